@@ -1,0 +1,1 @@
+"""The services and the command line: input and output around the winprob library."""

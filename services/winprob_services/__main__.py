@@ -1,0 +1,3 @@
+from winprob_services.cli.main import main
+
+main()

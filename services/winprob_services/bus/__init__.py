@@ -1,0 +1,1 @@
+"""What the services share: keys, messages, the consumer loop and the atomic commit."""

@@ -1,0 +1,1 @@
+"""The winprob command, one module for each subcommand."""

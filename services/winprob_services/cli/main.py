@@ -1,0 +1,38 @@
+"""The command table. A command's module is imported only when it runs, which keeps start-up short."""
+
+import sys
+
+from cyclopts import App
+from cyclopts.config import Env
+
+from winprob.errors import InputError
+
+COMMANDS = {
+    "run": "Follow or replay games through every service, on one port.",
+    "score": "Write the probability after every play of some games.",
+    "calc": "Give the probability in one situation.",
+    "audit": "Check whether any forecaster's probabilities can be believed.",
+    "evaluate": "Score a model on real games, or compare two.",
+    "fit": "Fit a model on play-by-play.",
+    "simulate": "Draw games, with their probabilities.",
+    "export": "Write the stored games to Parquet.",
+    "ingest": "Run the ingest service alone.",
+    "model": "Run the model service alone.",
+    "monitor": "Run the monitor alone.",
+    "gateway": "Run the gateway alone.",
+}
+
+app = App(
+    name="winprob",
+    help="Live basketball win probability. Every option is also a WINPROB_* environment variable.",
+    config=Env("WINPROB_", command=False),
+)
+for place, (name, summary) in enumerate(COMMANDS.items()):
+    app.command(f"winprob_services.cli.{name}:{name}", name=name, help=summary, sort_key=place)
+
+
+def main() -> None:
+    try:
+        app()
+    except InputError as error:
+        sys.exit(f"winprob: {error}")

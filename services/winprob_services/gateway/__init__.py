@@ -1,0 +1,1 @@
+"""Serves what the monitor publishes: REST, streams, pages, MQTT and webhooks."""

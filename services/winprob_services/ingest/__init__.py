@@ -1,0 +1,1 @@
+"""Translates feeds into messages on the bus."""

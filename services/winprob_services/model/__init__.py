@@ -1,0 +1,1 @@
+"""Owns each game's lists of plays and turns them into forecasts."""

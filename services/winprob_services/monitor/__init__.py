@@ -1,0 +1,1 @@
+"""Keeps maxima, alerts and calibration, and publishes the updates stream."""

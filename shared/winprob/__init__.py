@@ -1,0 +1,1 @@
+"""Basketball win probability: game state, models and audits, with no sockets and no clock."""

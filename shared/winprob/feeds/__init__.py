@@ -1,0 +1,1 @@
+"""A provider's documents as games and plays, one module for each."""

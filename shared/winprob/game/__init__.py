@@ -1,0 +1,1 @@
+"""Plays, league rules and the state machine."""

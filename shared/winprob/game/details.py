@@ -1,0 +1,41 @@
+"""What is known of a game apart from its plays."""
+
+import datetime
+from typing import Annotated, Literal, NamedTuple
+
+from msgspec import Meta, Struct
+
+from winprob.game.plays import Name, Play, Timestamp
+
+MAX_SPREAD = 50
+
+# An id goes into Redis keys, URLs and MQTT topics, so it has none of their special characters.
+GameId = Annotated[str, Meta(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.:-]*$(?!\n)", max_length=100)]
+Spread = Annotated[float, Meta(ge=-MAX_SPREAD, le=MAX_SPREAD)]
+Probability = Annotated[float, Meta(ge=0, le=1)]
+SeasonType = Literal["preseason", "regular", "play_in", "playoffs"]
+Origin = Literal["live", "replay", "simulated"]
+Status = Literal["scheduled", "live", "final", "postponed", "abandoned"]
+
+
+class Details(Struct, frozen=True, omit_defaults=True, gc=False):
+    """A game's teams, date and betting line. None means not known, never a default."""
+
+    game_id: GameId
+    home: Name | None = None  # The NBA's three-letter code, for an NBA team.
+    away: Name | None = None
+    date: datetime.date | None = None  # The league's date, which is US Eastern.
+    tip_off: Timestamp | None = None
+    home_spread: Spread | None = None
+    p_pregame: Annotated[float, Meta(gt=0, lt=1)] | None = None  # The prior, where there is no spread.
+    total: Annotated[float, Meta(ge=50, le=400)] | None = None
+    season_type: SeasonType | None = None
+    origin: Origin | None = None
+    status: Status | None = None  # As the feed states it. Only plays make a game live or final.
+
+
+class Game(NamedTuple):
+    """A game as one document or file has it: plays in order, each with its own id and a sequence."""
+
+    details: Details
+    plays: list[Play]

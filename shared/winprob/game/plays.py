@@ -1,0 +1,78 @@
+"""One play, in the form that every feed is translated to."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from winprob.game.rules import PERIOD_S, period_length
+
+MAX_PERIOD = 14
+MAX_SCORE = 300
+MAX_TEXT = 500
+MAX_PLAYS = 3000
+
+Side = Literal["home", "away"]
+Kind = Literal[
+    "shot",
+    "free_throw",
+    "rebound",
+    "turnover",
+    "steal",
+    "foul",
+    "jump_ball",
+    "period_start",
+    "period_end",
+    "game_end",
+    "score",  # A reading of the scoreboard, from a source that has no plays.
+    "other",  # Substitutions, timeouts and whatever a feed invents next.
+]
+Foul = Literal[
+    "personal",
+    "shooting",
+    "loose_ball",
+    "offensive",
+    "technical",
+    "flagrant",
+    "clear_path",
+    "take",  # A transition take foul. One given only to stop the clock is personal.
+    "away_from_play",
+    "double",
+]
+
+Name = Annotated[str, Meta(min_length=1, max_length=100)]
+Period = Annotated[int, Meta(ge=1, le=MAX_PERIOD)]
+Clock = Annotated[float, Meta(ge=0, le=PERIOD_S)]
+Score = Annotated[int, Meta(ge=0, le=MAX_SCORE)]
+Count = Annotated[int, Meta(ge=0, le=3)]
+Ordinal = Annotated[float, Meta(ge=0, le=1e15)]
+Timestamp = Annotated[float, Meta(ge=0, le=1e10)]  # Seconds since 1970, UTC.
+
+
+class Play(Struct, frozen=True, omit_defaults=True, gc=False):
+    """What a feed says happened. A later play with the same `play_id` corrects it.
+
+    The bounds are checked on decoding and by `msgspec.convert`, not by the constructor.
+    """
+
+    play_id: Name
+    period: Period
+    clock: Clock
+    kind: Kind = "score"
+    team: Side | None = None  # Who acted: the fouler on a foul, the side that got a jump ball.
+    points: Count = 0  # Points scored, so 0 on a miss.
+    value: Count = 0  # What a shot was worth, made or missed, where the feed says.
+    foul: Foul | None = None  # On a free throw, the foul that it is for, where the feed says.
+    attempt: Count = 0  # Free throw `attempt` of `attempts`; 0 where the feed does not say.
+    attempts: Count = 0  # On a foul, the free throws that it gives, where the feed says.
+    home_score: Score | None = None  # As the feed states it, after the play.
+    away_score: Score | None = None
+    ball: Side | None = None  # Who has the ball afterwards, on a scoreboard reading.
+    player: Name | None = None
+    text: Annotated[str, Meta(max_length=MAX_TEXT)] = ""
+    time: Timestamp | None = None  # When it happened.
+    sequence: Ordinal | None = None  # Its place in the game. Without one, period and clock decide.
+    revision: Ordinal | None = None  # The higher wins. Without one, the later arrival does.
+
+    def __post_init__(self) -> None:
+        if self.clock > period_length(self.period):
+            raise ValueError(f"period {self.period} has no clock of {self.clock:g} seconds")

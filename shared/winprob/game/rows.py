@@ -1,0 +1,26 @@
+"""One row of a timeline: a play, the state after it and the forecast."""
+
+from msgspec import Struct
+
+from winprob.game.plays import Side
+from winprob.game.state import Phase
+
+
+class Row(Struct, array_like=True, omit_defaults=True, gc=False):
+    """Encoded as an array, so a new field goes last. An outside forecast fills only the first few."""
+
+    play_id: str
+    period: int
+    clock: float
+    p_home: float
+    home_score: int | None = None
+    away_score: int | None = None
+    ball: Side | None = None
+    phase: Phase = "live"
+    time: float | None = None
+    p_home_no_spread: float | None = None
+    leverage: float | None = None  # The swing expected from the next possession, over an average one.
+    team: Side | None = None
+    wpa: float = 0.0  # The probability that the play added for `team`, or for the home side without one.
+    player: str | None = None
+    text: str = ""

@@ -1,0 +1,24 @@
+"""The NBA's rules of time and of team fouls."""
+
+LEAGUE = "nba"
+
+PERIODS = 4
+PERIOD_S = 720
+OVERTIME_S = 300
+REGULATION_S = PERIODS * PERIOD_S
+
+FOULS_TO_GIVE = 4
+OVERTIME_FOULS_TO_GIVE = 3
+LATE_FOULS_TO_GIVE = 1
+LATE_S = 120
+
+
+def period_length(period: int) -> int:
+    return PERIOD_S if period <= PERIODS else OVERTIME_S
+
+
+def elapsed(period: int, clock: float) -> float:
+    """Seconds played when `clock` seconds are left in `period`."""
+    if period <= PERIODS:
+        return period * PERIOD_S - clock
+    return REGULATION_S + (period - PERIODS) * OVERTIME_S - clock

@@ -1,0 +1,43 @@
+"""The state of a game between two plays."""
+
+from typing import Final, Literal, NamedTuple
+
+from winprob.game.plays import Side
+from winprob.game.rules import FOULS_TO_GIVE, PERIOD_S
+
+# Sides are signs and phases are numbers, so that a list of states is one array.
+HOME: Final = 1
+AWAY: Final = -1
+NEITHER: Final = 0
+SIGNS: Final[dict[Side | None, int]] = {"home": HOME, "away": AWAY, None: NEITHER}
+SIDES: Final[dict[int, Side | None]] = {sign: side for side, sign in SIGNS.items()}
+
+Phase = Literal["live", "rebound", "free_throws", "jump_ball", "break", "final"]
+PHASES: Final[tuple[Phase, ...]] = ("live", "rebound", "free_throws", "jump_ball", "break", "final")
+LIVE, REBOUND, FREE_THROWS, JUMP_BALL, BREAK, FINAL = range(len(PHASES))
+
+
+class State(NamedTuple):
+    """Everything that a model may know. The defaults are a game before its opening tip.
+
+    Technical free throws are counted apart, because they can fall inside any other phase and
+    leave it as it was. In a break, `period` is the one that has just ended.
+    """
+
+    period: int = 1
+    clock: float = PERIOD_S
+    home_score: int = 0
+    away_score: int = 0
+    phase: int = JUMP_BALL
+    ball: int = NEITHER  # NEITHER while it is loose, or when the source does not say.
+    shooter: int = NEITHER  # Whose miss is to be rebounded, or whose free throws are to come.
+    free_throws: int = 0  # Still to come in this trip.
+    keeps_ball: bool = False  # The shooter has the ball after the trip, make or miss.
+    off_free_throw: bool = False  # The pending rebound is off a free throw.
+    home_technicals: int = 0  # Technical free throws that the home side has still to shoot.
+    away_technicals: int = 0
+    home_fouls: int = 0  # Team fouls in this period.
+    away_fouls: int = 0
+    home_fouls_to_give: int = FOULS_TO_GIVE  # At 0 the away side is in the bonus.
+    away_fouls_to_give: int = FOULS_TO_GIVE
+    tip_winner: int = NEITHER  # Starts period 4; the other side starts 2 and 3.
