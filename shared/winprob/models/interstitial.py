@@ -1,0 +1,154 @@
+"""States between possessions, each as a weighted average of the pure states that can follow it."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cache
+from math import comb
+from typing import Annotated, Final, NamedTuple
+
+import numpy as np
+from msgspec import Meta, Struct
+
+from winprob.game.rules import OVERTIME_S, PERIOD_S, PERIODS
+from winprob.game.state import AWAY, BREAK, FREE_THROWS, HOME, NEITHER, PHASES, REBOUND, State
+from winprob.models.states import COLUMNS, Floats, Ints, Possessions, States
+
+Rate = Annotated[float, Meta(gt=0, lt=1)]
+
+
+class Rates(Struct, frozen=True):
+    """The defaults are those that Mike Beuoy published in 2015."""
+
+    free_throw: Rate = 0.756
+    offensive_rebound: Rate = 0.305
+    free_throw_offensive_rebound: Rate = 0.134
+
+
+class Outcome(NamedTuple):
+    points: int  # Added to the home side's margin.
+    ball: int
+    next_period: bool = False
+
+
+def outcomes(state: State, rates: Rates) -> dict[Outcome, float]:
+    """The pure states that can follow `state`, with their probabilities."""
+    weights: dict[Outcome, float] = defaultdict(float)
+    for home_made, home_weight in _made(state.home_technicals, rates):
+        for away_made, away_weight in _made(state.away_technicals, rates):
+            for outcome, weight in _after_phase(state, rates):
+                points = outcome.points + home_made - away_made
+                weights[outcome._replace(points=points)] += home_weight * away_weight * weight
+    return weights
+
+
+def _made(shots: int, rates: Rates) -> Iterator[tuple[int, float]]:
+    for made in range(shots + 1):
+        yield made, comb(shots, made) * rates.free_throw**made * (1 - rates.free_throw) ** (shots - made)
+
+
+def _after_phase(state: State, rates: Rates) -> Iterator[tuple[Outcome, float]]:
+    shooter = state.shooter
+    if state.phase == FREE_THROWS and shooter and state.keeps_ball:
+        for made, weight in _made(state.free_throws, rates):
+            yield Outcome(shooter * made, shooter), weight
+    elif state.phase == FREE_THROWS and shooter and state.free_throws:
+        for made, weight in _made(state.free_throws - 1, rates):
+            yield Outcome(shooter * (made + 1), -shooter), weight * rates.free_throw
+            for ball, share in _rebound(shooter, rates.free_throw_offensive_rebound):
+                yield Outcome(shooter * made, ball), weight * (1 - rates.free_throw) * share
+    elif state.phase == REBOUND and shooter:
+        rate = rates.free_throw_offensive_rebound if state.off_free_throw else rates.offensive_rebound
+        for ball, share in _rebound(shooter, rate):
+            yield Outcome(0, ball), share
+    elif state.phase == BREAK:
+        plays_on = state.period < PERIODS or state.home_score == state.away_score
+        for ball, share in _either(starter(state.period + 1, state.tip_winner)):
+            yield Outcome(0, ball, plays_on), share
+    else:
+        for ball, share in _either(state.ball):
+            yield Outcome(0, ball), share
+
+
+def _rebound(shooter: int, offensive_rate: float) -> list[tuple[int, float]]:
+    return [(shooter, offensive_rate), (-shooter, 1 - offensive_rate)]
+
+
+def _either(ball: int) -> list[tuple[int, float]]:
+    return [(ball, 1.0)] if ball else [(HOME, 0.5), (AWAY, 0.5)]
+
+
+def starter(period: int, tip_winner: int) -> int:
+    """Who has the ball first in a period after the first. An overtime opens with a jump ball."""
+    if period > PERIODS:
+        return NEITHER
+    return tip_winner if period == PERIODS else -tip_winner
+
+
+# The fields that `outcomes` reads, with the range in which they make a difference. They are the
+# digits of one number, the situation, whose last digit says whether the score is level.
+_DIGITS: Final = {
+    "period": (1, PERIODS),
+    "phase": (0, len(PHASES) - 1),
+    "ball": (AWAY, HOME),
+    "shooter": (AWAY, HOME),
+    "free_throws": (0, 3),
+    "keeps_ball": (0, 1),
+    "off_free_throw": (0, 1),
+    "home_technicals": (0, 4),
+    "away_technicals": (0, 4),
+    "tip_winner": (AWAY, HOME),
+}
+_FIELDS: Final = np.array([COLUMNS[name] for name in _DIGITS])
+_LOWEST, _HIGHEST = np.array(list(_DIGITS.values()), dtype=np.float64).T.copy()
+_BASES: Final = (*(high - low + 1 for low, high in _DIGITS.values()), 2)
+_PLACES: Final = np.cumprod(_BASES[:0:-1])[::-1].astype(np.float64)
+_ZERO: Final = float(_LOWEST @ _PLACES)
+
+
+class Expansion:
+    """`outcomes` for arrays. Each situation is worked out when it is first met, then looked up."""
+
+    def __init__(self, rates: Rates) -> None:
+        self._rates = rates
+        self._counts = np.zeros(np.prod(_BASES), np.intp)
+        self._ends = np.zeros_like(self._counts)
+        self._outcomes = np.empty((len(Outcome._fields) + 1, 0))
+
+    def __call__(self, states: States) -> tuple[Ints, Floats, Possessions]:
+        """The pure states, after the row of `states` that each belongs to and its weight there."""
+        margin = states.margin
+        digits = np.minimum(states.values.take(_FIELDS, axis=1), _HIGHEST)
+        situations = (digits.dot(_PLACES) - _ZERO + (margin == 0)).astype(np.intp)
+        counts = self._counts[situations]
+        if np.count_nonzero(counts) < len(counts):
+            for situation in np.unique(situations[counts == 0]):
+                self._learn(situation)
+            counts = self._counts[situations]
+
+        owner = np.arange(len(counts)).repeat(counts)
+        rows = (self._ends[situations] - counts.cumsum())[owner] + np.arange(len(owner))
+        points, ball, next_period, weight = self._outcomes.take(rows, axis=1)
+        source = States(states.values.take(owner, axis=0))
+        period, clock = source.period, source.clock
+        if np.count_nonzero(next_period):
+            period = period + next_period
+            clock = np.where(next_period, np.where(period > PERIODS, OVERTIME_S, PERIOD_S), clock)
+        return (
+            owner,
+            weight,
+            Possessions(period, clock, margin[owner] + points, ball, source.home_spread, source),
+        )
+
+    def _learn(self, situation: int) -> None:
+        *digits, level = np.unravel_index(situation, _BASES)
+        fields = {name: int(digit) + _DIGITS[name][0] for name, digit in zip(_DIGITS, digits, strict=True)}
+        state = State(home_score=int(not level), **fields)  # type: ignore[arg-type]
+        found = [(*outcome, weight) for outcome, weight in outcomes(state, self._rates).items()]
+        self._outcomes = np.hstack([self._outcomes, np.transpose(found)])
+        self._ends[situation] = self._outcomes.shape[1]
+        self._counts[situation] = len(found)
+
+
+@cache
+def expansion(rates: Rates) -> Expansion:
+    return Expansion(rates)

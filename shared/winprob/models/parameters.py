@@ -1,0 +1,64 @@
+"""A fitted model as a file: a NumPy archive of plain arrays, one of which holds a JSON header."""
+
+import hashlib
+import zipfile
+import zlib
+from pathlib import Path
+from typing import Any, Final, Literal, NamedTuple
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+
+from winprob.errors import InputError
+from winprob.models.interstitial import Rates
+
+MAX_UNPACKED_BYTES: Final = 200_000_000
+
+
+class Header(msgspec.Struct, frozen=True):
+    model: str
+    rates: Rates
+    seasons: tuple[str, ...] = ()
+    games: int = 0
+    command: str = ""
+    format: Literal[1] = 1
+
+
+class Parameters(NamedTuple):
+    header: Header
+    arrays: dict[str, NDArray[Any]]
+
+    def digest(self) -> str:
+        """Changes with the numbers, not with the record of how they were made."""
+        digest = hashlib.sha256(msgspec.json.encode((self.header.model, self.header.rates)))
+        for name in sorted(self.arrays):
+            digest.update(np.ascontiguousarray(self.arrays[name]))
+        return digest.hexdigest()[:10]
+
+
+def write_parameters(parameters: Parameters, path: Path) -> None:
+    header = np.frombuffer(msgspec.json.encode(parameters.header), np.uint8)
+    with path.open("wb") as file:  # Given a name, NumPy would add .npz to it.
+        np.savez_compressed(file, allow_pickle=False, header=header, **parameters.arrays)
+
+
+def read_parameters(path: Path) -> Parameters:
+    try:
+        with np.lib.npyio.NpzFile(path, allow_pickle=False) as archive:
+            assert archive.zip is not None
+            if sum(member.file_size for member in archive.zip.infolist()) > MAX_UNPACKED_BYTES:
+                raise ValueError(f"it unpacks to more than {MAX_UNPACKED_BYTES:,} bytes")
+            arrays = dict(archive)
+        header = msgspec.json.decode(bytes(arrays.pop("header")), type=Header)
+        for name, array in arrays.items():
+            if not np.isfinite(array).all():
+                raise ValueError(f"{name} has a value that is not a finite number")
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror or error}") from error
+    except (
+        *(zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, MemoryError),
+        *(KeyError, TypeError, ValueError, msgspec.DecodeError),
+    ) as error:
+        raise InputError(f"{path}: not a model written by `winprob fit` ({error})") from error
+    return Parameters(header, arrays)
