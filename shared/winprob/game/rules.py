@@ -17,6 +17,11 @@ def period_length(period: int) -> int:
     return PERIOD_S if period <= PERIODS else OVERTIME_S
 
 
+def fouls_to_give(period: int) -> int:
+    """The team fouls that cost no free throws at the start of `period`."""
+    return FOULS_TO_GIVE if period <= PERIODS else OVERTIME_FOULS_TO_GIVE
+
+
 def elapsed(period: int, clock: float) -> float:
     """Seconds played when `clock` seconds are left in `period`."""
     if period <= PERIODS:

@@ -41,3 +41,12 @@ class State(NamedTuple):
     home_fouls_to_give: int = FOULS_TO_GIVE  # At 0 the away side is in the bonus.
     away_fouls_to_give: int = FOULS_TO_GIVE
     tip_winner: int = NEITHER  # Starts period 4; the other side starts 2 and 3.
+
+    # The machine's own memory, which no model reads.
+    home_counted: int = 0  # The sum of the plays' points, before the feed's stated score corrects it.
+    away_counted: int = 0
+    home_doubt: int = 0  # How far below the score the feed's last statement was, if it was not believed.
+    away_doubt: int = 0
+    scorer: int = NEITHER  # Who has just scored and given up the ball, so a foul now is an and-one.
+    dead_ball: bool = False  # A free throw has just missed with no rebound to contest.
+    horn_clock: float = -1.0  # The clock of the last play before this period's end was logged.

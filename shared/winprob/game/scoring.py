@@ -1,0 +1,34 @@
+"""The one rule that reconciles the plays' points with the score that a feed states.
+
+For each side, the score is the last score plus the play's points. A stated score replaces it
+at once if it is higher, if it equals the plain sum of the plays, or if it is a scoreboard
+reading. A lower one is believed only when the next statement is lower by the same amount.
+"""
+
+from winprob.game.draft import Draft
+from winprob.game.plays import MAX_SCORE, Play
+
+
+def keep_score(game: Draft, play: Play) -> None:
+    if play.points and play.kind in ("shot", "free_throw"):
+        if play.team == "home":
+            game.home_counted += play.points
+            game.home_score = min(game.home_score + play.points, MAX_SCORE)
+        elif play.team == "away":
+            game.away_counted += play.points
+            game.away_score = min(game.away_score + play.points, MAX_SCORE)
+    if play.home_score is not None:
+        game.home_score, game.home_doubt = _reconcile(
+            play, play.home_score, game.home_score, game.home_counted, game.home_doubt
+        )
+    if play.away_score is not None:
+        game.away_score, game.away_doubt = _reconcile(
+            play, play.away_score, game.away_score, game.away_counted, game.away_doubt
+        )
+
+
+def _reconcile(play: Play, stated: int, score: int, counted: int, doubt: int) -> tuple[int, int]:
+    """One side's score, and the shortfall that is left in doubt."""
+    if stated >= score or stated == counted or score - stated == doubt or play.kind == "score":
+        return stated, 0
+    return score, score - stated

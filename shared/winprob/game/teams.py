@@ -1,0 +1,75 @@
+"""The NBA's thirty teams, under every name that a feed gives them."""
+
+from typing import NamedTuple
+
+
+class Team(NamedTuple):
+    nba_id: int
+    tricode: str
+    city: str
+    nickname: str
+    aliases: tuple[str, ...] = ()
+
+
+TEAMS = (
+    Team(1610612737, "ATL", "Atlanta", "Hawks"),
+    Team(1610612738, "BOS", "Boston", "Celtics"),
+    Team(1610612739, "CLE", "Cleveland", "Cavaliers", ("Cavs",)),
+    Team(1610612740, "NOP", "New Orleans", "Pelicans", ("NO", "NOR", "NOH")),
+    Team(1610612741, "CHI", "Chicago", "Bulls"),
+    Team(1610612742, "DAL", "Dallas", "Mavericks", ("Mavs",)),
+    Team(1610612743, "DEN", "Denver", "Nuggets"),
+    Team(1610612744, "GSW", "Golden State", "Warriors", ("GS",)),
+    Team(1610612745, "HOU", "Houston", "Rockets"),
+    Team(1610612746, "LAC", "LA", "Clippers", ("Los Angeles Clippers",)),
+    Team(1610612747, "LAL", "Los Angeles", "Lakers", ("LA Lakers",)),
+    Team(1610612748, "MIA", "Miami", "Heat"),
+    Team(1610612749, "MIL", "Milwaukee", "Bucks"),
+    Team(1610612750, "MIN", "Minnesota", "Timberwolves", ("Wolves",)),
+    Team(1610612751, "BKN", "Brooklyn", "Nets", ("BRK", "NJN")),
+    Team(1610612752, "NYK", "New York", "Knicks", ("NY",)),
+    Team(1610612753, "ORL", "Orlando", "Magic"),
+    Team(1610612754, "IND", "Indiana", "Pacers"),
+    Team(1610612755, "PHI", "Philadelphia", "76ers", ("Sixers",)),
+    Team(1610612756, "PHX", "Phoenix", "Suns", ("PHO",)),
+    Team(1610612757, "POR", "Portland", "Trail Blazers", ("Blazers",)),
+    Team(1610612758, "SAC", "Sacramento", "Kings"),
+    Team(1610612759, "SAS", "San Antonio", "Spurs", ("SA",)),
+    Team(1610612760, "OKC", "Oklahoma City", "Thunder"),
+    Team(1610612761, "TOR", "Toronto", "Raptors"),
+    Team(1610612762, "UTA", "Utah", "Jazz", ("UTAH", "UTH")),
+    Team(1610612763, "MEM", "Memphis", "Grizzlies"),
+    Team(1610612764, "WAS", "Washington", "Wizards", ("WSH",)),
+    Team(1610612765, "DET", "Detroit", "Pistons"),
+    Team(1610612766, "CHA", "Charlotte", "Hornets", ("CHO", "Charlotte Bobcats")),
+)
+_SHARED_CITY = ("LA", "Los Angeles")
+
+
+def _key(name: str | int) -> str:
+    return "".join(filter(str.isalnum, str(name))).casefold()
+
+
+_BY_NAME = {
+    _key(name): team
+    for team in TEAMS
+    for name in (*team[:4], f"{team.city} {team.nickname}", *team.aliases)
+    if name not in _SHARED_CITY
+}
+
+
+def find_team(name_or_id: str | int | None) -> Team | None:
+    """The team with this id, abbreviation, city or name, whatever its case and punctuation."""
+    return None if name_or_id is None else _BY_NAME.get(_key(name_or_id))
+
+
+def tricode(name_or_id: str | int | None) -> str | None:
+    """The NBA's three-letter code, or None for a team that is not in the league."""
+    team = find_team(name_or_id)
+    return team.tricode if team else None
+
+
+def nickname(code: str) -> str:
+    """What to call a team on air. An unknown one keeps the name that it came with."""
+    team = find_team(code)
+    return team.nickname if team else code
