@@ -1,0 +1,185 @@
+"""Recognise a file by its content, find its header and load its columns."""
+
+import csv
+import io
+import itertools
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import msgspec
+import polars as pl
+
+from winprob.errors import InputError
+from winprob.tables.table import Table, column_key, unique_keys
+
+SEPARATORS = ",;\t|"
+MAX_TITLE_LINES = 50
+MAX_COLUMNS = 2000
+
+Source = Path | bytes
+
+
+def read_table(source: Path | str | bytes, columns: Collection[str] | None = None, name: str = "") -> Table:
+    """Read CSV, TSV, Parquet or JSON Lines. Cells of CSV stay text until a typed column is asked for.
+
+    `columns` names every column that the caller may ask for, present or not: only those are loaded.
+    """
+    source = Path(source) if isinstance(source, str) else source
+    name = name or (str(source) if isinstance(source, Path) else "the table")
+    wanted = None if columns is None else {column_key(column) for column in columns}
+    try:
+        if isinstance(source, Path) and not source.is_file():
+            source = source.read_bytes()  # A pipe can be read only once.
+        with _open(source) as file:
+            start = file.read(4096).removeprefix(b"\xef\xbb\xbf").lstrip()
+        if start.startswith(b"PAR1"):
+            return _read_frame(pl.scan_parquet(source, glob=False), name, wanted)
+        if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+            raise InputError(f"{name} is a workbook or an archive; save the table as CSV")
+        if re.match(rb"\{|\[\s*\{", start):
+            return _read_json(source, name, wanted)
+        return _read_csv(source, name, wanted)
+    except OSError as error:
+        raise InputError(f"cannot read {name}: {error.strerror or error}") from error
+    except UnicodeDecodeError as error:
+        raise InputError(f"{name} is not UTF-8 text; save it as CSV UTF-8") from error
+    except (pl.exceptions.PolarsError, csv.Error, RecursionError) as error:
+        raise InputError(f"cannot read {name}: {str(error).splitlines()[0]}") from error
+
+
+def _open(source: Source) -> BinaryIO:
+    return source.open("rb") if isinstance(source, Path) else io.BytesIO(source)
+
+
+def _text(source: Source) -> io.TextIOWrapper:
+    return io.TextIOWrapper(_open(source), encoding="utf-8-sig", newline="")
+
+
+def _read_frame(scan: pl.LazyFrame, name: str, wanted: set[str] | None) -> Table:
+    header = scan.collect_schema().names()
+    frame = scan.select(pl.nth(list(unique_keys(name, header, wanted).values()))).collect()
+    return replace(Table.of(frame, name), header=header)
+
+
+def _read_json(source: Source, name: str, wanted: set[str] | None) -> Table:
+    def line(record: int) -> str:
+        with _text(source) as file:
+            filled = (number for number, text in enumerate(file, 1) if text.strip())
+            return f"line {next(itertools.islice(filled, record, None))}"
+
+    try:
+        # Read as text, a column may change type from line to line, as 1 and 0.5 do.
+        schema = dict.fromkeys(pl.scan_ndjson(source, infer_schema_length=None).collect_schema(), pl.String)
+        return replace(_read_frame(pl.scan_ndjson(source, schema=schema), name, wanted), locate=line)
+    except pl.exceptions.PolarsError:
+        pass  # The slow reader either mends the file or names the line.
+    with _text(source) as file:
+        text = file.read()
+    is_array = text.lstrip().startswith("[")
+    objects: list[dict[str, Any]] = []
+    for number, part in enumerate([text] if is_array else text.split("\n"), 1):
+        try:
+            if part.strip():
+                objects += msgspec.json.decode(part if is_array else f"[{part}]", type=list[dict[str, Any]])
+        except msgspec.DecodeError as error:
+            raise InputError(f"{name}, line {number}: expected one JSON object a line ({error})") from error
+    keys = dict.fromkeys(key for fields in objects for key in fields)
+    cells = {key: [None if (cell := row.get(key)) is None else str(cell) for row in objects] for key in keys}
+    table = _read_frame(pl.LazyFrame(cells, schema=dict.fromkeys(keys, pl.String)), name, wanted)
+    return table if is_array else replace(table, locate=line)
+
+
+@dataclass(frozen=True)
+class _Layout:
+    source: Source
+    separator: str
+    title_lines: int
+    header: list[str]
+
+    def records(self) -> Iterator[tuple[int, list[str]]]:
+        """The line and the cells of each record below the header."""
+        with _text(self.source) as file:
+            lines = itertools.islice(file, self.title_lines + 1, None)
+            reader = csv.reader(lines, delimiter=self.separator, skipinitialspace=True)
+            above = 0
+            for cells in reader:
+                yield self.title_lines + 2 + above, cells
+                above = reader.line_num
+
+    def line(self, record: int) -> str:
+        return f"line {next(itertools.islice(self.records(), record, None))[0]}"
+
+
+def _find_header(source: Source, lines: list[str], wanted: set[str]) -> _Layout:
+    """The first line with the most wanted names or, with none anywhere, the first that is a full row."""
+    layouts = [
+        _Layout(source, separator, place, [cell.strip() for cell in cells])
+        for place, line in enumerate(lines)
+        for separator in SEPARATORS
+        if not line.lower().startswith("sep=")
+        for cells in csv.reader([line], delimiter=separator, skipinitialspace=True)
+    ]
+
+    def rank(layout: _Layout) -> tuple[int, int]:
+        names = [cell for cell in layout.header if re.search(r"[^\W\d]", cell)]
+        is_comment = lines[layout.title_lines].startswith("# ")
+        return len(wanted.intersection(map(column_key, names))), 0 if is_comment else len(names)
+
+    return max(layouts, key=lambda layout: (rank(layout), -layout.title_lines))
+
+
+def _read_csv(source: Source, name: str, wanted: set[str] | None) -> Table:
+    with _text(source) as file:
+        lines = list(itertools.islice(file, MAX_TITLE_LINES))
+    if not any(line.strip() for line in lines):
+        raise InputError(f"{name} is empty")
+    layout = _find_header(source, lines, wanted or set())
+    if len(layout.header) > MAX_COLUMNS:
+        raise InputError(f"{name} has more than {MAX_COLUMNS} columns")
+    places = unique_keys(name, layout.header, wanted)
+    is_plain = not any(line.endswith("\r") or f'{layout.separator} "' in line for line in lines)
+    frame = _load_fast(layout, places) if is_plain else None
+    frame = _load_slowly(layout, places, name) if frame is None else frame
+    table = replace(Table.of(frame, name), header=layout.header, locate=layout.line)
+    if frame.width and all(column.has_nulls() for column in frame[:, 1:]):
+        blank = pl.all().str.strip_chars().fill_null("") == ""
+        return table.filter(frame.select(~pl.all_horizontal(blank)).to_series())
+    return table
+
+
+def _load_fast(layout: _Layout, places: dict[str, int]) -> pl.DataFrame | None:
+    """None where polars refuses the file, or a row has more cells than the header."""
+    width = len(layout.header)
+    scan = pl.scan_csv(
+        layout.source,
+        has_header=False,
+        separator=layout.separator,
+        skip_lines=layout.title_lines + 1,
+        schema={f"column_{place + 1}": pl.String for place in range(width + 1)},
+        missing_columns="insert",
+        glob=False,
+    )
+    try:
+        frame = scan.select(
+            pl.nth(width).alias(" "), **{key: pl.nth(at) for key, at in places.items()}
+        ).collect()
+    except pl.exceptions.PolarsError:
+        return None
+    return None if frame[" "].count() else frame.drop(" ")
+
+
+def _load_slowly(layout: _Layout, places: dict[str, int], name: str) -> pl.DataFrame:
+    width = len(layout.header)
+    columns: dict[str, list[str | None]] = {key: [] for key in places}
+    for line, cells in layout.records():
+        if any(cell.strip() for cell in cells[width:]):
+            raise InputError(
+                f"{name}, line {line}: {len(cells)} cells under {width} column names; "
+                f"put quotes around any value that holds {layout.separator!r}"
+            )
+        for key, place in places.items():
+            columns[key].append(cells[place] or None if place < len(cells) else None)
+    return pl.DataFrame(columns, schema=dict.fromkeys(places, pl.String))

@@ -1,0 +1,167 @@
+"""A table as a user saved it, and its columns as text, numbers, flags and times."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+import polars as pl
+
+from winprob.errors import InputError
+from winprob.tables import spellings
+
+
+def column_key(name: str) -> str:
+    """The same key for `game_id`, `Game ID ` and `gameId`."""
+    return re.sub(r"[\W_]+", "", name).casefold() or name.strip()
+
+
+@dataclass(frozen=True)
+class Table:
+    """Each typed column has a null for an empty cell, and refuses any other cell that it cannot read."""
+
+    name: str
+    header: Sequence[str]  # Every column of the file, loaded or not.
+    frame: pl.DataFrame  # The loaded columns, under their keys.
+    records: pl.Series  # Each row's place among the file's records.
+    locate: Callable[[int], str] = lambda record: f"row {record + 1}"
+
+    @classmethod
+    def of(cls, frame: pl.DataFrame, name: str = "the table") -> Self:
+        """Wrap a frame that is already in memory."""
+        keys = unique_keys(name, frame.columns)
+        keyed = frame.select(pl.nth(place).alias(key) for key, place in keys.items())
+        return cls(name, frame.columns, keyed, pl.int_range(len(frame), dtype=pl.UInt32, eager=True))
+
+    def __len__(self) -> int:
+        return len(self.records)
+
+    def filter(self, keep: pl.Series) -> Self:
+        """Some of the rows, which remember their lines."""
+        return replace(self, frame=self.frame.filter(keep), records=self.records.filter(keep))
+
+    def find(self, *names: str) -> str | None:
+        """The first of these columns that the table has."""
+        return next((name for name in names if column_key(name) in self.frame), None)
+
+    def require(self, *names: str, fix: str = "") -> str:
+        if found := self.find(*names):
+            return found
+        has = ", ".join(filter(None, self.header))[:300]
+        raise InputError(f"{self.name} has no column {names[0]!r} (it has {has}){fix and f'; {fix}'}")
+
+    def where(self, row: int) -> str:
+        """Such as "games.csv, line 7"."""
+        return f"{self.name}, {self.locate(self.records[row])}"
+
+    def refuse(self, name: str, wrong: pl.Series, problem: str) -> None:
+        """Stop at the first row that is `wrong`, naming its line and its cell in the column `name`."""
+        if wrong.any():
+            row = wrong.arg_true()[0]
+            cell = self.raw(name)[row]
+            shown = "empty" if cell is None else repr(str(cell)[:60])
+            raise InputError(f"{self.where(row)}: {name} is {shown}, {problem}")
+
+    def raw(self, name: str) -> pl.Series:
+        column = self.frame[column_key(self.require(name))].alias(name)
+        if column.dtype.is_nested() or column.dtype in (pl.Binary, pl.Object):
+            raise InputError(f"{self.name}: {name} must hold one plain value a row, not {column.dtype}")
+        return column
+
+    def text(self, name: str, *, required: bool = False) -> pl.Series:
+        """Without padding. An id keeps its leading zeros."""
+        cells = self.raw(name).cast(pl.String).str.strip_chars()
+        return self._checked(name, cells.replace("", None) if (cells == "").any() else cells, required)
+
+    def numbers(self, name: str, *, required: bool = False, percent: bool = False) -> pl.Series:
+        """Finite floats. With `percent`, a cell such as 57% is read as 57."""
+        cells = self.raw(name)
+        if cells.dtype.is_temporal():
+            self.refuse(name, cells.is_not_null(), "which is not a number")
+        if not cells.dtype.is_numeric():
+            cells = cells.cast(pl.String)
+        numbers = cells.cast(pl.Float64, strict=False)
+        if numbers.null_count() > cells.null_count():
+            cells = self._filled(name)
+            cells = cells.str.strip_suffix("%") if percent else cells
+            self.refuse(
+                name,
+                spellings.ambiguous_numbers(cells),
+                "where the comma may mark decimals or thousands; write it with a decimal point or no comma",
+            )
+            numbers = spellings.numbers(cells)
+            self.refuse(name, numbers.is_null() & cells.is_not_null(), "which is not a number")
+        self.refuse(name, numbers.is_infinite(), "which is not a finite number")
+        return self._checked(name, numbers.fill_nan(None) if numbers.is_nan().any() else numbers, required)
+
+    def integers(self, name: str, *, required: bool = False) -> pl.Series:
+        cells = self.raw(name)
+        if cells.dtype.is_integer() or cells.dtype == pl.String:
+            integers = cells.cast(pl.Int64, strict=False)
+            if integers.null_count() == cells.null_count():
+                return self._checked(name, integers, required)
+        numbers = self.numbers(name, required=required)
+        self.refuse(name, (numbers != numbers.floor()) | (numbers.abs() > 2**53), "not a whole number")
+        return numbers.cast(pl.Int64)
+
+    def flags(self, name: str, *, required: bool = False) -> pl.Series:
+        """Booleans, from true and false, 1 and 0, yes and no, or won and lost."""
+        if (cells := self.raw(name)).dtype == pl.Boolean:
+            return self._checked(name, cells, required)
+        cells = cells.cast(pl.String)
+        words = {cell: cell.strip().lower() for cell in cells.drop_nulls().unique()}
+        known = {*spellings.YES, *spellings.NO, *spellings.MISSING}
+        if unknown := [cell for cell, word in words.items() if word not in known]:
+            self.refuse(name, cells.is_in(unknown), "but must be true or false, 1 or 0, or yes or no")
+        yes = cells.is_in([cell for cell, word in words.items() if word in spellings.YES])
+        if missing := [cell for cell, word in words.items() if word in spellings.MISSING]:
+            yes = yes.set(cells.is_in(missing).fill_null(False), None)
+        return self._checked(name, yes, required)
+
+    def datetimes(self, name: str, *, required: bool = False) -> pl.Series:
+        """Instants in UTC, without a zone attached. One that states no offset is taken as it stands."""
+        cells = self.raw(name)
+        if isinstance(cells.dtype, pl.Datetime | pl.Date):
+            return self._checked(name, cells.cast(pl.Datetime("us")), required)
+        return self._parse_times(name, self._filled(name), required)
+
+    def dates(self, name: str, *, required: bool = False) -> pl.Series:
+        """Calendar dates as written, whatever time of day or offset follows them."""
+        cells = self.raw(name)
+        if isinstance(cells.dtype, pl.Datetime | pl.Date):
+            return self._checked(name, cells.dt.date(), required)
+        local = self._filled(name).str.replace(spellings.OFFSET, "$1")
+        return self._parse_times(name, local, required).dt.date()
+
+    def _parse_times(self, name: str, cells: pl.Series, required: bool) -> pl.Series:
+        distinct = cells.drop_nulls().unique()
+        day_first, month_first = spellings.datetimes(distinct)
+        times = max(day_first, month_first, key=pl.Series.count)
+        fix = "write it as 2025-01-31"
+        if times.has_nulls():
+            self.refuse(name, cells.is_in(distinct.filter(times.is_null()).implode()), f"not a date; {fix}")
+        if day_first.count() == month_first.count():
+            either = distinct.filter(day_first != month_first).implode()
+            self.refuse(name, cells.is_in(either), f"where the day or the month may come first; {fix}")
+        parsed = cells.replace_strict(distinct, times, default=None, return_dtype=times.dtype)
+        return self._checked(name, parsed.cast(times.dtype), required)
+
+    def _filled(self, name: str) -> pl.Series:
+        cells = self.text(name)
+        return cells.set(cells.str.to_lowercase().is_in(spellings.MISSING).fill_null(False), None)
+
+    def _checked(self, name: str, values: pl.Series, required: bool) -> pl.Series:
+        if required and values.has_nulls():
+            self.refuse(name, values.is_null(), "but every row needs a value there")
+        return values.alias(name)
+
+
+def unique_keys(name: str, header: Sequence[str], wanted: set[str] | None = None) -> dict[str, int]:
+    """The place of each wanted column, by key. Two columns may not share one."""
+    places: dict[str, int] = {}
+    for place, title in enumerate(header):
+        if (key := column_key(title)) and (wanted is None or key in wanted):
+            if key in places:
+                raise InputError(f"{name} has two columns named {title!r}; rename one")
+            places[key] = place
+    return places

@@ -1,0 +1,71 @@
+"""Write a table as CSV or Parquet, a part at a time."""
+
+import itertools
+import os
+import sys
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import BinaryIO
+
+import polars as pl
+from polars.io.plugins import register_io_source
+
+from winprob.errors import InputError
+
+
+def csv_bytes(frame: pl.DataFrame, *, header: bool = True) -> bytes:
+    return _as_text(frame).write_csv(include_header=header).encode()
+
+
+def write_table(parts: pl.DataFrame | Iterable[pl.DataFrame], path: Path | None = None) -> None:
+    """Write one frame, or several with the same columns: Parquet to a .parquet path, otherwise CSV.
+
+    Without a path it goes to standard output. A file is replaced only once the new one is complete.
+    """
+    frames = iter([parts] if isinstance(parts, pl.DataFrame) else parts)
+    if path is None:
+        try:
+            _write_csv(frames, sys.stdout.buffer)
+        except BrokenPipeError:  # The reader, such as `head`, has seen enough.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return
+    write = _write_parquet if path.suffix.lower() in (".parquet", ".pq") else _write_csv
+    is_device = path.exists() and not path.is_file()
+    draft = path if is_device else path.resolve().with_name(f".{path.name}.{os.getpid()}")
+    try:
+        with draft.open("wb") as file:
+            write(frames, file)
+        if not is_device:
+            draft.replace(path.resolve())
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror or error}") from error
+    finally:
+        if not is_device and draft.exists():
+            draft.unlink()
+
+
+def _as_text(frame: pl.DataFrame) -> pl.DataFrame:
+    """Put an apostrophe before any text that a spreadsheet would run as a formula."""
+    text = pl.col(pl.String, pl.Categorical).cast(pl.String)
+    return frame.with_columns(text.str.replace(r"^[=+\-@\t\r]", "'$0"))
+
+
+def _write_csv(frames: Iterator[pl.DataFrame], file: BinaryIO) -> None:
+    for place, frame in enumerate(frames):
+        file.write(csv_bytes(frame, header=place == 0))
+    file.flush()
+
+
+def _write_parquet(frames: Iterator[pl.DataFrame], file: BinaryIO) -> None:
+    first = next(frames, pl.DataFrame())
+    failures: list[Exception] = []
+
+    def source(*_: object) -> Iterator[pl.DataFrame]:
+        try:
+            yield from itertools.chain([first], frames)
+        except Exception as error:  # polars would wrap it in an error of its own.
+            failures.append(error)
+
+    register_io_source(source, schema=first.schema).sink_parquet(file)
+    if failures:
+        raise failures[0]
