@@ -128,7 +128,7 @@ class Expansion:
         owner = np.arange(len(counts)).repeat(counts)
         rows = (self._ends[situations] - counts.cumsum())[owner] + np.arange(len(owner))
         points, ball, next_period, weight = self._outcomes.take(rows, axis=1)
-        source = States(states.values.take(owner, axis=0))
+        source = States(states.values.take(owner, axis=0).astype(np.float64, copy=False))
         period, clock = source.period, source.clock
         if np.count_nonzero(next_period):
             period = period + next_period

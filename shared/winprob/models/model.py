@@ -35,6 +35,8 @@ class Model(Protocol):
     @property
     def rates(self) -> Rates: ...
 
+    def __hash__(self) -> int: ...
+
     def pure(self, possessions: Possessions) -> Floats:
         """The home side's probability in each pure state, in the shape that the arrays broadcast to.
 

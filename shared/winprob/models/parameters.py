@@ -33,7 +33,7 @@ class Parameters(NamedTuple):
         """Changes with the numbers, not with the record of how they were made."""
         digest = hashlib.sha256(msgspec.json.encode((self.header.model, self.header.rates)))
         for name in sorted(self.arrays):
-            digest.update(np.ascontiguousarray(self.arrays[name]))
+            digest.update(np.ascontiguousarray(self.arrays[name]).data)
         return digest.hexdigest()[:10]
 
 
@@ -45,7 +45,7 @@ def write_parameters(parameters: Parameters, path: Path) -> None:
 
 def read_parameters(path: Path) -> Parameters:
     try:
-        with np.lib.npyio.NpzFile(path, allow_pickle=False) as archive:
+        with path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
             assert archive.zip is not None
             if sum(member.file_size for member in archive.zip.infolist()) > MAX_UNPACKED_BYTES:
                 raise ValueError(f"it unpacks to more than {MAX_UNPACKED_BYTES:,} bytes")

@@ -1,0 +1,82 @@
+"""Finished games as arrays, to fit models on and to score them against."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Final, Self, get_args
+
+import numpy as np
+from numpy.typing import NDArray
+
+from winprob.errors import InputError
+from winprob.game.details import Details, Game
+from winprob.game.machine import replay
+from winprob.game.plays import Kind
+from winprob.game.state import FINAL
+from winprob.models.states import Floats, Ints, States
+
+KINDS: Final[dict[Kind, int]] = {kind: code for code, kind in enumerate(get_args(Kind))}
+UNKNOWN_SEASON: Final = 0
+
+
+@dataclass(frozen=True)
+class History:
+    """One row per play, in order, for the games that reached a final."""
+
+    states: States  # After the play.
+    kind: Ints  # The play's kind, by `KINDS`.
+    game: Ints  # An index into `details`.
+    home_won: Floats
+    season: Ints  # The year in which it began.
+    details: list[Details]
+
+    @classmethod
+    def of(cls, games: Iterable[Game]) -> Self:
+        details, values, kinds, winners = [], [], [], []
+        for game in games:
+            states = replay(game.plays)
+            if not states or states[-1].phase != FINAL:
+                continue
+            details.append(game.details)
+            # Single precision halves the memory that a dozen seasons take.
+            values.append(States.of(states, game.details.home_spread, game.details.total).values.astype("f4"))
+            kinds.append(np.array([KINDS[play.kind] for play in game.plays], np.intp))
+            winners.append(float(states[-1].home_score > states[-1].away_score))
+        if not details:
+            raise InputError("the input has no finished game")
+        index = np.arange(len(details)).repeat([len(game_kinds) for game_kinds in kinds])
+        seasons = np.array([season_of(game) for game in details])
+        return cls(
+            States(np.concatenate(values)),
+            np.concatenate(kinds),
+            index,
+            np.array(winners)[index],
+            seasons[index],
+            details,
+        )
+
+    def __len__(self) -> int:
+        return len(self.game)
+
+    def __getitem__(self, rows: slice | Ints | NDArray[np.bool_]) -> "History":
+        return History(
+            self.states[rows],
+            self.kind[rows],
+            self.game[rows],
+            self.home_won[rows],
+            self.season[rows],
+            self.details,
+        )
+
+    def season_names(self) -> tuple[str, ...]:
+        return tuple(f"{year}-{(year + 1) % 100:02}" for year in np.unique(self.season) if year)
+
+
+def season_of(details: Details) -> int:
+    """From an NBA game id, which holds it, or else from the date."""
+    game_id = details.game_id
+    if len(game_id) == 10 and game_id.isdigit() and game_id.startswith("00"):
+        year = int(game_id[3:5])
+        return year + (1900 if year >= 46 else 2000)
+    if details.date:
+        return details.date.year - (details.date.month < 9)
+    return UNKNOWN_SEASON
