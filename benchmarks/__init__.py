@@ -1,0 +1,1 @@
+"""Speed and accuracy, each measured beside a peer or a law in the same run."""

@@ -1,0 +1,151 @@
+"""The one way to reach Redis: a single server, a Cluster, or a master that Sentinel names."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from hashlib import sha1
+from typing import Any
+from urllib.parse import urlsplit
+
+from redis.asyncio import BlockingConnectionPool, Redis, RedisCluster, Sentinel
+from redis.asyncio.connection import parse_url
+from redis.asyncio.retry import Retry
+from redis.backoff import NoBackoff
+from redis.exceptions import (
+    AuthenticationError,
+    NoScriptError,
+    RedisClusterException,
+    RedisError,
+)
+from redis.exceptions import ConnectionError as RedisConnectionError
+
+from winprob.errors import InputError
+from winprob_services.bus import keys
+from winprob_services.bus.settings import BusSettings
+
+log = logging.getLogger(__name__)
+
+FORMAT_VERSION = 1
+DEFAULT_URL = "redis://127.0.0.1:6379"
+RETRY_S = 0.25
+
+# What to catch around any use of Redis. Nothing is known of a command that raised one of these.
+BUS_ERRORS = (RedisError, RedisClusterException, OSError)
+
+_CONNECTIONS = 256
+_OPTIONS: dict[str, Any] = {
+    "protocol": 2,
+    "socket_timeout": 5,
+    "socket_connect_timeout": 2,
+    # One more try replaces a connection that died idle. Commits and inputs are safe to send twice.
+    "retry": Retry(NoBackoff(), 1, supported_errors=(RedisConnectionError,)),
+}
+
+
+@dataclass(frozen=True)
+class Bus:
+    redis: Any  # A Redis or a RedisCluster. Replies are bytes, in their RESP2 shapes.
+    shards: int
+
+    def keys_of(self, game_id: str) -> keys.ShardKeys:
+        return keys.shard(keys.shard_of(game_id, self.shards))
+
+    async def info(self, section: str) -> list[dict[str, Any]]:
+        """One section of INFO from each primary."""
+        if not isinstance(self.redis, RedisCluster):
+            return [await self.redis.info(section)]
+        await self.redis.initialize()
+        return [await self.redis.info(section, target_nodes=node) for node in self.redis.get_primaries()]
+
+
+class Script:
+    """A Lua script that is sent whole only to a server that lacks it."""
+
+    def __init__(self, source: str) -> None:
+        self._source = source
+        self._sha = sha1(source.encode(), usedforsecurity=False).hexdigest()
+
+    async def __call__(self, bus: Bus, script_keys: list[str], *arguments: Any) -> Any:
+        try:
+            return await bus.redis.evalsha(self._sha, len(script_keys), *script_keys, *arguments)
+        except NoScriptError:
+            return await bus.redis.eval(self._source, len(script_keys), *script_keys, *arguments)
+
+
+@asynccontextmanager
+async def connect(settings: BusSettings, patience_s: float | None = None) -> AsyncIterator[Bus]:
+    """Wait for Redis, forever unless `patience_s` is given, and check that it is fit to use."""
+    url = settings.redis_url or DEFAULT_URL
+    loop = asyncio.get_running_loop()
+    began, warned = loop.time(), False
+    while True:
+        try:
+            bus = await _open(url, settings.shards)
+            break
+        except AuthenticationError as error:
+            raise InputError(f"Redis refused the password in --redis-url: {error}") from None
+        except BUS_ERRORS as error:
+            if patience_s is not None and loop.time() - began >= patience_s:
+                raise InputError(f"cannot reach Redis: {error}") from None
+            if not warned and (warned := loop.time() - began > 2):
+                log.warning("waiting for Redis: %s", error)
+            await asyncio.sleep(RETRY_S / 5)
+    try:
+        yield bus
+    finally:
+        await bus.redis.aclose()
+
+
+async def _open(url: str, shards: int) -> Bus:
+    try:
+        redis = _sentinel_master(url) if "+sentinel://" in url else _server(url)
+    except (ValueError, TypeError):
+        # The parser's own message could quote the password.
+        raise InputError("--redis-url must be redis://, rediss://, unix:// or redis+sentinel://") from None
+    try:
+        if (await redis.info("cluster"))["cluster_enabled"]:
+            await redis.aclose()
+            redis = RedisCluster.from_url(url, max_connections=2**31, **_OPTIONS)
+        bus = Bus(redis, shards)
+        await _check(bus)
+    except BaseException:
+        await redis.aclose()
+        raise
+    return bus
+
+
+def _server(url: str) -> Any:
+    return Redis.from_pool(BlockingConnectionPool.from_url(url, max_connections=_CONNECTIONS, **_OPTIONS))
+
+
+def _sentinel_master(url: str) -> Any:
+    parts = urlsplit(url.replace("+sentinel", "", 1))
+    credentials, at, hosts = parts.netloc.rpartition("@")
+    options: dict[str, Any] = dict(parse_url(f"{parts.scheme}://{credentials}{at}?{parts.query}"))
+    options |= _OPTIONS | {"ssl": options.pop("connection_class", None) is not None}
+    addresses = [urlsplit(f"//{host}") for host in hosts.split(",")]
+    sentinels = [(address.hostname or "", address.port or 26379) for address in addresses]
+    sentinel = Sentinel(sentinels, sentinel_kwargs=options | {"socket_timeout": 1}, **options)
+    return sentinel.master_for(parts.path.strip("/"), max_connections=2**31)
+
+
+async def _check(bus: Bus) -> None:
+    for memory in await bus.info("memory"):
+        if memory.get("maxmemory") and memory["maxmemory_policy"] != "noeviction":
+            raise InputError("Redis would evict games when it is full: set maxmemory-policy to noeviction")
+    ours = f"{FORMAT_VERSION} {bus.shards}".encode()
+    # A full server refuses even a SET that would change nothing, so read first.
+    stored = await bus.redis.get(keys.FORMAT) or await bus.redis.set(keys.FORMAT, ours, nx=True, get=True)
+    version, _, shards = (stored or ours).decode().partition(" ")
+    if version != str(FORMAT_VERSION):
+        raise InputError(
+            f"Redis holds data in format {version}, and this release reads format {FORMAT_VERSION}: "
+            "upgrade winprob, or use an empty Redis"
+        )
+    if shards != str(bus.shards):
+        raise InputError(
+            f"Redis holds data in {shards} shards, not {bus.shards}: "
+            f"start with --shards {shards}, or use an empty Redis"
+        )

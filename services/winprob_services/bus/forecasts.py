@@ -1,0 +1,39 @@
+"""What the model service sends to the monitor."""
+
+from msgspec import Struct
+
+from winprob.game.details import Details, Status
+from winprob.game.rows import Row
+
+
+class Header(Struct, frozen=True, omit_defaults=True, gc=False):
+    """Everything about a game but its rows."""
+
+    details: Details
+    forecaster: str  # The one on air.
+    status: Status = "scheduled"
+    series: bool = False
+    p_pregame: float | None = None
+    versions: dict[str, str] = {}  # Of our own models.
+    source: str | None = None
+    sources: tuple[str, ...] = ()
+    pinned: str | None = None
+    stalled_since: float | None = None
+    hidden: bool = False
+    held: bool = False
+
+
+class Replace(Struct, array_like=True, gc=False):
+    """Replace a forecaster's rows from index `start` on. Appending is `start` = length."""
+
+    forecaster: str
+    start: int
+    rows: list[Row]
+
+
+class Forecasts(Struct, tag=True, array_like=True, gc=False):
+    game_id: str
+    at: float
+    quiet: bool
+    header: Header | None  # None when it has not changed.
+    replacements: list[Replace]

@@ -1,0 +1,72 @@
+"""What ingest sends to the model service. Ingest only translates; the model service compares."""
+
+from msgspec import Struct
+
+from winprob.game.details import Details
+from winprob.game.plays import Play
+from winprob.game.points import Point
+
+
+class GameInput(Struct, tag=True, array_like=True, gc=False):
+    game_id: str
+    source: str
+    at: float  # When ingest received it.
+    rank: int  # The source's place in the order of preference; 0 is first.
+    quiet: bool  # Backfill: the alerts that it causes are stored but not announced.
+
+
+class Put(GameInput):
+    plays: list[Play]
+
+
+class Delete(GameInput):
+    play_ids: list[str]
+    revision: float | None = None
+
+
+class Snapshot(GameInput):
+    """The whole game so far, from a polled document that changed."""
+
+    plays: list[Play]
+    generated: float | None = None  # When the document was made, if it says.
+
+
+class Describe(GameInput):
+    """Details that are None stay as they were. Among feeds the preferred one is believed."""
+
+    details: Details
+    overrules: bool = False  # A person sent it, so it outranks every feed.
+
+
+class Forecast(GameInput):
+    """Someone else's probabilities for one of our games, or for a series of their own."""
+
+    forecaster: str
+    points: list[Point]
+    whole: bool = False  # All the points so far, as in a snapshot.
+    series: bool = False
+    outcome: bool | None = None  # Whether a series ended in a win for its home side.
+
+
+class Control(GameInput):
+    """An operator's decision. What is None stays as it was."""
+
+    hidden: bool | None = None
+    held: bool | None = None
+    pinned: str | None = None  # The source to keep on air; "" lets failover choose again.
+
+
+class Heard(Struct, array_like=True, gc=False):
+    game_id: str
+    source: str
+    at: float  # The last good poll or heartbeat, however long ago.
+
+
+class Tick(Struct, tag=True, array_like=True, gc=False):
+    """Time as data: stalls and failover are functions of ticks. Every service passes them on."""
+
+    at: float
+    heard: list[Heard] = []  # For each game that a polled or streamed source is following.
+
+
+Input = Put | Delete | Snapshot | Describe | Forecast | Control | Tick

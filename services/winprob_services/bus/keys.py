@@ -1,0 +1,73 @@
+"""Every Redis key. What one commit writes shares a hash tag, so a Cluster needs no other code."""
+
+from functools import cache
+from zlib import crc32
+
+FORMAT = "winprob:{hub}:format"
+IDENTITIES = "winprob:{hub}:identities"  # Hash: date and teams -> game id.
+REJECTED = "winprob:{hub}:rejected"  # Capped stream: service, source, game_id, reason, message.
+
+HUB_CURSOR = "winprob:{hub}:cursor"
+HUB_STATE = "winprob:{hub}:state"
+UPDATES = "winprob:{hub}:updates"  # Stream: see `updates.Update`.
+PULSE = "winprob:{hub}:pulse"  # The time of the newest tick that has passed through every service.
+
+GAMES = "winprob:{hub}:games"  # Hash: game id -> Ticker as JSON.
+GAMES_BY_START = "winprob:{hub}:games:by-start"  # Sorted set of game ids, by `Ticker.start`.
+SERIES_BY_START = "winprob:{hub}:series:by-start"  # The same for outside series, which are not games.
+BOARD = "winprob:{hub}:board"  # Sorted set of tonight's game ids, by when they ended; +inf while open.
+GAMES_CHANNEL = "winprob:games"
+
+ALERTS = "winprob:{hub}:alerts"  # Hash: alert id -> Alert as JSON.
+ALERTS_BY_TIME = "winprob:{hub}:alerts:by-time"  # Sorted set of alert ids, by `Alert.at`.
+ANNOUNCEMENTS = "winprob:{hub}:announcements"  # Capped stream of announced alerts, in field `data`.
+ALERT_COUNTS = "winprob:{hub}:alerts:counts"  # Hash: pool/forecaster/kind -> alerts that stand.
+ALERTS_CHANNEL = "winprob:alerts"
+
+CALIBRATION = "winprob:{hub}:calibration"  # Hash: pool/forecaster -> Standing as JSON.
+TOTALS = "winprob:{hub}:totals"  # Hash: pool/forecaster -> the sum of its summaries.
+FORECASTERS = "winprob:{hub}:forecasters"  # Set of the outside forecasters that ingest has admitted.
+
+
+def results(book: str) -> str:
+    """Hash: game id -> `results.Result`, for one pool/forecaster."""
+    return f"winprob:{{hub}}:results:{book}"
+
+
+def results_by_start(book: str) -> str:
+    return f"winprob:{{hub}}:results-by-start:{book}"
+
+
+def games_of(team: str) -> str:
+    """Sorted set of one team's game ids, by `Ticker.start`."""
+    return f"winprob:{{hub}}:games:of:{team}"
+
+
+def replicas(service: str) -> str:
+    return f"winprob:{{hub}}:replicas:{service}"
+
+
+def shard_of(game_id: str, shards: int) -> int:
+    return crc32(game_id.encode()) % shards
+
+
+class ShardKeys:
+    def __init__(self, shard: int) -> None:
+        self._prefix = prefix = f"winprob:{{s{shard}}}:"
+        self.plays = prefix + "plays"  # Stream: ingest -> model.
+        self.forecasts = prefix + "forecasts"  # Stream: model -> monitor.
+        self.changes = prefix + "changes"  # Stream: monitor -> its hub.
+        self.model_cursor = prefix + "cursor:model"
+        self.monitor_cursor = prefix + "cursor:monitor"
+        self.open_games = prefix + "open"  # Hash: game id -> the plays in its longest list.
+
+    def journal(self, game_id: str) -> str:
+        """The model service's record of a game."""
+        return f"{self._prefix}journal:{game_id}"
+
+    def timeline(self, game_id: str) -> str:
+        """The monitor's record of a game."""
+        return f"{self._prefix}timeline:{game_id}"
+
+
+shard = cache(ShardKeys)

@@ -1,0 +1,15 @@
+"""Where the bus is."""
+
+from dataclasses import dataclass, field
+from typing import Annotated
+
+from cyclopts import Parameter, validators
+
+
+@Parameter(name="*", group="Redis")
+@dataclass(frozen=True, kw_only=True)
+class BusSettings:
+    redis_url: Annotated[str | None, Parameter(show_default=False)] = field(default=None, repr=False)
+    """redis://, rediss://, unix:// or redis+sentinel://HOST:PORT,.../NAME. Any node names a Cluster."""
+    shards: Annotated[int, Parameter(validator=validators.Number(gte=1, lte=32))] = 4
+    """How many parts the games are split into. Fixed once Redis holds data."""

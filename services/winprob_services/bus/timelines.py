@@ -1,0 +1,55 @@
+"""The monitor's record of a game: each change to its rows, so that a recent version can be rebuilt."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+from msgspec import Struct
+
+from winprob.game.rows import Row
+from winprob_services.bus.connection import Bus
+from winprob_services.bus.forecasts import Header, Replace
+from winprob_services.bus.records import Records
+
+
+class Revision(Struct, array_like=True, gc=False):
+    version: int
+    at: float
+    header: Header | None
+    replacements: list[Replace]
+
+
+RECORDS = Records(list[Revision])
+
+
+@dataclass
+class Timeline:
+    version: int = 0
+    header: Header | None = None
+    rows: dict[str, list[Row]] = field(default_factory=dict)  # By forecaster.
+
+    @classmethod
+    def of(cls, revisions: Iterable[Revision]) -> "Timeline":
+        timeline = cls()
+        for revision in revisions:
+            timeline.revise(revision)
+        return timeline
+
+    def revise(self, revision: Revision) -> None:
+        self.version = revision.version
+        self.header = revision.header or self.header
+        for replace in revision.replacements:
+            rows = self.rows.setdefault(replace.forecaster, [])
+            rows[replace.start :] = replace.rows
+            if not rows:
+                del self.rows[replace.forecaster]
+
+
+async def read(bus: Bus, game_id: str, version: int | None = None) -> Timeline:
+    """A game's rows as they were at a ticker's `version`, or as they are now."""
+    [revisions] = await RECORDS.read(bus, [bus.keys_of(game_id).timeline(game_id)])
+    return Timeline.of(r for r in revisions if version is None or r.version <= version)
+
+
+async def read_many(bus: Bus, game_ids: Sequence[str]) -> list[Timeline]:
+    records = await RECORDS.read(bus, [bus.keys_of(game_id).timeline(game_id) for game_id in game_ids])
+    return [Timeline.of(revisions) for revisions in records]

@@ -1,0 +1,105 @@
+"""What the monitor publishes: tickers and the numbered `updates` stream. All of it is JSON."""
+
+import datetime
+from typing import Any, Literal, NamedTuple
+
+from msgspec import Struct
+
+from winprob.game.details import Origin, SeasonType, Status
+from winprob.game.plays import Side
+from winprob.game.state import Phase
+
+# A longer replacement is announced without its rows, so that a backfill does not fill the stream.
+MAX_SPLICE_ROWS = 64
+
+
+class Moment(Struct, gc=False):
+    period: int
+    clock: float
+    row: int  # Its index in the timeline.
+
+
+class Ticker(Struct, kw_only=True, gc=False):
+    """The latest state of a game, or of an outside series."""
+
+    game_id: str
+    version: int  # Rises with every change. `timelines.read` gives the rows as they were at a version.
+    updated_at: float
+    status: Status
+    origin: Origin
+    series: bool
+    season_type: SeasonType | None
+    date: datetime.date | None
+    tip_off: float | None
+    start: float  # What games are ordered by: the tip-off, else the date, else when first seen.
+    home: str | None
+    away: str | None
+    home_spread: float | None  # None when there is none: with no `p_pregame` given, the sides are even.
+    prior: Literal["spread", "probability", "none"]
+    p_pregame: float | None
+    forecaster: str
+    model_version: str | None
+    source: str | None
+    sources: tuple[str, ...]
+    pinned: str | None
+    stalled: bool
+    hidden: bool  # No output may show the game.
+    held: bool  # The ticker stays as it was when the hold began.
+    rows: int
+    period: int
+    clock: float
+    home_score: int | None
+    away_score: int | None
+    ball: Side | None
+    phase: Phase
+    text: str
+    p_home: float
+    p_home_no_spread: float | None
+    leverage: float | None
+    max_p_home: float
+    max_p_home_at: Moment | None
+    max_p_away: float
+    max_p_away_at: Moment | None
+    home_won: bool | None
+    loser_peak: float | None
+    others: dict[str, float]  # The latest `p_home` of each other forecaster.
+    alerts: list[str] = []  # The ids of its alerts that stand.
+
+
+class Splice(Struct, gc=False):
+    """Replace a forecaster's rows from `start` on. Without `rows`, fetch the timeline again."""
+
+    forecaster: str
+    start: int
+    rows: list[dict[str, Any]] | None
+
+
+class GameUpdate(Struct, gc=False):
+    game: Ticker
+    splices: list[Splice]
+
+
+UpdateKind = Literal["game", "alert", "calibration"]
+
+
+class Update(NamedTuple):
+    """One entry of the `updates` stream. Numbers rise by one, so a gap means entries were trimmed.
+
+    `before` is what the key held until then: a Ticker, an Alert or a Standing, or b"" for nothing.
+    The view of N seconds ago is the present one with the last N seconds of updates undone.
+    """
+
+    number: int
+    at: float  # Never falls.
+    kind: UpdateKind
+    key: str  # The game id, the alert id or pool/forecaster.
+    data: bytes  # A GameUpdate, an Alert or a Standing.
+    before: bytes
+
+    @classmethod
+    def from_entry(cls, entry_id: bytes, fields: dict[bytes, bytes]) -> "Update":
+        kind: Any = fields[b"kind"].decode()
+        number = int(entry_id.partition(b"-")[0])
+        return cls(
+            number, float(fields[b"at"]), kind, fields[b"key"].decode(), fields[b"data"], fields[b"before"]
+        )

@@ -1,0 +1,1 @@
+"""Alerts: what a timeline gives cause for, and how it is said on air."""

@@ -1,0 +1,35 @@
+"""What an alert says."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from winprob.game.details import Origin
+from winprob.game.plays import Side
+
+AlertKind = Literal["swing", "stretch", "extreme", "collapse", "peaked_and_lost", "upset", "drift", "stall"]
+# A correction retracts an alert whose cause never happened. A stall or a drift that has ended is cleared.
+AlertStatus = Literal["raised", "retracted", "cleared"]
+
+
+class Alert(Struct, kw_only=True):
+    id: str  # The same whichever source reports the game, and however often.
+    kind: AlertKind
+    status: AlertStatus = "raised"
+    text: str  # Fit to read on air, with the rarity.
+    record: str | None = None  # How often this forecaster has seen the like.
+    size: float | None = None  # From 0 to 1: the swing, the peak, or the pre-game chance of the loser.
+    forecaster: str | None = None
+    on_air: bool = True  # Whether that is the forecaster on the game's ticker.
+    game_id: str | None = None
+    home: str | None = None
+    away: str | None = None
+    side: Side | None = None
+    team: str | None = None
+    period: int | None = None
+    clock: float | None = None
+    home_score: int | None = None
+    away_score: int | None = None
+    origin: Origin = "live"
+    announced: bool = True  # False if it was found while backfilling or catching up.
+    at: float = 0.0  # When it took this status.

@@ -1,0 +1,145 @@
+"""One source's list of plays for one game, as the source corrects it through the night.
+
+The higher revision of a play wins, or without one the later arrival. A deleted play leaves a
+tombstone, so that a late copy of it stays deleted. Sending anything twice changes nothing.
+"""
+
+from collections.abc import Sequence
+from itertools import takewhile
+from typing import Generic, TypeVar
+
+from msgspec import Struct
+
+from winprob.errors import InputError
+from winprob.game.plays import Play
+from winprob.game.points import Point
+
+Item = TypeVar("Item", Play, Point)
+
+# Scorers delete a play or two at a time. A snapshot that has lost more is damaged.
+MOST_LOST = 10
+
+
+class Edit(Struct, Generic[Item], array_like=True, omit_defaults=True, gc=False):
+    """What one message changed. Applying a list's edits in order rebuilds it."""
+
+    puts: list[Item]
+    tombstones: dict[str, float | None] = {}  # The revision at which each play was deleted.
+    generated: float | None = None
+
+
+class StaleSnapshot(InputError):
+    """A snapshot that would wipe or rewind the list."""
+
+
+class PlayList(Generic[Item]):
+    def __init__(self, limit: int) -> None:
+        self.plays: list[Item] = []  # In game order.
+        self._limit = limit
+        self._by_id: dict[str, Item] = {}  # In order of first arrival.
+        self._tombstones: dict[str, float | None] = {}
+        self._generated: float | None = None
+        self._sequenced = True
+
+    def put(self, plays: Sequence[Item]) -> Edit[Item] | None:
+        """The edit that adds or corrects `plays`, or None if it has them all already."""
+        winners: dict[str, Item] = {}
+        for play in plays:
+            held = winners.get(play.play_id) or self._by_id.get(play.play_id)
+            if held is not None:
+                wins = not _older(play.revision, held.revision)
+            elif play.revision is not None and (deleted := self._tombstones.get(play.play_id)) is not None:
+                wins = play.revision > deleted
+            else:
+                wins = True
+            if wins:
+                winners[play.play_id] = play
+        puts = [play for play_id, play in winners.items() if play != self._by_id.get(play_id)]
+        if len(self._by_id) + len(puts) > self._limit:
+            self._check_size(len(self._by_id.keys() | winners.keys()))
+        return Edit(puts) if puts else None
+
+    def delete(self, play_ids: Sequence[str], revision: float | None) -> Edit[Item] | None:
+        tombstones: dict[str, float | None] = {}
+        for play_id in play_ids:
+            if (held := self._by_id.get(play_id)) is not None:
+                if not _older(revision, held.revision):
+                    tombstones[play_id] = held.revision if revision is None else revision
+            elif revision is not None:
+                deleted = self._tombstones.get(play_id)
+                if deleted is None or deleted < revision:
+                    tombstones[play_id] = revision
+        self._check_size(len(self._tombstones.keys() | tombstones.keys()))
+        return Edit([], tombstones) if tombstones else None
+
+    def snapshot(self, plays: Sequence[Item], generated: float | None) -> Edit[Item] | None:
+        """The edit that makes the list equal to `plays`. Raises StaleSnapshot if that would rewind it."""
+        self._check_size(len(plays))
+        listed = {play.play_id: play for play in plays}
+        puts = [play for play_id, play in listed.items() if play != self._by_id.get(play_id)]
+        gone = {play_id: play.revision for play_id, play in self._by_id.items() if play_id not in listed}
+        if not puts and not gone:
+            return None
+        has_news = any(p.play_id not in self._by_id and p.play_id not in self._tombstones for p in puts)
+        lost_tail = sum(1 for _ in takewhile(lambda play: play.play_id in gone, reversed(self.plays)))
+        if not plays or len(self.plays) - len(listed) > MOST_LOST or (lost_tail and not has_news):
+            raise StaleSnapshot(f"the snapshot is cut short: {len(listed)} plays after {len(self.plays)}")
+        if _older(generated, self._generated) or (not has_news and any(map(self._is_outdated, puts))):
+            raise StaleSnapshot("the snapshot is older than the one before it")
+        return Edit(puts, gone, generated)
+
+    def apply(self, edit: Edit[Item]) -> int:
+        """Make the edit, and return the index of the first play that it changed."""
+        kept = len(self.plays)
+        if edit.generated is not None:
+            self._generated = edit.generated
+        appends = not edit.tombstones
+        for play_id in edit.tombstones:
+            self._by_id.pop(play_id, None)
+        self._tombstones.update(edit.tombstones)
+        last = self.plays[-1] if self.plays else None
+        for play in edit.puts:
+            appends = appends and play.play_id not in self._by_id and self._follows(last, play)
+            self._by_id[play.play_id] = last = play
+            self._tombstones.pop(play.play_id, None)
+        if appends:
+            self.plays += edit.puts
+            return kept
+        before, self.plays = self.plays, self._in_order()
+        shared = min(kept, len(self.plays))
+        return next((k for k in range(shared) if before[k] is not self.plays[k]), shared)
+
+    def as_edit(self) -> Edit[Item]:
+        """The one edit that rebuilds this list from nothing."""
+        return Edit(list(self._by_id.values()), dict(self._tombstones), self._generated)
+
+    def _in_order(self) -> list[Item]:
+        plays = list(self._by_id.values())
+        self._sequenced = all(play.sequence is not None for play in plays)
+        return sorted(plays, key=_by_sequence if self._sequenced else _by_clock)
+
+    def _follows(self, last: Item | None, play: Item) -> bool:
+        if self._sequenced:
+            return play.sequence is not None and (last is None or play.sequence > (last.sequence or 0))
+        return last is None or _by_clock(last) <= _by_clock(play)
+
+    def _is_outdated(self, play: Item) -> bool:
+        held = self._by_id.get(play.play_id)
+        return held is not None and _older(play.revision, held.revision)
+
+    def _check_size(self, size: int) -> None:
+        if size > self._limit:
+            raise InputError(f"{size} entries for one game or series; the limit is {self._limit}")
+
+
+def _older(revision: float | None, than: float | None) -> bool:
+    return revision is not None and than is not None and revision < than
+
+
+def _by_sequence(play: Play | Point) -> tuple[float, int, float, int]:
+    return (play.sequence or 0, *_by_clock(play))
+
+
+def _by_clock(play: Play | Point) -> tuple[int, float, int]:
+    """Plays on one clock go by their ids where those are numbers, and otherwise as they arrived."""
+    return play.period, -play.clock, int(play.play_id) if play.play_id.isdecimal() else 0

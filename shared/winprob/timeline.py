@@ -1,0 +1,82 @@
+"""From plays to timeline rows. The model service and `winprob score` both run this."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate, islice
+from typing import NamedTuple
+
+from winprob.game.details import Details, Game
+from winprob.game.machine import advance
+from winprob.game.plays import Play
+from winprob.game.rows import Row
+from winprob.game.state import PHASES, SIDES, State
+from winprob.models import Model, States, forecast, prior_spread
+
+_GAMES_PER_CALL = 16
+
+
+class Stretch(NamedTuple):
+    """Consecutive plays of one game, with the state before the first and after each."""
+
+    details: Details
+    plays: Sequence[Play]
+    states: Sequence[State]
+
+
+class Scored(NamedTuple):
+    p_before: float  # Of a stretch from the first play, the pre-game probability.
+    rows: list[Row]
+
+
+def states_of(plays: Iterable[Play], before: State = State()) -> list[State]:  # noqa: B008
+    """`before`, then the state after each play."""
+    return list(accumulate(plays, advance, initial=before))
+
+
+def score_stretches(model: Model, stretches: Sequence[Stretch]) -> list[Scored]:
+    """The rows of every stretch, from one call of the model."""
+    states: list[State] = []
+    spreads: list[float] = []
+    totals: list[float] = []
+    for details, _, own_states in stretches:
+        states += own_states
+        spreads += [prior_spread(model, details)] * len(own_states)
+        totals += [details.total or float("nan")] * len(own_states)
+    p_home, p_no_spread, leverage = forecast(model, States.of(states, spreads, totals))
+    forecasts = zip(states, p_home.tolist(), p_no_spread.tolist(), leverage.round(3).tolist(), strict=True)
+    return [_score(stretch.plays, forecasts) for stretch in stretches]
+
+
+def _score(plays: Sequence[Play], forecasts: Iterator[tuple[State, float, float, float]]) -> Scored:
+    p_before = last = next(forecasts)[1]
+    rows = []
+    for play, (state, p, p_no_spread, leverage) in zip(plays, forecasts, strict=False):
+        rows.append(
+            Row(
+                play.play_id,
+                play.period,
+                float(play.clock),
+                p,
+                state.home_score,
+                state.away_score,
+                SIDES[state.ball],
+                PHASES[state.phase],
+                play.time,
+                p_no_spread,
+                leverage,
+                play.team,
+                last - p if play.team == "away" else p - last,
+                play.player,
+                play.text,
+            )
+        )
+        last = p
+    return Scored(p_before, rows)
+
+
+def timelines(model: Model, games: Iterable[Game]) -> Iterator[tuple[Details, list[Row]]]:
+    """Each game's rows, one for each play."""
+    remaining = iter(games)
+    while some := list(islice(remaining, _GAMES_PER_CALL)):
+        stretches = [Stretch(details, plays, states_of(plays)) for details, plays in some]
+        for game, scored in zip(some, score_stretches(model, stretches), strict=True):
+            yield game.details, scored.rows
