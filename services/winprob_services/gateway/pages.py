@@ -1,0 +1,96 @@
+"""The pages and their files. They hold no data: whatever they show comes from the API."""
+
+import asyncio
+import gzip
+import hashlib
+import importlib.metadata
+import json
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from string import Template
+
+from aiohttp import web
+
+from winprob.game.teams import TEAMS
+
+STATIC = Path(__file__).with_name("static")
+# Each page's address, its title and the name of its HTML, script and style sheet.
+PAGES = {
+    "/": ("Tonight", "tonight"),
+    "/game": ("Game", "game"),
+    "/calibration": ("Calibration", "calibration"),
+    "/calculator": ("Calculator", "calculator"),
+    "/on-air": ("Overlay", "on-air"),
+    "/control": ("Control", "control"),
+}
+_TYPES = {
+    ".html": "text/html",
+    ".js": "text/javascript",
+    ".css": "text/css",
+    ".svg": "image/svg+xml",
+    ".json": "application/json",
+}
+# plotly writes inline styles, and draws a PNG by way of a blob. No page needs an inline script or eval.
+_POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' blob: data:; "
+    "connect-src 'self'; frame-src 'self'; frame-ancestors 'self'; form-action 'self'; base-uri 'none'"
+)
+
+
+def routes() -> list[web.RouteDef]:
+    files = [path for path in STATIC.rglob("*") if path.suffix in (".js", ".css", ".svg")]
+    return [
+        *(_route(address, ".html", partial(_page, *page)) for address, page in PAGES.items()),
+        _route("/overlay", ".html", (STATIC / "overlay" / "overlay.html").read_bytes),
+        *(_route(f"/static/{f.relative_to(STATIC).as_posix()}", f.suffix, f.read_bytes) for f in files),
+        _route("/static/teams.json", ".json", _teams),
+        _route("/static/plotly.min.js", ".js", _plotly),
+    ]
+
+
+def _route(address: str, suffix: str, read: Callable[[], bytes]) -> web.RouteDef:
+    """Serve what `read` returns, reading and compressing it once, when it is first asked for."""
+    prepared: asyncio.Future[tuple[bytes, bytes, str]] | None = None
+
+    def prepare() -> tuple[bytes, bytes, str]:
+        body = read()
+        return body, gzip.compress(body, compresslevel=6), hashlib.sha256(body).hexdigest()[:16]
+
+    async def serve(request: web.Request) -> web.Response:
+        nonlocal prepared
+        prepared = prepared or asyncio.ensure_future(asyncio.to_thread(prepare))
+        body, compressed, digest = await asyncio.shield(prepared)
+        # A browser keeps the file and asks whether it has changed, so an upgrade never mixes two releases.
+        headers = {
+            "Cache-Control": "no-cache",
+            "ETag": f'W/"{digest}"',
+            "Vary": "Accept-Encoding",
+            "Content-Security-Policy": _POLICY,
+        }
+        if any(tag.value == digest for tag in request.if_none_match or ()):
+            return web.Response(status=304, headers=headers)
+        if "gzip" in request.headers.get("Accept-Encoding", ""):
+            body, headers["Content-Encoding"] = compressed, "gzip"
+        return web.Response(body=body, headers=headers, content_type=_TYPES[suffix], charset="utf-8")
+
+    return web.get(address, serve)
+
+
+def _page(title: str, name: str) -> bytes:
+    shell = Template((STATIC / "shell.html").read_text("utf-8"))
+    content = (STATIC / name / f"{name}.html").read_text("utf-8")
+    return shell.substitute(title=title, name=name, content=content).encode()
+
+
+def _teams() -> bytes:
+    return json.dumps({team.tricode: f"{team.city} {team.nickname}" for team in TEAMS}).encode()
+
+
+def _plotly() -> bytes:
+    """Found through the package's metadata, because importing plotly's Python is slow."""
+    return (
+        importlib.metadata.distribution("plotly")
+        .locate_file("plotly/package_data/plotly.min.js")
+        .read_bytes()
+    )
