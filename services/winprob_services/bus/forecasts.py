@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from winprob.game.details import Details, Status
+from winprob.game.details import OPEN, Details, Status
 from winprob.game.rows import Row
 
 
@@ -11,7 +11,9 @@ class Header(Struct, frozen=True, omit_defaults=True, gc=False):
 
     details: Details
     forecaster: str  # The one on air.
+    start: float  # The tip-off, else the date, else when the game was first seen.
     status: Status = "scheduled"
+    home_won: bool | None = None
     series: bool = False
     p_pregame: float | None = None
     versions: dict[str, str] = {}  # Of our own models.
@@ -21,6 +23,10 @@ class Header(Struct, frozen=True, omit_defaults=True, gc=False):
     stalled_since: float | None = None
     hidden: bool = False
     held: bool = False
+
+    @property
+    def is_open(self) -> bool:
+        return self.status in OPEN
 
 
 class Replace(Struct, array_like=True, gc=False):

@@ -26,6 +26,7 @@ ALERTS_CHANNEL = "winprob:alerts"
 
 CALIBRATION = "winprob:{hub}:calibration"  # Hash: pool/forecaster -> Standing as JSON.
 TOTALS = "winprob:{hub}:totals"  # Hash: pool/forecaster -> the sum of its summaries.
+COUNTED = "winprob:{hub}:counted"  # Hash: game id -> the pool/forecaster books that count it, as JSON.
 FORECASTERS = "winprob:{hub}:forecasters"  # Set of the outside forecasters that ingest has admitted.
 
 

@@ -35,7 +35,8 @@ async def _install(prefix: Path) -> None:
         await rattler.install(packages, prefix, show_progress=False)
     except Exception as error:  # Rattler's errors share no base class.
         raise InputError(
-            f"cannot install Valkey from conda-forge ({error}): put valkey-server on PATH, or give --redis-url"
+            f"cannot install Valkey from conda-forge ({error}): "
+            "put valkey-server on PATH, or give --redis-url"
         ) from None
 
 

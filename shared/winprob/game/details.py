@@ -16,6 +16,7 @@ Probability = Annotated[float, Meta(ge=0, le=1)]
 SeasonType = Literal["preseason", "regular", "play_in", "playoffs"]
 Origin = Literal["live", "replay", "simulated"]
 Status = Literal["scheduled", "live", "final", "postponed", "abandoned"]
+OPEN: tuple[Status, ...] = ("scheduled", "live")
 
 
 class Details(Struct, frozen=True, omit_defaults=True, gc=False):

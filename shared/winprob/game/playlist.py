@@ -9,6 +9,7 @@ from itertools import takewhile
 from typing import Generic, TypeVar
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from winprob.errors import InputError
 from winprob.game.plays import Play
@@ -87,6 +88,15 @@ class PlayList(Generic[Item]):
         if _older(generated, self._generated) or (not has_news and any(map(self._is_outdated, puts))):
             raise StaleSnapshot("the snapshot is older than the one before it")
         return Edit(puts, gone, generated)
+
+    def corrections(self, edit: Edit[Item]) -> int:
+        """How many of the list's plays the edit would delete or restate. A mere renumbering is not one."""
+        held = self._by_id
+        count = len(edit.tombstones.keys() & held.keys()) if edit.tombstones else 0
+        for play in edit.puts:
+            if (old := held.get(play.play_id)) is not None:
+                count += replace(play, sequence=old.sequence, revision=old.revision) != old
+        return count
 
     def apply(self, edit: Edit[Item]) -> int:
         """Make the edit, and return the index of the first play that it changed."""
