@@ -15,14 +15,19 @@ from winprob.game.scoring import keep_score
 from winprob.game.state import (
     AWAY,
     BREAK,
+    DEFENSIVE_REBOUND,
     FINAL,
     FREE_THROWS,
     HOME,
+    INBOUND,
     JUMP_BALL,
     LIVE,
     NEITHER,
+    OFFENSIVE_REBOUND,
     REBOUND,
+    SIDE_OUT,
     SIGNS,
+    STEAL,
     State,
 )
 
@@ -92,6 +97,7 @@ def _move_clock(game: Draft, play: Play) -> None:
             if game.phase == FREE_THROWS and play.kind != "free_throw":
                 _give_ball(game, NEITHER)
         game.clock = play.clock
+        game.tenths = game.tenths or play.clock % 1 > 0
     if play.clock <= rules.LATE_S:
         game.home_fouls_to_give = min(game.home_fouls_to_give, rules.LATE_FOULS_TO_GIVE)
         game.away_fouls_to_give = min(game.away_fouls_to_give, rules.LATE_FOULS_TO_GIVE)
@@ -114,7 +120,8 @@ def _close_period(game: Draft, last: bool = False) -> None:
     game.home_technicals = game.away_technicals = 0
 
 
-def _give_ball(game: Draft, team: int) -> None:
+def _give_ball(game: Draft, team: int, gained: int = INBOUND) -> None:
+    game.gained = gained
     game.phase, game.ball, game.shooter, game.free_throws = LIVE, team, NEITHER, 0
     game.keeps_ball = game.off_free_throw = False
 
@@ -126,8 +133,8 @@ def _await_rebound(game: Draft, shooter: int, off_free_throw: bool) -> None:
 
 
 def _await_free_throws(game: Draft, shooter: int, count: int, keeps_ball: bool) -> None:
-    game.phase, game.ball, game.shooter, game.free_throws = FREE_THROWS, shooter, shooter, count
-    game.keeps_ball, game.off_free_throw = keeps_ball, False
+    _give_ball(game, shooter)
+    game.phase, game.shooter, game.free_throws, game.keeps_ball = FREE_THROWS, shooter, count, keeps_ball
 
 
 def _note_first_ball(game: Draft, holder: int) -> None:
@@ -168,7 +175,7 @@ def _free_throw(game: Draft, play: Play, team: int) -> None:
     if left > 0 and team:
         _await_free_throws(game, team, left, keeps_ball)
     elif keeps_ball:
-        _give_ball(game, team)
+        _give_ball(game, team, SIDE_OUT)
     elif play.points:
         _give_ball(game, -team)
         game.scorer = team
@@ -180,7 +187,7 @@ def _rebound(game: Draft, play: Play, team: int) -> None:
     if game.dead_ball:  # The scorers' bookkeeping for a miss that nobody could rebound.
         game.dead_ball = False
     elif game.phase != FREE_THROWS and team:
-        _give_ball(game, team)
+        _give_ball(game, team, OFFENSIVE_REBOUND if team == game.shooter else DEFENSIVE_REBOUND)
 
 
 def _turnover(game: Draft, play: Play, team: int) -> None:
@@ -188,7 +195,7 @@ def _turnover(game: Draft, play: Play, team: int) -> None:
         _note_first_ball(game, team)
     # The turnover of an offensive foul does not cancel the free throws that the foul gave.
     if team and not (game.phase == FREE_THROWS and game.shooter == -team):
-        _give_ball(game, -team)
+        _give_ball(game, -team, STEAL if play.stolen or play.kind == "steal" else INBOUND)
     game.scorer = NEITHER
 
 
@@ -223,7 +230,7 @@ def _foul(game: Draft, play: Play, team: int) -> None:
     if shots:
         _await_free_throws(game, -team, shots, keeps_ball)
     elif game.phase != FREE_THROWS:
-        _give_ball(game, -team)
+        _give_ball(game, -team, SIDE_OUT)
 
 
 def _charge_team_foul(game: Draft, team: int) -> bool:

@@ -72,6 +72,7 @@ class Play(Struct, frozen=True, omit_defaults=True, gc=False):
     time: Timestamp | None = None  # When it happened.
     sequence: Ordinal | None = None  # Its place in the game. Without one, period and clock decide.
     revision: Ordinal | None = None  # The higher wins. Without one, the later arrival does.
+    stolen: bool = False  # On a turnover, where the feed has no row of its own for the steal.
 
     def __post_init__(self) -> None:
         if self.clock > period_length(self.period):

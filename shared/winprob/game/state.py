@@ -15,6 +15,7 @@ SIDES: Final[dict[int, Side | None]] = {sign: side for side, sign in SIGNS.items
 Phase = Literal["live", "rebound", "free_throws", "jump_ball", "break", "final"]
 PHASES: Final[tuple[Phase, ...]] = ("live", "rebound", "free_throws", "jump_ball", "break", "final")
 LIVE, REBOUND, FREE_THROWS, JUMP_BALL, BREAK, FINAL = range(len(PHASES))
+INBOUND, DEFENSIVE_REBOUND, STEAL, OFFENSIVE_REBOUND, SIDE_OUT = range(5)
 
 
 class State(NamedTuple):
@@ -41,6 +42,8 @@ class State(NamedTuple):
     home_fouls_to_give: int = FOULS_TO_GIVE  # At 0 the away side is in the bonus.
     away_fouls_to_give: int = FOULS_TO_GIVE
     tip_winner: int = NEITHER  # Starts period 4; the other side starts 2 and 3.
+    gained: int = INBOUND  # How the side with the ball came by it.
+    tenths: bool = False  # The source has shown tenths of a second, so its 0:00 hides nothing.
 
     # The machine's own memory, which no model reads.
     home_counted: int = 0  # The sum of the plays' points, before the feed's stated score corrects it.

@@ -1,0 +1,64 @@
+"""The games in a command's files, with progress, faults and notices on standard error."""
+
+import sys
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Self
+
+from msgspec.structs import replace
+
+from winprob.errors import InputError
+from winprob.feeds.files import read_games
+from winprob.game.details import Game
+
+CLEAR_LINE = "\r\x1b[K"
+
+
+class GameFiles:
+    """Iterate it inside `with`. If some input was bad, leaving the block exits with status 1."""
+
+    def __init__(self, files: Sequence[Path], games_table: Path | None, no_spread: bool = False) -> None:
+        if not files:
+            raise InputError("name at least one file or folder of play-by-play")
+        self._games = read_games(files, games_table, self._report)
+        self._no_spread = no_spread
+        self._shows_progress = sys.stderr.isatty()
+        self._count = self._faults = 0
+        self._without_spread: list[str] = []
+
+    def __iter__(self) -> Iterator[Game]:
+        for details, plays in self._games:
+            self._count += 1
+            if self._no_spread:
+                details = replace(details, home_spread=None, p_pregame=None)
+            elif details.home_spread is None and details.p_pregame is None:
+                self._without_spread.append(details.game_id)
+            if self._shows_progress and self._count % 100 == 0:
+                print(f"{CLEAR_LINE}{self._count:,} games\r", end="", file=sys.stderr, flush=True)
+            yield Game(details, plays)
+        if self._shows_progress:
+            print(CLEAR_LINE, end="", file=sys.stderr, flush=True)
+        if not self._count:
+            sys.exit(1 if self._faults else "winprob: the input has no plays")
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
+        if failure:
+            return
+        if ids := self._without_spread:
+            named = ", ".join(ids[:3]) + (", ..." if ids[3:] else "")
+            self._say(
+                f"no spread for {len(ids):,} of {self._count:,} games ({named}), "
+                "so their teams are taken as even; --games gives spreads"
+            )
+        if self._faults:
+            sys.exit(1)
+
+    def _report(self, error: InputError) -> None:
+        self._faults += 1
+        self._say(str(error))
+
+    def _say(self, line: str) -> None:
+        print(f"{CLEAR_LINE * self._shows_progress}winprob: {line}", file=sys.stderr)

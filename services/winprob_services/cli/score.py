@@ -1,0 +1,49 @@
+"""`winprob score`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from winprob.errors import InputError
+from winprob.models import DEFAULT_MODEL, load_model
+from winprob.score_table import game_table, in_parts, play_table, player_table
+from winprob.tables import write_table
+from winprob.timeline import timelines
+from winprob_services.cli.game_files import GameFiles
+
+Flag = Annotated[bool, Parameter(negative=())]
+
+
+def score(
+    *files: Path,
+    games: Path | None = None,
+    model: str = DEFAULT_MODEL,
+    no_spread: Flag = False,
+    summary: Flag = False,
+    players: Flag = False,
+    output: Annotated[Path | None, Parameter(alias="-o")] = None,
+) -> None:
+    """Write the probability after every play of some games.
+
+    Args:
+        files: Play-by-play files or folders, in any known format.
+        games: A table of game_id with date, home, away, home_spread and total.
+        model: brownian, local-logistic, possession, or a file from `winprob fit`.
+        no_spread: Take the teams as even, whatever the betting line.
+        summary: Write one row per game: excitement, comeback odds, biggest play and top player.
+        players: Write one row per player per game, with the probability added.
+        output: A .csv or .parquet file. Without it, CSV goes to standard output.
+    """
+    if summary and players:
+        raise InputError("--summary and --players are different tables: give one of them")
+    if (
+        output
+        and output.exists()
+        and any(file and file.exists() and file.samefile(output) for file in (*files, games))
+    ):
+        raise InputError(f"{output} is one of the inputs; write to another file")
+    loaded = load_model(model)
+    table = game_table if summary else player_table if players else play_table
+    with GameFiles(files, games, no_spread) as source:
+        write_table(map(table, in_parts(timelines(loaded, source))), output)

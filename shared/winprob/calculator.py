@@ -1,0 +1,179 @@
+"""The probability in one situation that a person describes."""
+
+import re
+from typing import Annotated, Any
+
+import msgspec
+from msgspec import Meta, Struct
+
+from winprob.errors import InputError
+from winprob.game import rules
+from winprob.game.details import Details, Spread
+from winprob.game.plays import Clock, Count, Period, Side
+from winprob.game.state import BREAK, FINAL, PHASES, SIGNS, Phase, State
+from winprob.models import Model, States, forecast, prior_spread
+from winprob.models.prior import moneyline_probability
+
+MAX_MARGIN = 100
+Fouls = Annotated[int, Meta(ge=0, le=30)]
+
+
+class Situation(Struct, frozen=True, forbid_unknown_fields=True):
+    """The defaults are even teams at the opening tip. Build one from a user's values with `situation`."""
+
+    period: Period = 1  # In a break, the one that has just ended.
+    clock: Clock | None = None  # Without one, the period's start, or its end in a break.
+    margin: Annotated[int, Meta(ge=-MAX_MARGIN, le=MAX_MARGIN)] = 0
+    ball: Side | None = None  # On a rebound the side that missed, and on free throws the one that shoots.
+    phase: Phase | None = None  # Without one, whatever the other fields imply.
+    free_throws: Count = 0
+    keeps_ball: bool = False  # After the free throws, as for a flagrant, clear-path or take foul.
+    off_free_throw: bool = False  # The pending rebound is off a free throw.
+    home_technicals: Count = 0  # Technical free throws that the home side has still to shoot.
+    away_technicals: Count = 0
+    home_fouls: Fouls | None = None  # Team fouls in this period. Without them, as many as is usual by then.
+    away_fouls: Fouls | None = None
+    tip_winner: Side | None = None
+    home_spread: Spread | None = None
+    home_moneyline: float | None = None  # American odds.
+    away_moneyline: float | None = None
+    p_pregame: Annotated[float, Meta(gt=0, lt=1)] | None = None
+    total: Annotated[float, Meta(ge=50, le=400)] | None = None
+
+
+class Answer(Struct, frozen=True):
+    p_home: float
+    p_away: float
+    p_home_no_spread: float
+    leverage: float
+    underdog: Side | None
+    odds: str  # Against the underdog, such as "about 250 to 1".
+    phase: Phase
+    home_spread: float | None  # As given, or as the moneyline or pre-game probability implies.
+    model: str
+
+
+def situation(**fields: Any) -> Situation:
+    """A checked situation from values or their text. None and empty text mean not given."""
+    given = {name: value for name, value in fields.items() if value is not None and value != ""}
+    for name, value in given.items():
+        if isinstance(value, str):
+            text = value.strip().lower().replace("−", "-").removeprefix("+")
+            given[name] = clock_seconds(text) if name == "clock" else re.sub(r"(?<=[a-z])[- ]", "_", text)
+    try:
+        return msgspec.convert(given, Situation, strict=False)
+    except msgspec.ValidationError as error:
+        problem, _, name = str(error).partition(" - at `$.")
+        name = name.rstrip("`")
+        raise InputError(f"{name} cannot be {fields[name]!r}: {problem}" if name else problem) from error
+
+
+def clock_seconds(text: str) -> float:
+    """The seconds in 0:18, 11:47.5 or 18."""
+    parts = re.fullmatch(r"(?:(\d{0,2}):(?=[0-5]\d(?!\d)))?(\d{1,4}(?:[.,]\d+)?)", text.strip())
+    if not parts:
+        raise InputError(f"clock cannot be {text[:30]!r}: write it as 2:05, or in seconds")
+    return int(parts[1] or 0) * 60 + float(parts[2].replace(",", "."))
+
+
+def calculate(model: Model, situation: Situation) -> Answer:
+    state = state_of(situation)
+    spread = _spread(model, situation)
+    p_home, p_no_spread, leverage = (
+        float(values[0]) for values in forecast(model, States.of([state], spread, situation.total))
+    )
+    odds = odds_against(min(p_home, 1 - p_home))
+    underdog: Side | None = None if odds == "about even" else "home" if p_home < 0.5 else "away"
+    phase = PHASES[state.phase]
+    return Answer(
+        p_home, 1 - p_home, p_no_spread, round(leverage, 3), underdog, odds, phase, spread, model.name
+    )
+
+
+def odds_against(p: float) -> str:
+    """The odds against a chance of `p`, at most a half, as they would be said aloud."""
+    if p <= 0:
+        return "no chance"
+    against = (1 - p) / p
+    if against >= 100_000:
+        return "over 100,000 to 1"
+    return "about even" if against < 1.05 else f"about {float(f'{against:.2g}'):,g} to 1"
+
+
+def state_of(situation: Situation) -> State:
+    """The state that the machine would be in. Fields that contradict each other are refused."""
+    period, margin, side = situation.period, situation.margin, SIGNS[situation.ball]
+    phase = _phase(situation)
+    length = rules.period_length(period)
+    has_ended = phase in ("break", "final")
+    clock = situation.clock if situation.clock is not None else 0 if has_ended else length
+    contradictions = {
+        f"period {period} is only {length // 60} minutes long": clock > length,
+        f"the phase {phase} needs a clock of 0": has_ended and clock > 0,
+        "a game cannot end level": phase == "final" and not margin,
+        f"the phase {phase} needs the ball: the side that shoots": phase in ("rebound", "free_throws")
+        and not side,
+        f"nobody has the ball in the phase {phase}": side and (has_ended or phase == "jump_ball"),
+        "the phase free_throws needs their number": phase == "free_throws" and not situation.free_throws,
+        f"the phase {phase} has no free throws": phase != "free_throws" and situation.free_throws,
+        "keeps_ball needs free throws to come": phase != "free_throws" and situation.keeps_ball,
+        "off_free_throw needs the phase rebound": phase != "rebound" and situation.off_free_throw,
+    }
+    if problem := next((problem for problem, holds in contradictions.items() if holds), None):
+        raise InputError(problem)
+    number = PHASES.index(phase)
+    home_fouls, home_to_give = _fouls(situation.home_fouls, period, clock)
+    away_fouls, away_to_give = _fouls(situation.away_fouls, period, clock)
+    return State(
+        period=period,
+        clock=clock,
+        home_score=max(margin, 0),
+        away_score=max(-margin, 0),
+        phase=FINAL if number == BREAK and period >= rules.PERIODS and margin else number,
+        ball=0 if phase == "rebound" else side,
+        shooter=side if phase in ("rebound", "free_throws") else 0,
+        free_throws=situation.free_throws,
+        keeps_ball=situation.keeps_ball,
+        off_free_throw=situation.off_free_throw,
+        home_technicals=situation.home_technicals,
+        away_technicals=situation.away_technicals,
+        home_fouls=home_fouls,
+        away_fouls=away_fouls,
+        home_fouls_to_give=home_to_give,
+        away_fouls_to_give=away_to_give,
+        tip_winner=SIGNS[situation.tip_winner],
+        tenths=clock % 1 > 0,
+    )
+
+
+def _phase(situation: Situation) -> Phase:
+    if situation.phase:
+        return situation.phase
+    if situation.free_throws:
+        return "free_throws"
+    if situation.off_free_throw:
+        return "rebound"
+    opens_with_tip = not 1 < situation.period <= rules.PERIODS
+    at_start = situation.clock in (None, rules.period_length(situation.period))
+    return "jump_ball" if opens_with_tip and at_start and not situation.ball else "live"
+
+
+def _fouls(given: int | None, period: int, clock: float) -> tuple[int, int]:
+    """A side's team fouls and those that it has left to give."""
+    allowed = rules.fouls_to_give(period)
+    usual = int((allowed + 1) * (1 - clock / rules.period_length(period)))
+    fouls = usual if given is None else given
+    to_give = max(allowed - fouls, 0)
+    return fouls, min(to_give, rules.LATE_FOULS_TO_GIVE) if clock <= rules.LATE_S else to_give
+
+
+def _spread(model: Model, situation: Situation) -> float | None:
+    home, away, p = situation.home_moneyline, situation.away_moneyline, situation.p_pregame
+    has_moneyline = home is not None or away is not None
+    if has_moneyline + (p is not None) + (situation.home_spread is not None) > 1:
+        raise InputError("give only one of the spread, the moneyline and the pre-game probability")
+    if home is not None:
+        p = moneyline_probability(home, -home if away is None else away)
+    elif away is not None:
+        p = moneyline_probability(-away, away)
+    return situation.home_spread if p is None else prior_spread(model, Details("calc", p_pregame=p))

@@ -1,0 +1,57 @@
+"""Checks that every reader of a JSON document makes."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import msgspec
+
+from winprob.errors import InputError
+from winprob.game.details import Details
+from winprob.game.plays import MAX_PLAYS, Play
+
+T = TypeVar("T")
+OnError = Callable[[InputError], None]
+
+
+def shaped(value: object, shape: type[T]) -> T:
+    """`value` as the typed `shape`, or an error that gives the path to what does not fit."""
+    try:
+        return msgspec.convert(value, shape, strict=False)
+    except msgspec.ValidationError as error:
+        raise InputError(str(error)) from error
+
+
+def translate_all(
+    rows: list[T], translate: Callable[[T], dict[str, Any]], place: Callable[[T], str]
+) -> list[Play]:
+    """A play within bounds from each of a feed's rows, numbered in this order."""
+    if len(rows) > MAX_PLAYS:
+        raise InputError(f"{len(rows):,} plays are more than the {MAX_PLAYS:,} that a game may have")
+    plays: dict[str, Play] = {}
+    for row in rows:
+        try:
+            fields = translate(row)
+            repeated = plays.get(fields["play_id"])
+            fields["sequence"] = repeated.sequence if repeated else len(plays)
+            plays[fields["play_id"]] = msgspec.convert(fields, Play)
+        except (InputError, msgspec.ValidationError) as error:
+            raise InputError(f"{place(row)}: {error}") from error
+    return list(plays.values())
+
+
+def with_known(read: Details, known: Details | None) -> Details:
+    """What a feed says of a game, under what was already known of it."""
+    if (
+        known
+        and read.home != read.away
+        and ((read.home and read.home == known.away) or (read.away and read.away == known.home))
+    ):
+        raise InputError(
+            f"game {read.game_id} is {read.away} at {read.home} in its plays but is listed as "
+            f"{known.away} at {known.home}; swap the listed teams and the sign of the spread"
+        )
+    stated = msgspec.structs.asdict(known) if known else {}
+    fields = msgspec.structs.asdict(read) | {
+        name: value for name, value in stated.items() if value is not None
+    }
+    return shaped(fields, Details)

@@ -1,0 +1,84 @@
+"""The table that `--games` names: teams, dates and betting lines. Its scores are never read."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import polars as pl
+
+from winprob.errors import InputError
+from winprob.feeds import nba
+from winprob.feeds.documents import OnError, shaped
+from winprob.game.details import MAX_SPREAD, Details
+from winprob.game.teams import tricode
+from winprob.tables import Table, column_key, read_table
+
+COLUMNS = ("game_id", "date", "home", "away", "home_spread", "total", "p_pregame")
+SYNONYMS = {"date": "game_date", "home": "home_team", "away": "away_team"}
+EVEN = r"(?i)^\s*(pk|pick|pick ?'?em|even)\s*$"  # How a bookmaker writes a spread of 0.
+
+
+class _BadRows(InputError):
+    rows: pl.Series
+
+
+class _Listing(Table):
+    def refuse(self, name: str, wrong: pl.Series, problem: str) -> None:
+        """Say which rows are at fault, so that the others can still be used."""
+        try:
+            super().refuse(name, wrong, problem)
+        except InputError as error:
+            others = wrong.sum() - 1
+            bad = _BadRows(f"{error} (and so on in {others:,} more)" if others else str(error))
+            bad.rows = wrong.fill_null(False)
+            raise bad from error
+
+
+def read_games_table(path: Path, on_error: OnError) -> dict[str, Details]:
+    """Each game's details, by id. A bad row is reported and left out; a bad table is an error."""
+    table = read_table(path, (*COLUMNS, *SYNONYMS.values(), "spread"))
+    if not table.find("p_pregame") and table.find("spread"):
+        table.require("home_spread", fix="name it so if it is negative when the home side is favoured")
+    if not any(table.find(name, SYNONYMS.get(name, name)) for name in COLUMNS[1:]):
+        table.require("home_spread")
+    table = _Listing(**vars(table))
+    while True:
+        try:
+            columns = {name: values for name in COLUMNS if (values := _column(table, name)) is not None}
+            break
+        except _BadRows as error:
+            if error.rows.all():
+                raise
+            on_error(error)
+            table = table.filter(~error.rows)
+    games: dict[str, Details] = {}
+    for place, row in enumerate(pl.DataFrame(columns).iter_rows(named=True)):
+        row["game_id"] = nba.game_id(row["game_id"])
+        for side in row.keys() & {"home", "away"}:
+            row[side] = tricode(row[side]) or row[side]
+        try:
+            details = shaped(row, Details)
+            if games.setdefault(details.game_id, details) != details:
+                raise InputError(f"game {details.game_id} is listed again, differently; the first row stands")
+        except InputError as error:
+            on_error(InputError(f"{table.where(place)}: {error}"))
+    return games
+
+
+def _column(table: Table, name: str) -> pl.Series | None:
+    if name == "game_id":
+        return table.text(name, required=True)
+    if not (found := table.find(name, SYNONYMS.get(name, name))):
+        return None
+    if name == "date":
+        return table.dates(found)
+    if name in ("home", "away"):
+        return table.text(found)
+    if name != "home_spread":
+        return table.numbers(found)
+    if table.raw(name).dtype == pl.String:
+        table = replace(
+            table, frame=table.frame.with_columns(pl.col(column_key(name)).str.replace(EVEN, "0"))
+        )
+    spread = table.numbers(name)
+    table.refuse(name, spread.abs() > MAX_SPREAD, f"but a spread is at most {MAX_SPREAD} points")
+    return spread

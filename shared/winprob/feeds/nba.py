@@ -1,0 +1,94 @@
+"""What the NBA's own feeds have in common: ids, clocks and the words for fouls."""
+
+import datetime
+import re
+from functools import lru_cache
+from zoneinfo import ZoneInfo
+
+from winprob.errors import InputError
+from winprob.game.details import SeasonType
+from winprob.game.plays import Foul
+
+ID_LENGTH = 10
+OTHER_LEAGUES = {
+    "10": "the WNBA",
+    "12": "the NBA 2K League",
+    "13": "the Summer League",
+    "14": "the Summer League",
+    "15": "the Summer League",
+    "16": "the Summer League",
+    "20": "the G League",
+}
+SEASON_TYPES: dict[str, SeasonType] = {
+    "1": "preseason",
+    "2": "regular",
+    "4": "playoffs",
+    "5": "play_in",
+    "6": "regular",  # The NBA Cup's final.
+}
+CLOCK = r"^(?:PT)?(\d{1,2})[M:](\d{1,2}(?:[.,]\d+)?)(?:S|:00)?$"  # A spreadsheet saves 11:43 as 11:43:00.
+ATTEMPT = r"([1-3]) of ([1-3])"
+
+# The first that occurs in a description decides.
+_FOUL_WORDS: tuple[tuple[str, Foul], ...] = (
+    ("double", "double"),
+    ("flagrant", "flagrant"),
+    ("tech|defense3|defensive3|delay|taunting|unsportsmanlike|flopping", "technical"),
+    ("clearpath", "clear_path"),
+    ("transition", "take"),
+    ("awayfromplay|inbound", "away_from_play"),
+    ("offensive|charge", "offensive"),
+    ("shooting", "shooting"),
+    ("looseball", "loose_ball"),
+)
+
+
+def game_id(written: object) -> str:
+    """The id with the leading zeros that a spreadsheet drops."""
+    text = str(written).strip()
+    digits = re.fullmatch(r"(\d{8})(\.0)?", text)
+    return digits[1].zfill(ID_LENGTH) if digits else text
+
+
+def season_type(nba_id: str) -> SeasonType | None:
+    """What kind of game an id stands for. One from another league is refused."""
+    if not re.fullmatch(r"\d{10}", nba_id):
+        return None
+    if league := OTHER_LEAGUES.get(nba_id[:2], "" if nba_id[:2] == "00" else f"league {nba_id[:2]}"):
+        raise InputError(f"game {nba_id} is from {league}, and only NBA games can be scored")
+    return SEASON_TYPES.get(nba_id[2])
+
+
+@lru_cache(maxsize=8192)
+def clock_seconds(text: str) -> float:
+    """The seconds in PT11M47.00S or 11:47."""
+    if not (parts := re.match(CLOCK, text.strip().upper())):
+        raise InputError(f"the clock is {text[:30]!r}, not a time like PT11M47.00S")
+    return round(int(parts[1]) * 60 + float(parts[2].replace(",", ".")), 2)
+
+
+@lru_cache(maxsize=1024)
+def named_foul(words: str) -> Foul | None:
+    """The special kind of foul that `words` name, whatever their case, spaces and hyphens."""
+    letters = re.sub(r"[\W_]", "", words).lower()
+    return next((foul for pattern, foul in _FOUL_WORDS if re.search(pattern, letters)), None)
+
+
+@lru_cache(maxsize=1024)
+def attempt_of(words: str) -> tuple[int, int]:
+    """The two numbers of "1 of 2", or zeros."""
+    found = re.search(ATTEMPT, words.lower())
+    return (int(found[1]), int(found[2])) if found else (0, 0)
+
+
+def league_date(time: float) -> datetime.date:
+    """The date under which the league lists a game that tips off at `time`."""
+    eastern = datetime.datetime.fromtimestamp(time, ZoneInfo("America/New_York"))
+    return (eastern - datetime.timedelta(hours=4)).date()  # A tip after midnight is still that evening's.
+
+
+def stated_score(stated: int | str | None) -> int | None:
+    try:
+        return None if stated is None or stated == "" else int(stated)
+    except ValueError:
+        raise InputError(f"a score is {str(stated)[:30]!r}, which is not a whole number") from None

@@ -1,0 +1,142 @@
+"""A table of liveData actions, reduced to a few columns and without the rows that start and end periods."""
+
+import polars as pl
+from msgspec.structs import force_setattr
+
+from winprob.feeds import nba
+from winprob.feeds.nba_live import KINDS, VALUES
+from winprob.feeds.play_tables import (
+    TableFormat,
+    checked_score,
+    map_distinct,
+    optional_text,
+    periods_and_clocks,
+)
+from winprob.game import rules
+from winprob.game.machine import replay
+from winprob.game.plays import Kind, Play
+from winprob.game.state import FREE_THROWS
+from winprob.tables import Table
+
+DRIBBLE_OUT_S = 40.0  # A shot clock, and a team rebound or a violation that nobody logs.
+SHOT_CLOCK_S = 24.0
+LAST_SHOT_S = 2.0
+
+# Words in lower case, which are never part of a name, before the word for the action.
+_FOUL_WORDS = r"((?: [a-z0-9-]+)*) (?:FOUL|Free Throw)"
+_PLAYER = r"^(?:MISS )?(\p{Lu}\p{L}{0,3}\. .+?)(?: \d| [a-z]{3,}| (?:REBOUND|STEAL|BLOCK|DUNK|TURNOVER|Free|Jump|Layup|Hook)\b)"
+
+
+def _translate(table: Table, games: pl.Series) -> pl.DataFrame:
+    period, clock = periods_and_clocks(table, "period", "clock")
+    text = table.text("description")
+    action = table.text("actionType").str.to_lowercase()
+    words = text.str.extract(_FOUL_WORDS).fill_null(text.str.extract("(?i)(technical)"))
+    qualifiers = optional_text(table, table.find("qualifier", "qualifiers") or "qualifier")
+    rows = pl.DataFrame(
+        {
+            "game": games,
+            "number": table.integers("actionNumber", required=True),
+            "period": period,
+            "clock": clock,
+            "action": action,
+            "text": text,
+            "team_id": table.integers("teamId").replace(0, None),
+            "home_score": checked_score(table, "scoreHome", table.integers("scoreHome")),
+            "away_score": checked_score(table, "scoreAway", table.integers("scoreAway")),
+            "made": table.text("shotResult").str.to_lowercase() == "made",
+            "named_foul": map_distinct(words, nba.named_foul, pl.String),
+            "awarded": qualifiers.str.extract(r"(?i)([1-3])freethrow").cast(pl.Int64),
+        }
+    )
+    kind, description, team_id = pl.col("kind"), pl.col("text"), pl.col("team_id")
+    edge = description.str.extract(r"(?i)^(?:period|game) (start|end)").str.to_lowercase().fill_null("")
+    value = pl.col("action").replace_strict(VALUES, default=0)
+    attempt = pl.when(kind == "free_throw").then(description).str.extract_groups(f"(?i){nba.ATTEMPT}").struct
+    return (
+        rows.lazy()
+        .join(_sides(rows), on=["game", "team_id"], how="left", maintain_order="left")
+        .with_columns(kind=(pl.col("action") + edge).replace_strict(KINDS, default="other"))
+        .with_columns(
+            value=value,
+            points=pl.when("made").then(value).otherwise(0),
+            foul=pl.when(kind == "foul")
+            .then(pl.col("named_foul").fill_null("personal"))
+            .when(kind == "free_throw")
+            .then("named_foul"),
+            attempt=attempt[0].cast(pl.Int64).fill_null(0),
+            attempts=pl.when(kind == "foul")
+            .then("awarded")
+            .otherwise(attempt[1].cast(pl.Int64))
+            .fill_null(0),
+            player=description.str.extract(_PLAYER),
+            team_name=team_id.cast(pl.String),
+        )
+        .collect()
+    )
+
+
+def _sides(rows: pl.DataFrame) -> pl.LazyFrame:
+    """The home team is the one whose baskets raise the home score."""
+    lead, vote = pl.col("home_score") - pl.col("away_score"), pl.col("vote")
+    in_order = rows.lazy().sort("period", -pl.col("clock"), "number")
+    votes = (
+        in_order.with_columns(vote=(lead - lead.shift(fill_value=0)).over("game").sign() * pl.col("made"))
+        .drop_nulls("team_id")
+        .group_by("game", "team_id")
+        .agg(vote.sum())
+    )
+    lean = 2 * vote - vote.sum().over("game")  # A team's own votes, less its opponent's.
+    side = pl.when(lean > 0).then(pl.lit("home")).when(lean < 0).then(pl.lit("away"))
+    return votes.select("game", "team_id", team=side)
+
+
+def _add_period_rows(plays: list[Play]) -> list[Play]:
+    """A period has ended if a later one has begun, and the game if nobody would play on."""
+    if any(play.kind == "period_start" for play in plays):
+        return plays
+    whole: list[Play] = []
+    period = 0
+    for play in plays:
+        if play.period > period:
+            if period:
+                whole.append(_marker("period_end", period, 0.0, f"End of period {period}"))
+            if period or (play.period == 1 and play.clock > rules.PERIOD_S - DRIBBLE_OUT_S * 2):
+                length = rules.period_length(play.period)
+                whole.append(_marker("period_start", play.period, length, f"Start of period {play.period}"))
+            period = play.period
+        whole.append(play)
+    if period >= rules.PERIODS and _is_over(whole):
+        whole.append(_marker("game_end", period, 0.0, "End of game"))
+    for place, play in enumerate(whole):
+        force_setattr(play, "sequence", float(place))  # Nobody else has seen these plays yet.
+    return whole
+
+
+def _marker(kind: Kind, period: int, clock: float, text: str) -> Play:
+    return Play(f"{kind}-{period}", period, float(clock), kind, text=text)
+
+
+def _is_over(plays: list[Play]) -> bool:
+    """Whether the last play left the trailing side without the time or the ball to answer."""
+    if min(play.clock for play in plays[-10:]) > DRIBBLE_OUT_S:
+        return False
+    state = replay(plays[-40:])[-1]
+    margin = state.home_score - state.away_score
+    if not margin or state.phase == FREE_THROWS:
+        return False
+    if abs(margin) > 3:
+        return state.clock <= (DRIBBLE_OUT_S if abs(margin) > 6 else SHOT_CLOCK_S + 1)
+    return state.clock <= (SHOT_CLOCK_S if state.ball * margin > 0 else LAST_SHOT_S)
+
+
+FORMAT = TableFormat(
+    "liveData table",
+    required=(
+        *("game_id", "actionType", "actionNumber", "period", "clock", "description"),
+        *("teamId", "scoreHome", "scoreAway", "shotResult"),
+    ),
+    optional=("qualifier", "qualifiers"),
+    translate=_translate,
+    complete=_add_period_rows,
+)

@@ -1,0 +1,148 @@
+"""From a table of many games to each game's plays, so that a bad row costs only its own game."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
+from itertools import repeat
+from typing import NamedTuple
+
+import msgspec
+import polars as pl
+
+from winprob.errors import InputError
+from winprob.feeds import nba
+from winprob.feeds.documents import OnError, with_known
+from winprob.game import rules
+from winprob.game.details import Details, Game
+from winprob.game.plays import MAX_PERIOD, MAX_PLAYS, MAX_SCORE, MAX_TEXT, Play
+from winprob.game.teams import tricode
+from winprob.tables import Table
+
+FIRST_BATCH = 4  # Games. Batches then grow, so the first game comes soon and the rest come cheaply.
+LARGEST_BATCH = 256
+SHUFFLED = 0.1  # The share of steps back in time above which a table was sorted by something else.
+
+
+class TableFormat(NamedTuple):
+    """`translate` gives a row for each of the table's: the fields of `Play` that the format has, with
+    `number` for `play_id`, and `team_name` where a row names the team that acted."""
+
+    name: str
+    required: tuple[str, ...]  # The game's id first, then the column that marks the format.
+    optional: tuple[str, ...]
+    translate: Callable[[Table, pl.Series], pl.DataFrame]  # From the table and each row's game.
+    complete: Callable[[list[Play]], list[Play]] = lambda plays: plays
+
+
+def read_play_table(
+    table: Table, form: TableFormat, known: Mapping[str, Details], on_error: OnError
+) -> Iterator[Game]:
+    for column in form.required:
+        table.require(column)
+    id_column = form.required[0]
+    ids = table.text(id_column)
+    try:
+        table.text(id_column, required=True)
+    except InputError as error:
+        on_error(error)
+    ids = map_distinct(ids, nba.game_id, pl.String)
+    games = ids.alias("id").to_frame().with_row_index().drop_nulls().group_by("id", maintain_order=True).all()
+
+    start, size = 0, FIRST_BATCH
+    while start < len(games):
+        yield from _read_batch(table, games.slice(start, size), form, known, on_error)
+        start, size = start + size, min(size * 4, LARGEST_BATCH)
+
+
+def _read_batch(
+    table: Table, games: pl.DataFrame, form: TableFormat, known: Mapping[str, Details], on_error: OnError
+) -> Iterator[Game]:
+    rows = games.explode("index")
+    part = replace(table, frame=table.frame[rows["index"]], records=table.records[rows["index"]])
+    try:
+        frame = _tidy(form.translate(part, rows["id"]).with_columns(game=rows["id"]))
+    except InputError as error:
+        if len(games) == 1:
+            on_error(InputError(f"{error}; game {games['id'][0]} is left out"))
+            return
+        for half in (games[: len(games) // 2], games[len(games) // 2 :]):
+            yield from _read_batch(table, half, form, known, on_error)
+        return
+
+    columns = [
+        frame[field.name].to_list() if field.name in frame else repeat(field.default)
+        for field in msgspec.structs.fields(Play)
+    ]
+    plays = list(map(Play, *columns))
+    name, team = pl.col("team_name"), pl.col("team")
+    summaries = frame.group_by("game", maintain_order=True).agg(
+        pl.len(), **{side: name.filter(team == side).drop_nulls().first() for side in ("home", "away")}
+    )
+    start = 0
+    for game_id, count, home, away in summaries.iter_rows():
+        start += count
+        try:
+            if count > MAX_PLAYS - 2 * MAX_PERIOD:
+                raise InputError(f"game {game_id} has {count:,} plays, more than a game may have")
+            read = Details(
+                game_id, tricode(home) or home, tricode(away) or away, season_type=nba.season_type(game_id)
+            )
+            details = with_known(read, known.get(game_id))
+        except InputError as error:
+            on_error(InputError(f"{part.where(rows['id'].index_of(game_id) or 0)}: {error}"))
+        else:
+            yield Game(details, form.complete(plays[start - count : start]))
+
+
+def _tidy(frame: pl.DataFrame) -> pl.DataFrame:
+    """Drop repeated rows, put a shuffled game in order, and give every play its own id and place."""
+    game, number, period, clock = pl.col("game"), pl.col("number"), pl.col("period"), pl.col("clock")
+    frame = frame.filter(pl.struct(game, number, period, clock, "kind", "team", "points").is_first_distinct())
+    second = period * rules.PERIOD_S - clock
+    shuffled = frame.select((second.diff() < 0).mean().over(game) > SHUFFLED).to_series().fill_null(False)
+    if shuffled.any():
+        keys = (pl.when(shuffled).then(key) for key in (second, number))
+        frame = frame.sort(game.rle_id(), *keys, maintain_order=True)
+    place = pl.int_range(pl.len())
+    play_id = number.cast(pl.String)
+    if frame.select(pl.struct(game, number).is_duplicated().any()).item():
+        copy = place.over(game, number)
+        play_id = pl.when(copy > 0).then(pl.format("{}.{}", number, copy)).otherwise(play_id)
+    return frame.with_columns(
+        play_id=play_id,
+        sequence=place.over(game).cast(pl.Float64),
+        text=pl.col("text").fill_null("").str.head(MAX_TEXT),
+        player=pl.col("player").str.head(100),
+    )
+
+
+def map_distinct(cells: pl.Series, function: Callable[[str], object], dtype: type[pl.DataType]) -> pl.Series:
+    """`function` of every filled cell, called once for each distinct one."""
+    distinct = cells.drop_nulls().unique()
+    values = pl.Series([function(cell) for cell in distinct], dtype=dtype)
+    return cells.replace_strict(distinct, values, default=None, return_dtype=dtype).cast(dtype)
+
+
+def optional_text(table: Table, name: str) -> pl.Series:
+    return table.text(name) if table.find(name) else pl.repeat(None, len(table), dtype=pl.String, eager=True)
+
+
+def optional_integers(table: Table, name: str) -> pl.Series:
+    return (
+        table.integers(name) if table.find(name) else pl.repeat(None, len(table), dtype=pl.Int64, eager=True)
+    )
+
+
+def periods_and_clocks(table: Table, period_column: str, clock_column: str) -> tuple[pl.Series, pl.Series]:
+    period = table.integers(period_column, required=True)
+    table.refuse(period_column, ~period.is_between(1, MAX_PERIOD), f"but must be from 1 to {MAX_PERIOD}")
+    parts = table.text(clock_column, required=True).str.to_uppercase().str.extract_groups(nba.CLOCK).struct
+    clock = (parts[0].cast(pl.Float64) * 60 + parts[1].str.replace(",", ".").cast(pl.Float64)).round(2)
+    table.refuse(clock_column, clock.is_null(), "which is not a clock like 11:47 or PT11M47.00S")
+    too_long = (clock > rules.PERIOD_S) | ((period > rules.PERIODS) & (clock > rules.OVERTIME_S))
+    table.refuse(clock_column, too_long, "which is more than the period's length")
+    return period, clock
+
+
+def checked_score(table: Table, column: str, score: pl.Series) -> pl.Series:
+    table.refuse(column, ~score.is_between(0, MAX_SCORE), f"but a score must be from 0 to {MAX_SCORE}")
+    return score

@@ -1,0 +1,121 @@
+"""Timelines as the tables that `winprob score` writes."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from operator import attrgetter
+
+import polars as pl
+
+from winprob.game.details import Details
+from winprob.game.rows import Row
+from winprob.story import story
+
+Timeline = tuple[Details, Sequence[Row]]
+
+GAMES_PER_PART = 64
+PLAY_COLUMNS = pl.Schema(
+    {
+        "game_id": pl.String,
+        "date": pl.Date,
+        "play_id": pl.String,
+        "period": pl.Int32,
+        "clock": pl.Float64,
+        "home_score": pl.Int32,
+        "away_score": pl.Int32,
+        "ball": pl.String,
+        "phase": pl.String,
+        "p_home": pl.Float64,
+        "home_won": pl.Int8,
+        "p_home_no_spread": pl.Float64,
+        "home_spread": pl.Float64,
+        "leverage": pl.Float64,
+        "wpa": pl.Float64,
+        "team": pl.String,
+        "player": pl.String,
+        "text": pl.String,
+    }
+)
+GAME_COLUMNS = pl.Schema(
+    {
+        "game_id": pl.String,
+        "date": pl.Date,
+        "home": pl.String,
+        "away": pl.String,
+        "home_spread": pl.Float64,
+        "home_score": pl.Int32,
+        "away_score": pl.Int32,
+        "home_won": pl.Int8,
+        "excitement": pl.Float64,
+        "comeback_p": pl.Float64,
+        "comeback_odds": pl.Float64,
+        "biggest_play": pl.String,
+        "biggest_play_wpa": pl.Float64,
+        "top_player": pl.String,
+        "top_player_wpa": pl.Float64,
+    }
+)
+PLAYER_COLUMNS = pl.Schema(
+    {"game_id": pl.String, "team": pl.String, "player": pl.String, "plays": pl.Int32, "wpa": pl.Float64}
+)
+
+
+def home_won(rows: Sequence[Row]) -> int | None:
+    """1 or 0 once the game has ended."""
+    return int(rows[-1].p_home) if rows and rows[-1].phase == "final" else None
+
+
+def in_parts(timelines: Iterable[Timeline]) -> Iterator[list[Timeline]]:
+    remaining = iter(timelines)
+    while part := list(islice(remaining, GAMES_PER_PART)):
+        yield part
+
+
+def play_table(timelines: Sequence[Timeline]) -> pl.DataFrame:
+    """One row per play."""
+    every_row = [row for _, rows in timelines for row in rows]
+    games = pl.DataFrame(
+        [(details.game_id, details.date, home_won(rows), details.home_spread) for details, rows in timelines],
+        schema={name: PLAY_COLUMNS[name] for name in ("game_id", "date", "home_won", "home_spread")},
+        orient="row",
+    )
+    counts = pl.Series([len(rows) for _, rows in timelines], dtype=pl.UInt32)
+    games = games[pl.int_range(len(games), eager=True).repeat_by(counts).explode().drop_nulls()]
+    return pl.DataFrame(
+        games[name] if name in games else pl.Series(name, list(map(attrgetter(name), every_row)), dtype)
+        for name, dtype in PLAY_COLUMNS.items()
+    )
+
+
+def game_table(timelines: Sequence[Timeline]) -> pl.DataFrame:
+    """One row per game, with the headlines of its story."""
+    games = []
+    for details, rows in timelines:
+        told = story(rows)
+        game = {
+            **{name: getattr(details, name) for name in ("game_id", "date", "home", "away", "home_spread")},
+            "home_won": home_won(rows),
+            "excitement": told.excitement,
+        }
+        if rows:
+            game |= {"home_score": rows[-1].home_score, "away_score": rows[-1].away_score}
+        if told.comeback:
+            game |= {"comeback_p": told.comeback.p, "comeback_odds": told.comeback.odds}
+        if told.biggest_plays:
+            game |= {
+                "biggest_play": told.biggest_plays[0].text,
+                "biggest_play_wpa": told.biggest_plays[0].wpa,
+            }
+        if told.players:
+            game |= {"top_player": told.players[0].player, "top_player_wpa": told.players[0].wpa}
+        games.append(game)
+    return pl.DataFrame(games, schema=GAME_COLUMNS)
+
+
+def player_table(timelines: Sequence[Timeline]) -> pl.DataFrame:
+    """One row per player per game, with the probability that he added."""
+    totals = [
+        (details.game_id, getattr(details, total.team) or total.team, total.player, total.plays, total.wpa)
+        for details, rows in timelines
+        for total in story(rows).players
+    ]
+    return pl.DataFrame(totals, schema=PLAYER_COLUMNS, orient="row")
