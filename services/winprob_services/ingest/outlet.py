@@ -1,0 +1,111 @@
+"""How a source reaches the bus: stamped messages, waiting when pushed back, and rejections."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+from msgspec.structs import replace
+
+from winprob.game.details import Details
+from winprob_services.bus.commit import Rejection, reject
+from winprob_services.bus.connection import BUS_ERRORS, RETRY_S, Bus
+from winprob_services.bus.inputs import Describe, GameInput
+from winprob_services.bus.limits import MAX_BACKLOG
+from winprob_services.bus.publish import Busy, Publisher
+from winprob_services.ingest.identity import Identities
+from winprob_services.ingest.metrics import Metrics
+from winprob_services.ingest.recorder import Recorder
+
+log = logging.getLogger(__name__)
+
+T = TypeVar("T")
+
+# A backfill keeps so few entries waiting that a live play is never far behind them.
+BACKFILL_BACKLOG = 4
+_FIRST_WAIT_S = 0.01
+
+
+class Intake:
+    """What the sources of one process share."""
+
+    def __init__(self, bus: Bus, metrics: Metrics, record: str | None = None) -> None:
+        self.bus = bus
+        self.metrics = metrics
+        self.publisher = Publisher(bus)
+        self.identities = Identities(bus)
+        self.recorder = Recorder(record) if record else None
+        self.heard: dict[tuple[str, str], float] = {}  # By game id and source.
+        self.bad_inputs = 0
+
+
+@dataclass(frozen=True)
+class Outlet:
+    intake: Intake = field(repr=False)
+    source: str
+    rank: int
+    replayed: bool = False
+    quiet: bool = False
+
+    def stamp(self, game_id: str) -> tuple[str, str, float, int, bool]:
+        """The fields that every message begins with."""
+        return game_id, self.source, time.time(), self.rank, self.quiet
+
+    def describe(self, game_id: str, details: Details, overrules: bool = False) -> Describe:
+        origin = "replay" if self.replayed and details.origin != "simulated" else details.origin
+        return Describe(*self.stamp(game_id), replace(details, game_id=game_id, origin=origin), overrules)
+
+    async def identify(self, details: Details) -> str:
+        return await patiently(lambda: self.intake.identities.claim(details))
+
+    async def offer(self, messages: Sequence[GameInput], backlog: int = MAX_BACKLOG) -> None:
+        """Commit the messages, or raise Busy or InputError."""
+        try:
+            await self.intake.publisher.publish(messages, backlog)
+        except Busy:
+            if backlog == MAX_BACKLOG:
+                self.intake.metrics.pushed_back.labels(self.source).inc()
+            raise
+        self.intake.metrics.messages.labels(self.source).inc(len(messages))
+
+    async def send(self, messages: Sequence[GameInput]) -> None:
+        """Commit the messages, however long that takes. Raises InputError past a limit."""
+        backlog = BACKFILL_BACKLOG if self.quiet else MAX_BACKLOG
+        if messages:
+            await patiently(lambda: self.offer(messages, backlog))
+
+    async def reject(self, reason: object, game_id: str = "", message: bytes = b"") -> None:
+        self.intake.bad_inputs += 1
+        self.intake.metrics.rejected.labels(self.source).inc()
+        log.warning("%s", reason)
+        start = message[:2000].decode(errors="replace")
+        with suppress(*BUS_ERRORS):  # The log has it.
+            await reject(self.intake.bus, Rejection("ingest", self.source, game_id, str(reason), start))
+
+    async def record(self, kind: str, key: str, body: bytes) -> None:
+        if self.intake.recorder and not self.replayed:
+            await self.intake.recorder.keep(self.source, self.rank, kind, key, body)
+
+    def note_lag(self, happened: float | None) -> None:
+        if happened is not None and not self.replayed:
+            self.intake.metrics.lag.labels(self.source).observe(max(time.time() - happened, 0))
+
+    def note_alive(self) -> None:
+        self.intake.metrics.last_heard.labels(self.source).set_to_current_time()
+
+    def note_error(self, cause: str) -> None:
+        self.intake.metrics.errors.labels(self.source, cause).inc()
+
+
+async def patiently(attempt: Callable[[], Awaitable[T]]) -> T:
+    """Try until Redis is there and has room."""
+    wait_s = _FIRST_WAIT_S
+    while True:
+        try:
+            return await attempt()
+        except (Busy, *BUS_ERRORS):
+            await asyncio.sleep(wait_s)
+            wait_s = min(wait_s * 1.5, RETRY_S)

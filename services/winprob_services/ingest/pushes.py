@@ -1,0 +1,106 @@
+"""From pushed plays and forecasts to messages for the bus. Whatever is refused is refused here, whole."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from winprob.errors import InputError
+from winprob.feeds import pushed, pushed_forecasts
+from winprob.game.points import MAX_POINTS
+from winprob.models import MODEL_NAMES
+from winprob_services.bus import keys
+from winprob_services.bus.connection import Script
+from winprob_services.bus.inputs import Delete, Forecast, GameInput, Put
+from winprob_services.bus.limits import MAX_FORECASTERS
+from winprob_services.ingest.outlet import Outlet
+from winprob_services.web.guard import MAX_BODY_BYTES
+
+MAX_BATCH = 5000
+MAX_GAMES_IN_BATCH = 500
+
+SERIES_PREFIX = "series:"
+
+_ADMIT = Script(f"""#!lua
+local count = redis.call('SCARD', KEYS[1])
+for _, name in ipairs(ARGV) do count = count + 1 - redis.call('SISMEMBER', KEYS[1], name) end
+if count > {MAX_FORECASTERS} then return 0 end
+redis.call('SADD', KEYS[1], unpack(ARGV))
+return 1
+""")
+
+
+class Translated(NamedTuple):
+    messages: list[GameInput]
+    accepted: int
+    games: dict[str, str]  # The sender's id -> the id under which it is served.
+
+
+class Pushes:
+    """Both methods raise InputError for bad input, and BUS_ERRORS when Redis is away."""
+
+    def __init__(self, outlet: Outlet) -> None:
+        self._outlet = outlet
+        self._admitted: set[str] = set()
+
+    async def plays(self, body: bytes) -> Translated:
+        _check(len(body), MAX_BODY_BYTES, "bytes")
+        batch = pushed.decode_messages(body)
+        _check(len(batch), MAX_BATCH, "plays")
+        games = pushed.changes_of(batch)
+        _check(len(games), MAX_GAMES_IN_BATCH, "games")
+        if any(game.details.game_id.startswith(SERIES_PREFIX) for game in games):
+            raise InputError(f"a `game_id` cannot begin with {SERIES_PREFIX!r}")
+        outlet = self._outlet
+        messages: list[GameInput] = []
+        ids = {}
+        for game in games:
+            game_id = ids[game.details.game_id] = await outlet.intake.identities.claim(game.details)
+            if game.described or outlet.replayed:
+                messages.append(outlet.describe(game_id, game.details, overrules=True))
+            for step in game.steps:
+                if isinstance(step, list):
+                    messages.append(Put(*outlet.stamp(game_id), step))
+                    outlet.note_lag(step[-1].time)
+                else:
+                    messages.append(Delete(*outlet.stamp(game_id), [step.play_id], step.revision))
+        return Translated(messages, len(batch), ids)
+
+    async def forecasts(self, body: bytes) -> Translated:
+        _check(len(body), MAX_BODY_BYTES, "bytes")
+        batch = pushed_forecasts.decode_forecasts(body)
+        _check(len(batch), MAX_GAMES_IN_BATCH, "games or series")
+        _check(accepted := sum(len(given.points) for given in batch), MAX_POINTS, "points")
+        messages: list[GameInput] = []
+        ids = {}
+        for given in batch:
+            outlet = replace(self._outlet, quiet=True) if given.backfill else self._outlet
+            forecaster, points = given.forecaster.lower(), pushed_forecasts.points_of(given)
+            if given.game_id:
+                game_id = ids[given.game_id] = await self._our_game(given.game_id)
+                messages.append(Forecast(*outlet.stamp(game_id), forecaster, points, given.replace))
+            else:
+                details = pushed_forecasts.series_details(given)
+                game_id = ids[given.series or ""] = details.game_id
+                outcome = None if given.outcome is None else bool(given.outcome)
+                forecast = Forecast(*outlet.stamp(game_id), forecaster, points, given.replace, True, outcome)
+                messages += [forecast, outlet.describe(game_id, details)]
+        await self._admit({given.forecaster.lower() for given in batch})
+        return Translated(messages, accepted, ids)
+
+    async def _our_game(self, own_id: str) -> str:
+        game_id = await self._outlet.intake.identities.find(own_id)
+        if game_id is None or game_id.startswith(SERIES_PREFIX):
+            raise InputError(f"there is no game {own_id}: send its details first, or send a `series`")
+        return game_id
+
+    async def _admit(self, forecasters: set[str]) -> None:
+        if ours := forecasters.intersection(MODEL_NAMES):
+            raise InputError(f"{min(ours)} is the name of one of winprob's models: choose another")
+        if new := forecasters - self._admitted:
+            if not await _ADMIT(self._outlet.intake.bus, [keys.FORECASTERS], *new):
+                raise InputError(f"too many forecasters: the limit is {MAX_FORECASTERS}")
+            self._admitted |= new
+
+
+def _check(count: int, limit: int, things: str) -> None:
+    if count > limit:
+        raise InputError(f"{count} {things} in one batch; the limit is {limit}")

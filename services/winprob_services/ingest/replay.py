@@ -1,0 +1,87 @@
+"""Sending finished games again: flat out as a backfill, or together at their own pace."""
+
+import asyncio
+from bisect import bisect_right
+from collections.abc import AsyncIterator, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import TypeVar
+
+import msgspec
+
+from winprob.errors import InputError
+from winprob.game.details import Game
+from winprob_services.bus import keys
+from winprob_services.bus.inputs import GameInput, Put, Snapshot
+from winprob_services.bus.updates import Ticker
+from winprob_services.ingest.outlet import Outlet, patiently
+from winprob_services.ingest.pacing import offsets, plays_before
+
+T = TypeVar("T")
+
+
+async def off_the_loop(items: Iterator[T]) -> AsyncIterator[T]:
+    """Each item of an iterator that is slow to make them."""
+    while (item := await asyncio.to_thread(next, items, None)) is not None:
+        yield item
+
+
+async def backfill(outlet: Outlet, game: Game) -> None:
+    """Send a whole game at once, announcing nothing."""
+    outlet = replace(outlet, quiet=True)
+    game_id = await outlet.identify(game.details)
+    messages: list[GameInput] = [outlet.describe(game_id, game.details)]
+    if game.plays:
+        messages.append(Snapshot(*outlet.stamp(game_id), game.plays))
+    try:
+        await outlet.send(messages)
+    except InputError as error:
+        await outlet.reject(f"game {game_id}: {error}", game_id)
+
+
+@dataclass
+class Showing:
+    """A game that is to be replayed at its own pace."""
+
+    outlet: Outlet
+    game: Game
+    game_id: str
+    due: list[float]  # For each play, in seconds from now at real pace. What is negative is catching up.
+    finished: bool  # Redis has it to its end already.
+
+    @classmethod
+    async def of(cls, outlet: Outlet, game: Game, start: tuple[int, float] | None = None) -> "Showing":
+        """From `start`, a period and a clock, or from where Redis has the game if that is later."""
+        game_id = await outlet.identify(game.details)
+        stored = await patiently(lambda: outlet.intake.bus.redis.hget(keys.GAMES, game_id))
+        ticker = msgspec.json.decode(stored, type=Ticker) if stored else None
+        past = plays_before(game.plays, *start) if start else 0
+        if ticker and ticker.source == outlet.source:
+            past = max(past, ticker.rows)
+        due = offsets(game.plays)
+        now = due[past] if past < len(due) else float("inf")
+        due = [-1 if k < past else offset - now for k, offset in enumerate(due)]
+        return cls(outlet, game, game_id, due, ticker is not None and ticker.status == "final")
+
+
+async def show(showings: Sequence[Showing], pace: float) -> None:
+    """Play the games together, to their ends."""
+    await asyncio.gather(*(_show(showing, pace) for showing in showings))
+
+
+async def _show(showing: Showing, pace: float) -> None:
+    outlet, game_id, due, plays = showing.outlet, showing.game_id, showing.due, showing.game.plays
+    clock = asyncio.get_running_loop().time
+    sent = sum(offset < 0 for offset in due)
+    opening: list[GameInput] = [outlet.describe(game_id, showing.game.details)]
+    if sent:  # As a snapshot, because what Redis has may be from a file of another format.
+        opening.append(Snapshot(*replace(outlet, quiet=True).stamp(game_id), plays[:sent]))
+    try:
+        await outlet.send(opening)
+        began = clock()
+        while sent < len(plays):
+            await asyncio.sleep(began + due[sent] / pace - clock())
+            upto = bisect_right(due, max((clock() - began) * pace, due[sent]))
+            await outlet.send([Put(*outlet.stamp(game_id), plays[sent:upto])])
+            sent = upto
+    except InputError as error:
+        await outlet.reject(f"game {game_id}: {error}", game_id)

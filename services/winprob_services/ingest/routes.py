@@ -1,0 +1,92 @@
+"""POST /api/v1/plays and /api/v1/forecasts. An answer of 200 means that Redis has committed the batch."""
+
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+import msgspec
+from aiohttp import web
+from aiohttp.typedefs import Handler
+from prometheus_client import CollectorRegistry
+
+from winprob.errors import InputError
+from winprob.feeds.pushed import Message
+from winprob.feeds.pushed_forecasts import Forecasts
+from winprob_services.bus.connection import Bus
+from winprob_services.ingest.metrics import metrics_of
+from winprob_services.ingest.outlet import Intake, Outlet
+from winprob_services.ingest.pushes import Pushes, Translated
+
+# After every source on the command line, so that one posted play cannot take a game off its feed.
+HTTP_RANK = 1_000_000
+
+PLAYS, FORECASTS = "/api/v1/plays", "/api/v1/forecasts"
+_BODIES = {PLAYS: Message | list[Message], FORECASTS: Forecasts | list[Forecasts]}
+
+
+class Receipt(msgspec.Struct):
+    """How many plays or points were taken, and the id under which each game or series is served."""
+
+    accepted: int
+    games: dict[str, str]
+
+
+def routes(bus: Bus, registry: CollectorRegistry, record: str | None = None) -> list[web.RouteDef]:
+    outlet = Outlet(Intake(bus, metrics_of(registry), record), "http", HTTP_RANK)
+    pushes = Pushes(outlet)
+    return [
+        web.post(PLAYS, _receiver(outlet, "plays", pushes.plays)),
+        web.post(FORECASTS, _receiver(outlet, "forecasts", pushes.forecasts)),
+        *(web.get(f"{path}/schema", _schema(body)) for path, body in _BODIES.items()),
+    ]
+
+
+def _receiver(outlet: Outlet, kind: str, translate: Callable[[bytes], Awaitable[Translated]]) -> Handler:
+    async def receive(request: web.Request) -> web.Response:
+        body = await request.read()
+        try:
+            messages, accepted, games = await translate(body)
+            await outlet.offer(messages)
+        except InputError as error:
+            await outlet.reject(f"POST {request.path}: {error}", message=body)
+            raise
+        await outlet.record(kind, "", body)
+        outlet.note_alive()
+        receipt = msgspec.json.encode(Receipt(accepted, games))
+        return web.Response(body=receipt, content_type="application/json")
+
+    return receive
+
+
+def _schema(body: Any) -> Handler:
+    async def schema(_: web.Request) -> web.Response:
+        dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
+        return web.json_response(dialect | msgspec.json.schema(body))
+
+    return schema
+
+
+def openapi() -> dict[str, Any]:
+    types = [*_BODIES.values(), Receipt]
+    (plays, forecasts, receipt), schemas = msgspec.json.schema_components(
+        types, ref_template="#/components/schemas/{name}"
+    )
+    responses = {
+        "200": {"description": "Redis has committed the whole batch.", **_json(receipt)},
+        "400": {"description": "Refused; `error` says why."},
+        "401": {"description": "The write token is missing or wrong."},
+        "503": {"description": "Busy. Send the same batch again after Retry-After."},
+    }
+    paths: dict[str, Any] = {}
+    for path, summary, body in (
+        (PLAYS, "Send, correct or delete plays, and set a game's details", plays),
+        (FORECASTS, "Send someone else's probabilities", forecasts),
+    ):
+        request = {"required": True, **_json(body)}
+        paths[path] = {"post": {"summary": summary, "requestBody": request, "responses": responses}}
+        found = {"200": {"description": "A JSON Schema.", **_json({"type": "object"})}}
+        paths[f"{path}/schema"] = {"get": {"summary": f"The JSON Schema of POST {path}", "responses": found}}
+    return {"paths": paths, "components": {"schemas": schemas}}
+
+
+def _json(schema: dict[str, Any]) -> dict[str, Any]:
+    return {"content": {"application/json": {"schema": schema}}}

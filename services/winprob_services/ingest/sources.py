@@ -1,0 +1,74 @@
+"""What each SOURCE on the command line names. Nothing here touches the network."""
+
+import os
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Literal
+from urllib.parse import urlsplit
+
+from winprob.errors import InputError
+from winprob.feeds import nba
+from winprob_services.bus.mqtt import Broker
+from winprob_services.ingest.settings import IngestSettings
+
+Kind = Literal["nba", "espn", "sportradar", "sim", "past_game", "mqtt", "path"]
+
+_NAMED: dict[str, Kind] = {"nba": "nba", "espn": "espn", "sportradar": "sportradar", "sim": "sim"}
+_CHOICES = "a file, a folder, nba, nba:GAME_ID, espn, sportradar, mqtt://... or sim"
+
+
+def kind_of(source: str) -> Kind:
+    if "://" in source:
+        return "mqtt"
+    return "past_game" if source.lower().startswith("nba:") else _NAMED.get(source.lower(), "path")
+
+
+def check_sources(sources: Sequence[str], settings: IngestSettings) -> None:
+    """Raise InputError for whatever would stop the sources from starting."""
+    _ = settings.pace, settings.start
+    for source in sources:
+        _check(source, settings)
+    if sources and all(kind_of(source) == "path" and not os.path.exists(source) for source in sources):  # noqa: PTH110
+        raise InputError(f"{sources[0]}: no such file or folder; a source is {_CHOICES}")
+    if settings.games and not Path(settings.games).is_file():
+        raise InputError(f"--games {settings.games}: no such file")
+    if settings.record:
+        try:
+            Path(settings.record).mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise InputError(f"--record {settings.record}: {error.strerror}") from None
+
+
+def _check(source: str, settings: IngestSettings) -> None:
+    match kind_of(source):
+        case "nba":
+            _check_url("--nba-url", settings.nba_url)
+        case "espn":
+            _check_url("--espn-url", settings.espn_url)
+        case "sportradar":
+            _check_url("--sportradar-url", settings.sportradar_url)
+            if not re.fullmatch(r"[!-~]+", settings.sportradar_key or ""):
+                raise InputError("sportradar needs its API key, with no spaces, in WINPROB_SPORTRADAR_KEY")
+        case "past_game":
+            _check_url("--nba-url", settings.nba_url)
+            game_id = source[4:]
+            if not re.fullmatch(r"[0-9]{10}", game_id):
+                raise InputError(f"{source}: an NBA game id has ten digits, such as 0022400196")
+            nba.season_type(game_id)  # Refuses another league.
+        case "mqtt":
+            if not source.lower().startswith("mqtt"):
+                raise InputError(f"{source.partition('://')[0]}://... is no source; a source is {_CHOICES}")
+            topic = Broker.from_url(source).topic
+            if not re.fullmatch(r"(([^/+#\0]*|\+)/)*([^/+#\0]*|\+|#)", topic):
+                raise InputError(f"{topic!r} is no MQTT topic: + stands for a whole level, # for the last")
+
+
+def _check_url(option: str, url: str) -> None:
+    try:
+        parts = urlsplit(url)
+        valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        valid = False
+    if not valid or parts.query or parts.username:
+        raise InputError(f"{option} must be an http:// or https:// address with no query or password")
