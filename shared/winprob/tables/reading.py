@@ -1,10 +1,11 @@
 """Recognise a file by its content, find its header and load its columns."""
 
+import array
 import csv
 import io
 import itertools
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -58,6 +59,17 @@ def _text(source: Source) -> io.TextIOWrapper:
     return io.TextIOWrapper(_open(source), encoding="utf-8-sig", newline="")
 
 
+def _locator(lines: Iterator[int]) -> Callable[[int], str]:
+    """Name a record's line. The file is read for that only when asked, only so far, and only once."""
+    known = array.array("q")
+
+    def locate(record: int) -> str:
+        known.extend(itertools.islice(lines, max(record + 1 - len(known), 0)))
+        return f"line {known[record]}" if record < len(known) else f"row {record + 1}"
+
+    return locate
+
+
 def _read_frame(scan: pl.LazyFrame, name: str, wanted: set[str] | None) -> Table:
     header = scan.collect_schema().names()
     frame = scan.select(pl.nth(list(unique_keys(name, header, wanted).values()))).collect()
@@ -65,10 +77,11 @@ def _read_frame(scan: pl.LazyFrame, name: str, wanted: set[str] | None) -> Table
 
 
 def _read_json(source: Source, name: str, wanted: set[str] | None) -> Table:
-    def line(record: int) -> str:
+    def filled_lines() -> Iterator[int]:
         with _text(source) as file:
-            filled = (number for number, text in enumerate(file, 1) if text.strip())
-            return f"line {next(itertools.islice(filled, record, None))}"
+            yield from (number for number, text in enumerate(file, 1) if text.strip())
+
+    line = _locator(filled_lines())
 
     try:
         # Read as text, a column may change type from line to line, as 1 and 0.5 do.
@@ -109,9 +122,6 @@ class _Layout:
                 yield self.title_lines + 2 + above, cells
                 above = reader.line_num
 
-    def line(self, record: int) -> str:
-        return f"line {next(itertools.islice(self.records(), record, None))[0]}"
-
 
 def _find_header(source: Source, lines: list[str], wanted: set[str]) -> _Layout:
     """The first line with the most wanted names or, with none anywhere, the first that is a full row."""
@@ -143,7 +153,8 @@ def _read_csv(source: Source, name: str, wanted: set[str] | None) -> Table:
     is_plain = not any(line.endswith("\r") or f'{layout.separator} "' in line for line in lines)
     frame = _load_fast(layout, places) if is_plain else None
     frame = _load_slowly(layout, places, name) if frame is None else frame
-    table = replace(Table.of(frame, name), header=layout.header, locate=layout.line)
+    locate = _locator(line for line, _ in layout.records())
+    table = replace(Table.of(frame, name), header=layout.header, locate=locate)
     if frame.width and all(column.has_nulls() for column in frame[:, 1:]):
         blank = pl.all().str.strip_chars().fill_null("") == ""
         return table.filter(frame.select(~pl.all_horizontal(blank)).to_series())

@@ -1,0 +1,143 @@
+"""The figures that follow from one total: cheap enough to work out after every game."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from winprob.audit.bets import pooled
+from winprob.audit.paths import Floats
+from winprob.audit.peaks import distance_above
+from winprob.audit.summary import BINS, LEVELS, POINTS, RANKS, STAGES, Summary
+from winprob.audit.verdict import ENOUGH_SERIES, ONE_SERIES_RANGE, STANDARD, Standard, Verdict, diagnose
+
+Json = dict[str, Any]
+
+Z = 1.96  # Every interval is for 95%.
+
+
+def figures(total: Summary, standard: Standard = STANDARD) -> Json:
+    """Headline figures, ready for JSON. One that the data cannot give is None."""
+    series, finished, rows = total.series, int(total["finished"]), int(total["rows"])
+    evidence = float(pooled(total.bets)) if series else 0.0
+    movement = _movement(total)
+    ranks = total["peak_ranks"]
+    seen = ranks.nonzero()[0]
+    result = {
+        "series": series,
+        "finished": finished,
+        "rows": rows,
+        "rows_per_series": rows / series if series else None,
+        "evidence_bits": evidence,
+        "evidence_needed_bits": standard.evidence_bits,
+        "departure_bits": max(evidence, 0) / max(series, 1),
+        "departure_allowed_bits": standard.min_bits,
+        **movement,
+        "peak_ks": distance_above((seen + 0.5) / RANKS, ranks[seen]) if finished else None,
+        # What a continuous martingale stays under 19 times in 20 (Massart's bound).
+        "peak_ks_limit": min(math.sqrt(math.log(20) / (2 * finished)), 1) if finished else None,
+        "wrongly_certain": int(total["wrongly_certain"]),
+        "crossings": _crossings(total),
+    }
+    quarters = _quarters(total)
+    overall = {key: value for key, value in quarters["all"].items() if key.startswith(("brier", "log_loss"))}
+    return _judge(result, total.bets, standard) | result | overall | {"calibration": quarters}
+
+
+def reached_and_lost(total: Summary, level: float) -> tuple[int, int]:
+    """How many sides reached `level` (to three places) before the end, and how many of those lost."""
+    lost, won = total["peaks"][:, int(level * POINTS + 1e-4) :].sum(axis=1)
+    return int(lost + won), int(lost)
+
+
+def reliability(groups: Floats, stated: Floats) -> list[Json]:
+    """What was forecast and what happened, for each group of forecasts that has any; `{}` for the rest.
+
+    A series' rows share one outcome, so the Wilson interval counts (Σ rows)² / Σ rows² series, never rows.
+    """
+    series, rows, true, squares = groups.T
+    divisor = np.maximum(rows, 1)
+    observed, spread = true / divisor, Z**2 * squares / divisor**2
+    centre = (observed + spread / 2) / (1 + spread)
+    margin = np.sqrt(np.abs(spread * observed * (1 - observed) + spread**2 / 4)) / (1 + spread)
+    bounds = np.clip([centre - margin, centre + margin], 0, 1)
+    table = np.array([series, rows, stated / divisor, observed, *bounds]).T.tolist()
+    return [
+        {"series": int(n), "rows": int(count), "forecast": p, "observed": seen, "interval": interval}
+        if n
+        else {}
+        for n, count, p, seen, *interval in table
+    ]
+
+
+def _judge(result: Json, bits: Floats, standard: Standard) -> Json:
+    verdict: Verdict
+    fault, ratio, interval = None, result["movement_ratio"], result["movement_interval"]
+    has_evidence = result["evidence_bits"] >= standard.evidence_bits
+    if has_evidence and result["departure_bits"] >= standard.min_bits:
+        is_clear = interval is None or not interval[0] <= 1 <= interval[1]
+        fault, symptom = diagnose(bits, ratio, is_clear)
+        verdict, sentence = "inconsistent", f"The forecast is {symptom}."
+    elif result["finished"] < ENOUGH_SERIES:
+        verdict = "too little data"
+        sentence = f"A verdict needs {ENOUGH_SERIES} finished series, and this has {result['finished']}."
+        if result["series"] == 1 and ratio is not None:
+            low, high = ONE_SERIES_RANGE
+            sentence = (
+                f"One series says little: its movement ratio is {ratio:.2f}, "
+                f"and a calibrated forecast's runs from {low} to {high} by its end."
+            )
+    elif has_evidence:
+        verdict = "consistent"
+        sentence = (
+            f"The forecast is a little off, but by too little to matter over {result['series']:,} series."
+        )
+    else:
+        verdict = "consistent"
+        sentence = f"Nothing in {result['series']:,} series shows that the forecast is miscalibrated."
+    return {"verdict": verdict, "fault": fault, "sentence": sentence}
+
+
+def _movement(total: Summary) -> Json:
+    """Σ(Δp)² over the uncertainty that was resolved. A martingale gives 1."""
+    moved, room, moved_squared, product, room_squared = total["movement"].tolist()
+    series, ratio, interval = total.series, moved / room if room > 1e-6 else None, None
+    if ratio and series >= ENOUGH_SERIES:
+        squares = max(moved_squared - 2 * ratio * product + ratio**2 * room_squared, 0)
+        # Movement is skewed, so the interval is drawn on a log scale.
+        factor = math.exp(min(Z * math.sqrt(squares * series / (series - 1)) / moved, 50))
+        interval = [ratio / factor, ratio * factor]
+    return {"movement_ratio": ratio, "movement_interval": interval, "moved": moved, "resolved": room}
+
+
+def _crossings(total: Summary) -> list[Json]:
+    """Sides that lost after being the first to reach a level, against what their chances implied."""
+    crossings = []
+    for level, group in zip(LEVELS, reliability(total["crossings"], total["crossings_p"]), strict=True):
+        series = group.get("series", 0)
+        lost = round(series * (1 - group.get("observed", 1)))
+        expected = series * (1 - group.get("forecast", 1))
+        has_ratio = expected > 1e-6
+        interval = [series * (1 - end) / expected for end in group["interval"][::-1]] if has_ratio else None
+        counts = {"level": level, "series": series, "lost": lost, "expected": expected}
+        crossings.append(counts | {"ratio": lost / expected if has_ratio else None, "interval": interval})
+    return crossings
+
+
+def _quarters(total: Summary) -> Json:
+    groups = reliability(total["bins"].reshape(-1, 4), total["bins_p"].ravel())
+    scored, scores = total["scored"].tolist(), total["scores"].tolist()
+    quarters = {}
+    for place, name in enumerate((*STAGES, "all")):
+        series, rows, _, squares = scored[place]
+        quarter: Json = {"series": int(series), "rows": int(rows)}
+        for score, (summed, means, squared_means) in zip(("brier", "log_loss"), scores[place], strict=True):
+            quarter[score], quarter[f"{score}_interval"] = summed / rows if rows else None, None
+            if series > 1:
+                variance = max(squared_means - means**2 / series, 0) / (series - 1)
+                margin = Z * math.sqrt(variance * squares) / rows
+                quarter[f"{score}_interval"] = [max(summed / rows - margin, 0), summed / rows + margin]
+        bins = enumerate(groups[place * BINS : (place + 1) * BINS])
+        quarter["bins"] = [{"from": at / BINS, "to": (at + 1) / BINS} | group for at, group in bins if group]
+        quarters[name] = quarter
+    return quarters

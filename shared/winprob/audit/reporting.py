@@ -1,0 +1,100 @@
+"""The full report: the headline figures, and what the charts draw."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from winprob.audit.bets import pooled
+from winprob.audit.detector import drift
+from winprob.audit.headline import Json, figures, reliability
+from winprob.audit.measuring import LOSS_FLOOR, summarize_all
+from winprob.audit.paths import Floats, Paths
+from winprob.audit.peaks import peak_law
+from winprob.audit.summary import POINTS, SELECTIONS, STAGES, Summary, bet_results, total
+from winprob.audit.verdict import STANDARD, Standard
+
+PEAK_BINS = 50
+CHART_POINTS = 400
+
+
+def report(summaries: Sequence[Summary], standard: Standard = STANDARD) -> Json:
+    """Everything, ready for JSON, from one summary a series in tip-off order."""
+    return report_of(total(summaries), bet_results(summaries), standard)
+
+
+def audit(paths: Paths, standard: Standard = STANDARD) -> Json:
+    """The `report` on some series."""
+    return report_of(*summarize_all(paths), standard)
+
+
+def report_of(summed: Summary, bets: Floats, standard: Standard = STANDARD) -> Json:
+    result = figures(summed, standard)
+    selections = zip(SELECTIONS, reliability(summed["selections"], summed["selections_p"]), strict=True)
+    found = drift(bets, standard)
+    return result | {
+        "selections": [{"name": name} | group for name, group in selections if group],
+        **_isotonic(summed, result),
+        "peaks": _peaks(summed),
+        "quarter_ends": dict(zip(STAGES, summed["stage_ends"].astype(int).tolist(), strict=False)),
+        "wealth": _wealth(bets),
+        "drift": {
+            "standing": found.standing is not None,
+            "evidence_bits": found.evidence_bits,
+            "threshold_bits": found.threshold_bits,
+            "alarms": [alarm._asdict() for alarm in found.alarms],
+        },
+    }
+
+
+def _isotonic(summed: Summary, result: Json) -> Json:
+    """The best rising map from forecast to frequency, and the scores split by it.
+
+    score = miscalibration − resolution + uncertainty (Dimitriadis, Gneiting and Jordan, 2021).
+    """
+    if not result["finished"]:
+        return {"isotonic": [], "brier_split": None, "log_loss_split": None}
+    from scipy.optimize import isotonic_regression
+
+    counts = summed["forecasts"]
+    seen = np.flatnonzero(counts.sum(axis=0))
+    lost, won = counts[:, seen]
+    rows = lost + won
+    fit = isotonic_regression(won / rows, weights=rows)
+
+    def scores(p: Floats) -> Floats:
+        chances = np.array([p, 1 - p])
+        losses = np.array([(1 - chances) ** 2, -np.log(np.maximum(chances, LOSS_FLOOR))])
+        return np.asarray((losses * [won, lost]).sum(axis=(1, 2)) / rows.sum())
+
+    recalibrated, uncertainty = scores(fit.x), scores(np.full(len(rows), won.sum() / rows.sum()))
+    splits = {
+        f"{name}_split": {
+            "miscalibration": result[name] - best,
+            "resolution": blind - best,
+            "uncertainty": blind,
+        }
+        for name, best, blind in zip(
+            ("brier", "log_loss"), recalibrated.tolist(), uncertainty.tolist(), strict=True
+        )
+    }
+    steps = np.array(
+        [seen[fit.blocks[:-1]] / POINTS, seen[fit.blocks[1:] - 1] / POINTS, fit.x[fit.blocks[:-1]]]
+    )
+    return {"isotonic": [{"from": a, "to": b, "observed": seen} for a, b, seen in steps.T.tolist()], **splits}
+
+
+def _peaks(summed: Summary) -> Json:
+    """Losers by their peak in equal bins, and how many the law expects from the same starting odds."""
+    favourites = summed["favourites"]
+    starts = favourites.nonzero()[0]
+    edges = np.linspace(0, 1, PEAK_BINS + 1)
+    below = peak_law(edges[:, None], starts / POINTS) @ favourites[starts]
+    below[0] = 0
+    counts = np.add.reduceat(summed["peaks"][0], np.arange(0, POINTS, POINTS // PEAK_BINS))
+    return {"observed": counts.astype(int).tolist(), "expected": np.diff(below).tolist()}
+
+
+def _wealth(bets: Floats) -> Json:
+    """The pooled bets' winnings after some evenly spaced numbers of series."""
+    after = np.unique(np.linspace(0, len(bets), CHART_POINTS).round().astype(int))[1:]
+    return {"series": [0, *after.tolist()], "bits": [0.0, *pooled(bets.cumsum(axis=0)[after - 1]).tolist()]}

@@ -1,0 +1,62 @@
+"""The verdict, and the sentence that says why."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from winprob.audit.bets import FAULTS, WEIGHTS, Fault
+from winprob.audit.paths import Floats
+from winprob.errors import InputError
+
+Verdict = Literal["consistent", "inconsistent", "too little data"]
+
+ENOUGH_SERIES = 30
+ONE_SERIES_RANGE = (0.2, 2.7)  # Of the movement ratio, for 19 in 20 continuous martingales from even odds.
+
+SYMPTOMS: dict[Fault, str] = {
+    "too bold": "too bold: it is surer than it has reason to be",
+    "too timid": "too timid: it stays too close to even",
+    "overreacts": "too jumpy: its moves tend to reverse",
+    "underreacts": "slow to react: its moves tend to continue",
+    "too high": "too high: the outcome comes less often than it says",
+    "too low": "too low: the outcome comes more often than it says",
+    "too certain": "too bold: it says 0% or 100% and is then wrong",
+}
+
+
+@dataclass(frozen=True)
+class Standard:
+    """What it takes to fault a forecaster. Every real model is a little wrong, so evidence is not enough."""
+
+    alpha: float = 0.005  # The chance of ever faulting a calibrated one, however often you look.
+    min_bits: float = 0.05  # The smallest departure, in bits a series, that matters.
+
+    def __post_init__(self) -> None:
+        if not (0 < self.alpha < 1 and 0 < self.min_bits < np.inf):
+            raise InputError("alpha must be between 0 and 1, and the smallest departure above 0 bits")
+
+    @property
+    def evidence_bits(self) -> float:
+        return float(-np.log2(self.alpha))
+
+
+STANDARD = Standard()
+
+
+def leading_fault(bits: Floats) -> Fault:
+    """The fault whose bet has won the most."""
+    return FAULTS[int(np.argmax(bits + np.log2(WEIGHTS)))]
+
+
+def diagnose(bits: Floats, movement: float | None, is_clear: bool) -> tuple[Fault, str]:
+    """What is wrong, in terms of movement where that `is_clear` of 1 and agrees with the bets."""
+    fault = leading_fault(bits)
+    if movement is not None and is_clear:
+        if movement > 1 and fault in ("too bold", "overreacts"):
+            excess = f"{movement - 1:.0%} more than" if movement < 3 else f"{movement:,.1f} times as much as"
+            reverses = ", and its moves tend to reverse" if fault == "overreacts" else ""
+            return "too bold", f"too bold: it moves {excess} it should{reverses}"
+        if movement < 1 and fault in ("too timid", "underreacts"):
+            return "too timid", f"too timid: it moves {1 - movement:.0%} less than it should"
+    return fault, SYMPTOMS[fault]
