@@ -83,14 +83,13 @@ def _is_listing(file: Path) -> bool:
 
 
 def _has_ended(game: Game) -> bool:
-    for play in game.plays[-10:]:
-        is_level = play.home_score is not None and play.home_score == play.away_score
-        if play.kind == "game_end" or (
-            play.kind == "period_end" and play.period >= rules.PERIODS and not is_level
-        ):
-            if play.period == game.plays[-1].period:
-                return True
-    return False
+    period = game.plays[-1].period
+    ends = [play for play in game.plays[-10:] if play.period == period and play.kind.endswith("_end")]
+    return any(
+        end.kind == "game_end"
+        or (period >= rules.PERIODS and (end.home_score is None or end.home_score != end.away_score))
+        for end in ends
+    )
 
 
 def _reach(game: Game) -> tuple[float, int]:

@@ -24,7 +24,10 @@ LAST_SHOT_S = 2.0
 
 # Words in lower case, which are never part of a name, before the word for the action.
 _FOUL_WORDS = r"((?: [a-z0-9-]+)*) (?:FOUL|Free Throw)"
-_PLAYER = r"^(?:MISS )?(\p{Lu}\p{L}{0,3}\. .+?)(?: \d| [a-z]{3,}| (?:REBOUND|STEAL|BLOCK|DUNK|TURNOVER|Free|Jump|Layup|Hook)\b)"
+_PLAYER = (
+    r"^(?:MISS )?(\p{Lu}\p{L}{0,3}\. .+?)"
+    r"(?: \d| [a-z]{3}[a-z-]| (?:REBOUND|STEAL|BLOCK|DUNK|TURNOVER|Free|Jump|Layup|Hook|Shot|\w+Violation)\b)"
+)
 
 
 def _translate(table: Table, games: pl.Series) -> pl.DataFrame:
@@ -91,7 +94,7 @@ def _sides(rows: pl.DataFrame) -> pl.LazyFrame:
     return votes.select("game", "team_id", team=side)
 
 
-def _add_period_rows(plays: list[Play]) -> list[Play]:
+def _add_period_rows(plays: list[Play], archived: bool) -> list[Play]:
     """A period has ended if a later one has begun, and the game if nobody would play on."""
     if any(play.kind == "period_start" for play in plays):
         return plays
@@ -106,7 +109,7 @@ def _add_period_rows(plays: list[Play]) -> list[Play]:
                 whole.append(_marker("period_start", play.period, length, f"Start of period {play.period}"))
             period = play.period
         whole.append(play)
-    if period >= rules.PERIODS and _is_over(whole):
+    if period >= rules.PERIODS and _is_over(whole, archived):
         whole.append(_marker("game_end", period, 0.0, "End of game"))
     for place, play in enumerate(whole):
         force_setattr(play, "sequence", float(place))  # Nobody else has seen these plays yet.
@@ -117,17 +120,17 @@ def _marker(kind: Kind, period: int, clock: float, text: str) -> Play:
     return Play(f"{kind}-{period}", period, float(clock), kind, text=text)
 
 
-def _is_over(plays: list[Play]) -> bool:
+def _is_over(plays: list[Play], archived: bool) -> bool:
     """Whether the last play left the trailing side without the time or the ball to answer."""
     if min(play.clock for play in plays[-10:]) > DRIBBLE_OUT_S:
         return False
     state = replay(plays[-40:])[-1]
     margin = state.home_score - state.away_score
-    if not margin or state.phase == FREE_THROWS:
+    if not margin or (state.phase == FREE_THROWS and (state.clock or abs(margin) <= 3)):
         return False
     if abs(margin) > 3:
         return state.clock <= (DRIBBLE_OUT_S if abs(margin) > 6 else SHOT_CLOCK_S + 1)
-    return state.clock <= (SHOT_CLOCK_S if state.ball * margin > 0 else LAST_SHOT_S)
+    return state.clock <= (SHOT_CLOCK_S if archived or state.ball * margin > 0 else LAST_SHOT_S)
 
 
 FORMAT = TableFormat(

@@ -19,6 +19,7 @@ from winprob.tables import Table
 
 FIRST_BATCH = 4  # Games. Batches then grow, so the first game comes soon and the rest come cheaply.
 LARGEST_BATCH = 256
+ONE_NIGHT = 15  # Games. A table with more is an archive, and only its last game can be cut short.
 SHUFFLED = 0.1  # The share of steps back in time above which a table was sorted by something else.
 
 
@@ -30,7 +31,7 @@ class TableFormat(NamedTuple):
     required: tuple[str, ...]  # The game's id first, then the column that marks the format.
     optional: tuple[str, ...]
     translate: Callable[[Table, pl.Series], pl.DataFrame]  # From the table and each row's game.
-    complete: Callable[[list[Play]], list[Play]] = lambda plays: plays
+    complete: Callable[[list[Play], bool], list[Play]] = lambda plays, archived: plays
 
 
 def read_play_table(
@@ -47,6 +48,7 @@ def read_play_table(
     ids = map_distinct(ids, nba.game_id, pl.String)
     games = ids.alias("id").to_frame().with_row_index().drop_nulls().group_by("id", maintain_order=True).all()
 
+    games = games.with_columns(archived=(pl.len() > ONE_NIGHT) & (pl.int_range(pl.len()) < pl.len() - 1))
     start, size = 0, FIRST_BATCH
     while start < len(games):
         yield from _read_batch(table, games.slice(start, size), form, known, on_error)
@@ -78,7 +80,7 @@ def _read_batch(
         pl.len(), **{side: name.filter(team == side).drop_nulls().first() for side in ("home", "away")}
     )
     start = 0
-    for game_id, count, home, away in summaries.iter_rows():
+    for (game_id, count, home, away), archived in zip(summaries.rows(), games["archived"], strict=True):
         start += count
         try:
             if count > MAX_PLAYS - 2 * MAX_PERIOD:
@@ -90,7 +92,7 @@ def _read_batch(
         except InputError as error:
             on_error(InputError(f"{part.where(rows['id'].index_of(game_id) or 0)}: {error}"))
         else:
-            yield Game(details, form.complete(plays[start - count : start]))
+            yield Game(details, form.complete(plays[start - count : start], archived))
 
 
 def _tidy(frame: pl.DataFrame) -> pl.DataFrame:

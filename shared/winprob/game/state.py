@@ -51,5 +51,5 @@ class State(NamedTuple):
     home_doubt: int = 0  # How far below the score the feed's last statement was, if it was not believed.
     away_doubt: int = 0
     scorer: int = NEITHER  # Who has just scored and given up the ball, so a foul now is an and-one.
-    dead_ball: bool = False  # A free throw has just missed with no rebound to contest.
+    dead_ball: bool = False  # There is no miss to contest, so a rebound logged now is bookkeeping.
     horn_clock: float = -1.0  # The clock of the last play before this period's end was logged.

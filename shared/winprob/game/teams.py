@@ -53,7 +53,7 @@ def _key(name: str | int) -> str:
 _BY_NAME = {
     _key(name): team
     for team in TEAMS
-    for name in (*team[:4], f"{team.city} {team.nickname}", *team.aliases)
+    for name in (str(team.nba_id), *team[1:4], f"{team.city} {team.nickname}", *team.aliases)
     if name not in _SHARED_CITY
 }
 

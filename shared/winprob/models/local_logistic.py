@@ -1,0 +1,51 @@
+"""Mike Beuoy's locally weighted logistic regression, served from its fitted values.
+
+From the side of the team with the ball, logit p = logits[time left, lead] + slopes[time left]·edge,
+where the edge is the margin that the spread expects for that team. Overtime is read as the same
+time left in period 4. The rows for the last seconds come from a decision tree.
+"""
+
+import numpy as np
+
+from winprob.game.rules import PERIOD_S, PERIODS
+from winprob.models.parameters import Parameters
+from winprob.models.states import Floats, Possessions
+
+
+def seconds_left(period: Floats, clock: Floats) -> Floats:
+    return np.maximum(PERIODS - period, 0) * PERIOD_S + clock
+
+
+def expit(logit: Floats) -> Floats:
+    return 0.5 + 0.5 * np.tanh(logit / 2)
+
+
+class LocalLogistic:
+    name = "local-logistic"
+
+    def __init__(self, parameters: Parameters) -> None:
+        self.version = parameters.digest()
+        self.rates = parameters.header.rates
+        self._times, self._logits, self._slopes = (
+            parameters.arrays[name].astype(np.float64) for name in ("times", "logits", "slopes")
+        )
+        count, leads = self._logits.shape
+        if not (count > 1 and leads % 2 and self._times.shape == self._slopes.shape == (count,)):
+            raise ValueError("its arrays do not fit together")
+        if (np.diff(self._times) <= 0).any():
+            raise ValueError("its times do not rise")
+        self._max_lead = leads // 2
+        self._places = np.arange(count, dtype=np.float64)
+
+    def pure(self, possessions: Possessions) -> Floats:
+        ball = possessions.ball
+        place = np.interp(seconds_left(possessions.period, possessions.clock), self._times, self._places)
+        row = np.minimum(place.astype(np.intp), len(self._times) - 2)
+        lead = (possessions.margin * ball).clip(-self._max_lead, self._max_lead)
+        column = lead.astype(np.intp) + self._max_lead
+        edge = -possessions.home_spread * ball
+        below, above = (self._logits[at, column] + self._slopes[at] * edge for at in (row, row + 1))
+        return expit(ball * (below + (place - row) * (above - below)))
+
+
+load = LocalLogistic
