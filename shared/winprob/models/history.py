@@ -10,11 +10,12 @@ from numpy.typing import NDArray
 from winprob.errors import InputError
 from winprob.game.details import Details, Game
 from winprob.game.machine import replay
-from winprob.game.plays import Kind
+from winprob.game.plays import Foul, Kind
 from winprob.game.state import FINAL
 from winprob.models.states import Floats, Ints, States
 
 KINDS: Final[dict[Kind, int]] = {kind: code for code, kind in enumerate(get_args(Kind))}
+FOULS: Final[dict[Foul | None, int]] = {foul: code for code, foul in enumerate((None, *get_args(Foul)))}
 UNKNOWN_SEASON: Final = 0
 
 
@@ -24,6 +25,7 @@ class History:
 
     states: States  # After the play.
     kind: Ints  # The play's kind, by `KINDS`.
+    foul: Ints  # The kind of foul, by `FOULS`.
     game: Ints  # An index into `details`.
     home_won: Floats
     season: Ints  # The year in which it began.
@@ -39,15 +41,17 @@ class History:
             details.append(game.details)
             # Single precision halves the memory that a dozen seasons take.
             values.append(States.of(states, game.details.home_spread, game.details.total).values.astype("f4"))
-            kinds.append(np.array([KINDS[play.kind] for play in game.plays], np.intp))
+            kinds.append(np.array([(KINDS[play.kind], FOULS[play.foul]) for play in game.plays], np.int8))
             winners.append(float(states[-1].home_score > states[-1].away_score))
         if not details:
             raise InputError("the input has no finished game")
         index = np.arange(len(details)).repeat([len(game_kinds) for game_kinds in kinds])
+        kind, foul = np.concatenate(kinds).T
         seasons = np.array([season_of(game) for game in details])
         return cls(
             States(np.concatenate(values)),
-            np.concatenate(kinds),
+            kind,
+            foul,
             index,
             np.array(winners)[index],
             seasons[index],
@@ -61,6 +65,7 @@ class History:
         return History(
             self.states[rows],
             self.kind[rows],
+            self.foul[rows],
             self.game[rows],
             self.home_won[rows],
             self.season[rows],

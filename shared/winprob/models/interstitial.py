@@ -8,12 +8,28 @@ from typing import Annotated, Final, NamedTuple
 
 import numpy as np
 from msgspec import Meta, Struct
+from numpy.typing import NDArray
 
-from winprob.game.rules import OVERTIME_S, PERIOD_S, PERIODS
-from winprob.game.state import AWAY, BREAK, FREE_THROWS, HOME, NEITHER, PHASES, REBOUND, State
+from winprob.game.rules import FOULS_TO_GIVE, OVERTIME_FOULS_TO_GIVE, OVERTIME_S, PERIOD_S, PERIODS
+from winprob.game.state import (
+    AWAY,
+    BREAK,
+    FREE_THROWS,
+    HOME,
+    INBOUND,
+    NEITHER,
+    PHASES,
+    REBOUND,
+    SIDE_OUT,
+    State,
+)
 from winprob.models.states import COLUMNS, Floats, Ints, Possessions, States
 
 Rate = Annotated[float, Meta(gt=0, lt=1)]
+
+# Beside the values of `State.gained`: a miss is in the air, and this side is going to get it.
+COMING_TO_DEFENCE: Final = SIDE_OUT + 1
+COMING_TO_OFFENCE: Final = SIDE_OUT + 2
 
 
 class Rates(Struct, frozen=True):
@@ -27,6 +43,7 @@ class Rates(Struct, frozen=True):
 class Outcome(NamedTuple):
     points: int  # Added to the home side's margin.
     ball: int
+    gained: int = INBOUND
     next_period: bool = False
 
 
@@ -50,27 +67,27 @@ def _after_phase(state: State, rates: Rates) -> Iterator[tuple[Outcome, float]]:
     shooter = state.shooter
     if state.phase == FREE_THROWS and shooter and state.keeps_ball:
         for made, weight in _made(state.free_throws, rates):
-            yield Outcome(shooter * made, shooter), weight
+            yield Outcome(shooter * made, shooter, SIDE_OUT), weight
     elif state.phase == FREE_THROWS and shooter and state.free_throws:
         for made, weight in _made(state.free_throws - 1, rates):
             yield Outcome(shooter * (made + 1), -shooter), weight * rates.free_throw
-            for ball, share in _rebound(shooter, rates.free_throw_offensive_rebound):
-                yield Outcome(shooter * made, ball), weight * (1 - rates.free_throw) * share
+            for ball, gained, share in _rebound(shooter, rates.free_throw_offensive_rebound):
+                yield Outcome(shooter * made, ball, gained), weight * (1 - rates.free_throw) * share
     elif state.phase == REBOUND and shooter:
         rate = rates.free_throw_offensive_rebound if state.off_free_throw else rates.offensive_rebound
-        for ball, share in _rebound(shooter, rate):
-            yield Outcome(0, ball), share
+        for ball, gained, share in _rebound(shooter, rate):
+            yield Outcome(0, ball, gained), share
     elif state.phase == BREAK:
         plays_on = state.period < PERIODS or state.home_score == state.away_score
         for ball, share in _either(starter(state.period + 1, state.tip_winner)):
-            yield Outcome(0, ball, plays_on), share
+            yield Outcome(0, ball, next_period=plays_on), share
     else:
         for ball, share in _either(state.ball):
-            yield Outcome(0, ball), share
+            yield Outcome(0, ball, state.gained % 5 if state.ball else INBOUND), share
 
 
-def _rebound(shooter: int, offensive_rate: float) -> list[tuple[int, float]]:
-    return [(shooter, offensive_rate), (-shooter, 1 - offensive_rate)]
+def _rebound(shooter: int, offensive_rate: float) -> list[tuple[int, int, float]]:
+    return [(shooter, COMING_TO_OFFENCE, offensive_rate), (-shooter, COMING_TO_DEFENCE, 1 - offensive_rate)]
 
 
 def _either(ball: int) -> list[tuple[int, float]]:
@@ -97,6 +114,7 @@ _DIGITS: Final = {
     "home_technicals": (0, 4),
     "away_technicals": (0, 4),
     "tip_winner": (AWAY, HOME),
+    "gained": (INBOUND, SIDE_OUT + 1),
 }
 _FIELDS: Final = np.array([COLUMNS[name] for name in _DIGITS])
 _LOWEST, _HIGHEST = np.array(list(_DIGITS.values()), dtype=np.float64).T.copy()
@@ -127,16 +145,15 @@ class Expansion:
 
         owner = np.arange(len(counts)).repeat(counts)
         rows = (self._ends[situations] - counts.cumsum())[owner] + np.arange(len(owner))
-        points, ball, next_period, weight = self._outcomes.take(rows, axis=1)
+        points, ball, gained, next_period, weight = self._outcomes.take(rows, axis=1)
         source = States(states.values.take(owner, axis=0).astype(np.float64, copy=False))
-        period, clock = source.period, source.clock
         if np.count_nonzero(next_period):
-            period = period + next_period
-            clock = np.where(next_period, np.where(period > PERIODS, OVERTIME_S, PERIOD_S), clock)
+            _open_next_period(source, next_period > 0)
+        margin = margin[owner] + points
         return (
             owner,
             weight,
-            Possessions(period, clock, margin[owner] + points, ball, source.home_spread, source),
+            Possessions(source.period, source.clock, margin, ball, source.home_spread, gained, source),
         )
 
     def _learn(self, situation: int) -> None:
@@ -147,6 +164,14 @@ class Expansion:
         self._outcomes = np.hstack([self._outcomes, np.transpose(found)])
         self._ends[situation] = self._outcomes.shape[1]
         self._counts[situation] = len(found)
+
+
+def _open_next_period(states: States, rows: NDArray[np.bool_]) -> None:
+    states.period[rows] += 1
+    overtime = states.period[rows] > PERIODS
+    states.clock[rows] = np.where(overtime, OVERTIME_S, PERIOD_S)
+    to_give = np.where(overtime, OVERTIME_FOULS_TO_GIVE, FOULS_TO_GIVE)
+    states.home_fouls_to_give[rows] = states.away_fouls_to_give[rows] = to_give
 
 
 @cache

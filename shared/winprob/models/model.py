@@ -20,6 +20,7 @@ AVERAGE_SWING: Final = 0.0225  # Its mean over the plays of real games, by the d
 _POINTS: Final = np.array([0.0, 0.0, *POSSESSION_POINTS])[:, None]
 _SECONDS: Final = np.array([0, 0, POSSESSION_S, POSSESSION_S, POSSESSION_S])[:, None]
 _BALL: Final = np.array([1.0, 1, -1, -1, -1])[:, None]
+_SAME_POSSESSION: Final = np.array([1.0, 1, 0, 0, 0])[:, None]
 _SPREAD: Final = np.array([1.0, 0, 1, 1, 1])[:, None]
 _SHARES: Final = np.array(list(POSSESSION_POINTS.values()))[:, None]
 
@@ -73,6 +74,7 @@ def forecast(model: Model, states: States) -> Forecast:
                 pure.margin + pure.ball * _POINTS,
                 pure.ball * _BALL,
                 pure.home_spread * _SPREAD,
+                pure.gained * _SAME_POSSESSION,
                 pure.source,
             )
         )

@@ -1,6 +1,7 @@
 """A fitted model as a file: a NumPy archive of plain arrays, one of which holds a JSON header."""
 
 import hashlib
+import io
 import zipfile
 import zlib
 from pathlib import Path
@@ -39,8 +40,12 @@ class Parameters(NamedTuple):
 
 def write_parameters(parameters: Parameters, path: Path) -> None:
     header = np.frombuffer(msgspec.json.encode(parameters.header), np.uint8)
-    with path.open("wb") as file:  # Given a name, NumPy would add .npz to it.
-        np.savez_compressed(file, allow_pickle=False, header=header, **parameters.arrays)
+    packed = io.BytesIO()
+    np.savez_compressed(packed, allow_pickle=False, header=header, **parameters.arrays)
+    try:
+        path.write_bytes(packed.getvalue())
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror or error}") from error
 
 
 def read_parameters(path: Path) -> Parameters:

@@ -1,22 +1,24 @@
 """Finding a model by its name or its file."""
 
+from collections.abc import Callable
 from functools import cache
 from importlib import import_module
 from pathlib import Path
 from typing import Final
 
 from winprob.errors import InputError
+from winprob.models.history import History
 from winprob.models.model import Model
 from winprob.models.parameters import Parameters, read_parameters
 
-DEFAULT_MODEL: Final = "brownian"
+DEFAULT_MODEL: Final = "possession"
 SHIPPED: Final = Path(__file__).with_name("fitted")
 
-# Each module has `load(parameters)`, and its namesake ending in `_fit` has `fit(history, seed, progress)`.
-# They are imported on demand, so that one model never pays for another's libraries.
+# The first module has `load` and the second `fit`. They are imported on demand, so that serving
+# never pays for the libraries of fitting, nor one model for another's.
 FITTED_MODELS: Final = {
-    "local-logistic": "winprob.models.local_logistic",
-    "possession": "winprob.models.possession",
+    "local-logistic": ("winprob.models.local_logistic", "winprob.models.local_logistic_fit"),
+    "possession": ("winprob.models.possession", "winprob.models.possession.fit"),
 }
 MODEL_NAMES: Final = ("brownian", *FITTED_MODELS)
 
@@ -39,8 +41,15 @@ def load_model(name_or_path: str | Path = DEFAULT_MODEL) -> Model:
 
 
 def from_parameters(parameters: Parameters) -> Model:
-    model: Model = import_module(FITTED_MODELS[parameters.header.model]).load(parameters)
+    model: Model = import_module(FITTED_MODELS[parameters.header.model][0]).load(parameters)
     return model
+
+
+def fitter(name: str) -> Callable[[History, int, Callable[[str], None]], Parameters]:
+    """The function that fits a model, given the games, a seed and somewhere to report progress."""
+    if model_name(name) not in FITTED_MODELS:
+        raise InputError(f"cannot fit {name!r}: the models with parameters are {' and '.join(FITTED_MODELS)}")
+    return import_module(FITTED_MODELS[model_name(name)][1]).fit  # type: ignore[no-any-return]
 
 
 @cache

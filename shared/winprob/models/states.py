@@ -64,4 +64,5 @@ class Possessions(NamedTuple):
     margin: Floats  # Whole points.
     ball: Floats  # HOME or AWAY.
     home_spread: Floats
+    gained: Floats  # How the side came by the ball.
     source: States  # The state that each came from, along the last axis, for fouls and the tip.

@@ -1,0 +1,79 @@
+"""`winprob fit`."""
+
+import os
+import shlex
+import sys
+import time
+from pathlib import Path
+from typing import Annotated
+
+import numpy as np
+from cyclopts import Parameter
+from msgspec.structs import replace
+
+from winprob.errors import InputError
+from winprob.models.history import History
+from winprob.models.parameters import write_parameters
+from winprob.models.registry import fitter
+from winprob_services.cli.game_files import GameFiles
+
+
+def fit(
+    *files: Path,
+    output: Annotated[Path, Parameter(alias="-o")],
+    games: Path | None = None,
+    model: str = "possession",
+    seed: int = 0,
+) -> None:
+    """Fit a model on play-by-play. The file that it writes works wherever a model's name does.
+
+    Args:
+        files: Play-by-play files or folders, in any known format.
+        output: Where to write the model.
+        games: A table of game_id with date, home, away, home_spread and total.
+        model: possession or local-logistic.
+        seed: The same seed and games give the same model.
+    """
+    fit_model = fitter(model)
+    if seed < 0:
+        raise InputError("--seed must be 0 or more")
+    _check_output(output, [*files, *filter(None, [games])])
+    started = time.monotonic()
+
+    def progress(step: str) -> None:
+        print(f"{time.monotonic() - started:4.0f} s  {step}", file=sys.stderr, flush=True)
+
+    with GameFiles(files, games) as source:
+        progress("reading the games")
+        history = History.of(source)
+        if not np.any(history.states.home_spread):
+            raise InputError("no game has a spread, so its effect cannot be learned: give --games")
+        progress(f"read {len(history.details):,} finished games, {len(history):,} plays")
+        parameters = fit_model(history, seed, progress)
+
+        # Names only: a model file gets passed around, and its maker's folders are nobody's business.
+        command = [
+            "winprob",
+            "fit",
+            *(file.name for file in files),
+            *(["--games", games.name] if games else []),
+        ]
+        command += ["--model", parameters.header.model, "--seed", str(seed), "-o", output.name]
+        header = replace(
+            parameters.header,
+            seasons=history.season_names(),
+            games=len(history.details),
+            command=shlex.join(command),
+        )
+        write_parameters(parameters._replace(header=header), output)
+        progress(f"wrote {output}, version {parameters.digest()}")
+
+
+def _check_output(output: Path, inputs: list[Path]) -> None:
+    """Find out now, not after minutes of fitting."""
+    if output.is_dir():
+        raise InputError(f"cannot write {output}: it is a folder")
+    if not output.parent.is_dir() or not os.access(output.parent, os.W_OK):
+        raise InputError(f"cannot write {output}: {output.parent} is not a folder that can be written to")
+    if output.exists() and any(file.exists() and file.samefile(output) for file in inputs):
+        raise InputError(f"{output} is one of the inputs; write to another file")

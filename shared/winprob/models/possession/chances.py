@@ -1,0 +1,142 @@
+"""Reading real games as the process sees them: chances, rebounds and free throws."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from winprob.game.state import BREAK, FREE_THROWS, LIVE, REBOUND, STEAL
+from winprob.models.history import FOULS, KINDS, History
+from winprob.models.interstitial import Rates
+from winprob.models.possession.process import (
+    BALL_WORTH,
+    LONGEST_REBOUND_S,
+    LONGEST_S,
+    Chances,
+    Ending,
+    in_last_minute,
+)
+from winprob.models.states import Floats, Ints, States
+
+BOOKKEEPING_S = 3  # A miss at the horn is given to a side that never had the ball.
+PRIOR_COUNT = 20  # The published rates count as this many cases, which matters only for a few games.
+
+
+class Observed(NamedTuple):
+    at: Chances
+    ending: Ints
+    seconds: Ints
+    worth: Floats  # The points gained by the next chance, plus the worth of the ball then.
+
+
+class Steps(NamedTuple):
+    """The plays that can change the state, each with the state on either side of it."""
+
+    before: States
+    after: States
+    kind: Ints
+    foul: Ints
+    game: Ints
+    seasons_ago: Floats
+
+
+def steps_of(history: History) -> Steps:
+    rows = np.flatnonzero((history.kind[1:] != KINDS["other"]) & (np.diff(history.game) == 0)) + 1
+    return Steps(
+        history.states[rows - 1],
+        history.states[rows],
+        history.kind[rows],
+        history.foul[rows],
+        history.game[rows],
+        np.minimum(history.season.max() - history.season[rows], 20).astype(np.float64),
+    )
+
+
+def observe_chances(steps: Steps) -> Observed:
+    ending = _endings(steps)
+    rows = np.flatnonzero(ending >= 0)
+    start, ending, ball = steps.before[rows], ending[rows], steps.before.ball[rows]
+    clock, gained = start.clock.astype(np.intp), start.gained.astype(np.intp)
+    seconds = np.clip(clock - steps.after.clock[rows].astype(np.intp), 0, LONGEST_S)
+
+    following = np.minimum(np.arange(len(rows)) + 1, len(rows) - 1)
+    same_game = steps.game[rows][following] == steps.game[rows]
+    goes_on = same_game & (start.period[following] == start.period)
+    ending[(ending == Ending.TURNOVER) & goes_on & (gained[following] == STEAL)] = Ending.STEAL
+    scored = (start.margin[following] - start.margin) * same_game
+    worth = ball * (scored + goes_on * ball[following] * BALL_WORTH[gained[following]])
+
+    to_give = np.where(ball > 0, start.away_fouls_to_give, start.home_fouls_to_give)
+    at = Chances(
+        start.period.astype(np.intp),
+        clock,
+        (start.margin * ball).astype(np.intp),
+        gained,
+        to_give.astype(np.intp),
+        -start.home_spread.astype(np.float64) * ball,
+        steps.seasons_ago[rows],
+    )
+    return Observed(at, ending, seconds, worth)
+
+
+def _endings(steps: Steps) -> Ints:
+    """How each step ends a chance, or −1 where it does not."""
+    before, after, ball = steps.before, steps.after, steps.before.ball
+    points = (after.margin - before.margin) * ball
+    shot, foul = steps.kind == KINDS["shot"], steps.kind == KINDS["foul"]
+    to_the_line = foul & (after.phase == FREE_THROWS) & (after.shooter == ball)
+    one_shot_to = after.shooter * (foul & (after.free_throws == 1) & (after.keeps_ball == 0))
+    # PlayByPlayV2 reveals a foul on a three only with the first free throw.
+    first_of_three = (steps.kind == KINDS["free_throw"]) & (after.free_throws == 2)
+    loses_ball = np.isin(steps.kind, [KINDS["turnover"], KINDS["steal"], KINDS["foul"], KINDS["jump_ball"]])
+    harmless = np.isin(steps.foul, [FOULS["technical"], FOULS["double"], FOULS["offensive"]])
+    horn = (after.phase >= BREAK) | (after.period != before.period)
+    cases = [
+        ((before.phase != LIVE) | (ball == 0), -1),
+        (horn, np.where(before.clock <= LONGEST_S, Ending.HORN, -1)),
+        (shot & (points == 2) & (np.roll(one_shot_to, -1) == ball), Ending.AND_ONE),
+        (shot & (points == 2), Ending.TWO),
+        (shot & (points == 3), Ending.THREE),
+        (shot & (after.phase == REBOUND) & (after.shooter == ball), Ending.MISS),
+        (to_the_line & ((after.free_throws == 3) | np.roll(first_of_three, -1)), Ending.FOULED_ON_THREE),
+        (to_the_line & (steps.foul == FOULS["shooting"]), Ending.FOULED_ON_TWO),
+        (foul & ~harmless & (after.ball == ball), Ending.FOUL),
+        (loses_ball & (after.ball == -ball) & (after.phase == LIVE), Ending.TURNOVER),
+    ]
+    endings: Ints = np.select([case for case, _ in cases], [ending for _, ending in cases], default=-1)
+    return endings
+
+
+def observe_rates(steps: Steps, weight: Floats) -> Rates:
+    def rate(cases: np.ndarray, hits: np.ndarray, published: float) -> float:
+        count = weight[cases].sum() + PRIOR_COUNT
+        return round(float((weight[cases & hits].sum() + PRIOR_COUNT * published) / count), 4)
+
+    rebound, offensive = _rebounds(steps)
+    off_free_throw, published = steps.before.off_free_throw == 1, Rates()
+    return Rates(
+        rate(
+            steps.kind == KINDS["free_throw"], steps.after.margin != steps.before.margin, published.free_throw
+        ),
+        rate(rebound & ~off_free_throw, offensive, published.offensive_rebound),
+        rate(rebound & off_free_throw, offensive, published.free_throw_offensive_rebound),
+    )
+
+
+def observe_rebound_seconds(steps: Steps, weight: Floats) -> Floats:
+    rebound, offensive = _rebounds(steps)
+    before = steps.before
+    seconds = np.clip(np.floor(before.clock) - np.floor(steps.after.clock), 0, LONGEST_REBOUND_S).astype(
+        np.intp
+    )
+    late = in_last_minute(before.period.astype(np.intp), before.clock.astype(np.intp))
+    counts = np.ones((2, 2, LONGEST_REBOUND_S + 1))
+    np.add.at(counts, (late[rebound], offensive[rebound].astype(np.intp), seconds[rebound]), weight[rebound])
+    shares: Floats = counts / counts.sum(axis=2, keepdims=True)
+    return shares
+
+
+def _rebounds(steps: Steps) -> tuple[np.ndarray, np.ndarray]:
+    """The steps that settle a contested miss, and whether the shooters have the ball."""
+    before, after = steps.before, steps.after
+    settled = (before.phase == REBOUND) & (after.ball != 0) & (before.clock > BOOKKEEPING_S)
+    return settled & np.isin(steps.kind, [KINDS["rebound"], KINDS["foul"]]), after.ball == before.shooter

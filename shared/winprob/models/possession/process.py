@@ -1,0 +1,172 @@
+"""How a game unfolds: how each chance with the ball ends, and how long it takes.
+
+A chance lasts from gaining the ball, or a fresh shot clock, to the next shot, turnover or foul.
+Two small networks learn the tactics, such as late fouls, threes when down three and the last
+shot. An error of 0.01 points a chance would add up to two points a game, so who is scoring
+more, given the spread and the lead, is left to a short linear formula: the drift.
+"""
+
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import Any, Final, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from winprob.game.rules import FOULS_TO_GIVE, PERIOD_S, PERIODS, REGULATION_S
+from winprob.models.interstitial import Rates
+from winprob.models.possession.network import Allowed, Layers, Singles, predict
+from winprob.models.states import Floats, Ints
+
+LIVE_STARTS: Final = 5  # The values of `State.gained`.
+LONGEST_S: Final = 29  # The clock runs through an inbound, so a chance can outlast the shot clock.
+LONGEST_REBOUND_S: Final = 6
+ENDGAME_S: Final = 360  # Before this, and in the first three periods, tactics ignore the score.
+TACTICAL_MARGIN: Final = 16
+LAST_MINUTE_S: Final = 60
+
+
+class Ending(IntEnum):
+    TWO = 0
+    THREE = 1
+    AND_ONE = 2
+    MISS = 3
+    TURNOVER = 4
+    STEAL = 5
+    FOUL = 6  # Not on a shot, so two free throws only in the bonus.
+    FOULED_ON_TWO = 7
+    FOULED_ON_THREE = 8
+    HORN = 9
+
+
+class Chances(NamedTuple):
+    """The starts of some chances, as the side with the ball sees them."""
+
+    period: Ints
+    clock: Ints
+    lead: Ints
+    gained: Ints
+    to_give: Ints  # The defence's fouls to give.
+    edge: Floats  # The points by which the side was favoured.
+    seasons_ago: Floats
+
+    def take(self, rows: Ints | slice | Allowed) -> "Chances":
+        return Chances._make(column[rows] for column in self)
+
+
+_CLOCK_RAMPS: Final = np.array([1, 2, 3, 5, 8, 12, 17, 24, 29, 36, 45, 60, 90, 120, 180, 360, 720], "f4")
+_LEAD_STEPS: Final = np.array([-15, -12, -9, *range(-7, 8), 9, 11, 14], "f4") - 0.5
+_LEAD_STEPS_CENTRE: Final = (_LEAD_STEPS < 0).astype("f4")
+
+
+def _one_hot(values: Ints, count: int) -> Allowed:
+    hot: Allowed = values[:, None] == np.arange(count)
+    return hot
+
+
+def _situation(at: Chances, *more: Allowed) -> Singles:
+    last_period = at.period >= PERIODS
+    urgency = last_period * np.clip(2 - 2 * at.clock / ENDGAME_S, 0, 1)
+    columns = [
+        np.maximum(1 - at.clock[:, None] / _CLOCK_RAMPS, 0) * 2,
+        ((at.lead[:, None] > _LEAD_STEPS) - _LEAD_STEPS_CENTRE) * urgency[:, None],
+        np.column_stack([last_period, urgency, at.period == 1, at.seasons_ago / 5]),
+        _one_hot(at.gained, LIVE_STARTS),
+        *more,
+    ]
+    return np.concatenate(columns, axis=1, dtype=np.float32)
+
+
+def ending_inputs(at: Chances) -> tuple[Singles, Allowed]:
+    allowed = np.ones((len(at.clock), len(Ending)), bool)
+    allowed[:, Ending.HORN] = at.clock <= LONGEST_S
+    return _situation(at, _one_hot(at.to_give, FOULS_TO_GIVE + 1)), allowed
+
+
+def duration_inputs(at: Chances, ending: Ints) -> tuple[Singles, Allowed]:
+    return _situation(at, _one_hot(ending, Ending.HORN)), np.arange(LONGEST_S + 1) <= at.clock[:, None]
+
+
+_LEAD_KNOTS_S: Final = np.array([0, 720, 1440, 2160, 2520, 2760, 2880])
+_EDGE_KNOTS_S: Final = np.array([0, 720, 1440, 2160, 2880])
+DRIFT_TERMS: Final = len(_EDGE_KNOTS_S) + 2 * (len(_LEAD_KNOTS_S) - 1)
+
+
+def _hats(values: Floats, knots: Ints) -> Floats:
+    return np.column_stack([np.interp(values, knots, row) for row in np.eye(len(knots))])
+
+
+def drift_terms(at: Chances) -> Floats:
+    """Each term changes sign with the side, and its weight varies through the game."""
+    played = REGULATION_S - np.maximum(PERIODS - at.period, 0) * PERIOD_S - at.clock.astype(np.float64)
+    by_time = _hats(played, _LEAD_KNOTS_S)[:, :-1]  # At the very end a lead is all tactics.
+    return np.hstack(
+        [
+            _hats(played, _EDGE_KNOTS_S) * at.edge[:, None] / 10,
+            by_time * np.tanh(at.lead / 25)[:, None] * 2.5,
+            by_time * np.tanh(at.lead / 4)[:, None] / 2,
+        ]
+    )
+
+
+# What having the ball is worth in points, by `State.gained`. Rough figures do: they only set the
+# direction in which the drift leans on the endings.
+BALL_WORTH: Final = np.array([0.53, 0.58, 0.75, 0.62, 0.55])
+
+
+def ending_worth(rates: Rates, bonus: Allowed) -> Floats:
+    """The points expected from each ending, plus the worth of the ball afterwards."""
+    inbound, defensive, steal, offensive, side_out = BALL_WORTH
+    made, tipped = rates.free_throw, rates.free_throw_offensive_rebound
+    last_shot = made * (1 - inbound) + (1 - made) * (tipped * offensive - (1 - tipped) * defensive)
+    miss = rates.offensive_rebound * offensive - (1 - rates.offensive_rebound) * defensive
+    worth = [2 - inbound, 3 - inbound, 2 + last_shot, miss, -inbound, -steal, side_out]
+    rows = np.tile([*worth, made + last_shot, 2 * made + last_shot, 0], (len(bonus), 1))
+    rows[bonus, Ending.FOUL] = made + last_shot
+    return rows
+
+
+@dataclass(frozen=True)
+class Process:
+    rates: Rates
+    ending_layers: Layers
+    duration_layers: Layers
+    drift: Floats
+    rebound_seconds: Floats  # Their distribution, by [in the game's last minute, offensive].
+
+    def tactics(self, at: Chances) -> Floats:
+        """The probability of each ending, before the drift."""
+        return predict(self.ending_layers, *ending_inputs(at))
+
+    def lean(self, at: Chances) -> Floats:
+        """What the drift adds to an ending's log odds for each point that the ending is worth."""
+        return drift_terms(at) @ self.drift
+
+    def endings(self, at: Chances) -> Floats:
+        odds = self.tactics(at) * np.exp(self.lean(at)[:, None] * ending_worth(self.rates, at.to_give == 0))
+        p: Floats = odds / odds.sum(axis=1, keepdims=True)
+        return p
+
+    def durations(self, at: Chances, ending: Ints) -> Floats:
+        """The probability that a chance with this ending takes 0, 1, 2... seconds."""
+        return predict(self.duration_layers, *duration_inputs(at, ending))
+
+    def arrays(self) -> dict[str, NDArray[Any]]:
+        return {
+            **{f"ending_{depth}": layer for depth, layer in enumerate(self.ending_layers)},
+            **{f"duration_{depth}": layer for depth, layer in enumerate(self.duration_layers)},
+            "drift": self.drift,
+            "rebound_seconds": self.rebound_seconds,
+        }
+
+    @classmethod
+    def from_arrays(cls, rates: Rates, arrays: dict[str, NDArray[Any]]) -> Self:
+        def layers(network: str) -> Layers:
+            return [arrays[name] for name in sorted(arrays) if name.startswith(network)]
+
+        return cls(rates, layers("ending_"), layers("duration_"), arrays["drift"], arrays["rebound_seconds"])
+
+
+def in_last_minute(period: Any, clock: Any) -> Any:
+    """1 or 0, for numbers or for arrays."""
+    return (period >= PERIODS) * (clock <= LAST_MINUTE_S) * 1

@@ -1,0 +1,167 @@
+"""Solving the process backward from the buzzer, one second at a time.
+
+A value is 2p − 1 for the side with the ball, so the other side's value is its negative. Its axes are
+[lead, the defence's fouls to give, its own, scenario]. Fouls are counted from each period's start.
+"""
+
+from collections.abc import Callable
+from typing import Final
+
+import numpy as np
+
+from winprob.game.rules import (
+    FOULS_TO_GIVE,
+    LATE_FOULS_TO_GIVE,
+    LATE_S,
+    PERIODS,
+    fouls_to_give,
+    period_length,
+)
+from winprob.game.state import (
+    AWAY,
+    DEFENSIVE_REBOUND,
+    FREE_THROWS,
+    HOME,
+    INBOUND,
+    OFFENSIVE_REBOUND,
+    REBOUND,
+    SIDE_OUT,
+    STEAL,
+    State,
+)
+from winprob.models.interstitial import COMING_TO_DEFENCE, COMING_TO_OFFENCE, outcomes, starter
+from winprob.models.possession.process import (
+    LIVE_STARTS,
+    LONGEST_REBOUND_S,
+    LONGEST_S,
+    TACTICAL_MARGIN,
+    Chances,
+    Ending,
+    Process,
+    ending_worth,
+    in_last_minute,
+)
+from winprob.models.possession.table import FOULS, MAX_LEAD, OVERTIME, STARTS, clock_knots
+from winprob.models.states import Floats, Ints
+
+# A scenario is an edge and the winner of the tip. Reversing their order swaps the sides.
+EDGE: Final = 6.0
+EDGES: Final = np.array([-EDGE, -EDGE, EDGE, EDGE])
+TIPS: Final = np.array([AWAY, HOME, AWAY, HOME])
+
+LEADS: Final = np.arange(-MAX_LEAD, MAX_LEAD + 1)
+SHAPE: Final = (len(LEADS), FOULS, FOULS, len(EDGES))
+PLAYED: Final = len(Ending) - 1  # The endings other than the horn.
+SECONDS: Final = LONGEST_S + 1
+OVERTIMES: Final = 2  # Solved in a row; one more tie is a coin toss.
+
+
+def solve(process: Process, progress: Callable[[str], None]) -> Floats:
+    """The values at each period's clock knots in turn, as [knot, start, *SHAPE]."""
+    periods: dict[int, Floats] = {}
+    decided = np.sign(LEADS)[:, None] * np.ones(len(EDGES))
+    horn = decided
+    for period in [OVERTIME] * OVERTIMES + list(range(PERIODS, 0, -1)):
+        progress("solving overtime" if period == OVERTIME else f"solving period {period}")
+        periods[period] = _solve_period(process, period, horn)
+        fresh = fouls_to_give(period)
+        with_ball = periods[period][-1, INBOUND, :, fresh, fresh]
+        share = (1 + np.array([starter(period, tip) for tip in TIPS])) / 2
+        horn = share * with_ball - (1 - share) * with_ball[::-1, ::-1]
+        if period == OVERTIME:
+            horn = np.where(decided, decided, horn)
+    return np.concatenate([periods[period] for period in sorted(periods)])
+
+
+def _solve_period(process: Process, period: int, horn: Floats) -> Floats:
+    at_horn = np.broadcast_to(horn[:, None, None], SHAPE)
+    values = np.stack([at_horn] * STARTS)
+    # The last half minute of values, in rings: a clock's place is its remainder.
+    ended = np.zeros((len(LEADS), PLAYED, SECONDS, *SHAPE[1:]))
+    rebounded = np.zeros((2, LONGEST_REBOUND_S + 1, *SHAPE))
+    knots, kept = set(clock_knots(period).tolist()), []
+    for clock in range(period_length(period) + 1):
+        endings, durations = _chances(process, period, clock)
+        rebound_seconds = _ring(process.rebound_seconds[in_last_minute(period, clock)], clock)
+        # A chance can take no time, so a second's values depend on themselves. The next second's are
+        # a good guess, except near the horn, where a few more passes settle them.
+        ended[:, :, clock % SECONDS] = _after_endings(process, values, clock)
+        for _ in range(4 if clock <= 30 else 1):
+            after = durations @ ended.reshape(len(LEADS), PLAYED, SECONDS, -1)
+            after = after.reshape(len(LEADS), PLAYED, LIVE_STARTS, *SHAPE[1:])
+            values[:LIVE_STARTS] = np.einsum("mekds,mekdos->kmdos", endings[:, :PLAYED], after)
+            values[:LIVE_STARTS] += endings[:, Ending.HORN].swapaxes(0, 1)[:, :, :, None] * at_horn
+            rebounded[:, clock % rebounded.shape[1]] = values[[DEFENSIVE_REBOUND, OFFENSIVE_REBOUND]]
+            values[[COMING_TO_DEFENCE, COMING_TO_OFFENCE]] = np.einsum(
+                "rt,rt...->r...", rebound_seconds, rebounded
+            )
+            ended[:, :, clock % SECONDS] = _after_endings(process, values, clock)
+        if clock in knots:
+            kept.append(values.copy())
+    return np.stack(kept)
+
+
+def _ring(by_seconds: Floats, clock: int) -> Floats:
+    """Probabilities by seconds taken, reordered by the ring's place for the clock that they lead to."""
+    size = by_seconds.shape[-1]
+    if clock < size - 1:  # What would outlast the period happens at 0:00.
+        by_seconds = by_seconds.copy()
+        by_seconds[..., clock] = by_seconds[..., clock:].sum(axis=-1)
+        by_seconds[..., clock + 1 :] = 0
+    return by_seconds.take((clock - np.arange(size)) % size, axis=-1)
+
+
+def _to_give(clock: int) -> Ints:
+    return np.arange(FOULS).clip(max=LATE_FOULS_TO_GIVE if clock <= LATE_S else FOULS_TO_GIVE)
+
+
+def _chances(process: Process, period: int, clock: int) -> tuple[Floats, Floats]:
+    """Endings as [lead, ending, start, to give, scenario], and durations as [lead, ending, start, ring]."""
+    reach = TACTICAL_MARGIN if period >= PERIODS else 0
+    leads, tactical = np.arange(-reach, reach + 1), np.clip(LEADS, -reach, reach) + reach
+    starts, to_give = np.arange(LIVE_STARTS), _to_give(clock)
+
+    def chances(lead: Ints, gained: Ints | int = 0, fouls: Ints | int = 0, edge: Floats | int = 0) -> Chances:
+        return Chances._make(map(np.ravel, np.broadcast_arrays(period, clock, lead, gained, fouls, edge, 0)))
+
+    tactics = process.tactics(chances(leads[:, None, None], starts[:, None], to_give))
+    tactics = tactics.reshape(len(leads), LIVE_STARTS, FOULS, -1).transpose(0, 3, 1, 2)[tactical]
+    lean = process.lean(chances(LEADS[:, None], edge=EDGES)).reshape(len(LEADS), 1, 1, 1, -1)
+    odds = tactics[..., None] * np.exp(lean * ending_worth(process.rates, to_give == 0).T[:, None, :, None])
+
+    lead, ending, start = np.meshgrid(leads, np.arange(PLAYED), starts, indexing="ij")
+    durations = process.durations(chances(lead, start), ending.ravel()).reshape(*lead.shape, SECONDS)
+    return odds / odds.sum(axis=1, keepdims=True), _ring(durations, clock)[tactical]
+
+
+def _after_endings(process: Process, values: Floats, clock: int) -> Floats:
+    """What each ending is worth to the side that had the ball, as [lead, ending, ...]."""
+    sides = {HOME: values, AWAY: -values[:, ::-1, :, :, ::-1].swapaxes(2, 3)}
+
+    def pure(points: int, ball: int, gained: int) -> Floats:
+        by_lead: Floats = sides[ball][gained]
+        return by_lead.take(np.arange(len(LEADS)) + points, axis=0, mode="clip")
+
+    def pending(points: int, state: State) -> Floats:
+        terms = outcomes(state, process.rates).items()
+        return sum((w * pure(points + end.points, end.ball, end.gained) for end, w in terms), np.zeros(SHAPE))
+
+    def trip(points: int, shots: int) -> Floats:
+        return pending(points, State(phase=FREE_THROWS, shooter=HOME, free_throws=shots))
+
+    charged = np.maximum(_to_give(clock) - 1, 0)
+    two_shots = trip(0, 2)[:, charged]
+    foul = values[SIDE_OUT][:, charged]
+    foul[:, 0] = two_shots[:, 0]
+    after = {
+        Ending.TWO: pure(2, AWAY, INBOUND),
+        Ending.THREE: pure(3, AWAY, INBOUND),
+        Ending.AND_ONE: trip(2, 1)[:, charged],
+        Ending.MISS: pending(0, State(phase=REBOUND, shooter=HOME)),
+        Ending.TURNOVER: sides[AWAY][INBOUND],
+        Ending.STEAL: sides[AWAY][STEAL],
+        Ending.FOUL: foul,
+        Ending.FOULED_ON_TWO: two_shots,
+        Ending.FOULED_ON_THREE: trip(0, 3)[:, charged],
+    }
+    return np.stack([after[Ending(ending)] for ending in range(PLAYED)], axis=1)

@@ -1,0 +1,111 @@
+"""The solved game as a table, and the look-up that serves it.
+
+The table holds z, the probability on a scale close to the normal quantile, for the side with the
+ball. There a stronger team and the tip each add an amount that depends only on clock and lead:
+
+    z = level[clock, start, fouls to give, lead] + edge·per_edge[clock, lead] + tip·per_tip[clock, lead]
+"""
+
+from typing import Any, Final
+
+import numpy as np
+from numpy.typing import NDArray
+
+from winprob.game.rules import FOULS_TO_GIVE, LATE_S, PERIODS, period_length
+from winprob.models.interstitial import COMING_TO_OFFENCE
+from winprob.models.parameters import Parameters
+from winprob.models.possession.process import Process
+from winprob.models.states import Floats, Ints, Possessions
+
+MAX_LEAD: Final = 60
+MAX_EDGE: Final = 30.0
+OVERTIME: Final = PERIODS + 1  # Every overtime is the same.
+STARTS: Final = COMING_TO_OFFENCE + 1
+FOULS: Final = FOULS_TO_GIVE + 1
+WIDTH: Final = 2 * MAX_LEAD + 1
+STEP: Final = 1 / 1024  # Levels are stored as whole steps.
+
+# Φ(z) is within 0.0002 of (1 + tanh(SLOPE·(z + CUBIC·z³))) / 2, which needs no SciPy.
+SLOPE: Final = np.sqrt(2 / np.pi)
+CUBIC: Final = 0.044715
+
+
+def value_of(z: Floats) -> Floats:
+    """2p − 1."""
+    value: Floats = np.tanh(z * (SLOPE + SLOPE * CUBIC * z * z))
+    return value
+
+
+def z_of(value: Floats) -> Floats:
+    root = np.sqrt(3 * CUBIC)
+    straight = np.arctanh(np.clip(value, -1 + 1e-12, 1 - 1e-12)) / SLOPE
+    z: Floats = 2 / root * np.sinh(np.arcsinh(1.5 * root * straight) / 3)
+    return z
+
+
+def clock_knots(period: int) -> Ints:
+    """The clocks that the table holds: close together where a second matters."""
+    if period < PERIODS:
+        early = [*range(8), *range(8, 48, 4), *range(48, LATE_S, 24), *range(180, 720, 180)]
+    else:
+        early = [*range(48), *range(48, LATE_S, 3), *range(135, 300, 15), *range(300, 720, 60)]
+    length = period_length(period)
+    return np.unique(np.minimum([*early, LATE_S, LATE_S + 1, length], length))
+
+
+KNOT_PERIODS: Final = np.concatenate([np.full(len(clock_knots(p)), p) for p in range(1, OVERTIME + 1)])
+KNOT_CLOCKS: Final = np.concatenate([clock_knots(period) for period in range(1, OVERTIME + 1)])
+_PERIOD_APART: Final = 1000.0
+_KEYS: Final = KNOT_PERIODS * _PERIOD_APART + KNOT_CLOCKS
+_PLACES: Final = np.arange(len(_KEYS), dtype=np.float64)
+_PLACES[-1] -= 1e-9  # The last knot is the far end of the last interval.
+_CONTEXTS: Final = STARTS * FOULS * FOULS
+
+
+def pack(level: Floats, per_edge: Floats, per_tip: Floats) -> dict[str, NDArray[Any]]:
+    """The table's arrays, mended so that another point never lowers z, whatever the edge and the tip."""
+    per_edge, per_tip = np.maximum(per_edge, 0).astype(np.float32), per_tip.astype(np.float32)
+    least = np.ceil((MAX_EDGE * np.abs(np.diff(per_edge)) + np.abs(np.diff(per_tip))) / STEP)
+    steps = np.round(level / STEP)
+    rises = np.maximum(np.diff(steps), least[:, None, None, None])
+    lowest = steps[..., [MAX_LEAD]] - rises[..., :MAX_LEAD].sum(axis=-1, keepdims=True)
+    # Rises compress to a fraction of what the levels would take.
+    packed = np.concatenate([lowest, rises], axis=-1).astype(np.int16)
+    return {"rises": packed, "per_edge": per_edge, "per_tip": per_tip}
+
+
+class PossessionModel:
+    name = "possession"
+
+    def __init__(self, parameters: Parameters) -> None:
+        arrays = parameters.arrays
+        self.version = parameters.digest()
+        self.rates = parameters.header.rates
+        self.process = Process.from_arrays(self.rates, arrays)
+        rises = arrays["rises"].reshape(len(_KEYS), _CONTEXTS, WIDTH)
+        self._level = rises.cumsum(axis=2, dtype=np.int16).ravel()
+        self._next_level = self._level[_CONTEXTS * WIDTH :]
+        slopes = np.stack([arrays["per_edge"], arrays["per_tip"]]).reshape(2, len(_KEYS), WIDTH)
+        self._slopes = np.vstack([slopes[:, :-1], np.diff(slopes.astype(np.float64), axis=1)]).reshape(4, -1)
+
+    def pure(self, possessions: Possessions) -> Floats:
+        ball = possessions.ball
+        level, per_edge, per_tip = self.terms(possessions)
+        spread = np.minimum(np.maximum(possessions.home_spread, -MAX_EDGE), MAX_EDGE)
+        z = level * ball - spread * per_edge + possessions.source.tip_winner * per_tip
+        return value_of(z) * 0.5 + 0.5
+
+    def terms(self, at: Possessions) -> tuple[Floats, Floats, Floats]:
+        """The table's three terms, interpolated in time."""
+        place = np.interp(np.minimum(at.period, OVERTIME) * _PERIOD_APART + at.clock, _KEYS, _PLACES)
+        knot = np.floor(place)
+        along = place - knot
+        lead = np.minimum(np.maximum(at.margin * at.ball, -MAX_LEAD), MAX_LEAD) + MAX_LEAD
+        home, away = at.source.home_fouls_to_give, at.source.away_fouls_to_give
+        fouls = np.where(at.ball > 0, away * FOULS + home, home * FOULS + away)
+        cell = ((knot * _CONTEXTS + at.gained * FOULS**2 + fouls) * WIDTH + lead).astype(np.intp)
+        level = self._level.take(cell).astype(np.float64)
+        level += along * (self._next_level.take(cell) - level)
+        slopes = self._slopes.take((knot * WIDTH + lead).astype(np.intp), axis=1)
+        per_edge, per_tip = slopes[:2] + along * slopes[2:]
+        return level * STEP, per_edge, per_tip

@@ -1,0 +1,195 @@
+"""Whole play-by-play games, drawn from the process that the possession model solves."""
+
+from collections.abc import Generator, Iterator
+from random import Random
+from typing import Any, Final
+
+import numpy as np
+
+from winprob.errors import InputError
+from winprob.game.details import Details, Game
+from winprob.game.machine import advance
+from winprob.game.plays import MAX_PERIOD, Foul, Kind, Play
+from winprob.game.rules import PERIODS, period_length
+from winprob.game.state import AWAY, FINAL, FREE_THROWS, HOME, JUMP_BALL, REBOUND, SIDES, State
+from winprob.game.teams import TEAMS
+from winprob.models import Model, load_model
+from winprob.models.possession import PossessionModel
+from winprob.models.possession.process import Chances, Ending, Process, in_last_minute
+from winprob.models.states import Floats, Ints
+
+BATCH: Final = 120  # Games played side by side, so that one call of the networks serves them all.
+SLATE: Final = len(TEAMS) // 2
+SPREAD_MEAN, SPREAD_SD, WIDEST_SPREAD = -2.2, 6.5, 20
+
+# Colour that has no effect on the score.
+PLAYERS: Final = ("guard 1", "guard 2", "forward 1", "forward 2", "center")
+MISSED_THREES: Final = 0.47
+PAUSE_S: Final[dict[Kind, int]] = {
+    "foul": 30,
+    "free_throw": 18,
+    "turnover": 8,
+    "other": 170,
+    "period_end": 150,
+}
+HALF_TIME_S: Final = 900
+TIMEOUT_CLOCKS: Final = (180, 420)
+
+# A game hands over a chance's start and two uniform numbers, and gets back its ending and its seconds.
+Draws = Generator[tuple[float, ...], tuple[int, int], None]
+
+
+def simulate_games(count: int, seed: int, model: Model | None = None) -> Iterator[Game]:
+    """Games `sim-<seed>-1` to `sim-<seed>-<count>`. Each 15 in turn use every team once."""
+    model = model or load_model("possession")
+    if not isinstance(model, PossessionModel):
+        raise InputError(f"{model.name} has no process to draw plays from: use a possession model")
+    for first in range(0, count, BATCH):
+        games = [_Simulation(model.process, seed, n) for n in range(first, min(first + BATCH, count))]
+        _play_together(model.process, [game.play() for game in games])
+        yield from (Game(game.details, game.plays) for game in games)
+
+
+def _play_together(process: Process, games: list[Draws]) -> None:
+    waiting = {game: next(game) for game in games}
+    while waiting:
+        *whole, edge, for_ending, for_seconds = np.array(list(waiting.values())).T
+        at = Chances._make([*np.array(whole, np.intp), edge, np.zeros_like(edge)])
+        endings = _draw(process.endings(at), for_ending)
+        seconds = _draw(process.durations(at, endings), for_seconds)
+        for game, drawn in zip(
+            list(waiting), zip(endings.tolist(), seconds.tolist(), strict=True), strict=True
+        ):
+            try:
+                waiting[game] = game.send(drawn)
+            except StopIteration:
+                del waiting[game]
+
+
+def _draw(p: Floats, uniform: Floats) -> Ints:
+    below = p.cumsum(axis=1)
+    drawn: Ints = (below < uniform[:, None] * below[:, -1:]).sum(axis=1)
+    return drawn
+
+
+class _Simulation:
+    """One game. The real state machine keeps its score, ball, fouls and free throws."""
+
+    def __init__(self, process: Process, seed: int, index: int) -> None:
+        self.process, self.random = process, Random(f"game {seed} {index}")
+        slate, place = divmod(index, SLATE)
+        home, away = Random(f"slate {seed} {slate}").sample(TEAMS, len(TEAMS))[2 * place : 2 * place + 2]
+        spread = round(2 * self.random.gauss(SPREAD_MEAN, SPREAD_SD)) / 2
+        self.spread = float(min(max(spread, -WIDEST_SPREAD), WIDEST_SPREAD))
+        self.names = {HOME: home.tricode, AWAY: away.tricode}
+        self.details = Details(
+            f"sim-{seed}-{index + 1}", home.tricode, away.tricode, home_spread=self.spread, origin="simulated"
+        )
+        self.plays: list[Play] = []
+        self.state, self.period, self.clock, self.time = State(), 0, 0, 0.0
+        self.scores = {HOME: 0, AWAY: 0}
+
+    def play(self) -> Draws:
+        while self.state.phase != FINAL and self.period < MAX_PERIOD:
+            self.period += 1
+            self.clock = period_length(self.period)
+            self._log("period_start", f"Start of period {self.period}")
+            if self.state.phase == JUMP_BALL:
+                self._act("jump_ball", self.random.choice((HOME, AWAY)), "gets the tip")
+            yield from self._play_period()
+            self._run_clock(self.clock)
+            self._log("period_end", f"End of period {self.period}")
+            self.time += (HALF_TIME_S - PAUSE_S["period_end"]) * (2 * self.period == PERIODS)
+        self.time -= PAUSE_S["period_end"]
+        self._log("game_end", "Final")
+
+    def _play_period(self) -> Draws:
+        timeouts, uniform = [clock for clock in TIMEOUT_CLOCKS if clock < self.clock], self.random.random
+        while True:
+            state, ball = self.state, self.state.ball
+            to_give = state.away_fouls_to_give if ball == HOME else state.home_fouls_to_give
+            lead = self.scores[ball] - self.scores[-ball]
+            start = (self.period, self.clock, lead, state.gained % 5, to_give, -self.spread * ball)
+            ending, seconds = yield (*start, uniform(), uniform())
+            if ending == Ending.HORN:
+                return
+            self._run_clock(seconds)
+            self._end_chance(ending, ball)
+            if self.state.phase == FREE_THROWS:
+                self._free_throws(ball)
+            if self.state.phase == REBOUND:
+                self._rebound(ball)
+            elif timeouts and self.clock < timeouts[-1] and ending != Ending.STEAL:
+                timeouts.pop()
+                self._log("other", f"{self.names[self.state.ball]} timeout", team=SIDES[self.state.ball])
+
+    def _end_chance(self, ending: int, ball: int) -> None:
+        if ending == Ending.MISS:
+            value = 3 if self.random.random() < MISSED_THREES else 2
+            self._act("shot", ball, f"misses a {value}-point shot", value=value)
+        elif ending in (Ending.TWO, Ending.THREE, Ending.AND_ONE):
+            value = 3 if ending == Ending.THREE else 2
+            self.scores[ball] += value
+            self._act("shot", ball, f"makes a {value}-point shot", value=value, points=value)
+            if ending == Ending.AND_ONE:
+                self._foul(-ball, "shooting", 1)
+        elif ending in (Ending.TURNOVER, Ending.STEAL):
+            self._act("turnover", ball, "turns it over", stolen=ending == Ending.STEAL)
+            if ending == Ending.STEAL:
+                self.time -= PAUSE_S["turnover"]
+                self._act("steal", -ball, "steals the ball")
+        elif ending == Ending.FOUL:
+            self._foul(-ball, "personal", 0)
+        else:
+            self._foul(-ball, "shooting", 3 if ending == Ending.FOULED_ON_THREE else 2)
+
+    def _foul(self, team: int, foul: Foul, attempts: int) -> None:
+        self._act("foul", team, f"commits a {foul} foul", foul=foul, attempts=attempts)
+
+    def _free_throws(self, team: int) -> None:
+        attempts, player = self.state.free_throws, self._player(team)
+        for attempt in range(1, attempts + 1):
+            made = int(self.random.random() < self.process.rates.free_throw)
+            self.scores[team] += made
+            text = f"{'makes' if made else 'misses'} free throw {attempt} of {attempts}"
+            self._act("free_throw", team, text, player, points=made, attempt=attempt, attempts=attempts)
+
+    def _rebound(self, shooter: int) -> None:
+        rates = self.process.rates
+        rate = rates.free_throw_offensive_rebound if self.state.off_free_throw else rates.offensive_rebound
+        offensive = self.random.random() < rate
+        shares = self.process.rebound_seconds[
+            in_last_minute(self.period, self.clock), int(offensive)
+        ].tolist()
+        self._run_clock(min(self.random.choices(range(len(shares)), shares)[0], self.clock))
+        text = f"gets the {'offensive' if offensive else 'defensive'} rebound"
+        self._act("rebound", shooter if offensive else -shooter, text)
+
+    def _run_clock(self, seconds: int) -> None:
+        self.clock -= seconds
+        self.time += seconds
+
+    def _player(self, team: int) -> str:
+        return f"{self.names[team]} {PLAYERS[int(self.random.random() * len(PLAYERS))]}"
+
+    def _act(self, kind: Kind, team: int, text: str, player: str = "", **fields: Any) -> None:
+        player = player or self._player(team)
+        self._log(kind, f"{player} {text}", team=SIDES[team], player=player, **fields)
+
+    def _log(self, kind: Kind, text: str, **fields: Any) -> None:
+        number = len(self.plays) + 1
+        play = Play(
+            str(number),
+            self.period,
+            float(self.clock),
+            kind,
+            home_score=self.scores[HOME],
+            away_score=self.scores[AWAY],
+            text=text,
+            time=self.time,
+            sequence=float(number),
+            **fields,
+        )
+        self.plays.append(play)
+        self.state = advance(self.state, play)
+        self.time += PAUSE_S.get(kind, 0)
