@@ -29,7 +29,7 @@ EDGES: Final = np.arange(-16.0, 17.0, 2.0)
 FOLDS: Final = 3
 MIN_GAMES: Final = 4 * FOLDS
 STAGES_S: Final = (30, 90, 240, 720, 1440)  # Between two of these, one pair of windows serves.
-TIME_WINDOWS: Final = (0.08, 0.16, 0.32, 0.64)  # Half-widths, as shares of the time left.
+TIME_WINDOWS: Final = (0.08, 0.16, 0.32, 0.64, 1.0)  # Half-widths, as shares of the time left.
 LEAD_WINDOWS: Final = (0.7, 1.5, 3.0, 6.0, 12.0)  # Standard deviations, in points.
 LEAF_SIZES: Final = (20, 50, 120, 300)
 RIDGE: Final = 2.0  # Pulls each step toward the one before it where there are no games to go on.
@@ -83,7 +83,8 @@ def _sample(history: History, seed: int) -> _Sample:
     is_pure = (states.phase == LIVE) & (states.ball != 0) & (history.kind != KINDS["other"])
     (rows,) = np.nonzero(is_pure & (states.home_technicals + states.away_technicals == 0))
     left = seconds_left(states.period[rows], states.clock[rows])
-    rows, ball = (rows := rows[np.argsort(left, kind="stable")]), states.ball[rows]
+    rows = rows[np.argsort(left, kind="stable")]
+    ball = states.ball[rows]
     folds = np.random.default_rng(seed).permutation(len(history.details)) % FOLDS
     return _Sample(
         np.sort(left).astype(np.float64),
