@@ -1,10 +1,12 @@
 """The games in a command's files, with progress, faults and notices on standard error."""
 
+import os
 import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Self
+from typing import Annotated, Self
 
+from cyclopts import Parameter
 from msgspec.structs import replace
 
 from winprob.errors import InputError
@@ -12,6 +14,20 @@ from winprob.feeds.files import read_games
 from winprob.game.details import Game
 
 CLEAR_LINE = "\r\x1b[K"
+
+Flag = Annotated[bool, Parameter(negative=())]
+
+
+def check_output(output: Path | None, inputs: Sequence[Path | None]) -> None:
+    """Find out before the work, not after it."""
+    if output is None:
+        return
+    if output.is_dir():
+        raise InputError(f"cannot write {output}: it is a folder")
+    if not output.exists() and not (output.parent.is_dir() and os.access(output.parent, os.W_OK)):
+        raise InputError(f"cannot write {output}: {output.parent} is not a folder that can be written to")
+    if output.is_file() and any(file and file.exists() and file.samefile(output) for file in inputs):
+        raise InputError(f"{output} is one of the inputs; write to another file")
 
 
 class GameFiles:

@@ -10,9 +10,7 @@ from winprob.models import DEFAULT_MODEL, load_model
 from winprob.score_table import game_table, in_parts, play_table, player_table
 from winprob.tables import write_table
 from winprob.timeline import timelines
-from winprob_services.cli.game_files import GameFiles
-
-Flag = Annotated[bool, Parameter(negative=())]
+from winprob_services.cli.game_files import Flag, GameFiles, check_output
 
 
 def score(
@@ -37,12 +35,7 @@ def score(
     """
     if summary and players:
         raise InputError("--summary and --players are different tables: give one of them")
-    if (
-        output
-        and output.exists()
-        and any(file and file.exists() and file.samefile(output) for file in (*files, games))
-    ):
-        raise InputError(f"{output} is one of the inputs; write to another file")
+    check_output(output, [*files, games])
     loaded = load_model(model)
     table = game_table if summary else player_table if players else play_table
     with GameFiles(files, games, no_spread) as source:

@@ -1,0 +1,139 @@
+"""`winprob evaluate`."""
+
+import sys
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+from cyclopts import Parameter
+
+from winprob.audit.headline import Json
+from winprob.charts import write_page
+from winprob.charts.evaluation import evaluation_page
+from winprob.errors import InputError
+from winprob.evaluate import evaluate as evaluate_models
+from winprob.game.details import Game
+from winprob.models import DEFAULT_MODEL, MODEL_NAMES, load_model
+from winprob.models.history import season_of
+from winprob.models.parameters import read_parameters
+from winprob.models.registry import FITTED_MODELS, SHIPPED, model_name
+from winprob_services.cli.game_files import Flag, GameFiles, check_output
+
+
+def evaluate(
+    *files: Path,
+    games: Path | None = None,
+    model: Annotated[tuple[str, ...], Parameter(negative=(), consume_multiple=False)] = (DEFAULT_MODEL,),
+    no_spread: Flag = False,
+    json: Flag = False,
+    html: Path | None = None,
+) -> None:
+    """Score a model on real games, or compare two.
+
+    Args:
+        files: Play-by-play files or folders, in any known format.
+        games: A table of game_id with date, home, away, home_spread and total.
+        model: A model's name, or a file from `winprob fit`. Give it twice for the first's gain over the second.
+        no_spread: Take the teams as even, whatever the betting line.
+        json: Print one JSON object.
+        html: Also write the charts to this file.
+    """
+    if len(model) > 2 or len(set(model)) < len(model):
+        raise InputError("give --model once, or twice with different models")
+    check_output(html, [*files, games])
+    models = {name: load_model(name) for name in model}
+    seasons: Counter[int] = Counter()
+    with GameFiles(files, games, no_spread) as source:
+        evaluation = evaluate_models(models, _counting(source, seasons))
+        if html:
+            write_page(html, evaluation_page(evaluation))
+        print(msgspec.json.encode(evaluation).decode() if json else _report(evaluation))
+        for name in models:
+            if seen := sum(seasons[int(season[:4])] for season in _fitted_seasons(name)):
+                notice = (
+                    f"{seen:,} of these games are from seasons that {name} was fitted on, which flatters it"
+                )
+                print(f"winprob: {notice}", file=sys.stderr)
+
+
+def _counting(games: Iterable[Game], seasons: Counter[int]) -> Iterator[Game]:
+    for game in games:
+        seasons[season_of(game.details)] += 1
+        yield game
+
+
+def _fitted_seasons(name_or_path: str) -> tuple[str, ...]:
+    if (name := model_name(name_or_path)) in FITTED_MODELS:
+        return read_parameters(SHIPPED / f"{name}.npz").header.seasons
+    return () if name in MODEL_NAMES else read_parameters(Path(name_or_path)).header.seasons
+
+
+def _report(evaluation: Json) -> str:
+    models, gain = evaluation["models"], evaluation["gain"]
+    left_out = f"; {evaluation['unfinished']:,} unfinished left out" if evaluation["unfinished"] else ""
+    parts = [
+        f"{evaluation['games']:,} games, {evaluation['rows']:,} forecasts{left_out}. Intervals are 95%, by game."
+    ]
+    overall = [
+        [name, _with_interval(scores, "log_loss"), *_scores(scores)[1:], _number(scores["movement_ratio"], 2)]
+        for name, scores in models.items()
+    ]
+    parts.append(_table(["Model", *_SCORES, "Movement"], overall))
+    for name, scores in models.items():
+        bins = [
+            [f"{cell['from']:.0%} to {cell['to']:.0%}", f"{cell['series']:,}", *_calibration(cell)]
+            for cell in scores["calibration"]
+        ]
+        parts.append(f"Calibration of {name}\n" + _table(["Forecast", "Games", "Said", "Home won"], bins))
+    if not gain:
+        (scores,) = models.values()
+        minutes = [[row["minute"], *_scores(row)] for row in scores["minutes"]]
+        return "\n\n".join([*parts, _table(["Minute", *_SCORES], minutes)])
+    first, second = models.values()
+    pairs = zip(
+        [*gain["minutes"], gain], [*first["minutes"], first], [*second["minutes"], second], strict=True
+    )
+    minutes = [
+        [
+            row.get("minute", "All"),
+            *(_number(scores["log_loss"]) for scores in both),
+            *(_with_interval(row, score) for score in ("log_loss", "brier")),
+        ]
+        for row, *both in pairs
+    ]
+    header = ["Minute", *models, "Log loss saved", "Brier score saved"]
+    return "\n\n".join(
+        [*parts, "Log loss, and the gain of {} over {}\n".format(*models) + _table(header, minutes)]
+    )
+
+
+_SCORES = ("Log loss", "Brier", "McFadden R²", "Favourite given", "Favourite won")
+
+
+def _scores(scores: Json) -> list[str]:
+    numbers = (_number(scores[name]) for name in ("log_loss", "brier", "mcfadden"))
+    return [*numbers, *_calibration(scores["favourite"])]
+
+
+def _calibration(group: Json) -> list[str]:
+    low, high = group["interval"]
+    return [f"{group['forecast']:.1%}", f"{group['observed']:.1%} ({low:.0%} to {high:.0%})"]
+
+
+def _number(value: float | None, places: int = 4) -> str:
+    return "" if value is None else f"{value:.{places}f}"
+
+
+def _with_interval(scores: Json, name: str) -> str:
+    interval = scores[f"{name}_interval"]
+    return _number(scores[name]) + (f" ± {interval[1] - scores[name]:.4f}" if interval else "")
+
+
+def _table(header: list[str], rows: list[list[str]]) -> str:
+    widths = [max(map(len, column)) for column in zip(header, *rows, strict=True)]
+    return "\n".join(
+        "  ".join([first.ljust(widths[0]), *map(str.rjust, rest, widths[1:])])
+        for first, *rest in (header, *rows)
+    )

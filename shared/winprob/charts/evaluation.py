@@ -1,0 +1,91 @@
+"""The page that `winprob evaluate` writes."""
+
+import html
+
+from winprob.charts.pages import page
+from winprob.charts.theme import LIGHT, Chart, Json, axis, figure
+
+OVERTIME_MINUTE = 50  # Drawn a little apart from minute 48.
+TICKS = {"tickvals": [1, 12, 24, 36, 48, OVERTIME_MINUTE], "ticktext": ["1", "12", "24", "36", "48", "OT"]}
+
+
+def evaluation_page(evaluation: Json) -> str:
+    models = evaluation["models"]
+    charts = [_gain(evaluation["gain"], *models)] if evaluation["gain"] else []
+    charts += [_log_loss(models), _calibration(models)]
+    return page(
+        " against ".join(models),
+        charts,
+        lead=f"{evaluation['games']:,} games and {evaluation['rows']:,} forecasts. Intervals are 95%, by game.",
+        facts=[
+            (f"Log loss, {name}", f"{scores['log_loss']:.4f}", f"Brier score {scores['brier']:.4f}")
+            for name, scores in models.items()
+        ],
+    )
+
+
+def _minutes(rows: list[Json]) -> list[int]:
+    return [OVERTIME_MINUTE if row["minute"] == "OT" else int(row["minute"]) for row in rows]
+
+
+def _points(x: list[float] | list[int], rows: list[Json], value: str, interval: str) -> Json:
+    spans = [(row[value], row[interval] or [row[value]] * 2) for row in rows]
+    bars = {
+        "array": [high - middle for middle, (_, high) in spans],
+        "arrayminus": [middle - low for middle, (low, _) in spans],
+        "thickness": 1.2,
+        "width": 0,
+    }
+    return {"x": x, "y": [middle for middle, _ in spans], "mode": "markers", "error_y": bars}
+
+
+def _gain(gain: Json, first: str, second: str) -> Chart:
+    points = _points(_minutes(gain["minutes"]), gain["minutes"], "log_loss", "log_loss_interval")
+    yaxis = axis(LIGHT, "Log loss saved", zeroline=True, zerolinecolor=LIGHT.guide)
+    return Chart(
+        id="gain",
+        title="Gain by game minute",
+        caption=f"Above zero, {first} forecast better than {second}.",
+        figure=figure(LIGHT, [points], xaxis=axis(LIGHT, "Minute", **TICKS), yaxis=yaxis),
+        wide=True,
+    )
+
+
+def _log_loss(models: Json) -> Chart:
+    lines = [
+        {
+            "name": html.escape(name),
+            "x": _minutes(scores["minutes"]),
+            "y": [row["log_loss"] for row in scores["minutes"]],
+            "mode": "markers",
+        }
+        for name, scores in models.items()
+    ]
+    return Chart(
+        id="log-loss",
+        title="Log loss by game minute",
+        caption="Lower is better. A coin scores 0.693.",
+        figure=figure(LIGHT, lines, xaxis=axis(LIGHT, "Minute", **TICKS), yaxis=axis(LIGHT, "Log loss")),
+    )
+
+
+def _calibration(models: Json) -> Chart:
+    points = [
+        _points([cell["forecast"] for cell in bins], bins, "observed", "interval")
+        | {"name": html.escape(name)}
+        for name, scores in models.items()
+        if (bins := scores["calibration"])
+    ]
+    line = {"color": LIGHT.guide, "width": 1.5, "dash": "dot"}
+    guide = {"name": "Calibrated", "x": [0, 1], "y": [0, 1], "mode": "lines", "line": line}
+    return Chart(
+        id="calibration",
+        title="Calibration",
+        caption="How often the home side won, against the probability that it was given.",
+        figure=figure(
+            LIGHT,
+            [*points, guide],
+            xaxis=axis(LIGHT, "The forecast", tickformat=".0%"),
+            yaxis=axis(LIGHT, "Home wins", tickformat=".0%"),
+        ),
+    )

@@ -1,0 +1,128 @@
+"""How well models forecast finished games, overall and by game minute.
+
+Every row before the final counts once, as in the audit. All the rows of a game share one outcome, so
+every interval counts games.
+"""
+
+from collections.abc import Iterable, Mapping
+from itertools import islice
+from typing import Final
+
+import numpy as np
+
+from winprob.audit import Paths, Summary, figures
+from winprob.audit.headline import Json, Z, reliability
+from winprob.audit.measuring import LOSS_FLOOR, summarize_all
+from winprob.audit.paths import Floats
+from winprob.errors import InputError
+from winprob.game.details import Game
+from winprob.game.rules import PERIODS, REGULATION_S
+from winprob.models import Model
+from winprob.timeline import timelines
+
+MINUTES: Final = (*map(str, range(1, REGULATION_S // 60 + 1)), "OT")
+GAMES_PER_PART: Final = 64
+
+# The sums kept for each game and minute.
+ROWS, HOME_WINS, LOG_LOSS, BRIER, LEADER_P, LEADER_WINS = range(6)
+
+
+def evaluate(models: Mapping[str, Model], games: Iterable[Game]) -> Json:
+    """Figures for each model, by the name to show. With two, `gain` is the first's over the second."""
+    totals = dict.fromkeys(models, Summary())
+    parts: dict[str, list[Floats]] = {name: [] for name in models}
+    remaining, read = iter(games), 0
+    while some := list(islice(remaining, GAMES_PER_PART)):
+        read += len(some)
+        for name, model in models.items():
+            finished = [
+                (forecasts, rows[-1].p_home == 1)
+                for _, rows in timelines(model, some)
+                if rows and rows[-1].phase == "final"
+                if (forecasts := [row for row in rows if row.phase != "final"])
+            ]
+            if finished:
+                paths = Paths.of_games(finished)
+                totals[name] += summarize_all(paths)[0]
+                parts[name].append(_sums(paths))
+    if not all(parts.values()):
+        raise InputError("the input has no finished game")
+
+    sums = {name: np.concatenate(each, axis=1) for name, each in parts.items()}
+    first, *others = sums.values()
+    return {
+        "games": first.shape[1],
+        "unfinished": read - first.shape[1],
+        "rows": int(first[ROWS].sum()),
+        "models": {name: _model_figures(totals[name], sums[name]) for name in models},
+        "gain": _gains(first, others[0]) if len(others) == 1 else None,
+    }
+
+
+def _sums(paths: Paths) -> Floats:
+    """An array of sum by game by minute."""
+    assert paths.period is not None
+    minute = np.ceil(paths.time / 60).clip(1, len(MINUTES) - 1).astype(np.intp) - 1
+    minute[paths.period > PERIODS] = len(MINUTES) - 1
+    won = paths.outcome[paths.owner]
+    miss = np.abs(won - paths.p)
+    columns = (
+        np.ones(len(miss)),
+        won,
+        -np.log(np.maximum(1 - miss, LOSS_FLOOR)),
+        miss**2,
+        np.maximum(paths.p, 1 - paths.p),
+        (paths.p >= 0.5) == won,
+    )
+    cell, size = paths.owner * len(MINUTES) + minute, len(paths) * len(MINUTES)
+    return np.reshape([np.bincount(cell, column, size) for column in columns], (-1, len(paths), len(MINUTES)))
+
+
+def _by_minute(sums: Floats) -> list[tuple[str, Floats]]:
+    return [(name, sums[:, :, place]) for place, name in enumerate(MINUTES) if sums[ROWS, :, place].any()]
+
+
+def _model_figures(total: Summary, sums: Floats) -> Json:
+    audited = figures(total)
+    home_rate = sums[HOME_WINS].sum() / sums[ROWS].sum()
+    # McFadden's R² compares with always giving the home side its share of the wins.
+    baseline = -sum(share * np.log(share) for share in (home_rate, 1 - home_rate) if share)
+    return {
+        **_scores(sums.sum(axis=2), float(baseline)),
+        **{key: audited[key] for key in ("movement_ratio", "peak_ks", "verdict")},
+        "calibration": audited["calibration"]["all"]["bins"],
+        "minutes": [{"minute": name, **_scores(each, float(baseline))} for name, each in _by_minute(sums)],
+    }
+
+
+def _scores(sums: Floats, baseline: float) -> Json:
+    rows = sums[ROWS]
+    group = np.array([[np.count_nonzero(rows), rows.sum(), sums[LEADER_WINS].sum(), rows @ rows]])
+    (leader,) = reliability(group, sums[LEADER_P].sum(keepdims=True))
+    log_loss = _mean(sums[LOG_LOSS], rows, "log_loss")
+    return {
+        "games": leader["series"],
+        **log_loss,
+        **_mean(sums[BRIER], rows, "brier"),
+        "mcfadden": 1 - log_loss["log_loss"] / baseline if baseline else None,
+        "favourite": {key: leader[key] for key in ("forecast", "observed", "interval")},
+    }
+
+
+def _gains(first: Floats, second: Floats) -> Json:
+    def gain(saved: Floats) -> Json:
+        return _mean(saved[LOG_LOSS], saved[ROWS], "log_loss") | _mean(saved[BRIER], saved[ROWS], "brier")
+
+    saved = second - first
+    saved[ROWS] = first[ROWS]
+    minutes = [{"minute": name, **gain(each)} for name, each in _by_minute(saved)]
+    return gain(saved.sum(axis=2)) | {"minutes": minutes}
+
+
+def _mean(by_game: Floats, rows: Floats, name: str) -> Json:
+    """The mean over rows, with a 95% interval from how the games vary around it."""
+    mean, games = float(by_game.sum() / rows.sum()), np.count_nonzero(rows)
+    if games < 2:
+        return {name: mean, f"{name}_interval": None}
+    margin = float(Z * np.sqrt(((by_game - mean * rows) ** 2).sum() * games / (games - 1)) / rows.sum())
+    return {name: mean, f"{name}_interval": [mean - margin, mean + margin]}
