@@ -82,11 +82,11 @@ class Paths:
 
     @cached_property
     def first(self) -> Ints:
-        return self.lengths.cumsum() - self.lengths
+        return np.subtract(self.lengths.cumsum(), self.lengths, dtype=np.int64)
 
     @cached_property
     def last(self) -> Ints:
-        return self.lengths.cumsum() - 1
+        return np.add(self.first, self.lengths - 1, dtype=np.int64)
 
     @cached_property
     def owner(self) -> Ints:

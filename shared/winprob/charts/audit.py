@@ -5,10 +5,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from winprob.charts.theme import LIGHT, Chart, Json, Theme, axis, figure, on_panel, panels
+from winprob.charts.theme import CHANCE, LIGHT, Chart, Json, Theme, axis, figure, on_panel, panels
 
 QUARTERS = {"Q1": "First quarter", "Q2": "Second quarter", "Q3": "Third quarter", "Q4": "Fourth quarter"}
-CHANCE = {"range": [-0.02, 1.02], "tickformat": ".0%", "dtick": 0.25}
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple, NotRequired, TypedDict
 Json = dict[str, Any]
 
 FONT = "system-ui, -apple-system, 'Segoe UI', Roboto, sans-serif"
+CHANCE: Json = {"range": [-0.02, 1.02], "tickformat": ".0%", "dtick": 0.25}
 # Plotly's own toolbar has a button that uploads the chart.
 CONFIG: Json = {"responsive": True, "displayModeBar": False, "showSendToCloud": False}
 

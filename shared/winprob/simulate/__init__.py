@@ -1,1 +1,1 @@
-"""Games drawn at random, to demonstrate the services and to test the audit."""
+"""Games drawn from a known process, whose forecasts are therefore known to be right, or wrong."""

@@ -5,7 +5,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
+import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from winprob.errors import InputError
 from winprob.tables import spellings
@@ -39,6 +41,9 @@ class Table:
     def filter(self, keep: pl.Series) -> Self:
         """Some of the rows, which remember their lines."""
         return replace(self, frame=self.frame.filter(keep), records=self.records.filter(keep))
+
+    def take(self, rows: Sequence[int] | NDArray[np.int64]) -> Self:
+        return replace(self, frame=self.frame[rows], records=self.records[rows])
 
     def find(self, *names: str) -> str | None:
         """The first of these columns that the table has."""

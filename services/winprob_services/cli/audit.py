@@ -1,0 +1,150 @@
+"""`winprob audit`."""
+
+import json as json_module
+import re
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+import numpy as np
+from cyclopts import Parameter
+
+from winprob import audit as library
+from winprob.audit.frames import Columns, Forecasts, read_forecasts, shared_series
+from winprob.audit.headline import Json
+from winprob.charts import Chart, audit_charts, page, write_page
+from winprob.charts.facts import audit_facts, comparison_sentence
+from winprob.charts.games import series_chart
+from winprob.errors import InputError
+
+UNIT_SECONDS = {"": 1, "s": 1, "m": 60, "min": 60, "h": 3600, "d": 86_400, "w": 604_800}
+MOST_SERIES_DRAWN = 8
+MOST_ROWS_DRAWN = 4000
+
+
+def audit(
+    file: Path,
+    /,
+    *,
+    series: str | None = None,
+    time: str | None = None,
+    prob: str | None = None,
+    outcome: str | None = None,
+    percent: bool | None = None,
+    countdown: bool | None = None,
+    every: str | None = None,
+    rounding: float | None = None,
+    against: Path | None = None,
+    versus: str | None = None,
+    alpha: float = library.Standard.alpha,
+    min_bits: float = library.Standard.min_bits,
+    json: Annotated[bool, Parameter(negative=())] = False,
+    html: Path | None = None,
+) -> None:
+    """Check whether any forecaster's probabilities can be believed.
+
+    Args:
+        file: CSV, Parquet or JSON Lines, one forecast a row. A table from `winprob score` needs no options.
+        series: The column that names the game, race or market, or `none` for a single series.
+        time: The column of numbers or dates, or `none` to take the rows in order.
+        prob: The column of probabilities.
+        outcome: The column that says whether it happened. Empty for an unfinished series.
+        percent: Whether probabilities run to 100, where the values leave it open.
+        countdown: Whether the time is what remains, where its name leaves it open.
+        every: Keep the last forecast of each interval, in the time's own units or as 30s, 1m, 6h, 1d, 1w.
+        rounding: The step that the values are rounded to. Steps up to 0.01 are found without it.
+        against: A second file to draw over the first, and to compare with it on any series that they share.
+        versus: A second column of probabilities, to treat in the same way.
+        alpha: The chance of ever calling a calibrated forecaster inconsistent.
+        min_bits: The smallest departure that matters, in bits a series.
+        json: Print every figure as JSON.
+        html: Write one self-contained page of charts to this file.
+    """
+    standard, interval = library.Standard(alpha, min_bits), _interval(every) if every else None
+    if rounding is not None and not 0 <= rounding <= 0.1:
+        raise InputError("--rounding is a step in probability, from 0 to 0.1")
+    if html and html.exists() and any(one and one.exists() and one.samefile(html) for one in (file, against)):
+        raise InputError(f"{html} is one of the inputs; write to another file")
+
+    def report_on(forecasts: Forecasts) -> Json:
+        paths = replace(forecasts.paths, rounding=rounding)
+        report = library.audit(paths.every(interval) if interval else paths, standard)
+        return report | {"columns": forecasts.read_as, "every": interval}
+
+    columns = Columns(series, time, prob, outcome, percent, countdown)
+    subject = read_forecasts(file, columns)
+    name, other_name = _names(file, against, subject.read_as["prob"], versus)
+    reports = {name: (report := report_on(subject))}
+    remarks = []
+    if other_name:
+        other = read_forecasts(against or file, replace(columns, prob=versus or prob), lenient=not versus)
+        reports[other_name] = report_on(other)
+        report = report | {"against": reports[other_name], "comparison": _compare(subject, other)}
+        if report["comparison"]:
+            remarks.append(comparison_sentence(report["comparison"], name, other_name))
+    for alarm in report["drift"]["alarms"][-1:] if report["verdict"] != "inconsistent" else []:
+        start, end = (subject.names[alarm[key]] for key in ("since", "raised"))
+        remarks.append(f"But one stretch, from {start!r} to {end!r}, drifted: {alarm['fault']}.")
+
+    if html:
+        charts = _series_charts(subject) + audit_charts(reports)
+        lead = " ".join([report["sentence"], *remarks])
+        footer = f"{_reading(report)} Bars and ranges are 95% intervals that count series, never rows."
+        facts, title = audit_facts(report), f"Can {name} be believed?"
+        write_page(
+            html, page(title, charts, lead=lead, verdict=report["verdict"], facts=facts, footer=footer)
+        )
+    print(
+        json_module.dumps(report) if json else "\n\n".join([*map(_text, reports, reports.values()), *remarks])
+    )
+
+
+def _interval(every: str) -> float:
+    match = re.fullmatch(r"(\d+\.?\d*|\.\d+) ?([a-z]*)", every.strip().lower())
+    if not match or match[2] not in UNIT_SECONDS or not float(match[1]):
+        raise InputError(f"--every is {every!r}; give a positive number, or a span such as 30s, 1m, 6h or 1d")
+    return float(match[1]) * UNIT_SECONDS[match[2]]
+
+
+def _names(file: Path, against: Path | None, prob: str | None, versus: str | None) -> tuple[str, str | None]:
+    if against is None:
+        name, other = (str(prob), versus) if versus else (file.name, None)
+    else:
+        name, other = (str(file), str(against)) if file.name == against.name else (file.name, against.name)
+    return name, f"{other} (again)" if other == name else other
+
+
+def _compare(first: Forecasts, second: Forecasts) -> Json | None:
+    if shared := shared_series(first, second):
+        with suppress(InputError):  # With no time in common they can still be drawn together.
+            return library.compare(*shared)
+    return None
+
+
+def _series_charts(forecasts: Forecasts) -> list[Chart]:
+    paths, drawn = forecasts.paths, {}
+    if len(paths) > MOST_SERIES_DRAWN:
+        return []
+    for name, first, last in zip(forecasts.names, paths.first, paths.last, strict=True):
+        rows = np.unique(np.linspace(first, last, MOST_ROWS_DRAWN).round().astype(int))
+        times = (
+            paths.time[rows].astype("datetime64[s]").astype(str) if forecasts.is_dated else paths.time[rows]
+        )
+        drawn[name] = times.tolist(), paths.p[rows].tolist()
+    return [series_chart(drawn)]
+
+
+def _reading(report: Json) -> str:
+    used = "; ".join(f"{role}: {name or 'none'}" for role, name in report["columns"].items())
+    return f"Columns read: {used}." + (f" Resampled every {report['every']:g}." if report["every"] else "")
+
+
+def _text(name: str, report: Json) -> str:
+    lines = [f"{name}: {report['verdict']}", report["sentence"], ""]
+    lines += [f"  {label:<18}{value:>8}   {note}" for label, value, note in audit_facts(report)]
+    if crossings := [crossing for crossing in report["crossings"] if crossing["series"]]:
+        lines += ["", f"  {'First to reach':<18}{'series':>8}{'lost':>9}{'expected':>11}"]
+        row = "  {level:<18.0%}{series:>8,}{lost:>9,}{expected:>11,.1f}"
+        lines += [row.format(**crossing) for crossing in crossings]
+    return "\n".join([*lines, "", _reading(report)])
