@@ -2,7 +2,8 @@
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator
+import sys
+from collections.abc import AsyncIterator, Awaitable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from hashlib import sha1
@@ -42,6 +43,17 @@ _OPTIONS: dict[str, Any] = {
     # One more try replaces a connection that died idle. Commits and inputs are safe to send twice.
     "retry": Retry(NoBackoff(), 1, supported_errors=(RedisConnectionError,)),
 }
+
+
+async def _wait_for(fut: Awaitable[Any], timeout: float | None) -> Any:
+    async with asyncio.timeout(timeout):
+        return await fut
+
+
+if sys.version_info < (3, 12):
+    # redis-py sends every command through wait_for, which before 3.12 can swallow a cancellation:
+    # a service would then ignore SIGTERM. This is how later versions do it.
+    asyncio.wait_for = _wait_for  # type: ignore[assignment]
 
 
 @dataclass(frozen=True)

@@ -16,16 +16,18 @@ GAMES = "winprob:{hub}:games"  # Hash: game id -> Ticker as JSON.
 GAMES_BY_START = "winprob:{hub}:games:by-start"  # Sorted set of game ids, by `Ticker.start`.
 SERIES_BY_START = "winprob:{hub}:series:by-start"  # The same for outside series, which are not games.
 BOARD = "winprob:{hub}:board"  # Sorted set of tonight's game ids, by when they ended; +inf while open.
+HIDDEN = "winprob:{hub}:hidden"  # Set of the ids of hidden games.
 GAMES_CHANNEL = "winprob:games"
 
 ALERTS = "winprob:{hub}:alerts"  # Hash: alert id -> Alert as JSON.
 ALERTS_BY_TIME = "winprob:{hub}:alerts:by-time"  # Sorted set of alert ids, by `Alert.at`.
 ANNOUNCEMENTS = "winprob:{hub}:announcements"  # Capped stream of announced alerts, in field `data`.
-ALERT_COUNTS = "winprob:{hub}:alerts:counts"  # Hash: pool/forecaster/kind -> alerts that stand.
+ANNOUNCED = "winprob:{hub}:announced"  # Hash: kind/status/origin -> how many were announced on air.
 ALERTS_CHANNEL = "winprob:alerts"
 
 CALIBRATION = "winprob:{hub}:calibration"  # Hash: pool/forecaster -> Standing as JSON.
 TOTALS = "winprob:{hub}:totals"  # Hash: pool/forecaster -> the sum of its summaries.
+ALERTED = "winprob:{hub}:alerted"  # Hash: pool/forecaster/kind -> finished games with such an alert.
 COUNTED = "winprob:{hub}:counted"  # Hash: game id -> the pool/forecaster books that count it, as JSON.
 FORECASTERS = "winprob:{hub}:forecasters"  # Set of the outside forecasters that ingest has admitted.
 

@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
+from winprob.alerts.alert import AlertKind
 from winprob.game.details import Origin, SeasonType
 
 ROLLING_GAMES = 200
@@ -37,6 +38,11 @@ class Result(Struct, array_like=True, gc=False):
     model_version: str | None
     summary: bytes
     counted_at: float = 0.0
+    alerted: tuple[AlertKind, ...] = ()
+
+    @property
+    def book(self) -> str:
+        return book_of(self.pool, self.forecaster)
 
 
 class Standing(Struct):
@@ -47,3 +53,4 @@ class Standing(Struct):
     all_time: dict[str, Any]
     rolling: dict[str, Any]
     drifting: bool
+    drift_alert: str | None = None  # The id of the alert, while it is.

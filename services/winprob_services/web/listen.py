@@ -26,6 +26,11 @@ def bind(settings: WebSettings, service: str) -> socket.socket:
         raise InputError(f"cannot listen on {settings.host} port {port}: {cause}") from None
 
 
+def address_of(listener: socket.socket) -> str:
+    host, port, *_ = listener.getsockname()
+    return f"http://{f'[{host}]' if ':' in host else host}:{port}"
+
+
 @asynccontextmanager
 async def listening(app: web.Application, listener: socket.socket) -> AsyncIterator[None]:
     # There is no access log, because a URL can carry the read token.

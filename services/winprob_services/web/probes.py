@@ -1,17 +1,23 @@
 """/metrics, /healthz and /readyz."""
 
+import socket
 from collections.abc import Awaitable, Callable
+from contextlib import AbstractAsyncContextManager
 
 from aiohttp import web
-from prometheus_client import CollectorRegistry, ProcessCollector, generate_latest
+from prometheus_client import CollectorRegistry, ProcessCollector, disable_created_metrics, generate_latest
 
 from winprob_services.bus import keys
 from winprob_services.bus.connection import BUS_ERRORS, Bus
+from winprob_services.web.guard import guarded_app
+from winprob_services.web.listen import listening
+from winprob_services.web.settings import WebSettings
 
 Scrape = Callable[[], Awaitable[bytes]]
 
 
 def new_registry() -> CollectorRegistry:
+    disable_created_metrics()  # type: ignore[no-untyped-call]
     registry = CollectorRegistry()
     ProcessCollector(registry=registry)
     return registry
@@ -40,3 +46,12 @@ def probes(bus: Bus, scrape: Scrape) -> list[web.RouteDef]:
         return web.json_response({"status": "ok"})
 
     return [web.get("/metrics", metrics), web.get("/healthz", healthy), web.get("/readyz", ready)]
+
+
+def probing(
+    bus: Bus, settings: WebSettings, listener: socket.socket, scrape: Scrape
+) -> AbstractAsyncContextManager[None]:
+    """Serve the probes and nothing else."""
+    app = guarded_app(settings)
+    app.add_routes(probes(bus, scrape))
+    return listening(app, listener)

@@ -1,6 +1,6 @@
 """What an alert says."""
 
-from typing import Literal
+from typing import Literal, get_args
 
 from msgspec import Struct
 
@@ -8,7 +8,7 @@ from winprob.game.details import Origin
 from winprob.game.plays import Side
 
 AlertKind = Literal["swing", "stretch", "extreme", "collapse", "peaked_and_lost", "upset", "drift", "stall"]
-# A correction retracts an alert whose cause never happened. A stall or a drift that has ended is cleared.
+ALERT_KINDS: tuple[AlertKind, ...] = get_args(AlertKind)
 AlertStatus = Literal["raised", "retracted", "cleared"]
 
 
@@ -33,3 +33,8 @@ class Alert(Struct, kw_only=True):
     origin: Origin = "live"
     announced: bool = True  # False if it was found while backfilling or catching up.
     at: float = 0.0  # When it took this status.
+
+
+def withdrawal(kind: AlertKind) -> AlertStatus:
+    """A stall or a drift that has ended is cleared. Any other alert goes only if its cause never happened."""
+    return "cleared" if kind in ("stall", "drift") else "retracted"

@@ -1,0 +1,24 @@
+"""One service as a process of its own."""
+
+import socket
+from collections.abc import Awaitable, Callable
+
+from winprob_services.bus.connection import Bus, connect
+from winprob_services.bus.process import run_service
+from winprob_services.bus.settings import BusSettings
+from winprob_services.web.listen import bind
+from winprob_services.web.settings import WebSettings
+
+
+def run_alone(
+    service: str,
+    settings: BusSettings,
+    web: WebSettings,
+    serve: Callable[[Bus, socket.socket], Awaitable[None]],
+) -> None:
+    async def connect_and_serve(listener: socket.socket) -> None:
+        async with connect(settings) as bus:
+            await serve(bus, listener)
+
+    with bind(web, service) as listener:
+        run_service(service, connect_and_serve(listener))

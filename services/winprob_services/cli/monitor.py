@@ -1,0 +1,18 @@
+"""winprob monitor"""
+
+from winprob_services.bus.settings import BusSettings
+from winprob_services.monitor.settings import MonitorSettings
+from winprob_services.web.settings import WebSettings
+
+
+def monitor(
+    *,
+    settings: MonitorSettings = MonitorSettings(),
+    web: WebSettings = WebSettings(),
+    bus: BusSettings = BusSettings(),
+) -> None:
+    """Run the monitor service alone. Any number of replicas share the shards."""
+    from winprob_services.cli.alone import run_alone
+    from winprob_services.monitor.service import serve
+
+    run_alone("monitor", bus, web, lambda bus, listener: serve(bus, settings, web, listener))

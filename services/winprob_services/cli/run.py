@@ -1,0 +1,62 @@
+"""winprob run"""
+
+import sys
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+from platformdirs import user_data_path
+
+from winprob_services.bus.settings import BusSettings
+from winprob_services.gateway.settings import GatewaySettings
+from winprob_services.ingest.settings import IngestSettings
+from winprob_services.model.settings import ModelSettings
+from winprob_services.monitor.settings import MonitorSettings
+from winprob_services.web.settings import WebSettings
+
+
+def run(
+    *sources: str,
+    data_dir: Path | None = None,
+    exit_when_done: Annotated[bool, Parameter(negative=())] = False,
+    ingest: IngestSettings = IngestSettings(),
+    model: ModelSettings = ModelSettings(),
+    monitor: MonitorSettings = MonitorSettings(),
+    gateway: GatewaySettings = GatewaySettings(),
+    web: WebSettings = WebSettings(),
+    bus: BusSettings = BusSettings(),
+) -> None:
+    """Follow or replay games through every service, on one port.
+
+    Parameters
+    ----------
+    sources
+        Files or folders, nba, nba:GAME_ID, espn, sportradar, mqtt://… or sim, in order of preference.
+    data_dir
+        Where the games and the write token are kept. By default, in your user's data folder.
+    exit_when_done
+        Stop once every source has ended, instead of serving on.
+    """
+    import asyncio
+
+    from winprob_services.bus.process import until_signal
+    from winprob_services.cli.together import folder
+    from winprob_services.cli.together.plan import Plan
+    from winprob_services.cli.together.supervisor import Supervisor
+    from winprob_services.ingest.sources import check_sources
+    from winprob_services.model.forecaster import load_models
+    from winprob_services.web.listen import address_of, bind
+
+    check_sources(sources, ingest)
+    load_models(model)
+    with bind(web, "gateway") as listener:
+        data_dir = folder.prepare(data_dir or user_data_path("winprob"))
+        address = address_of(listener)
+        if not web.write_token:
+            web = replace(web, write_token=folder.write_token(data_dir))
+            address += f" (the token for writes is in {data_dir / folder.TOKEN_FILE})"
+        plan = Plan(list(sources), bus, web, ingest, model, monitor, gateway, {})
+        supervisor = Supervisor(plan, listener, data_dir, exit_when_done=exit_when_done)
+        if asyncio.run(until_signal(supervisor.run(address))):
+            sys.exit(1)

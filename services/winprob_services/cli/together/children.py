@@ -1,0 +1,84 @@
+"""Child processes that are restarted when they die and never outlive their parent."""
+
+import asyncio
+import json
+import os
+import signal
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from winprob.errors import InputError
+
+# The child's standard input is a lifeline: it closes however the parent ends, even by SIGKILL,
+# and a shell beside the child then ends their process group.
+_ON_LIFELINE = 'exec 3<&0; (read _ <&3; kill -CONT 0; kill 0) >/dev/null 2>&1 & exec "$@" 3<&- </dev/null'
+
+REFUSED = 78  # The exit status of a child whose settings can never work, so that a restart would not help.
+
+_RESTART_S = 0.1
+_LONGEST_RESTART_S = 5
+_STOP_S = 10
+
+
+@dataclass
+class Child:
+    name: str
+    command: Sequence[str]
+    say: Callable[[str], None]
+    environment: Mapping[str, str] = field(default_factory=dict, repr=False)
+    descriptors: Sequence[int] = ()
+    on_output: Callable[[bytes], object] = len
+    fatal_status: int = REFUSED
+
+    async def keep_running(self) -> None:
+        """Run until cancelled, and then stop the child. Raises InputError if it refuses to start."""
+        loop, pause = asyncio.get_running_loop(), _RESTART_S
+        while True:
+            began = loop.time()
+            status = await self._run_once()
+            if status == self.fatal_status:
+                raise InputError(f"{self.name} could not start")
+            cause = signal.Signals(-status).name if status < 0 else f"status {status}"
+            self.say(f"{self.name} ended with {cause}; starting it again")
+            pause = (
+                _RESTART_S if loop.time() - began > _LONGEST_RESTART_S else min(2 * pause, _LONGEST_RESTART_S)
+            )
+            await asyncio.sleep(pause)
+
+    async def _run_once(self) -> int:
+        lifeline, held_end = os.pipe()
+        process = await asyncio.create_subprocess_exec(
+            *("sh", "-c", _ON_LIFELINE, "sh", *self.command),
+            stdin=lifeline,
+            stdout=asyncio.subprocess.PIPE,
+            stderr=asyncio.subprocess.PIPE,
+            env=os.environ | dict(self.environment),
+            pass_fds=self.descriptors,
+            start_new_session=True,  # Ctrl-C reaches only the parent, which stops its children in order.
+            limit=2**24,
+        )
+        os.close(lifeline)
+        ended = asyncio.gather(
+            process.wait(), _relay(process.stdout, self.on_output), _relay(process.stderr, self._log)
+        )
+        try:
+            return (await asyncio.shield(ended))[0]
+        finally:
+            os.close(held_end)
+            if not (await asyncio.wait([ended], timeout=_STOP_S))[0]:
+                with suppress(ProcessLookupError):
+                    os.killpg(process.pid, signal.SIGKILL)
+                await ended
+
+    def _log(self, line: bytes) -> None:
+        text = line.decode(errors="replace").rstrip()
+        with suppress(ValueError, KeyError, TypeError):
+            record = json.loads(text)
+            text = "\n".join(filter(None, (record["message"], record.get("traceback"))))
+        self.say(text)
+
+
+async def _relay(stream: asyncio.StreamReader | None, to: Callable[[bytes], object]) -> None:
+    while stream and (line := await stream.readline()):
+        to(line)

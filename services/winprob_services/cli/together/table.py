@@ -1,0 +1,85 @@
+"""What `run` shows in the terminal: its messages, and a live table of tonight's games."""
+
+import asyncio
+from contextlib import suppress
+from dataclasses import dataclass
+
+from rich import box
+from rich.console import Console
+from rich.live import Live
+from rich.table import Table
+from rich.text import Text
+
+from winprob_services.bus import keys
+from winprob_services.bus.connection import BUS_ERRORS, Bus
+from winprob_services.gateway.board import tonight
+
+_REFRESH_S = 0.5
+_LOG_EVERY_S = 10
+_BAR = 10
+
+
+@dataclass
+class Screen:
+    out: Console
+    errors: Console
+
+    def tell(self, text: str) -> None:
+        self.out.print(Text(_printable(text)), soft_wrap=True)
+
+    def warn(self, text: str) -> None:
+        # Only the console that holds the table can write above it.
+        console = self.out if self.out.is_terminal and self.errors.is_terminal else self.errors
+        console.print(Text("winprob: " + "\n".join(map(_printable, text.splitlines()))), soft_wrap=True)
+
+    async def follow(self, bus: Bus) -> None:
+        """Keep the table up to date or, in a log, note the count of games whenever it changes."""
+        if self.out.is_terminal:
+            with Live(console=self.out, auto_refresh=False, transient=True) as live:
+                while True:
+                    with suppress(*BUS_ERRORS):
+                        live.update(await _table(bus, self.out.height - 8), refresh=True)
+                    await asyncio.sleep(_REFRESH_S)
+        last = ""
+        while True:
+            await asyncio.sleep(_LOG_EVERY_S)
+            with suppress(*BUS_ERRORS):
+                if last != (last := await _count(bus)):
+                    self.tell(last)
+
+    async def conclude(self, bus: Bus) -> None:
+        with suppress(*BUS_ERRORS):
+            self.out.print(await _table(bus))
+
+
+async def _count(bus: Bus) -> str:
+    stored, still_open = (
+        await bus.redis.zcard(keys.GAMES_BY_START),
+        await bus.redis.zcount(keys.BOARD, "+inf", "+inf"),
+    )
+    return f"Games: {stored - still_open:,} ended, {still_open:,} open"
+
+
+async def _table(bus: Bus, most_rows: int | None = None) -> Table:
+    table = Table("Game", "Score", "Clock", box=box.SIMPLE_HEAD, caption=await _count(bus), pad_edge=False)
+    for heading in ("Win probability", "Peaks", ""):
+        table.add_column(heading, justify="center" if heading else "left", no_wrap=bool(heading))
+    games = sorted(await tonight(bus), key=lambda game: game.status != "live")
+    for game in games[:most_rows]:
+        shown, home_share = game.display, round(game.p_home * _BAR)
+        bar = Text.assemble(("█" * (_BAR - home_share), "cyan"), ("░" * home_share, "yellow"))
+        table.add_row(
+            Text(_printable(f"{shown.away} @ {shown.home}")),
+            f"{shown.away_score}-{shown.home_score}" if game.rows else "",
+            shown.status,
+            Text.assemble(f"{shown.away_pct:>5} ", bar, f" {shown.home_pct:<5}"),
+            f"{shown.away_peak}/{shown.home_peak}",
+            Text(" ".join(shown.marks), "red" if game.stale else "dim"),
+            style="dim" if game.status != "live" else None,
+        )
+    return table
+
+
+def _printable(text: str) -> str:
+    """A feed's text must not reach the terminal as an escape sequence."""
+    return "".join(character if character.isprintable() else " " for character in text)

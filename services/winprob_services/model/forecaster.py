@@ -1,0 +1,155 @@
+"""From what has changed in some ledgers to the forecasts that the monitor needs."""
+
+import datetime
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from winprob.game.details import OPEN, Details, Status
+from winprob.game.rows import Row
+from winprob.game.state import FINAL, State
+from winprob.models import Model, load_model
+from winprob.timeline import Stretch, score_stretches
+from winprob_services.bus.forecasts import Forecasts, Header, Replace
+from winprob_services.model.ledger import Ledger
+from winprob_services.model.settings import ModelSettings
+from winprob_services.model.sources import choose
+
+ABANDONED_LIVE_S = 6 * 3600
+ABANDONED_SCHEDULED_S = 48 * 3600
+
+
+class _Rescore(NamedTuple):
+    forecasts: Forecasts
+    header: Header
+    start: int
+    stretch: Stretch
+
+
+def load_models(settings: ModelSettings) -> dict[str, Model]:
+    """By forecaster name, the one on air first. A second fit of one model is told apart by its version."""
+    models: dict[str, Model] = {}
+    for model in map(load_model, (settings.model, *settings.shadow_models)):
+        namesake = models.setdefault(model.name, model)
+        if namesake.version != model.version:
+            models[f"{model.name}@{model.version}"] = model
+    return models
+
+
+class Forecaster:
+    def __init__(self, models: Mapping[str, Model], settings: ModelSettings) -> None:
+        self._models = models
+        self._settings = settings
+        self._on_air = next(iter(models))
+        self._versions = {name: model.version for name, model in models.items()}
+
+    def review(self, ledgers: Iterable[Ledger], now: float) -> list[Forecasts]:
+        """A message for each game that has news, from one call of each model."""
+        reviewed: list[tuple[Ledger, Forecasts]] = []
+        rescores: list[_Rescore] = []
+        for ledger in ledgers:
+            last, header = ledger.dossier.header, self._header(ledger, now)
+            forecasts = Forecasts(ledger.game_id, now, ledger.catching_up or ledger.quiet, header, [])
+            if (start := self._first_stale_row(ledger, last, header)) is not None:
+                rescores.append(self._rescore(ledger, forecasts, header, start))
+            for name, start in ledger.points_from.items():
+                points = ledger.outsiders[name].plays[start:]
+                rows = [Row(p.play_id, p.period, p.clock, p.p_home, time=p.time) for p in points]
+                forecasts.replacements.append(Replace(name, start, rows))
+            reviewed.append((ledger, forecasts))
+        if rescores:
+            self._score(rescores)
+        for ledger, forecasts in reviewed:
+            if forecasts.header == ledger.dossier.header:
+                forecasts.header = None
+            else:
+                ledger.note(header=forecasts.header)
+        return [forecasts for _, forecasts in reviewed if forecasts.header or forecasts.replacements]
+
+    def _header(self, ledger: Ledger, now: float) -> Header:
+        """The game as it stands now, still with the models and the prior of its last header."""
+        dossier, last = ledger.dossier, ledger.dossier.header
+        if dossier.pinned in ledger.sources and ledger.sources[dossier.pinned].list.plays:
+            name: str | None = dossier.pinned
+        else:
+            name = choose(ledger.sources, dossier.ranks, last.source if last else None, now, self._settings)
+        source = ledger.sources[name] if name else None
+        state = source.states[-1] if source else None
+        start = _start(ledger.details, dossier.first_seen)
+        status = _status(ledger, state, start, now)
+        stalled_since = source.stalled_since(now, self._settings) if source and status == "live" else None
+        own = last if last and not dossier.series_of else None
+        return Header(
+            ledger.details,
+            dossier.series_of or (own.forecaster if own else self._on_air),
+            start,
+            status,
+            state.home_score > state.away_score if state and status == "final" else dossier.outcome,
+            dossier.series_of is not None,
+            own.p_pregame if own else None,
+            own.versions if own else {},
+            name,
+            tuple(ledger.sources),
+            dossier.pinned,
+            stalled_since and ((last and last.stalled_since) or stalled_since),
+            dossier.hidden,
+            dossier.held,
+        )
+
+    def _first_stale_row(self, ledger: Ledger, last: Header | None, header: Header) -> int | None:
+        if header.series:
+            return None
+        if last is None or last.source != header.source or _prior(last.details) != _prior(header.details):
+            return 0
+        start = ledger.plays_from.get(header.source or "")
+        # One timeline never mixes two models. A finished game keeps its own until its plays change.
+        if self._is_from_other_models(header) and (start is not None or header.status in OPEN):
+            return 0
+        return start
+
+    def _is_from_other_models(self, header: Header) -> bool:
+        return header.versions != self._versions or header.forecaster != self._on_air
+
+    def _rescore(self, ledger: Ledger, forecasts: Forecasts, header: Header, start: int) -> _Rescore:
+        if self._is_from_other_models(header):
+            forecasts.quiet |= bool(header.versions)
+            forecasts.replacements += [Replace(name, 0, []) for name in header.versions.keys() - self._models]
+            header = replace(header, forecaster=self._on_air, versions=self._versions)
+        if header.source is None:
+            return _Rescore(forecasts, header, 0, Stretch(ledger.details, [], [State()]))
+        source = ledger.sources[header.source]
+        stretch = Stretch(ledger.details, source.list.plays[start:], source.states[start:])
+        return _Rescore(forecasts, header, start, stretch)
+
+    def _score(self, rescores: list[_Rescore]) -> None:
+        stretches = [rescore.stretch for rescore in rescores]
+        for name, model in self._models.items():
+            for rescore, scored in zip(rescores, score_stretches(model, stretches), strict=True):
+                rescore.forecasts.replacements.append(Replace(name, rescore.start, scored.rows))
+                if name == self._on_air and rescore.start == 0:
+                    rescore.forecasts.header = replace(rescore.header, p_pregame=scored.p_before)
+
+
+def _prior(details: Details) -> tuple[float | None, ...]:
+    return details.home_spread, details.p_pregame, details.total
+
+
+def _start(details: Details, first_seen: float) -> float:
+    if details.tip_off is not None:
+        return details.tip_off
+    if details.date is None:
+        return first_seen
+    return datetime.datetime.combine(details.date, datetime.time(23), datetime.UTC).timestamp()
+
+
+def _status(ledger: Ledger, state: State | None, start: float, now: float) -> Status:
+    if ledger.dossier.series_of:
+        return "live" if ledger.dossier.outcome is None else "final"
+    if state and state.phase == FINAL:
+        return "final"
+    if ledger.details.status in ("postponed", "abandoned"):
+        return ledger.details.status
+    if state:
+        return "live" if now - ledger.active_at < ABANDONED_LIVE_S else "abandoned"
+    return "scheduled" if now - max(start, ledger.active_at) < ABANDONED_SCHEDULED_S else "abandoned"

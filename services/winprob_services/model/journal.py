@@ -1,0 +1,53 @@
+"""The model service's record of a game: the edits that it accepted, and what else it must remember."""
+
+from msgspec import Struct
+from msgspec.structs import asdict, replace
+
+from winprob.game.details import Details
+from winprob.game.playlist import Edit
+from winprob.game.plays import Play
+from winprob.game.points import Point
+from winprob_services.bus.forecasts import Header
+from winprob_services.bus.records import Records
+
+
+class Dossier(Struct, omit_defaults=True):
+    """What is not in a list of plays or points."""
+
+    first_seen: float
+    described: dict[str, Details] = {}  # By source.
+    overruled: Details | None = None
+    ranks: dict[str, int] = {}
+    series_of: str | None = None  # The forecaster whose own series this is.
+    outcome: bool | None = None  # Of a series.
+    pinned: str | None = None
+    hidden: bool = False
+    held: bool = False
+    header: Header | None = None  # The last one sent.
+
+    def details(self, game_id: str) -> Details:
+        """Each detail from a person if one gave it, else from the most preferred source that has it."""
+        details = Details(game_id)
+        for source in sorted(self.described, key=lambda name: (self.ranks[name], name), reverse=True):
+            details = updated(details, self.described[source])
+        return updated(details, self.overruled) if self.overruled else details
+
+
+def updated(details: Details | None, news: Details) -> Details:
+    if details is None:
+        return news
+    known = {name: value for name, value in asdict(news).items() if value is not None}
+    if news.p_pregame is not None:
+        known["home_spread"] = news.home_spread  # An older spread would hide the newer prior.
+    return replace(details, **known)
+
+
+class Entry(Struct, array_like=True, omit_defaults=True):
+    at: float
+    quiet: bool
+    plays: list[tuple[str, Edit[Play]]] = []  # By source.
+    points: list[tuple[str, Edit[Point]]] = []  # By forecaster.
+    dossier: Dossier | None = None
+
+
+RECORDS = Records(list[Entry])

@@ -1,0 +1,147 @@
+"""The model service: one consumer for each shard, from plays to forecasts."""
+
+import socket
+from collections.abc import Sequence
+from functools import partial
+
+from msgspec import msgpack
+from prometheus_client import CollectorRegistry, Counter
+
+from winprob.errors import InputError
+from winprob_services.bus import keys
+from winprob_services.bus.commit import Rejection, Writes
+from winprob_services.bus.connection import Bus
+from winprob_services.bus.consumer import Consumer, ConsumerMetrics
+from winprob_services.bus.forecasts import Forecasts
+from winprob_services.bus.inputs import GameInput, Input, Tick
+from winprob_services.bus.replicas import share
+from winprob_services.model.forecaster import Forecaster, load_models
+from winprob_services.model.journal import RECORDS
+from winprob_services.model.ledger import Ledger
+from winprob_services.model.settings import ModelSettings
+from winprob_services.web.probes import new_registry, probing, scrape_of
+from winprob_services.web.settings import WebSettings
+
+
+class ModelMetrics:
+    def __init__(self, registry: CollectorRegistry) -> None:
+        self.corrections = Counter(
+            "winprob_model_corrections", "Plays corrected or deleted.", ["source"], registry=registry
+        )
+        self.failovers = Counter(
+            "winprob_model_failovers", "Switches of a game to this source.", ["source"], registry=registry
+        )
+
+
+class ModelStage:
+    def __init__(self, bus: Bus, shard: int, forecaster: Forecaster, metrics: ModelMetrics) -> None:
+        self._bus = bus
+        self._keys = keys.shard(shard)
+        self._forecaster = forecaster
+        self._metrics = metrics
+        self._ledgers: dict[str, Ledger] = {}
+        self._has_open_games = False
+
+    async def process(self, messages: Sequence[Input]) -> Writes:
+        writes = Writes()
+        if not messages:
+            return writes
+        now = max(message.at for message in messages)
+        ticks = [message for message in messages if isinstance(message, Tick)]
+        inputs = [message for message in messages if not isinstance(message, Tick)]
+        await self._load({message.game_id for message in inputs}, now, every_open_game=bool(ticks))
+
+        changed = {m.game_id: self._ledgers[m.game_id] for m in inputs if self._accept(m, writes)}
+        if ticks:
+            self._hear(ticks)
+            changed |= {game_id: ledger for game_id, ledger in self._ledgers.items() if _is_open(ledger)}
+        sources = {game_id: _source(ledger) for game_id, ledger in changed.items()}
+        news = self._forecaster.review(changed.values(), now)
+        for forecasts in news:
+            if (
+                forecasts.header
+                and (new := forecasts.header.source)
+                and sources[forecasts.game_id] not in (None, new)
+            ):
+                writes.afterwards.append(self._metrics.failovers.labels(new).inc)
+        self._save(changed, news, writes)
+        if outputs := [*news, *(Tick(tick.at) for tick in ticks[-1:])]:
+            writes.add("XADD", self._keys.forecasts, "*", "messages", msgpack.encode(outputs))
+
+        # A series may be long and get a point at a time, so it stays until the next tick.
+        for game_id in list(self._ledgers) if ticks else {message.game_id for message in inputs}:
+            if not _is_open(ledger := self._ledgers[game_id]) and (ticks or not ledger.dossier.series_of):
+                del self._ledgers[game_id]
+        return writes
+
+    async def _load(self, game_ids: set[str], now: float, *, every_open_game: bool) -> None:
+        if every_open_game and not self._has_open_games:
+            game_ids |= {game_id.decode() for game_id in await self._bus.redis.hkeys(self._keys.open_games)}
+            self._has_open_games = True
+        missing = sorted(game_id for game_id in game_ids if game_id not in self._ledgers)
+        journals = await RECORDS.read(self._bus, [self._keys.journal(game_id) for game_id in missing])
+        for game_id, journal in zip(missing, journals, strict=True):
+            self._ledgers[game_id] = Ledger(game_id, journal, now)
+
+    def _accept(self, message: GameInput, writes: Writes) -> bool:
+        try:
+            corrections = self._ledgers[message.game_id].accept(message)
+        except InputError as error:
+            writes.rejections.append(Rejection("model", message.source, message.game_id, str(error)))
+            return False
+        if corrections:
+            writes.afterwards.append(
+                partial(self._metrics.corrections.labels(message.source).inc, corrections)
+            )
+        return corrections is not None
+
+    def _hear(self, ticks: list[Tick]) -> None:
+        for heard in (heard for tick in ticks for heard in tick.heard):
+            if (ledger := self._ledgers.get(heard.game_id)) and (source := ledger.sources.get(heard.source)):
+                source.heard_at = max(heard.at, source.heard_at or 0)
+
+    def _save(self, changed: dict[str, Ledger], news: list[Forecasts], writes: Writes) -> None:
+        for game_id, ledger in changed.items():
+            header = ledger.dossier.header
+            ledger.save(writes, self._keys.journal(game_id), compact=not (header and header.is_open))
+        sizes = {}
+        for game_id in (forecasts.game_id for forecasts in news):
+            if _is_open(ledger := changed[game_id]):
+                sizes[game_id] = max(
+                    (len(source.list.plays) for source in ledger.sources.values()), default=0
+                )
+            else:
+                writes.add("HDEL", self._keys.open_games, game_id)
+        writes.set_fields(self._keys.open_games, sizes)
+
+
+def _is_open(ledger: Ledger) -> bool:
+    header = ledger.dossier.header
+    return header is not None and header.is_open and not header.series
+
+
+def _source(ledger: Ledger) -> str | None:
+    return ledger.dossier.header.source if ledger.dossier.header else None
+
+
+async def serve(bus: Bus, settings: ModelSettings, web: WebSettings, listener: socket.socket) -> None:
+    registry = new_registry()
+    async with probing(bus, web, listener, scrape_of(registry)):
+        await consume(bus, settings, registry)
+
+
+async def consume(bus: Bus, settings: ModelSettings, registry: CollectorRegistry) -> None:
+    forecaster = Forecaster(load_models(settings), settings)
+    metrics, consumer_metrics = ModelMetrics(registry), ConsumerMetrics("model", registry)
+    consumers: list[Consumer[Input]] = [
+        Consumer(
+            bus,
+            [keys.shard(shard).plays],
+            keys.shard(shard).model_cursor,
+            Input,
+            partial(ModelStage, bus, shard, forecaster, metrics),
+            consumer_metrics,
+        )
+        for shard in range(bus.shards)
+    ]
+    await share(bus, "model", [consumer.run for consumer in consumers])

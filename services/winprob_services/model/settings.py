@@ -1,0 +1,25 @@
+"""Which models run, and when a feed has stalled."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from cyclopts import Parameter, validators
+
+from winprob.models import DEFAULT_MODEL
+
+Seconds = Annotated[float, Parameter(validator=validators.Number(gt=0))]
+
+
+@Parameter(name="*", group="Model")
+@dataclass(frozen=True, kw_only=True)
+class ModelSettings:
+    model: str = DEFAULT_MODEL
+    """The model on air: possession, local-logistic, brownian, or a fitted file."""
+    shadow_models: Annotated[tuple[str, ...], Parameter(negative=())] = ()
+    """More models, which are scored and audited beside it but not aired."""
+    stall_silence: Seconds = 30
+    """Seconds without a poll or heartbeat after which a feed has stalled."""
+    stall_no_play: Seconds = 300
+    """Seconds without a play after which a feed has stalled."""
+    stall_half_time: Seconds = 1200
+    """The same at half-time."""

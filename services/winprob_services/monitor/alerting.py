@@ -1,0 +1,63 @@
+"""The hub's alerts: what to raise or retract is the difference from what is already published."""
+
+from collections.abc import Iterable
+
+from msgspec import json
+from msgspec.structs import replace
+
+from winprob.alerts.alert import Alert, withdrawal
+from winprob_services.bus import keys
+from winprob_services.bus.connection import Bus
+from winprob_services.monitor.outbox import Outbox
+
+MAX_ANNOUNCEMENTS = 10_000
+
+_decode = json.Decoder(Alert).decode
+
+
+class Alerting:
+    """Serves one batch: `load` every id that the batch may touch, then `publish`."""
+
+    def __init__(self, bus: Bus, out: Outbox) -> None:
+        self._bus = bus
+        self._out = out
+        self._published: dict[str, Alert] = {}
+
+    async def load(self, alert_ids: Iterable[str]) -> None:
+        if missing := [alert_id for alert_id in alert_ids if alert_id not in self._published]:
+            stored = map(_decode, filter(None, await self._bus.redis.hmget(keys.ALERTS, missing)))
+            self._published |= {alert.id: alert for alert in stored}
+
+    def publish(self, standing: list[Alert], stood: Iterable[str]) -> None:
+        """Make the alerts in `standing` stand, and withdraw the others that `stood`."""
+        for alert in standing:
+            before = self._published.get(alert.id)
+            if before is None or before.status != "raised":
+                self._write(replace(alert, at=self._out.now), before)
+            # A correction may restate an alert. That mends its record but is not announced again.
+            elif (
+                mended := replace(alert, at=before.at, record=before.record, announced=before.announced)
+            ) != before:
+                self._write(mended, before)
+        standing_ids = {alert.id for alert in standing}
+        for before in (self._published[alert_id] for alert_id in stood if alert_id not in standing_ids):
+            self._write(replace(before, status=withdrawal(before.kind), at=self._out.now), before)
+
+    def _write(self, alert: Alert, before: Alert | None) -> None:
+        out, data = self._out, json.encode(alert)
+        self._published[alert.id] = alert
+        out.add("HSET", keys.ALERTS, alert.id, data)
+        if before and before.status == alert.status:
+            data = json.encode(replace(alert, announced=False))
+        else:
+            out.add("ZADD", keys.ALERTS_BY_TIME, alert.at, alert.id)
+            if alert.announced:
+                out.add("XADD", keys.ANNOUNCEMENTS, "MAXLEN", MAX_ANNOUNCEMENTS, "*", "data", data)
+                out.add("PUBLISH", keys.ALERTS_CHANNEL, data)
+                out.add(
+                    "HINCRBY",
+                    keys.ANNOUNCED,
+                    f"{alert.kind}/{alert.status}/{alert.origin}",
+                    int(alert.on_air),
+                )
+        out.update("alert", alert.id, data, json.encode(before) if before else None)

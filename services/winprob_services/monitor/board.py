@@ -1,0 +1,112 @@
+"""The hub's tickers: the latest state of every game, its indexes, and its updates."""
+
+import math
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from msgspec import json
+from msgspec.structs import replace
+
+from winprob.game.details import OPEN
+from winprob_services.bus import keys
+from winprob_services.bus.connection import Bus
+from winprob_services.bus.results import Pool, pool_of
+from winprob_services.bus.updates import Ticker
+from winprob_services.monitor.outbox import Outbox
+
+ON_BOARD_S = 24 * 3600
+BACKFILLED_ON_BOARD = 12
+
+_decode = json.Decoder(Ticker).decode
+
+
+class _Shown(NamedTuple):
+    ticker: Ticker
+    data: bytes
+
+
+class Board:
+    def __init__(self, bus: Bus, backfilled: list[str]) -> None:
+        self._bus = bus
+        self._backfilled = backfilled
+        self._shown: dict[str, _Shown] = {}  # Open games, and those in the batch.
+        self._unsaved: dict[str, bytes] = {}
+
+    async def load_open(self) -> None:
+        await self.load(map(bytes.decode, await self._bus.redis.zrangebyscore(keys.BOARD, "+inf", "+inf")))
+
+    async def load(self, game_ids: Iterable[str]) -> None:
+        if missing := [game_id for game_id in game_ids if game_id not in self._shown]:
+            for data in filter(None, await self._bus.redis.hmget(keys.GAMES, missing)):
+                ticker = _decode(data)
+                self._shown[ticker.game_id] = _Shown(ticker, data)
+
+    def alerts_of(self, game_id: str) -> list[str]:
+        return self._shown[game_id].ticker.alerts if game_id in self._shown else []
+
+    def earliest_live_start(self, pool: Pool) -> float:
+        live = (shown.ticker for shown in self._shown.values() if shown.ticker.status == "live")
+        starts = (t.start for t in live if not t.series and pool_of(t.origin, t.season_type) == pool)
+        return min(starts, default=math.inf)
+
+    def show(self, ticker: Ticker, splices: bytes, out: Outbox, *, quiet: bool) -> None:
+        before, before_data = self._shown.get(ticker.game_id, (None, None))
+        if before and before.held and ticker.held:
+            operators = {name: getattr(ticker, name) for name in ("hidden", "pinned", "source", "sources")}
+            ticker, splices = replace(before, **operators), b"[]"
+            if ticker == before:
+                return
+        data = self._unsaved[ticker.game_id] = json.encode(ticker)
+        self._shown[ticker.game_id] = _Shown(ticker, data)
+        out.update("game", ticker.game_id, b'{"game":%b,"splices":%b}' % (data, splices), before_data)
+        out.add("PUBLISH", keys.GAMES_CHANNEL, data)
+        if before is None or _place(before) != _place(ticker):
+            _index(before, ticker, out)
+            self._place_on_board(before, ticker, out, backfill=quiet and ticker.origin != "live")
+        if ticker.hidden != (before is not None and before.hidden):
+            out.add("SADD" if ticker.hidden else "SREM", keys.HIDDEN, ticker.game_id)
+
+    def _place_on_board(self, before: Ticker | None, ticker: Ticker, out: Outbox, *, backfill: bool) -> None:
+        if ticker.series:
+            out.add("ZREM", keys.BOARD, ticker.game_id)
+        elif ticker.status in OPEN:
+            out.add("ZADD", keys.BOARD, "+inf", ticker.game_id)
+        elif before is None or before.status in OPEN:
+            out.add("ZADD", keys.BOARD, out.now, ticker.game_id)
+            if backfill:
+                self._backfilled.append(ticker.game_id)
+        # A backfill shows its last few games on an idle board, and none beside tonight's real ones.
+        while self._backfilled and (len(self._backfilled) > BACKFILLED_ON_BOARD or self._has_real_games()):
+            out.add("ZREM", keys.BOARD, self._backfilled.pop(0))
+
+    def _has_real_games(self) -> bool:
+        return any(
+            shown.ticker.origin == "live" and not shown.ticker.series for shown in self._shown.values()
+        )
+
+    def save(self, out: Outbox) -> None:
+        out.set_fields(keys.GAMES, self._unsaved)
+        for game_id in self._unsaved:
+            if (ticker := self._shown[game_id].ticker).status not in OPEN or ticker.series:
+                del self._shown[game_id]
+        self._unsaved = {}
+
+    def sweep(self, out: Outbox) -> None:
+        out.add("ZREMRANGEBYSCORE", keys.BOARD, "-inf", out.now - ON_BOARD_S)
+
+
+def _place(ticker: Ticker) -> tuple[object, ...]:
+    return ticker.status in OPEN, ticker.start, ticker.home, ticker.away, ticker.series
+
+
+def _indexes(ticker: Ticker) -> list[str]:
+    if ticker.series:
+        return [keys.SERIES_BY_START]
+    return [keys.GAMES_BY_START, *(keys.games_of(team) for team in (ticker.home, ticker.away) if team)]
+
+
+def _index(before: Ticker | None, ticker: Ticker, out: Outbox) -> None:
+    for key in _indexes(before) if before else ():
+        out.add("ZREM", key, ticker.game_id)
+    for key in _indexes(ticker):
+        out.add("ZADD", key, ticker.start, ticker.game_id)

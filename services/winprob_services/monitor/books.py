@@ -1,0 +1,91 @@
+"""The hub's calibration: for each pool and forecaster, a book of results and their total."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from msgspec import json, msgpack
+
+from winprob.alerts.alert import Alert
+from winprob.audit import Summary, reached_and_lost, total
+from winprob_services.bus import keys
+from winprob_services.bus.connection import Bus
+from winprob_services.bus.results import Result
+from winprob_services.monitor.outbox import Outbox
+
+decode_result = msgpack.Decoder(Result).decode
+
+_ENOUGH_GAMES = 30  # For a forecaster's own record to be worth quoting.
+
+
+class Counted(NamedTuple):
+    """What one batch takes out of the books and puts in."""
+
+    gone: list[Result]
+    come: list[Result]
+
+
+class Books:
+    def __init__(self, bus: Bus) -> None:
+        self._bus = bus
+        self.totals: dict[str, Summary] = {}
+        self._alerted: Counter[str] = Counter()
+
+    async def load(self) -> None:
+        totals, alerted = [await self._bus.redis.hgetall(key) for key in (keys.TOTALS, keys.ALERTED)]
+        self.totals = {book.decode(): Summary.from_bytes(stored) for book, stored in totals.items()}
+        self._alerted = Counter({name.decode(): int(count) for name, count in alerted.items()})
+
+    async def count(self, games: Mapping[str, list[Result]], out: Outbox) -> Counted:
+        """Count each game's results in place of those stored for it."""
+        gone = await self._stored(games)
+        for result in gone:
+            out.add("HDEL", keys.results(result.book), result.game_id)
+            out.add("ZREM", keys.results_by_start(result.book), result.game_id)
+        counted_at = {(result.book, result.game_id): result.counted_at for result in gone}
+        come = [result for results in games.values() for result in results]
+        for result in come:
+            result.counted_at = counted_at.get((result.book, result.game_id), out.now)
+            out.add("HSET", keys.results(result.book), result.game_id, msgpack.encode(result))
+            out.add("ZADD", keys.results_by_start(result.book), result.start, result.game_id)
+        books = {game_id: json.encode([result.book for result in own]) for game_id, own in games.items()}
+        out.set_fields(keys.COUNTED, books)
+
+        for book in {result.book for result in (*gone, *come)}:
+            self.totals[book] = total(
+                [self.totals.get(book, Summary()), -_total(gone, book), _total(come, book)]
+            )
+            out.add("HSET", keys.TOTALS, book, self.totals[book].to_bytes())
+        change = _alerted(come)
+        change.subtract(_alerted(gone))
+        self._alerted.update(change)
+        out.set_fields(keys.ALERTED, {name: self._alerted[name] for name in change})
+        return Counted(gone, come)
+
+    def record(self, alert: Alert, book: str) -> str | None:
+        """How often the alert's forecaster has seen the like, in the games counted so far."""
+        summary = self.totals.get(book, Summary())
+        if alert.size is None or (games := summary.series) < _ENOUGH_GAMES:
+            return None
+        opening = f"In {alert.forecaster}'s record of {games:,},"
+        if alert.kind in ("peaked_and_lost", "extreme"):
+            reached, lost = reached_and_lost(summary, alert.size)
+            return f"{opening} {lost:,} of the {reached:,} sides that got this high lost."
+        return f"{opening} {self._alerted[f'{book}/{alert.kind}']:,} had an alert of this kind."
+
+    async def _stored(self, game_ids: Iterable[str]) -> list[Result]:
+        ids = list(game_ids)
+        counted = zip(ids, await self._bus.redis.hmget(keys.COUNTED, ids), strict=True)
+        pipeline = self._bus.redis.pipeline(transaction=False)
+        for game_id, books in counted:
+            for book in json.decode(books or b"[]"):
+                pipeline.hget(keys.results(book), game_id)
+        return list(map(decode_result, await pipeline.execute()))
+
+
+def _total(results: list[Result], book: str) -> Summary:
+    return total(Summary.from_bytes(result.summary) for result in results if result.book == book)
+
+
+def _alerted(results: list[Result]) -> Counter[str]:
+    return Counter(f"{result.book}/{kind}" for result in results for kind in result.alerted)

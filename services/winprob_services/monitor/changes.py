@@ -1,0 +1,24 @@
+"""What a shard of the monitor sends to its hub."""
+
+from msgspec import Struct
+
+from winprob.alerts.alert import Alert
+from winprob_services.bus.results import Result
+from winprob_services.bus.updates import Ticker
+
+
+class Change(Struct, tag=True, array_like=True, gc=False):
+    game_id: str
+    at: float
+    quiet: bool
+    ticker: Ticker
+    splices: bytes  # As JSON, which the hub passes on unread.
+    alerts: list[Alert] | None  # All that stand, or None if they have not changed.
+    results: list[Result] | None  # The same. A game that is not final has none.
+
+
+class Pulse(Struct, tag=True, array_like=True, gc=False):
+    """A tick that has come through one shard."""
+
+    shard: int
+    at: float

@@ -1,0 +1,100 @@
+"""The monitor's last stage: it merges the shards into one numbered stream, and owns the totals."""
+
+import time
+from collections.abc import Sequence
+from typing import Any
+
+from msgspec import msgpack
+
+from winprob.audit import Standard
+from winprob_services.bus import keys
+from winprob_services.bus.commit import Writes
+from winprob_services.bus.connection import Bus
+from winprob_services.bus.results import book_of, pool_of
+from winprob_services.monitor.alerting import Alerting
+from winprob_services.monitor.board import Board
+from winprob_services.monitor.books import Books, Counted
+from winprob_services.monitor.changes import Change, Pulse
+from winprob_services.monitor.outbox import HubState, Outbox
+from winprob_services.monitor.standings import Standings
+
+
+class HubStage:
+    def __init__(self, bus: Bus, standard: Standard) -> None:
+        self._bus = bus
+        self._books = Books(bus)
+        self._standings = Standings(bus, standard)
+        self._is_loaded = False
+
+    async def process(self, messages: Sequence[Change | Pulse]) -> Writes:
+        if not self._is_loaded:
+            await self._load()
+        out = Outbox(self._state, time.time())
+        alerting = Alerting(self._bus, out)
+        changes = [message for message in messages if isinstance(message, Change)]
+        await self._board.load({change.game_id for change in changes})
+        counted = await self._count([change for change in changes if change.results is not None], out)
+        for change in changes:
+            await self._show(change, out, alerting)
+        self._board.save(out)
+        if self._pulse([message for message in messages if isinstance(message, Pulse)], out):
+            await self._settle(counted, out, alerting)
+        out.add("SET", keys.HUB_STATE, msgpack.encode(self._state))
+        return out
+
+    async def _load(self) -> None:
+        stored = await self._bus.redis.get(keys.HUB_STATE)
+        self._state = msgpack.decode(stored, type=HubState) if stored else HubState()
+        self._board = Board(self._bus, self._state.backfilled)
+        await self._board.load_open()
+        await self._books.load()
+        self._is_loaded = True
+
+    async def _count(self, changes: list[Change], out: Outbox) -> Counted:
+        if not changes:
+            return Counted([], [])
+        counted = await self._books.count({change.game_id: change.results or [] for change in changes}, out)
+        announced = {change.game_id for change in changes if not change.quiet}
+        unsettled = self._state.unsettled
+        for result in (*counted.gone, *counted.come):
+            self._standings.forget(result.book, result.game_id)
+            unsettled[result.book] = unsettled.get(result.book, True) and result.game_id not in announced
+        return counted
+
+    async def _show(self, change: Change, out: Outbox, alerting: Alerting) -> None:
+        ticker, alerts = change.ticker, change.alerts
+        stood = self._board.alerts_of(change.game_id)
+        ticker.alerts = stood if alerts is None else [alert.id for alert in alerts]
+        self._board.show(ticker, change.splices, out, quiet=change.quiet)
+        if alerts is not None and (alerts or stood):
+            pool = pool_of(ticker.origin, ticker.season_type)
+            for alert in alerts:
+                if alert.forecaster and alert.id not in stood:
+                    alert.record = self._books.record(alert, book_of(pool, alert.forecaster))
+            await alerting.load({*stood, *ticker.alerts})
+            alerting.publish(alerts, stood)
+
+    def _pulse(self, pulses: list[Pulse], out: Outbox) -> bool:
+        """Whether a newer tick has now come through every shard."""
+        if not pulses:
+            return False
+        latest, shards = self._state.pulses, range(self._bus.shards)
+        before = min(latest.get(shard, 0) for shard in shards)
+        latest |= {pulse.shard: pulse.at for pulse in pulses}
+        if (through := min(latest.get(shard, 0) for shard in shards)) == before:
+            return False
+        out.add("SET", keys.PULSE, through)
+        return True
+
+    async def _settle(self, counted: Counted, out: Outbox, alerting: Alerting) -> None:
+        """What is too slow to do for every play is done once a tick."""
+        out.trim()
+        self._board.sweep(out)
+        while self._state.unsettled:
+            book, quiet = self._state.unsettled.popitem()
+            pool: Any = book.partition("/")[0]
+            recent = await self._standings.read(book, counted)
+            settled_until = self._board.earliest_live_start(pool)
+            await self._standings.publish(
+                recent, self._books.totals[book], settled_until, out, alerting, quiet=quiet
+            )

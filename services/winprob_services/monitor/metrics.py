@@ -1,0 +1,162 @@
+"""The monitor's figures for Prometheus.
+
+They are read from Redis at each scrape, so every replica gives the same ones, a restart loses
+nothing, and a finished game's series simply stop.
+"""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any, get_args
+
+from msgspec import json
+from prometheus_client import CollectorRegistry, Metric, generate_latest
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily
+
+from winprob.alerts.alert import ALERT_KINDS, withdrawal
+from winprob.audit.verdict import Verdict
+from winprob.game.details import OPEN, Origin
+from winprob_services.bus import keys
+from winprob_services.bus.connection import BUS_ERRORS, Bus
+from winprob_services.bus.publish import pulse
+from winprob_services.bus.results import Standing
+from winprob_services.bus.updates import Ticker
+
+_GAME_GAUGES = {
+    "p_home": "The home side's win probability.",
+    "max_p_home": "The highest that it has been.",
+    "max_p_away": "The highest that the away side's has been.",
+    "leverage": "The swing expected from the next possession, over an average one.",
+    "stalled": "1 while the game's feed has stalled.",
+}
+_FIGURES = {
+    "brier": "Brier score.",
+    "log_loss": "Log loss.",
+    "movement_ratio": "Movement over that of a martingale.",
+    "peak_ks": "How far the losers' peaks lie above their law.",
+    "departure_bits": "Bits a game that a bettor wins from the forecaster.",
+    "evidence_bits": "Bits that the bettor has won in all.",
+}
+
+
+async def scrape(bus: Bus, own: CollectorRegistry) -> bytes:
+    try:
+        published = generate_latest(await _read(bus))
+    except BUS_ERRORS:
+        published = b""  # The process's own metrics still show that it is alive.
+    return generate_latest(own) + published
+
+
+@dataclass
+class _Published:
+    tickers: list[Ticker]
+    standings: list[Standing]
+    announced: dict[bytes, bytes]
+    pulse: float
+    backlogs: list[int]
+
+    def collect(self) -> Iterator[Metric]:
+        yield GaugeMetricFamily(
+            "winprob_pulse_timestamp_seconds", "The newest tick to pass every service.", self.pulse
+        )
+        backlog = GaugeMetricFamily("winprob_backlog_entries", "Entries waiting.", labels=["stream"])
+        for place, stream in enumerate(("plays", "forecasts", "changes")):
+            backlog.add_metric([stream], sum(self.backlogs[place::3]))
+        yield backlog
+        yield from _games(self.tickers)
+        yield _alerts(self.announced)
+        yield from _calibration(self.standings)
+
+
+async def _read(bus: Bus) -> _Published:
+    pipeline = bus.redis.pipeline(transaction=False)
+    pipeline.zrangebyscore(keys.BOARD, "+inf", "+inf").hvals(keys.CALIBRATION).hgetall(keys.ANNOUNCED)
+    for shard in map(keys.shard, range(bus.shards)):
+        pipeline.xlen(shard.plays).xlen(shard.forecasts).xlen(shard.changes)
+    open_ids, standings, announced, *backlogs = await pipeline.execute()
+    stored = await bus.redis.hmget(keys.GAMES, open_ids) if open_ids else []
+    return _Published(
+        [json.decode(data, type=Ticker) for data in stored],
+        [json.decode(data, type=Standing) for data in standings],
+        announced,
+        await pulse(bus),
+        backlogs,
+    )
+
+
+def _games(tickers: list[Ticker]) -> Iterator[Metric]:
+    count = GaugeMetricFamily("winprob_open_games", "Games that have not ended.", labels=["status"])
+    for status in OPEN:
+        count.add_metric([status], sum(ticker.status == status for ticker in tickers))
+    yield count
+    for name, meaning in _GAME_GAUGES.items():
+        family = GaugeMetricFamily(
+            f"winprob_game_{name}", meaning, labels=["game_id", "home", "away", "origin", "prior"]
+        )
+        for one in tickers:
+            if not one.hidden and (value := getattr(one, name)) is not None:
+                family.add_metric([one.game_id, one.home or "", one.away or "", one.origin, one.prior], value)
+        yield family
+
+
+def _alerts(announced: dict[bytes, bytes]) -> Metric:
+    """Every series exists from the start, or Prometheus would not see the first alert as an increase."""
+    family = CounterMetricFamily(
+        "winprob_alerts", "Alerts announced on air.", labels=["kind", "status", "origin"]
+    )
+    for kind in ALERT_KINDS:
+        for status in ("raised", withdrawal(kind)):
+            for origin in get_args(Origin):
+                family.add_metric(
+                    [kind, status, origin], int(announced.get(f"{kind}/{status}/{origin}".encode(), 0))
+                )
+    return family
+
+
+class _Gauges(dict[str, GaugeMetricFamily]):
+    def put(self, name: str, meaning: str, labels: dict[str, str], value: float | None) -> None:
+        if name not in self:
+            self[name] = GaugeMetricFamily(f"winprob_calibration_{name}", meaning, labels=list(labels))
+        if value is not None:
+            self[name].add_metric(list(labels.values()), value)
+
+    def put_interval(self, name: str, labels: dict[str, str], interval: Iterable[float] | None) -> None:
+        for bound, value in zip(("lower", "upper"), interval or (), strict=False):
+            self.put(f"{name}_interval", "Its 95% interval.", labels | {"bound": bound}, value)
+
+
+def _calibration(standings: list[Standing]) -> Iterable[Metric]:
+    gauges = _Gauges()
+    for standing in standings:
+        book = {"pool": standing.pool, "forecaster": standing.forecaster}
+        gauges.put("drifting", "1 while the drift alert stands.", book, standing.drifting)
+        for window, figures in (("all_time", standing.all_time), ("rolling", standing.rolling)):
+            _put_figures(gauges, book | {"window": window}, figures)
+    return gauges.values()
+
+
+def _put_figures(gauges: _Gauges, labels: dict[str, str], figures: dict[str, Any]) -> None:
+    gauges.put("games", "Finished games counted.", labels, figures["series"])
+    for name, meaning in _FIGURES.items():
+        gauges.put(name, meaning, labels, figures[name])
+        gauges.put_interval(name, labels, figures.get(f"{name.removesuffix('_ratio')}_interval"))
+    for verdict in get_args(Verdict):
+        gauges.put(
+            "verdict", "1 for the verdict.", labels | {"verdict": verdict}, figures["verdict"] == verdict
+        )
+    for crossing in figures["crossings"]:
+        level = labels | {"level": f"{crossing['level']:g}"}
+        gauges.put("lost", "Sides that reached the level first and lost.", level, crossing["lost"])
+        gauges.put("lost_expected", "How many should have.", level, crossing["expected"])
+    for quarter, own in figures["calibration"].items():
+        part = labels | {"quarter": quarter}
+        gauges.put("quarter_brier", "Brier score in one quarter.", part, own["brier"])
+        gauges.put("quarter_log_loss", "Log loss in one quarter.", part, own["log_loss"])
+        for group in own["bins"]:
+            cell = part | {"bin": f"{group['from']:.2f}"}
+            gauges.put(
+                "bin_forecast", "The mean forecast in a bin, by its lower edge.", cell, group["forecast"]
+            )
+            gauges.put("bin_observed", "How often those came true.", cell, group["observed"])
+            gauges.put("bin_games", "Games with a forecast in the bin.", cell, group["series"])
+            if quarter == "all":
+                gauges.put_interval("bin_observed", cell, group["interval"])

@@ -1,0 +1,51 @@
+"""The monitor: a consumer for each shard, and one hub that merges them."""
+
+import socket
+from functools import partial
+
+from prometheus_client import CollectorRegistry
+
+from winprob.audit import Standard
+from winprob_services.bus import keys
+from winprob_services.bus.connection import Bus
+from winprob_services.bus.consumer import Consumer, ConsumerMetrics
+from winprob_services.bus.forecasts import Forecasts
+from winprob_services.bus.inputs import Tick
+from winprob_services.bus.replicas import share
+from winprob_services.monitor.changes import Change, Pulse
+from winprob_services.monitor.hub import HubStage
+from winprob_services.monitor.metrics import scrape
+from winprob_services.monitor.settings import MonitorSettings
+from winprob_services.monitor.shard import ShardStage
+from winprob_services.web.probes import new_registry, probing
+from winprob_services.web.settings import WebSettings
+
+
+async def serve(bus: Bus, settings: MonitorSettings, web: WebSettings, listener: socket.socket) -> None:
+    registry = new_registry()
+    async with probing(bus, web, listener, partial(scrape, bus, registry)):
+        await consume(bus, settings, registry)
+
+
+async def consume(bus: Bus, settings: MonitorSettings, registry: CollectorRegistry) -> None:
+    metrics, names = ConsumerMetrics("monitor", registry), [keys.shard(n) for n in range(bus.shards)]
+    shards: list[Consumer[Forecasts | Tick]] = [
+        Consumer(
+            bus,
+            [own.forecasts],
+            own.monitor_cursor,
+            Forecasts | Tick,
+            partial(ShardStage, bus, shard, settings.alert),
+            metrics,
+        )
+        for shard, own in enumerate(names)
+    ]
+    hub: Consumer[Change | Pulse] = Consumer(
+        bus,
+        [own.changes for own in names],
+        keys.HUB_CURSOR,
+        Change | Pulse,
+        partial(HubStage, bus, Standard(settings.drift_alpha, settings.drift_bits)),
+        ConsumerMetrics("hub", registry),
+    )
+    await share(bus, "monitor", [*(shard.run for shard in shards), hub.run])

@@ -1,0 +1,18 @@
+"""When the monitor raises an alert."""
+
+from dataclasses import dataclass, field
+from typing import Annotated
+
+from cyclopts import Parameter, validators
+
+from winprob.alerts.thresholds import Thresholds
+
+
+@Parameter(name="*", group="Alerts")
+@dataclass(frozen=True, kw_only=True)
+class MonitorSettings:
+    alert: Thresholds = field(default_factory=Thresholds)
+    drift_alpha: Annotated[float, Parameter(validator=validators.Number(gt=0, lt=1))] = 0.005
+    """The evidence that a drift alert needs: the chance of a false alarm in a season."""
+    drift_bits: Annotated[float, Parameter(validator=validators.Number(gt=0))] = 0.05
+    """The size that it needs too: the departure, in bits a game."""

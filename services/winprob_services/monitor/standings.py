@@ -1,0 +1,101 @@
+"""A book's published figures, and its drift alert. Both follow from its latest games in tip-off order."""
+
+from typing import Any, NamedTuple
+
+from msgspec import json
+
+from winprob.alerts.alert import Alert
+from winprob.audit import Alarm, Standard, Summary, drift, figures, total
+from winprob.audit.detector import SEASON
+from winprob.audit.paths import Floats
+from winprob_services.bus import keys
+from winprob_services.bus.connection import Bus
+from winprob_services.bus.results import ROLLING_GAMES, Standing
+from winprob_services.monitor.alerting import Alerting
+from winprob_services.monitor.books import Counted, decode_result
+from winprob_services.monitor.outbox import Outbox
+
+
+class Recent(NamedTuple):
+    """A book's latest season of games, in tip-off order. It is kept, so that a new game costs one read."""
+
+    book: str
+    starts: dict[str, float]
+    bets: dict[str, Floats]
+    rolling: dict[str, Summary]
+
+
+class Standings:
+    def __init__(self, bus: Bus, standard: Standard) -> None:
+        self._bus = bus
+        self._standard = standard
+        self._recent: dict[str, Recent] = {}
+
+    def forget(self, book: str, game_id: str) -> None:
+        if recent := self._recent.get(book):
+            recent.bets.pop(game_id, None)
+            recent.rolling.pop(game_id, None)
+
+    async def read(self, book: str, uncommitted: Counted) -> Recent:
+        """The latest games in Redis, with what the present batch is about to change."""
+        gone = {result.game_id for result in uncommitted.gone if result.book == book}
+        come = [result for result in uncommitted.come if result.book == book]
+        stored = await self._bus.redis.zrange(
+            keys.results_by_start(book), -SEASON - len(gone), -1, withscores=True
+        )
+        order = [(start, game_id) for name, start in stored if (game_id := name.decode()) not in gone]
+        order += [(result.start, result.game_id) for result in come]
+        starts = {game_id: start for start, game_id in sorted(order)[-SEASON:]}
+        rolling = list(starts)[-ROLLING_GAMES:]
+
+        _, _, bets, summaries = self._recent.get(book) or Recent(book, {}, {}, {})
+        missing = (starts.keys() - bets.keys()) | ({*rolling} - summaries.keys())
+        if missing := missing - {result.game_id for result in come}:
+            come += map(decode_result, await self._bus.redis.hmget(keys.results(book), list(missing)))
+        for result in come:
+            summary = summaries[result.game_id] = Summary.from_bytes(result.summary)
+            bets[result.game_id] = summary.bets
+        recent = Recent(book, starts, {i: bets[i] for i in starts}, {i: summaries[i] for i in rolling})
+        self._recent[book] = recent
+        return recent
+
+    async def publish(
+        self,
+        recent: Recent,
+        all_time: Summary,
+        settled_until: float,
+        out: Outbox,
+        alerting: Alerting,
+        *,
+        quiet: bool,
+    ) -> None:
+        # Which games end first depends on how they go, so drift waits for those that tipped off earlier.
+        settled = [game_id for game_id, start in recent.starts.items() if start <= settled_until]
+        alarm = drift([recent.bets[game_id] for game_id in settled], self._standard).standing
+        before = await self._bus.redis.hget(keys.CALIBRATION, recent.book)
+        alert_id = json.decode(before, type=Standing).drift_alert if before else None
+        pool: Any
+        pool, _, forecaster = recent.book.partition("/")
+        if alarm and not alert_id:
+            alert_id = f"{recent.book}/drift/{settled[alarm.raised]}"
+            text = self._sentence(forecaster, alarm)
+            alert = Alert(id=alert_id, kind="drift", text=text, forecaster=forecaster, announced=not quiet)
+            alert.origin = "simulated" if pool == "simulated" else "live"
+            await alerting.load([alert_id])
+            alerting.publish([alert], [])
+        elif alert_id and not alarm:
+            await alerting.load([alert_id])
+            alerting.publish([], [alert_id])
+            alert_id = None
+
+        ever, lately = (figures(one, self._standard) for one in (all_time, total(recent.rolling.values())))
+        data = json.encode(Standing(pool, forecaster, ever, lately, alarm is not None, alert_id))
+        if data != before:
+            out.add("HSET", keys.CALIBRATION, recent.book, data)
+            out.update("calibration", recent.book, data, before)
+
+    def _sentence(self, forecaster: str, alarm: Alarm) -> str:
+        return (
+            f"The calibration of {forecaster} has drifted. {alarm.sentence} "
+            f"A calibrated forecaster sets this off in at most 1 season in {1 / self._standard.alpha:,.0f}."
+        )

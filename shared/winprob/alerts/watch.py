@@ -1,0 +1,111 @@
+"""Running maxima and the causes of game alerts, as functions of one forecaster's rows."""
+
+from bisect import bisect_left
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from winprob.alerts.alert import AlertKind
+from winprob.alerts.thresholds import Thresholds
+from winprob.game.plays import Side
+from winprob.game.rows import Row
+from winprob.game.rules import LATE_S, REGULATION_S, elapsed
+
+_SLACK = 1e-9  # So that 0.7 − 0.4 is 30 points, and 1 − 0.1 is 90%.
+
+
+class Peak(NamedTuple):
+    p: float = 0.0
+    row: int = -1  # The first at which it stood.
+
+
+class Cause(NamedTuple):
+    """In favour of `side` for a swing, a stretch, an extreme or an upset; against it otherwise."""
+
+    kind: AlertKind
+    side: Side
+    threshold: float
+    row: int
+    before: float  # The side's probability, as is `after`.
+    after: float
+
+
+class Watch:
+    """Takes rows as they come. After a correction, start a new one on the corrected rows."""
+
+    def __init__(self, thresholds: Thresholds, rows: Iterable[Row] = ()) -> None:
+        self.home = self.away = Peak()
+        self._thresholds = thresholds
+        self._causes: dict[object, Cause] = {}  # Keyed so that each fires once.
+        self._p: list[float] = []
+        self._seconds: list[float] = []
+        self.extend(rows)
+
+    def extend(self, rows: Iterable[Row]) -> None:
+        path, seconds, limits = self._p, self._seconds, self._thresholds
+        swing, stretch, collapse = (x / 100 - _SLACK for x in (limits.swing, limits.stretch, limits.collapse))
+        home, away = self.home.p, self.away.p
+        for index, row in enumerate(rows, len(path)):
+            p = row.p_home
+            now = elapsed(row.period, row.clock)
+            seconds.append(now if not index or now > seconds[-1] else seconds[-1])
+            path.append(p)
+            if p > home or not index:
+                self.home = self._new_peak("home", home := p, row, index)
+            if 1 - p > away or not index:
+                self.away = self._new_peak("away", away := 1 - p, row, index)
+            if index and abs(p - path[-2]) >= swing:
+                moment = (
+                    row.period,
+                    row.home_score,
+                    row.away_score,
+                    None if row.home_score is not None else index,
+                )
+                self._moved("swing", limits.swing, index, path[-2], moment)
+            if p < 0.5 and home >= collapse:
+                self._raise(Cause("collapse", "home", limits.collapse, index, home, p))
+            elif p > 0.5 and away >= collapse:
+                self._raise(Cause("collapse", "away", limits.collapse, index, away, 1 - p))
+            if home - p >= stretch or p - (1 - away) >= stretch:
+                self._check_stretch(row, index, stretch)
+
+    def causes(self, home_won: bool | None = None, p_pregame: float | None = None) -> list[Cause]:
+        causes, limits, last = list(self._causes.values()), self._thresholds, len(self._p) - 1
+        if home_won is None or last < 0:
+            return causes
+        winner: Side = "home" if home_won else "away"
+        loser: Side = "away" if home_won else "home"
+        if (peak := self.loser_peak(home_won)) >= limits.peaked / 100 - _SLACK:
+            causes.append(Cause("peaked_and_lost", loser, limits.peaked, last, peak, 0.0))
+        if p_pregame is not None and (chance := _of(winner, p_pregame)) < limits.upset / 100 - _SLACK:
+            causes.append(Cause("upset", winner, limits.upset, last, chance, 1.0))
+        return causes
+
+    def loser_peak(self, home_won: bool) -> float:
+        return (self.away if home_won else self.home).p
+
+    def _new_peak(self, side: Side, p: float, row: Row, index: int) -> Peak:
+        if p >= self._thresholds.extreme / 100 - _SLACK and 1 <= row.period <= 2:
+            self._raise(Cause("extreme", side, self._thresholds.extreme, index, p, p))
+        return Peak(p, index)
+
+    def _check_stretch(self, row: Row, index: int, size: float) -> None:
+        now = self._seconds[index]
+        if row.period and now < REGULATION_S - LATE_S:
+            window = self._p[bisect_left(self._seconds, now - 60 * self._thresholds.stretch_minutes) :]
+            for before in (min(window), max(window)):
+                if abs(row.p_home - before) >= size:
+                    self._moved("stretch", self._thresholds.stretch, index, before)
+
+    def _moved(
+        self, kind: AlertKind, threshold: float, index: int, before: float, moment: object = None
+    ) -> None:
+        p = self._p[index]
+        side: Side = "home" if p > before else "away"
+        self._raise(Cause(kind, side, threshold, index, _of(side, before), _of(side, p)), moment)
+
+    def _raise(self, cause: Cause, moment: object = None) -> None:
+        self._causes.setdefault((cause.kind, cause.side, moment), cause)
+
+
+def _of(side: Side, p_home: float) -> float:
+    return p_home if side == "home" else 1 - p_home
