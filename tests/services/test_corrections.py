@@ -1,4 +1,5 @@
 import random
+from itertools import pairwise
 
 import pytest
 from msgspec.structs import replace
@@ -138,5 +139,5 @@ async def test_updates_are_numbered_without_gaps_and_each_names_what_it_replaced
     updates = await stack.updates()
     assert [update.number for update in updates] == [1, 2, 3, 4, 5]
     assert updates[0].before == b""
-    assert all(later.before in earlier.data for earlier, later in zip(updates, updates[1:], strict=False))
+    assert all(later.before in earlier.data for earlier, later in pairwise(updates))
     assert await stack.bus.redis.hget(keys.GAMES, GAME) in updates[-1].data

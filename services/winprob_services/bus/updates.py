@@ -12,6 +12,8 @@ from winprob.game.state import Phase
 # A longer replacement is announced without its rows, so that a backfill does not fill the stream.
 MAX_SPLICE_ROWS = 64
 
+Prior = Literal["spread", "probability", "none"]
+
 
 class Moment(Struct, gc=False):
     period: int
@@ -35,7 +37,7 @@ class Ticker(Struct, kw_only=True, gc=False):
     home: str | None
     away: str | None
     home_spread: float | None  # None when there is none: with no `p_pregame` given, the sides are even.
-    prior: Literal["spread", "probability", "none"]
+    prior: Prior
     p_pregame: float | None
     forecaster: str
     model_version: str | None

@@ -48,6 +48,8 @@ def run(
     from winprob_services.model.forecaster import load_models
     from winprob_services.web.listen import address_of, bind
 
+    if exit_when_done:
+        ingest = ingest.ending()
     check_sources(sources, ingest)
     load_models(model)
     with bind(web, "gateway") as listener:

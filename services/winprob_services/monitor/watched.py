@@ -6,11 +6,12 @@ from winprob.alerts.alert import Alert
 from winprob.alerts.sentences import alert_for
 from winprob.alerts.thresholds import Thresholds
 from winprob.alerts.watch import Cause, Peak, Watch
+from winprob.game.details import Details
 from winprob.game.rows import Row
 from winprob.game.rules import PERIOD_S, elapsed
 from winprob_services.bus.forecasts import Header
 from winprob_services.bus.timelines import Revision, Timeline
-from winprob_services.bus.updates import Moment, Ticker
+from winprob_services.bus.updates import Moment, Prior, Ticker
 
 # An alert on an older row than this was found by catching up or by a correction, so it is not news.
 NEWS_S = 60
@@ -63,7 +64,7 @@ class Watched:
         else:
             row = Row("", 1, PERIOD_S, opening, 0, 0, None, "jump_ball")
             home, away = Peak(opening), Peak(1 - opening)
-        has_spread, won = details.home_spread is not None, header.home_won
+        won = header.home_won
         return Ticker(
             game_id=details.game_id,
             version=timeline.version,
@@ -78,7 +79,7 @@ class Watched:
             home=details.home,
             away=details.away,
             home_spread=details.home_spread,
-            prior="spread" if has_spread else "none" if details.p_pregame is None else "probability",
+            prior=_prior(details),
             p_pregame=opening,
             forecaster=header.forecaster,
             model_version=header.versions.get(header.forecaster),
@@ -125,6 +126,7 @@ class Watched:
             for cause in own:
                 alert = alert_for(cause, header.details, name, rows, self._thresholds)
                 alert.on_air = name == header.forecaster
+                alert.no_spread = name in header.versions and _prior(header.details) == "none"
                 alert.announced = not quiet and _is_news(rows, cause.row)
                 alerts.append(alert)
         if header.stalled_since is not None:
@@ -137,6 +139,12 @@ class Watched:
             return self.header.p_pregame
         rows = self.timeline.rows.get(forecaster)
         return rows[0].p_home if rows and elapsed(rows[0].period, rows[0].clock) <= NEWS_S else None
+
+
+def _prior(details: Details) -> Prior:
+    if details.home_spread is not None:
+        return "spread"
+    return "none" if details.p_pregame is None else "probability"
 
 
 def _moment(rows: Sequence[Row], peak: Peak) -> Moment | None:

@@ -31,6 +31,7 @@ class Alert(Struct, kw_only=True):
     home_score: int | None = None
     away_score: int | None = None
     origin: Origin = "live"
+    no_spread: bool = False  # Our forecast took the sides to be even, for want of a line.
     announced: bool = True  # False if it was found while backfilling or catching up.
     at: float = 0.0  # When it took this status.
 
