@@ -35,7 +35,7 @@ def evaluate(
     Args:
         files: Play-by-play files or folders, in any known format.
         games: A table of game_id with date, home, away, home_spread and total.
-        model: A model's name, or a file from `winprob fit`. Give it twice for the first's gain over the second.
+        model: A name, or a file from `winprob fit`. Given twice, the first's gain over the second is shown.
         no_spread: Take the teams as even, whatever the betting line.
         json: Print one JSON object.
         html: Also write the charts to this file.
@@ -72,9 +72,9 @@ def _fitted_seasons(name_or_path: str) -> tuple[str, ...]:
 
 def _report(evaluation: Json) -> str:
     models, gain = evaluation["models"], evaluation["gain"]
-    left_out = f"; {evaluation['unfinished']:,} unfinished left out" if evaluation["unfinished"] else ""
+    left_out = f", leaving out {evaluation['unfinished']:,} unfinished" if evaluation["unfinished"] else ""
     parts = [
-        f"{evaluation['games']:,} games, {evaluation['rows']:,} forecasts{left_out}. Intervals are 95%, by game."
+        f"{evaluation['games']:,} games, {evaluation['rows']:,} forecasts{left_out}. 95% intervals, by game."
     ]
     overall = [
         [name, _with_interval(scores, "log_loss"), *_scores(scores)[1:], _number(scores["movement_ratio"], 2)]

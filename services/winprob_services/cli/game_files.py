@@ -1,5 +1,6 @@
 """The games in a command's files, with progress, faults and notices on standard error."""
 
+import gc
 import os
 import sys
 from collections.abc import Iterator, Sequence
@@ -58,9 +59,13 @@ class GameFiles:
             sys.exit(1 if self._faults else "winprob: the input has no plays")
 
     def __enter__(self) -> Self:
+        # Millions of short-lived states hold no cycles, and looking for some costs a twentieth of the run.
+        self._gc_threshold = gc.get_threshold()
+        gc.set_threshold(200_000)
         return self
 
     def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
+        gc.set_threshold(*self._gc_threshold)
         if failure:
             return
         if ids := self._without_spread:

@@ -16,7 +16,7 @@ def evaluation_page(evaluation: Json) -> str:
     return page(
         " against ".join(models),
         charts,
-        lead=f"{evaluation['games']:,} games and {evaluation['rows']:,} forecasts. Intervals are 95%, by game.",
+        lead=f"{evaluation['games']:,} games, {evaluation['rows']:,} forecasts. 95% intervals, by game.",
         facts=[
             (f"Log loss, {name}", f"{scores['log_loss']:.4f}", f"Brier score {scores['brier']:.4f}")
             for name, scores in models.items()

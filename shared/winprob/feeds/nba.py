@@ -26,7 +26,7 @@ SEASON_TYPES: dict[str, SeasonType] = {
     "5": "play_in",
     "6": "regular",  # The NBA Cup's final.
 }
-CLOCK = r"^(?:PT)?(\d{1,2})[M:](\d{1,2}(?:[.,]\d+)?)(?:S|:00)?$"  # A spreadsheet saves 11:43 as 11:43:00.
+_CLOCK = r"^(?:PT)?(\d{1,2})[M:](\d{1,2}(?:[.,]\d+)?)(?:S|:00)?$"  # A spreadsheet saves 11:43 as 11:43:00.
 ATTEMPT = r"([1-3]) of ([1-3])"
 
 # The first that occurs in a description decides.
@@ -62,7 +62,7 @@ def season_type(nba_id: str) -> SeasonType | None:
 @lru_cache(maxsize=8192)
 def clock_seconds(text: str) -> float:
     """The seconds in PT11M47.00S or 11:47."""
-    if not (parts := re.match(CLOCK, text.strip().upper())):
+    if not (parts := re.match(_CLOCK, text.strip().upper())):
         raise InputError(f"the clock is {text[:30]!r}, not a time like PT11M47.00S")
     return round(int(parts[1]) * 60 + float(parts[2].replace(",", ".")), 2)
 
@@ -79,6 +79,12 @@ def attempt_of(words: str) -> tuple[int, int]:
     """The two numbers of "1 of 2", or zeros."""
     found = re.search(ATTEMPT, words.lower())
     return (int(found[1]), int(found[2])) if found else (0, 0)
+
+
+def awarded(qualifiers: str) -> int:
+    """The free throws that a foul's qualifiers give, or 0 if they do not say."""
+    found = re.search(r"([1-3])freethrow", qualifiers.lower())
+    return int(found[1]) if found else 0
 
 
 def league_date(time: float) -> datetime.date:

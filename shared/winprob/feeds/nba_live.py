@@ -27,7 +27,6 @@ KINDS: dict[str, Kind] = {
     "gameend": "game_end",
 }
 VALUES = {"2pt": 2, "3pt": 3, "heave": 3, "freethrow": 1}
-AWARDS = {"1freethrow": 1, "2freethrow": 2, "3freethrow": 3}
 
 
 class _Action(Struct, rename="camel", gc=False):
@@ -48,6 +47,7 @@ class _Action(Struct, rename="camel", gc=False):
     player_name_i: str | None = None
     description: str | None = None
     time_actual: str | None = None
+    edited: str | None = None
 
 
 class _PlayByPlay(Struct, rename="camel"):
@@ -160,6 +160,7 @@ def _translate(action: _Action, sides: dict[int | None, Side]) -> dict[str, Any]
         "player": (action.player_name_i or "")[:100] or None,
         "text": (action.description or "")[:MAX_TEXT],
         "time": _time(action.time_actual),
+        "revision": _time(action.edited),
     }
     if value := VALUES.get(action_type):
         play["value"] = value
@@ -169,7 +170,7 @@ def _translate(action: _Action, sides: dict[int | None, Side]) -> dict[str, Any]
         play["attempt"], play["attempts"] = nba.attempt_of(sub_type)
     elif kind == "foul":
         play["foul"] = nba.named_foul(f"{action.descriptor or ''} {sub_type}") or "personal"
-        play["attempts"] = max((AWARDS.get(word or "", 0) for word in action.qualifiers or ()), default=0)
+        play["attempts"] = nba.awarded(str(action.qualifiers))
     elif kind == "period_start":
         play["ball"] = sides.get(action.possession)
     return play

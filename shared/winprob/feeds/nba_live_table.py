@@ -34,7 +34,8 @@ def _translate(table: Table, games: pl.Series) -> pl.DataFrame:
     period, clock = periods_and_clocks(table, "period", "clock")
     text = table.text("description")
     action = table.text("actionType").str.to_lowercase()
-    words = text.str.extract(_FOUL_WORDS).fill_null(text.str.extract("(?i)(technical)"))
+    whistled = text.set(~action.is_in(["foul", "freethrow"]).fill_null(False), None)
+    words = whistled.str.extract(_FOUL_WORDS).fill_null(whistled.str.extract("(?i)(technical)"))
     qualifiers = optional_text(table, table.find("qualifier", "qualifiers") or "qualifier")
     rows = pl.DataFrame(
         {
@@ -49,7 +50,7 @@ def _translate(table: Table, games: pl.Series) -> pl.DataFrame:
             "away_score": checked_score(table, "scoreAway", table.integers("scoreAway")),
             "made": table.text("shotResult").str.to_lowercase() == "made",
             "named_foul": map_distinct(words, nba.named_foul, pl.String),
-            "awarded": qualifiers.str.extract(r"(?i)([1-3])freethrow").cast(pl.Int64),
+            "awarded": map_distinct(qualifiers, nba.awarded, pl.Int64),
         }
     )
     kind, description, team_id = pl.col("kind"), pl.col("text"), pl.col("team_id")
@@ -72,7 +73,7 @@ def _translate(table: Table, games: pl.Series) -> pl.DataFrame:
             .then("awarded")
             .otherwise(attempt[1].cast(pl.Int64))
             .fill_null(0),
-            player=description.str.extract(_PLAYER),
+            player=description.str.extract(_PLAYER, 0).str.strip_prefix("MISS ").str.replace(r" \S+$", ""),
             team_name=team_id.cast(pl.String),
         )
         .collect()

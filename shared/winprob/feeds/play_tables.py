@@ -1,11 +1,13 @@
 """From a table of many games to each game's plays, so that a bad row costs only its own game."""
 
+import sys
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from itertools import repeat
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
+import numpy as np
 import polars as pl
 
 from winprob.errors import InputError
@@ -58,10 +60,10 @@ def read_play_table(
 def _read_batch(
     table: Table, games: pl.DataFrame, form: TableFormat, known: Mapping[str, Details], on_error: OnError
 ) -> Iterator[Game]:
-    rows = games.explode("index")
+    rows = games.with_row_index("game").explode("index")
     part = replace(table, frame=table.frame[rows["index"]], records=table.records[rows["index"]])
     try:
-        frame = _tidy(form.translate(part, rows["id"]).with_columns(game=rows["id"]))
+        frame = _tidy(form.translate(part, rows["game"]).with_columns(rows["game"]))
     except InputError as error:
         if len(games) == 1:
             on_error(InputError(f"{error}; game {games['id'][0]} is left out"))
@@ -71,7 +73,7 @@ def _read_batch(
         return
 
     columns = [
-        frame[field.name].to_list() if field.name in frame else repeat(field.default)
+        _values(frame[field.name]) if field.name in frame else repeat(field.default)
         for field in msgspec.structs.fields(Play)
     ]
     plays = list(map(Play, *columns))
@@ -80,7 +82,8 @@ def _read_batch(
         pl.len(), **{side: name.filter(team == side).drop_nulls().first() for side in ("home", "away")}
     )
     start = 0
-    for (game_id, count, home, away), archived in zip(summaries.rows(), games["archived"], strict=True):
+    for game, count, home, away in summaries.rows():
+        game_id, archived = games["id"][game], games["archived"][game]
         start += count
         try:
             if count > MAX_PLAYS - 2 * MAX_PERIOD:
@@ -95,20 +98,34 @@ def _read_batch(
             yield Game(details, form.complete(plays[start - count : start], archived))
 
 
+def _values(column: pl.Series) -> list[Any]:
+    if column.name in ("kind", "team", "foul"):
+        # One object for each word, where `to_list` would make one for each row.
+        words = [*map(sys.intern, column.drop_nulls().unique()), None]
+        places = column.cast(pl.Enum(words[:-1])).to_physical().fill_null(len(words) - 1)
+        return list(np.array(words, object)[places.to_numpy()].tolist())
+    return column.to_list()
+
+
 def _tidy(frame: pl.DataFrame) -> pl.DataFrame:
     """Drop repeated rows, put a shuffled game in order, and give every play its own id and place."""
     game, number, period, clock = pl.col("game"), pl.col("number"), pl.col("period"), pl.col("clock")
-    frame = frame.filter(pl.struct(game, number, period, clock, "kind", "team", "points").is_first_distinct())
-    second = period * rules.PERIOD_S - clock
-    shuffled = frame.select((second.diff() < 0).mean().over(game) > SHUFFLED).to_series().fill_null(False)
-    if shuffled.any():
-        keys = (pl.when(shuffled).then(key) for key in (second, number))
-        frame = frame.sort(game.rle_id(), *keys, maintain_order=True)
-    place = pl.int_range(pl.len())
-    play_id = number.cast(pl.String)
-    if frame.select(pl.struct(game, number).is_duplicated().any()).item():
+    place, play_id = pl.int_range(pl.len()), number.cast(pl.String)
+    if frame.select(number.n_unique().over(game) < pl.len().over(game)).to_series().any():
+        frame = frame.filter(
+            pl.struct(game, number, period, clock, "kind", "team", "points").is_first_distinct()
+        )
         copy = place.over(game, number)
         play_id = pl.when(copy > 0).then(pl.format("{}.{}", number, copy)).otherwise(play_id)
+    second = period * rules.PERIOD_S - clock
+    steps_back = (second.diff() < 0) & (game.diff() == 0)
+    shuffled = (
+        frame.with_columns(back=steps_back).select(pl.col("back").mean().over(game) > SHUFFLED).to_series()
+    )
+    if shuffled.any():
+        frame = frame.sort(
+            game, *(pl.when(shuffled).then(key) for key in (second, number)), maintain_order=True
+        )
     return frame.with_columns(
         play_id=play_id,
         sequence=place.over(game).cast(pl.Float64),
@@ -137,12 +154,18 @@ def optional_integers(table: Table, name: str) -> pl.Series:
 def periods_and_clocks(table: Table, period_column: str, clock_column: str) -> tuple[pl.Series, pl.Series]:
     period = table.integers(period_column, required=True)
     table.refuse(period_column, ~period.is_between(1, MAX_PERIOD), f"but must be from 1 to {MAX_PERIOD}")
-    parts = table.text(clock_column, required=True).str.to_uppercase().str.extract_groups(nba.CLOCK).struct
-    clock = (parts[0].cast(pl.Float64) * 60 + parts[1].str.replace(",", ".").cast(pl.Float64)).round(2)
+    clock = map_distinct(table.text(clock_column, required=True), _clock_or_none, pl.Float64)
     table.refuse(clock_column, clock.is_null(), "which is not a clock like 11:47 or PT11M47.00S")
     too_long = (clock > rules.PERIOD_S) | ((period > rules.PERIODS) & (clock > rules.OVERTIME_S))
     table.refuse(clock_column, too_long, "which is more than the period's length")
     return period, clock
+
+
+def _clock_or_none(text: str) -> float | None:
+    try:
+        return nba.clock_seconds(text)
+    except InputError:
+        return None
 
 
 def checked_score(table: Table, column: str, score: pl.Series) -> pl.Series:
