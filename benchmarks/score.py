@@ -63,7 +63,8 @@ def main() -> None:
         )
         ours = measure(lambda: subprocess.run(score, check=True), repeats=3)
     peer = Cost(*map(sum, zip(*costs.values(), strict=True)))
-    work = f"winprob score, {len(costs):,} of {SEASON}'s {plays['GAME_ID'].n_unique():,} games, {len(same):,} plays"
+    games = f"{len(costs):,} of {SEASON}'s {plays['GAME_ID'].n_unique():,} games"
+    work = f"winprob score, {games}, {len(same):,} plays"
     compare(work, ours, "pbpstats (it also tracks line-ups)", peer, "10x faster")
 
 

@@ -63,7 +63,7 @@ def _read_batch(
     rows = games.with_row_index("game").explode("index")
     part = replace(table, frame=table.frame[rows["index"]], records=table.records[rows["index"]])
     try:
-        frame = _tidy(form.translate(part, rows["game"]).with_columns(rows["game"]))
+        frame = _in_order(_without_repeats(form.translate(part, rows["game"]).with_columns(rows["game"])))
     except InputError as error:
         if len(games) == 1:
             on_error(InputError(f"{error}; game {games['id'][0]} is left out"))
@@ -107,16 +107,27 @@ def _values(column: pl.Series) -> list[Any]:
     return column.to_list()
 
 
-def _tidy(frame: pl.DataFrame) -> pl.DataFrame:
-    """Drop repeated rows, put a shuffled game in order, and give every play its own id and place."""
+def _without_repeats(frame: pl.DataFrame) -> pl.DataFrame:
+    """Drop a row that only repeats another. Different plays that share a number get different ids."""
+    game, number = pl.col("game"), pl.col("number")
+    frame = frame.with_row_index().with_columns(play_id=number.cast(pl.String))
+    shared = frame.filter((number * LARGEST_BATCH + game).is_duplicated())
+    if shared.is_empty():
+        return frame
+    copy = pl.int_range(pl.len()).over(game, number)
+    kept = shared.unique(
+        ["game", "number", "period", "clock", "kind", "team", "points"], keep="first", maintain_order=True
+    )
+    kept = kept.with_columns(
+        play_id=pl.when(copy > 0).then(pl.format("{}.{}", number, copy)).otherwise("play_id")
+    )
+    ids = frame["play_id"].scatter(shared["index"], None).scatter(kept["index"], kept["play_id"])
+    return frame.with_columns(ids).drop_nulls("play_id")
+
+
+def _in_order(frame: pl.DataFrame) -> pl.DataFrame:
+    """Keep the table's order, unless a game's rows were sorted by something other than time."""
     game, number, period, clock = pl.col("game"), pl.col("number"), pl.col("period"), pl.col("clock")
-    place, play_id = pl.int_range(pl.len()), number.cast(pl.String)
-    if frame.select(number.n_unique().over(game) < pl.len().over(game)).to_series().any():
-        frame = frame.filter(
-            pl.struct(game, number, period, clock, "kind", "team", "points").is_first_distinct()
-        )
-        copy = place.over(game, number)
-        play_id = pl.when(copy > 0).then(pl.format("{}.{}", number, copy)).otherwise(play_id)
     second = period * rules.PERIOD_S - clock
     steps_back = (second.diff() < 0) & (game.diff() == 0)
     shuffled = (
@@ -127,8 +138,7 @@ def _tidy(frame: pl.DataFrame) -> pl.DataFrame:
             game, *(pl.when(shuffled).then(key) for key in (second, number)), maintain_order=True
         )
     return frame.with_columns(
-        play_id=play_id,
-        sequence=place.over(game).cast(pl.Float64),
+        sequence=pl.int_range(pl.len()).over(game).cast(pl.Float64),
         text=pl.col("text").fill_null("").str.head(MAX_TEXT),
         player=pl.col("player").str.head(100),
     )

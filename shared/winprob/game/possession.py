@@ -10,6 +10,7 @@ from winprob.game import rules
 from winprob.game.draft import Draft
 from winprob.game.plays import Foul, Kind, Play
 from winprob.game.state import (
+    AFTER_TWO,
     AWAY,
     DEFENSIVE_REBOUND,
     FREE_THROWS,
@@ -61,7 +62,7 @@ def _shot(game: Draft, play: Play, team: int) -> None:
     if game.phase == FREE_THROWS and game.shooter == team and play.points:
         game.free_throws = 1  # An and-one whose foul was logged first.
     elif play.points:
-        give_ball(game, -team)
+        give_ball(game, -team, AFTER_TWO if play.points == 2 else INBOUND)
         game.scorer = team
     else:
         _await_rebound(game, team, off_free_throw=False)

@@ -15,7 +15,8 @@ SIDES: Final[dict[int, Side | None]] = {sign: side for side, sign in SIGNS.items
 Phase = Literal["live", "rebound", "free_throws", "jump_ball", "break", "final"]
 PHASES: Final[tuple[Phase, ...]] = ("live", "rebound", "free_throws", "jump_ball", "break", "final")
 LIVE, REBOUND, FREE_THROWS, JUMP_BALL, BREAK, FINAL = range(len(PHASES))
-INBOUND, DEFENSIVE_REBOUND, STEAL, OFFENSIVE_REBOUND, SIDE_OUT = range(5)
+# AFTER_TWO is an inbound after a made two, when an and-one may still be called.
+INBOUND, DEFENSIVE_REBOUND, STEAL, OFFENSIVE_REBOUND, SIDE_OUT, AFTER_TWO = range(6)
 
 
 class State(NamedTuple):
