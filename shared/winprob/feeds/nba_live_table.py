@@ -26,7 +26,7 @@ LAST_SHOT_S = 2.0
 _FOUL_WORDS = r"((?: [a-z0-9-]+)*) (?:FOUL|Free Throw)"
 _PLAYER = (
     r"^(?:MISS )?(\p{Lu}\p{L}{0,3}\. .+?)"
-    r"(?: \d| [a-z]{3}[a-z-]| (?:REBOUND|STEAL|BLOCK|DUNK|TURNOVER|Free|Jump|Layup|Hook|Shot|\w+Violation)\b)"
+    r" +(?:[0-9]|[a-z]{3}|REBOUND|STEAL|BLOCK|DUNK|TURNOVER|Free |Jump |Layup|Hook|Shot|[A-Za-z]+Violation)"
 )
 
 
@@ -73,7 +73,7 @@ def _translate(table: Table, games: pl.Series) -> pl.DataFrame:
             .then("awarded")
             .otherwise(attempt[1].cast(pl.Int64))
             .fill_null(0),
-            player=description.str.extract(_PLAYER, 0).str.strip_prefix("MISS ").str.replace(r" \S+$", ""),
+            player=description.str.extract(_PLAYER),
             team_name=team_id.cast(pl.String),
         )
         .collect()

@@ -127,8 +127,7 @@ def _foul(game: Draft, play: Play, team: int) -> None:
         return
     if game.phase == JUMP_BALL:
         _note_first_ball(game, team if play.foul == "offensive" else -team)
-    if play.foul == "offensive":
-        _turnover(game, play, team)
+    if play.foul == "offensive":  # It is no team foul, and its turnover has a row of its own.
         return
     in_penalty = _charge_team_foul(game, team)
     and_one = game.scorer == -team
