@@ -3,7 +3,6 @@
 import asyncio
 import gzip
 import hashlib
-import importlib.metadata
 import json
 from collections.abc import Callable
 from functools import partial
@@ -12,6 +11,7 @@ from string import Template
 
 from aiohttp import web
 
+from winprob.charts import plotly_js
 from winprob.game.teams import TEAMS
 
 STATIC = Path(__file__).with_name("static")
@@ -45,7 +45,7 @@ def routes() -> list[web.RouteDef]:
         _route("/overlay", ".html", (STATIC / "overlay" / "overlay.html").read_bytes),
         *(_route(f"/static/{f.relative_to(STATIC).as_posix()}", f.suffix, f.read_bytes) for f in files),
         _route("/static/teams.json", ".json", _teams),
-        _route("/static/plotly.min.js", ".js", _plotly),
+        _route("/static/plotly.min.js", ".js", plotly_js().read_bytes),
     ]
 
 
@@ -80,17 +80,13 @@ def _route(address: str, suffix: str, read: Callable[[], bytes]) -> web.RouteDef
 def _page(title: str, name: str) -> bytes:
     shell = Template((STATIC / "shell.html").read_text("utf-8"))
     content = (STATIC / name / f"{name}.html").read_text("utf-8")
-    return shell.substitute(title=title, name=name, content=content).encode()
+    links = "".join(
+        f'<a href=".{address}"{" aria-current=page" * (label == title)}>{label}</a>'
+        for address, (label, _) in PAGES.items()
+    )
+    return shell.substitute(title=title, name=name, links=links, content=content).encode()
 
 
 def _teams() -> bytes:
-    return json.dumps({team.tricode: f"{team.city} {team.nickname}" for team in TEAMS}).encode()
-
-
-def _plotly() -> bytes:
-    """Found through the package's metadata, because importing plotly's Python is slow."""
-    return (
-        importlib.metadata.distribution("plotly")
-        .locate_file("plotly/package_data/plotly.min.js")
-        .read_bytes()
-    )
+    names = {f"{team.city} {team.nickname}": team.tricode for team in TEAMS}
+    return json.dumps([(names[name], name) for name in sorted(names)]).encode()

@@ -1,0 +1,83 @@
+// Calibration: one forecaster's verdict and the audit's charts, redrawn as games end.
+
+import { options } from "../common/address.js";
+import { api, get, refresher } from "../common/api.js";
+import { $, h, render } from "../common/dom.js";
+import { bind, offer, offerTeams, values } from "../common/forms.js";
+import { follow, showProblem } from "../common/frame.js";
+import { marks } from "../common/graphics.js";
+import { empty, facts } from "../common/parts.js";
+import { loadPlotly } from "../common/plot.js";
+
+const POOLS = { real: "Real", preseason: "Pre-season", simulated: "Simulated" };
+const PAUSE_MS = 1000;
+
+const form = $("#slice");
+const refresh = refresher(load, show, (refusal) => showProblem(refusal.message), PAUSE_MS);
+
+async function load() {
+  const [standings, models] = await Promise.all([get("calibration", { pool: "all" }), get("models", { delay: null })]);
+  // Until the user chooses, the page shows the first pool with any games, and in it the model that is on air.
+  const pools = Object.keys(POOLS).filter((pool) => standings.some((standing) => standing.pool === pool));
+  const pool = options.pool || pools[0];
+  const rivals = standings.filter((standing) => standing.pool === pool);
+  const names = rivals.map(({ forecaster }) => forecaster);
+  const forecaster = [options.forecaster, models.default, names[0]].find((name) => names.includes(name));
+  const list = (name, chosen, choices) => {
+    offer(form.elements[name], choices);
+    form.elements[name].value = chosen;
+  };
+  list("pool", pool, Object.entries(POOLS));
+  list("forecaster", forecaster, names.map((name) => [name, name]));
+  const others = names.filter((name) => name !== forecaster);
+  list("versus", others.includes(options.versus) ? options.versus : "", [["", "Nobody"], ...others.map((name) => [name, name])]);
+  form.hidden = !standings.length;
+  if (!forecaster) return {};
+  const slice = values(form);
+  return { slice, standing: rivals[names.indexOf(forecaster)], report: await get("calibration/report", slice) };
+}
+
+async function show({ slice, standing, report }) {
+  showProblem("");
+  $("#csv").hidden = !report;
+  if (report) {
+    $("#csv").href = api("calibration/report", { ...slice, format: "csv" });
+    offer(form.elements.model_version, [["", "Any"], ...report.model_versions.map((version) => [version, version])]);
+  }
+  render($("#verdict"), report ? verdict(report, standing) : empty("No finished games yet", "The verdict and its charts appear as games end."));
+  await drawCharts(report?.charts ?? [], JSON.stringify(slice));
+}
+
+function verdict({ figures, facts: headlines, pool, forecaster }, standing) {
+  const simulated = pool === "simulated";
+  return h(
+    "section.verdict.panel.stack",
+    { "data-verdict": figures.verdict },
+    h("div.row", h("h2", figures.verdict), h("span.muted", forecaster), h("span.push", marks(simulated ? ["SIMULATED"] : []))),
+    h("p.sentence", figures.sentence),
+    standing.drifting && h("p.drift", "Its latest games have drifted from calibration."),
+    simulated && h("p.note", "These games were simulated. They show how the audit works, and say nothing of accuracy on real games."),
+    facts(headlines.map(([label, value, note]) => [label, [value, h("span.note", note)]])),
+  );
+}
+
+/** plotly owns what is inside each chart, so these are not rendered afresh as the rest is. */
+async function drawCharts(charts, uirevision) {
+  const plotly = charts.length ? await loadPlotly() : window.Plotly;
+  const box = $("#charts");
+  while (box.children.length > charts.length) {
+    plotly.purge(box.lastChild.lastChild);
+    box.lastChild.remove();
+  }
+  for (const [place, { title, caption, figure }] of charts.entries()) {
+    const panel = box.children[place] ?? box.appendChild(h("figure.panel.stack", h("figcaption"), h("div")));
+    render(panel.firstChild, h("h3", title), h("p.note", caption));
+    const font = { ...figure.layout.font, family: getComputedStyle(box).fontFamily };
+    await plotly.react(panel.lastChild, { ...figure, layout: { ...figure.layout, font, uirevision } });
+    await new Promise((resume) => setTimeout(resume)); // Let the page paint and take input between charts.
+  }
+}
+
+bind(form, refresh);
+offerTeams(form.elements.team);
+follow({ events: "calibration" }, (event) => ["snapshot", "calibration"].includes(event) && refresh());

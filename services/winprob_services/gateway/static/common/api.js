@@ -1,0 +1,52 @@
+// Requests to the gateway.
+
+import { link } from "./address.js";
+
+const TIMEOUT_MS = 30000;
+export const RETRY_MS = 1000;
+
+/** The gateway's answer to a request that would fail again, unlike an outage. */
+export class Refusal extends Error {
+  constructor(status, message) {
+    super(message);
+    this.status = status;
+  }
+}
+
+export const api = (path, query) => link(`api/v1/${path}`, query);
+export const gamePath = (id, part) => `games/${encodeURIComponent(id)}/${part}`;
+
+export async function request(path, query, init = {}) {
+  const response = await fetch(api(path, query), { signal: AbortSignal.timeout(TIMEOUT_MS), ...init });
+  if (response.ok) return response;
+  const { error = response.statusText } = await response.json().catch(() => ({}));
+  throw response.status < 500 && response.status !== 429 ? new Refusal(response.status, error) : new Error(error);
+}
+
+export const get = async (path, query, init) => (await request(path, query, init)).json();
+
+/**
+ * A function that runs `load` and hands its result to `show`, or a Refusal to `refused`. It waits out an
+ * outage, and calls that come while it is busy become one more run, so answers never arrive out of order.
+ */
+export function refresher(load, show, refused, pauseMs = 0) {
+  let busy = false;
+  let wanted = false;
+  return async () => {
+    wanted = true;
+    if (busy) return;
+    busy = true;
+    while (wanted) {
+      wanted = false;
+      await load().then(show, (error) => {
+        if (error instanceof Refusal) return refused(error);
+        wanted = true;
+        return sleep(RETRY_MS);
+      }).catch(reportError);
+      await sleep(pauseMs);
+    }
+    busy = false;
+  };
+}
+
+const sleep = (ms) => ms && new Promise((wake) => setTimeout(wake, ms));

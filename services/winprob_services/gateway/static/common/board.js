@@ -1,0 +1,97 @@
+// The games and alerts on the stream, kept up to date through any outage.
+
+import { Refusal, RETRY_MS, api, get } from "./api.js";
+
+const SILENCE_MS = 12000; // Two heartbeats missed.
+const GRACE_MS = 1500; // A connection that is back at once is not worth a flag on air.
+const MAX_ALERTS = 50;
+
+export class Board {
+  games = new Map();
+  alerts = new Map(); // Oldest first.
+  ready = false;
+  lost = false;
+  stale = false;
+  refusal = "";
+  #socket;
+  #timer;
+  #grace;
+
+  /** `changed(event, data)` follows each event of the stream, and "connection" when that is lost or refused. */
+  constructor(filter, changed) {
+    this.filter = filter;
+    this.changed = changed;
+    this.#connect();
+  }
+
+  /** What must be shown beside a game: the gateway's marks, and the one that it cannot know. */
+  marks(game) {
+    return this.lost ? [...game.display.marks, "NO SIGNAL"] : game.display.marks;
+  }
+
+  doubts(game) {
+    return this.lost || game.stale;
+  }
+
+  close() {
+    this.changed = () => {};
+    this.#hangUp();
+  }
+
+  // A WebSocket, because a browser allows six event streams to a host, and a studio opens more than that.
+  #connect() {
+    const address = new URL(api("ws", this.filter), location.href);
+    this.#socket = new WebSocket(address.href.replace("http", "ws"));
+    this.#socket.onmessage = (message) => this.#receive(JSON.parse(message.data));
+    this.#socket.onclose = () => this.#drop();
+    this.#after(SILENCE_MS, () => this.#drop());
+  }
+
+  #receive({ event, data }) {
+    this.#after(SILENCE_MS, () => this.#drop());
+    if (event === "snapshot") {
+      clearTimeout(this.#grace);
+      this.#grace = null;
+      this.games = new Map(data.games.map((game) => [game.game_id, game]));
+      this.alerts = new Map(data.alerts.reverse().map((alert) => [alert.id, alert]));
+      Object.assign(this, { ready: true, lost: false, stale: data.stale, refusal: "" });
+    } else if (event === "game") {
+      this.games.set(data.game.game_id, data.game);
+    } else if (event === "alert") {
+      this.alerts.delete(data.id);
+      this.alerts.set(data.id, data);
+      if (this.alerts.size > MAX_ALERTS) this.alerts.delete(this.alerts.keys().next().value);
+    }
+    this.changed(event, data);
+  }
+
+  #drop() {
+    this.#hangUp();
+    this.#grace ??= setTimeout(() => this.#report({ lost: true }), GRACE_MS);
+    this.#after(RETRY_MS * (0.5 + Math.random()), () => this.#connect());
+    if (this.ready) return;
+    // A WebSocket does not say why it was refused, so ask the same of a plain route.
+    get("ticker", { ...this.filter, events: null }).catch((error) => {
+      if (error instanceof Refusal) this.#report({ refusal: error.message });
+    });
+  }
+
+  #report(state) {
+    Object.assign(this, state);
+    this.changed("connection");
+  }
+
+  #hangUp() {
+    clearTimeout(this.#timer);
+    this.#socket.onmessage = this.#socket.onclose = null;
+    this.#socket.close();
+  }
+
+  #after(ms, act) {
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(act, ms);
+  }
+}
+
+/** The games in tip-off order, which does not change under a reader's eyes. */
+export const inOrder = (games) => [...games].sort((a, b) => a.start - b.start || a.game_id.localeCompare(b.game_id));

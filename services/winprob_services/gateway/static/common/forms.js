@@ -1,0 +1,58 @@
+// Forms whose state lives in the page's address.
+
+import { options, remember } from "./address.js";
+import { h } from "./dom.js";
+
+/** What a form holds. A box that is ticked gives its value, and one that is not gives "". */
+export function values(form) {
+  const names = [...form.elements].map((field) => field.name).filter(Boolean);
+  const data = new FormData(form);
+  return Object.fromEntries(names.map((name) => [name, data.getAll(name).join(",").trim()]));
+}
+
+/** Fill `form` from the address, and from then on keep the address up to date and call `changed`. */
+export function bind(form, changed) {
+  for (const field of form.elements) {
+    const value = options[field.name];
+    if (value === undefined) continue;
+    if (["radio", "checkbox"].includes(field.type)) field.checked = value.split(",").includes(field.value);
+    else choose(field, value);
+  }
+  form.onsubmit = (event) => event.preventDefault();
+  form.oninput = () => {
+    remember(values(form));
+    changed();
+  };
+}
+
+/** Give a list its `[value, label]` choices, keeping what is chosen even if that is not among them. */
+export function offer(select, choices) {
+  const chosen = select.value;
+  const fresh = choices.map(([value, label]) => h("option", { value }, label));
+  if (fresh.length === select.length && fresh.every((option, i) => option.isEqualNode(select[i]))) return;
+  select.replaceChildren(...fresh);
+  if (chosen) choose(select, chosen);
+}
+
+export const teamChoices = async () => (await fetch("static/teams.json")).json();
+
+export const offerTeams = async (select) => offer(select, [["", "Any team"], ...(await teamChoices())]);
+
+function choose(field, value) {
+  field.value = value;
+  if (field instanceof HTMLSelectElement && field.value !== value) field.add(new Option(value, value, false, true));
+}
+
+/** Make `button` copy what `text()` returns, and say so. */
+export function copies(button, text) {
+  const label = button.textContent;
+  button.onclick = () => {
+    // navigator.clipboard exists only on https and localhost, and a studio's network is often neither.
+    document.addEventListener("copy", (event) => {
+      event.clipboardData.setData("text/plain", text());
+      event.preventDefault();
+    }, { once: true });
+    button.textContent = document.execCommand("copy") ? "Copied" : "Could not copy";
+    setTimeout(() => (button.textContent = label), 1500);
+  };
+}

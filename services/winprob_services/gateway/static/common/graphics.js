@@ -1,0 +1,68 @@
+// The pieces that show a game, on the pages and on air. Every figure is one of the gateway's display strings.
+
+import { kit } from "./colours.js";
+import { h } from "./dom.js";
+import { periods } from "./periods.js";
+
+export const SIDES = ["away", "home"];
+
+/** The attributes of an element that shows a game. */
+export function showing(game, board) {
+  return { "data-key": game.game_id, style: kit(game), class: board.doubts(game) && "doubtful" };
+}
+
+export const marks = (names) => h("span.marks", names.map((name) => h("span.mark", { "data-mark": name }, name)));
+
+export const status = (game) => h("span.status", { "data-status": game.status }, game.display.status);
+
+export function team(game, side, { nickname = false } = {}) {
+  const { display } = game;
+  const lost = game.home_won === (side === "away");
+  const hasBall = game.status === "live" && game.ball === side;
+  return h(
+    `div.team.${side}.${lost ? "beaten" : ""}.${display.favourite === side ? "favourite" : ""}`,
+    h("span.code", display[side]),
+    nickname && display[`${side}_name`] !== display[side] && h("span.nickname", display[`${side}_name`]),
+    h("span.ball", hasBall ? { role: "img", "aria-label": "has the ball" } : {}),
+    h("span.score", display[`${side}_score`]),
+    h("span.pct", display[`${side}_pct`]),
+  );
+}
+
+/** The sides one above the other. */
+export const matchup = (game) => h("div.matchup", SIDES.map((side) => team(game, side, { nickname: true })));
+
+/** The sides face to face, over a bar that is split as their chances are. */
+export function faceoff(game, options) {
+  return h("div.faceoff", team(game, "away", options), status(game), team(game, "home", options), balance(game));
+}
+
+export const balance = (game) => h("div.balance", h("span", { style: `width: ${game.display.away_percent}%` }));
+
+/** The path of `points`, each `[seconds played, p_home]`, with the home side above the middle. */
+export function curve(game, points, { labelled = false } = {}) {
+  const spans = periods(game.period);
+  const x = (seconds) => +((100 * seconds) / spans.at(-1).to).toFixed(2);
+  const y = (p) => +(100 * (1 - p)).toFixed(2);
+  const line = points.map(([seconds, p]) => `${x(seconds)} ${y(p)}`).join("L");
+  const [lastSeconds, lastP] = points.at(-1) ?? [];
+  // Each half is a window on the same path, in its own side's colour.
+  const half = (side, viewBox) =>
+    h(
+      `svg.${side}`,
+      { viewBox, preserveAspectRatio: "none" },
+      line && [h("path.area", { d: `M0 50L${line}V50Z` }), h("path.line", { d: `M${line}` })],
+    );
+  return h(
+    "div.curve",
+    { "aria-hidden": "true" },
+    spans.map(({ name, from, to }) =>
+      h("span.period", { style: `left: ${x(from)}%; width: ${x(to - from)}%` }, labelled && name),
+    ),
+    half("home", "0 -2 100 52"),
+    half("away", "0 50 100 52"),
+    labelled && SIDES.map((side) => h(`span.end.${side}`, game.display[side])),
+    line && game.status !== "final" &&
+      h("span.now", { style: `left: ${x(lastSeconds)}%; top: ${(y(lastP) + 2) / 1.04}%` }),
+  );
+}

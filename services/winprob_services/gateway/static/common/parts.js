@@ -1,0 +1,47 @@
+// Parts that several pages share.
+
+import { link } from "./address.js";
+import { h } from "./dom.js";
+import { marks, matchup, showing, status } from "./graphics.js";
+
+export const empty = (title, ...advice) => h("p.panel.empty", h("strong", title), advice);
+
+/** Labelled figures, from `[label, value]` pairs. One without a value is left out. */
+export const facts = (pairs) => h("dl.facts", pairs.map(([label, value]) => value && h("div", h("dt", label), h("dd", value))));
+
+export const timeOfDay = (seconds) => new Date(1000 * seconds).toLocaleTimeString([], { timeStyle: "short" });
+
+// The league's date is the same wherever the reader is.
+export const dayOf = ({ date }) => date && new Date(date).toLocaleDateString([], { dateStyle: "medium", timeZone: "UTC" });
+
+export const versus = ({ display }) => `${display.away} at ${display.home}`;
+
+/** A game as a link to its page, with `note` beside its clock and `more` under its score. */
+export function card(game, board, note, ...more) {
+  return h(
+    "a.card.panel.stack",
+    { ...showing(game, board), href: link("game", { id: game.game_id }) },
+    h("header.row", status(game), note && h("span.muted", note), h("span.push", marks(board.marks(game)))),
+    matchup(game),
+    more,
+  );
+}
+
+/** `alerts` come newest first. */
+export function alertList(alerts) {
+  if (!alerts.length) return h("p.note", "None yet. Big swings, comebacks and upsets appear here as they happen.");
+  return h("ol.alerts", alerts.map((alert) =>
+    h(`li.${alert.status}`, { "data-key": alert.id }, h(
+      "a",
+      { href: alert.game_id && link("game", { id: alert.game_id }) },
+      h(
+        "div.row",
+        h("span.kind", alert.kind.replaceAll("_", " "), alert.status !== "raised" && ` · ${alert.status}`),
+        h("span.muted", alert.when),
+        h("span.push", marks(alert.marks)),
+      ),
+      h("p", alert.text),
+      alert.record && h("p.note", alert.record),
+    )),
+  ));
+}

@@ -1,0 +1,22 @@
+// plotly, which is 5 MB, so it is fetched only when there is a chart to draw.
+
+import { RETRY_MS } from "./api.js";
+import { h } from "./dom.js";
+
+let loading;
+
+export function loadPlotly() {
+  loading ??= new Promise(function attempt(loaded) {
+    const script = h("script", { src: "static/plotly.min.js" });
+    script.onload = () => loaded(window.Plotly);
+    script.onerror = () => {
+      script.remove();
+      setTimeout(attempt, RETRY_MS, loaded);
+    };
+    document.head.append(script);
+  });
+  return loading;
+}
+
+/** plotly reads tags in any label, so a user's text goes through this. */
+export const plain = (text) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");

@@ -1,0 +1,82 @@
+// The game's chart on the page: drawing it, zoom, the keyboard, and saving it as a picture.
+
+import { $, render } from "../common/dom.js";
+import { dayOf, versus } from "../common/parts.js";
+import { loadPlotly, plain } from "../common/plot.js";
+import { describe, figure, shade } from "./figure.js";
+import { scoreLine } from "./story.js";
+
+// plotly's own toolbar has a button that uploads the chart.
+const CONFIG = { responsive: true, displayModeBar: false, showSendToCloud: false, showTips: false, doubleClick: "autosize" };
+const STEPS = { ArrowLeft: -1, ArrowRight: 1, PageUp: -20, PageDown: 20, Home: -Infinity, End: Infinity };
+
+export class Chart {
+  #view;
+  #plotly;
+  #pointed; // The id of the play that the keyboard is on.
+
+  constructor(element) {
+    this.element = element;
+    element.onkeydown = (event) => this.#step(event);
+    element.onblur = element.onpointermove = () => this.#pointed && this.#label(undefined);
+    $("#unzoom").onclick = () => {
+      this.#plotly.relayout(element, { "xaxis.autorange": true });
+      element.focus();
+    };
+  }
+
+  async draw(view) {
+    this.#view = view;
+    const plotly = await loadPlotly();
+    if (view !== this.#view) return;
+    await plotly.react(this.element, { ...figure(view), config: CONFIG });
+    if (!this.#plotly) this.element.on("plotly_afterplot", () => ($("#unzoom").hidden = this.element.layout.xaxis.autorange !== false));
+    this.#plotly = plotly;
+    if (this.#pointed) this.#label(this.#pointed);
+  }
+
+  /** Move the keyboard to the chart, on one play. */
+  point(id) {
+    if (!id) return;
+    this.element.focus();
+    this.#label(id);
+  }
+
+  /** A picture travels without its page, so it carries the score and the marks. */
+  async download() {
+    if (!this.#view) return;
+    const { game, marks, even } = this.#view;
+    const { data, layout } = figure(this.#view);
+    const facts = ["Win probability", dayOf(game), even ? "Without the spread" : game.display.spread, ...marks];
+    const title = {
+      text: `<b>${plain(`${(game.rows && scoreLine(game, game)) || versus(game)} · ${game.display.status}`)}</b>`,
+      subtitle: { text: plain(facts.filter(Boolean).join(" · ")), font: { size: 15, color: shade("muted") } },
+      font: { size: 26, color: shade("text") },
+      x: 0,
+      xref: "paper",
+    };
+    const framed = { ...layout, title, showlegend: true, margin: { l: 64, r: 40, t: 110, b: 48 } };
+    const file = { format: "png", width: 1280, height: 720, scale: 1.5, filename: game.game_id };
+    await (await loadPlotly()).downloadImage({ data, layout: framed }, file);
+  }
+
+  #step(event) {
+    const rows = this.#view?.rows;
+    if (!(event.key in STEPS) || event.altKey || event.metaKey || !rows?.length) return;
+    event.preventDefault();
+    const at = this.#indexOf(this.#pointed);
+    this.#label(rows[Math.max(0, Math.min(rows.length - 1, (at < 0 ? rows.length : at) + STEPS[event.key]))].play_id);
+  }
+
+  #label(id) {
+    this.#pointed = id;
+    const at = this.#indexOf(id);
+    render($("#readout"), at >= 0 && Object.values(describe(this.#view, this.#view.rows[at])).filter(Boolean).join(". "));
+    if (at < 0) this.#plotly?.Fx.unhover(this.element);
+    else this.#plotly?.Fx.hover(this.element, [{ curveNumber: 0, pointNumber: at }]);
+  }
+
+  #indexOf(id) {
+    return this.#view.rows.findIndex((row) => row.play_id === id);
+  }
+}

@@ -1,0 +1,113 @@
+// One game: its scoreboard, its chart and the choices above it, and its story.
+
+import { link, options } from "../common/address.js";
+import { api, gamePath, get, refresher } from "../common/api.js";
+import { kit } from "../common/colours.js";
+import { $, h, render, throttled } from "../common/dom.js";
+import { bind, values } from "../common/forms.js";
+import { follow } from "../common/frame.js";
+import { SIDES, faceoff, marks, showing } from "../common/graphics.js";
+import { alertList, dayOf, empty, facts, versus } from "../common/parts.js";
+import { timeline } from "../common/replica.js";
+import { Chart } from "./chart.js";
+import { OTHER_COLOURS } from "./figure.js";
+import { biggestPlays, boxScore } from "./story.js";
+
+const STORY_PAUSE_MS = 1500;
+
+export function showGame(id) {
+  const form = $("#view");
+  const chart = new Chart($("#chart"));
+  const redraw = throttled(draw, 300);
+  const timelines = new Map();
+  let story = { biggest_plays: [], players: [] };
+  let alerts = [];
+
+  const retell = refresher(
+    () => Promise.all([get(gamePath(id, "story")), get("alerts", { game: id })]),
+    (answers) => {
+      [story, alerts] = answers;
+      redraw();
+    },
+    redraw,
+    STORY_PAUSE_MS,
+  );
+  const board = follow({ game: id, events: "game,alert" }, (event, data) => {
+    if (event === "heartbeat") return;
+    if (!board.games.has(id)) timelines.clear();
+    else if (event !== "connection") retell();
+    for (const copy of timelines.values()) copy.follow(event, data);
+    redraw();
+  });
+
+  function rowsOf(forecaster) {
+    if (!timelines.has(forecaster)) timelines.set(forecaster, timeline(id, forecaster, redraw));
+    return timelines.get(forecaster).value?.rows;
+  }
+
+  function draw() {
+    const game = board.games.get(id);
+    $("#detail").hidden = !game;
+    render($("#scoreboard"), game ? scoreboard(game, story, board) : board.ready && missing());
+    const rows = game && rowsOf(game.forecaster);
+    if (!rows) return;
+    document.title = `${versus(game)} · winprob`;
+    $("#detail").style.cssText = kit(game);
+
+    const names = Object.keys(game.others).sort();
+    const colour = (name) => OTHER_COLOURS[names.indexOf(name) % OTHER_COLOURS.length];
+    const chosen = names.filter((name) => options.with?.split(",").includes(name));
+    render($("#others"), names.map((name) => h(
+      "label.check",
+      { "data-key": name, style: `--line: ${colour(name)}` },
+      h("input", { type: "checkbox", name: "with", value: name, checked: chosen.includes(name) }),
+      name,
+    )));
+    const real = allow("axis", rows.some((row) => row.time), "This game's source gives no times of day");
+    const even = allow("spread", game.prior !== "none", "This game has no spread");
+    const others = chosen.map((name) => ({ name, colour: colour(name), rows: rowsOf(name) ?? [] }));
+    const byId = new Map(rows.map((row) => [row.play_id, row]));
+    const biggest = story.biggest_plays.map((play) => byId.get(play.play_id)).filter(Boolean);
+
+    chart.draw({ game, rows, others, biggest, real, even, maxima: values(form).maxima, marks: board.marks(game) });
+    render($("#biggest"), biggestPlays(game, biggest));
+    render($("#box"), boxScore(game, story.players));
+    render($("#alerts"), alertList(alerts));
+  }
+
+  /** Whether the second of a pair of choices is both possible and chosen. */
+  function allow(name, possible, reason) {
+    const [usual, other] = form.elements[name];
+    other.disabled = !possible;
+    other.parentElement.title = possible ? "" : reason;
+    if (!possible) usual.checked = true;
+    return other.checked;
+  }
+
+  bind(form, redraw);
+  $("#csv").href = api(gamePath(id, "timeline"), { format: "csv" });
+  $("#png").onclick = () => chart.download();
+  $("#biggest").onclick = ({ target }) => chart.point(target.closest("button")?.value);
+}
+
+function scoreboard(game, story, board) {
+  const { display } = game;
+  return h(
+    "section.panel.stack",
+    showing(game, board),
+    h("header.row", h("h1.unseen", versus(game)), h("span.muted", dayOf(game)), h("span.push", marks(board.marks(game)))),
+    faceoff(game, { nickname: true }),
+    facts([
+      ["Spread", display.spread],
+      ...SIDES.map((side) => [`${display[side]} peak`, game.rows > 0 && display[`${side}_peak`]]),
+      ["Leverage", display.leverage],
+      ["Excitement", game.rows > 0 && story.excitement?.toFixed(1)],
+      ["Comeback", story.comeback_text],
+      ["Model", game.forecaster],
+      ["Last play", game.status === "live" && h("span.last", game.text)],
+    ]),
+  );
+}
+
+const missing = () =>
+  empty("No such game", "It is not known here, has not started in this delayed view, or is hidden. ", h("a", { href: link("game") }, "Find a game"));

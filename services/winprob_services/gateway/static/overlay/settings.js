@@ -1,0 +1,35 @@
+// The overlay's options, from its address or from CasparCG's update().
+
+export const CHOICES = {
+  view: ["bar", "chart", "crawl"],
+  stale: ["flag", "hide"],
+  position: ["bottom", "bottom-left", "bottom-right", "top", "top-left", "top-right"],
+  autoplay: ["on", "off"],
+};
+export const NAMES = [...Object.keys(CHOICES), "scale", "team", "game", "delay", "token"];
+
+/** The settings that `given` stands for. A misspelt delay would give the game away, so nothing is ignored. */
+export function settingsOf(given) {
+  const unknown = Object.keys(given).find((name) => !NAMES.includes(name));
+  if (unknown) throw new Error(`there is no option "${unknown}"; the options are ${NAMES.join(", ")}`);
+  const settings = { ...given, scale: Number(given.scale || 1) };
+  if (!(settings.scale >= 0.5 && settings.scale <= 1.5)) throw new Error("scale must be a number from 0.5 to 1.5");
+  for (const [name, choices] of Object.entries(CHOICES)) {
+    settings[name] = given[name]?.toLowerCase() || choices[0];
+    if (!choices.includes(settings[name])) throw new Error(`${name} must be one of ${choices.join(", ")}`);
+  }
+  return settings;
+}
+
+/** The options in CasparCG's template data, which is XML or JSON. Its clients add keys of their own. */
+export function templateData(data) {
+  const text = typeof data === "string" ? data.trim() : JSON.stringify(data);
+  const entries = text?.startsWith("<") ? components(text) : Object.entries(JSON.parse(text || "{}"));
+  return Object.fromEntries(entries.filter(([name]) => NAMES.includes(name)).map(([name, value]) => [name, String(value ?? "")]));
+}
+
+function components(xml) {
+  const parsed = new DOMParser().parseFromString(xml, "text/xml");
+  if (parsed.querySelector("parsererror")) throw new Error("the template data is not well-formed XML");
+  return [...parsed.querySelectorAll("componentData")].map((part) => [part.id, part.querySelector("data")?.getAttribute("value")]);
+}
