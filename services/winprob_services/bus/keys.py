@@ -5,6 +5,7 @@ from zlib import crc32
 
 FORMAT = "winprob:{hub}:format"
 IDENTITIES = "winprob:{hub}:identities"  # Hash: date and teams -> game id.
+REPLAYED = "winprob:{hub}:replayed"  # Hash: a recording -> the time up to which it has been sent.
 REJECTED = "winprob:{hub}:rejected"  # Capped stream: service, source, game_id, reason, message.
 
 HUB_CURSOR = "winprob:{hub}:cursor"

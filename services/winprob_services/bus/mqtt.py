@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 PORTS = {"mqtt": 1883, "mqtts": 8883}
 OPTIONS = ("client_id", "cafile", "certfile", "keyfile")
 KEEPALIVE_S = 10
+MAX_WAITING = 100_000  # More than a broker can have unacknowledged, so only a flood at QoS 0 meets it.
 
 # The callers report each failure once, in their own words.
 _SILENT = logging.Logger("mqtt", logging.CRITICAL)
@@ -76,6 +77,7 @@ class Broker:
             identifier=self.client_id or session,
             clean_session=session is None,
             keepalive=KEEPALIVE_S,
+            max_queued_incoming_messages=MAX_WAITING,
             logger=_SILENT,
         )
 

@@ -13,9 +13,10 @@ from msgspec import msgpack
 
 from winprob.errors import InputError
 from winprob.feeds.files import read_games
-from winprob.game.details import Game
+from winprob.game.points import Point
 from winprob_services.ingest.outlet import Outlet
-from winprob_services.ingest.replay import Showing, backfill, off_the_loop, show
+from winprob_services.ingest.recorder import is_recording
+from winprob_services.ingest.replay import Rerun, Showing, backfill, off_the_loop, show
 from winprob_services.ingest.settings import IngestSettings
 
 log = logging.getLogger(__name__)
@@ -24,10 +25,19 @@ MOST_GAMES_AT_ONCE = 15  # A full night. Only games with no date, or made-up one
 
 
 async def replay_files(outlet: Outlet, settings: IngestSettings, paths: Sequence[Path]) -> None:
-    await replay(outlet, settings, _read(outlet, paths, Path(settings.games) if settings.games else None))
+    recordings = [path for path in paths if await asyncio.to_thread(is_recording, path)]
+    files = [path for path in paths if path not in recordings]
+    async with asyncio.TaskGroup() as tasks:
+        if files:
+            table = Path(settings.games) if settings.games else None
+            tasks.create_task(replay(outlet, settings, _read(outlet, files, table)))
+        for folder in recordings:
+            from winprob_services.ingest.recording import replay_recording
+
+            tasks.create_task(replay_recording(outlet.intake, settings, folder))
 
 
-async def replay(outlet: Outlet, settings: IngestSettings, games: AsyncIterator[Game]) -> None:
+async def replay(outlet: Outlet, settings: IngestSettings, games: AsyncIterator[Rerun]) -> None:
     """Flat out as they are read, or else night after night without the idle hours."""
     if settings.pace == math.inf:
         async for game in games:
@@ -52,25 +62,26 @@ async def replay(outlet: Outlet, settings: IngestSettings, games: AsyncIterator[
         )
 
 
-async def _read(outlet: Outlet, paths: Sequence[Path], table: Path | None) -> AsyncIterator[Game]:
+async def _read(outlet: Outlet, paths: Sequence[Path], table: Path | None) -> AsyncIterator[Rerun]:
     errors: list[InputError] = []
+    espn: dict[str, list[Point]] = {}
 
     async def report() -> None:
         while errors:
             await outlet.reject(errors.pop(0))
 
     try:
-        async for game in off_the_loop(read_games(paths, table, errors.append)):
+        async for game in off_the_loop(read_games(paths, table, errors.append, espn)):
             await report()
-            yield game
+            yield Rerun(*game, espn.pop(game.details.game_id, ()))
     except InputError as error:  # The table of games is unusable.
         errors.append(error)
     await report()
 
 
-def _pack(game: Game) -> bytes:
+def _pack(game: Rerun) -> bytes:
     return zlib.compress(msgpack.encode(game), 1)
 
 
-def _unpack(packed: bytes) -> Game:
-    return msgpack.decode(zlib.decompress(packed), type=Game)
+def _unpack(packed: bytes) -> Rerun:
+    return msgpack.decode(zlib.decompress(packed), type=Rerun)

@@ -8,14 +8,17 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import TypeVar
 
+from msgspec import json
 from msgspec.structs import replace
 
 from winprob.game.details import Details
+from winprob_services.bus import keys
 from winprob_services.bus.commit import Rejection, reject
 from winprob_services.bus.connection import BUS_ERRORS, RETRY_S, Bus
 from winprob_services.bus.inputs import Describe, GameInput
 from winprob_services.bus.limits import MAX_BACKLOG
 from winprob_services.bus.publish import Busy, Publisher
+from winprob_services.bus.updates import Ticker
 from winprob_services.ingest.identity import Identities
 from winprob_services.ingest.metrics import Metrics
 from winprob_services.ingest.recorder import Recorder
@@ -49,6 +52,7 @@ class Outlet:
     rank: int
     replayed: bool = False
     quiet: bool = False
+    muted: bool = False  # Redis has had all this before; it is read again only for the reader's own state.
 
     def stamp(self, game_id: str) -> tuple[str, str, float, int, bool]:
         """The fields that every message begins with."""
@@ -60,6 +64,10 @@ class Outlet:
 
     async def identify(self, details: Details) -> str:
         return await patiently(lambda: self.intake.identities.claim(details))
+
+    async def ticker(self, game_id: str) -> Ticker | None:
+        stored = await patiently(lambda: self.intake.bus.redis.hget(keys.GAMES, game_id))
+        return json.decode(stored, type=Ticker) if stored else None
 
     async def offer(self, messages: Sequence[GameInput], backlog: int = MAX_BACKLOG) -> None:
         """Commit the messages, or raise Busy or InputError."""
@@ -74,10 +82,12 @@ class Outlet:
     async def send(self, messages: Sequence[GameInput]) -> None:
         """Commit the messages, however long that takes. Raises InputError past a limit."""
         backlog = BACKFILL_BACKLOG if self.quiet else MAX_BACKLOG
-        if messages:
+        if messages and not self.muted:
             await patiently(lambda: self.offer(messages, backlog))
 
     async def reject(self, reason: object, game_id: str = "", message: bytes = b"") -> None:
+        if self.muted:
+            return
         self.intake.bad_inputs += 1
         self.intake.metrics.rejected.labels(self.source).inc()
         log.warning("%s", reason)

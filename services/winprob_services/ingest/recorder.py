@@ -28,6 +28,10 @@ class Received(NamedTuple):
         return cls(float(at), source, int(rank), kind, key, path)
 
 
+def is_recording(path: Path) -> bool:
+    return path.name.endswith(SUFFIX) or any(path.rglob(f"*{SUFFIX}"))
+
+
 class Recorder:
     def __init__(self, folder: str) -> None:
         self._folder = Path(folder)

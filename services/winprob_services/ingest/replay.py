@@ -4,16 +4,15 @@ import asyncio
 from bisect import bisect_right
 from collections.abc import AsyncIterator, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import TypeVar
-
-import msgspec
+from typing import NamedTuple, TypeVar
 
 from winprob.errors import InputError
-from winprob.game.details import Game
-from winprob_services.bus import keys
-from winprob_services.bus.inputs import GameInput, Put, Snapshot
-from winprob_services.bus.updates import Ticker
-from winprob_services.ingest.outlet import Outlet, patiently
+from winprob.feeds.espn import FORECASTER
+from winprob.game.details import Details
+from winprob.game.plays import Play
+from winprob.game.points import Point
+from winprob_services.bus.inputs import Forecast, GameInput, Put, Snapshot
+from winprob_services.ingest.outlet import Outlet
 from winprob_services.ingest.pacing import offsets, plays_before
 
 T = TypeVar("T")
@@ -25,13 +24,25 @@ async def off_the_loop(items: Iterator[T]) -> AsyncIterator[T]:
         yield item
 
 
-async def backfill(outlet: Outlet, game: Game) -> None:
+class Rerun(NamedTuple):
+    details: Details
+    plays: list[Play]
+    espn: Sequence[Point] = ()  # ESPN's own probabilities, where the file has them.
+
+    def forecasts(self, outlet: Outlet, game_id: str, plays: Sequence[Play]) -> list[GameInput]:
+        """Those that go with some of the plays."""
+        ids = {play.play_id for play in plays} if self.espn else set()
+        points = [point for point in self.espn if point.play_id in ids]
+        return [Forecast(*outlet.stamp(game_id), FORECASTER, points)] if points else []
+
+
+async def backfill(outlet: Outlet, game: Rerun) -> None:
     """Send a whole game at once, announcing nothing."""
     outlet = replace(outlet, quiet=True)
     game_id = await outlet.identify(game.details)
     messages: list[GameInput] = [outlet.describe(game_id, game.details)]
     if game.plays:
-        messages.append(Snapshot(*outlet.stamp(game_id), game.plays))
+        messages += Snapshot(*outlet.stamp(game_id), game.plays), *game.forecasts(outlet, game_id, game.plays)
     try:
         await outlet.send(messages)
     except InputError as error:
@@ -43,17 +54,16 @@ class Showing:
     """A game that is to be replayed at its own pace."""
 
     outlet: Outlet
-    game: Game
+    game: Rerun
     game_id: str
     due: list[float]  # For each play, in seconds from now at real pace. What is negative is catching up.
     finished: bool  # Redis has it to its end already.
 
     @classmethod
-    async def of(cls, outlet: Outlet, game: Game, start: tuple[int, float] | None = None) -> "Showing":
+    async def of(cls, outlet: Outlet, game: Rerun, start: tuple[int, float] | None = None) -> "Showing":
         """From `start`, a period and a clock, or from where Redis has the game if that is later."""
         game_id = await outlet.identify(game.details)
-        stored = await patiently(lambda: outlet.intake.bus.redis.hget(keys.GAMES, game_id))
-        ticker = msgspec.json.decode(stored, type=Ticker) if stored else None
+        ticker = await outlet.ticker(game_id)
         past = plays_before(game.plays, *start) if start else 0
         if ticker and ticker.source == outlet.source:
             past = max(past, ticker.rows)
@@ -70,18 +80,20 @@ async def show(showings: Sequence[Showing], pace: float) -> None:
 
 async def _show(showing: Showing, pace: float) -> None:
     outlet, game_id, due, plays = showing.outlet, showing.game_id, showing.due, showing.game.plays
-    clock = asyncio.get_running_loop().time
+    clock, forecasts = asyncio.get_running_loop().time, showing.game.forecasts
     sent = sum(offset < 0 for offset in due)
     opening: list[GameInput] = [outlet.describe(game_id, showing.game.details)]
     if sent:  # As a snapshot, because what Redis has may be from a file of another format.
-        opening.append(Snapshot(*replace(outlet, quiet=True).stamp(game_id), plays[:sent]))
+        quietly = replace(outlet, quiet=True)
+        opening += Snapshot(*quietly.stamp(game_id), plays[:sent]), *forecasts(quietly, game_id, plays[:sent])
     try:
         await outlet.send(opening)
         began = clock()
         while sent < len(plays):
             await asyncio.sleep(began + due[sent] / pace - clock())
             upto = bisect_right(due, max((clock() - began) * pace, due[sent]))
-            await outlet.send([Put(*outlet.stamp(game_id), plays[sent:upto])])
+            some = plays[sent:upto]
+            await outlet.send([Put(*outlet.stamp(game_id), some), *forecasts(outlet, game_id, some)])
             sent = upto
     except InputError as error:
         await outlet.reject(f"game {game_id}: {error}", game_id)

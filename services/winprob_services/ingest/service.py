@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -15,7 +16,7 @@ from winprob_services.bus.publish import Busy, pulse
 from winprob_services.ingest.metrics import metrics_of
 from winprob_services.ingest.outlet import Intake, Outlet, patiently
 from winprob_services.ingest.settings import IngestSettings
-from winprob_services.ingest.sources import kind_of
+from winprob_services.ingest.sources import POLLED, Kind, kind_of
 
 _PULSE_POLL_S = 0.02
 
@@ -40,14 +41,41 @@ async def serve(
 
 
 async def _follow(intake: Intake, settings: IngestSettings, sources: Sequence[str]) -> None:
-    """Each source's module is imported only if it is used, which keeps start-up short."""
-    paths = {Path(source): rank for rank, source in enumerate(sources) if kind_of(source) == "path"}
+    """A source's module is imported only if it is used, which keeps start-up short."""
+    ranked: defaultdict[Kind, dict[str, int]] = defaultdict(dict)
+    for rank, source in enumerate(sources):
+        ranked[kind_of(source)][source] = rank
+
+    def outlet(kind: Kind, name: str, replayed: bool = False) -> Outlet:
+        return Outlet(intake, name, min(ranked[kind].values()), replayed)
+
     async with asyncio.TaskGroup() as tasks:
-        if paths:
+        if "path" in ranked:
             from winprob_services.ingest.files import replay_files
 
-            outlet = Outlet(intake, "file", min(paths.values()), replayed=True)
-            tasks.create_task(replay_files(outlet, settings, list(paths)))
+            tasks.create_task(
+                replay_files(outlet("path", "file", True), settings, list(map(Path, ranked["path"])))
+            )
+        if "past_game" in ranked:
+            from winprob_services.ingest.past_games import replay_past_games
+
+            game_ids = [source[4:] for source in ranked["past_game"]]
+            tasks.create_task(replay_past_games(outlet("past_game", "nba", True), settings, game_ids))
+        if "sim" in ranked:
+            from winprob_services.ingest.sim import simulate
+
+            tasks.create_task(simulate(outlet("sim", "sim", True), settings))
+        for number, (url, rank) in enumerate(ranked.get("mqtt", {}).items(), 1):
+            from winprob_services.ingest.mqtt import subscribe
+
+            tasks.create_task(
+                subscribe(Outlet(intake, f"mqtt{number if number > 1 else ''}", rank), settings, url)
+            )
+        if polled := [kind for kind in ranked if kind in POLLED]:
+            from winprob_services.ingest.providers import feeds_of
+
+            for feed in feeds_of([outlet(kind, kind) for kind in polled], settings):
+                tasks.create_task(feed.follow())
 
 
 async def _tick_for_ever(intake: Intake) -> None:

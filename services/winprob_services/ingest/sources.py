@@ -14,6 +14,8 @@ from winprob_services.ingest.settings import IngestSettings
 
 Kind = Literal["nba", "espn", "sportradar", "sim", "past_game", "mqtt", "path"]
 
+POLLED = ("nba", "espn", "sportradar")
+
 _NAMED: dict[str, Kind] = {"nba": "nba", "espn": "espn", "sportradar": "sportradar", "sim": "sim"}
 _CHOICES = "a file, a folder, nba, nba:GAME_ID, espn, sportradar, mqtt://... or sim"
 

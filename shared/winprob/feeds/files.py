@@ -14,6 +14,7 @@ from winprob.feeds.games_table import read_games_table
 from winprob.feeds.play_tables import read_play_table
 from winprob.game import rules
 from winprob.game.details import Details, Game
+from winprob.game.points import Point
 from winprob.tables import column_key, read_table
 
 MAX_JSON_BYTES = 500_000_000
@@ -21,11 +22,16 @@ START_BYTES = 4096
 NOTES = (".md", ".rst", ".html", ".png", ".jpg", ".pdf")  # What a folder of games may hold beside them.
 
 
-def read_games(paths: Iterable[Path], games_table: Path | None, on_error: OnError) -> Iterator[Game]:
+def read_games(
+    paths: Iterable[Path],
+    games_table: Path | None,
+    on_error: OnError,
+    espn: dict[str, list[Point]] | None = None,
+) -> Iterator[Game]:
     """Each game once, in the order of the input, holding one file in memory at a time.
 
     Unfinished games come last, because a later file may have more of them. A file or a game that
-    cannot be read goes to `on_error`, and the rest carry on.
+    cannot be read goes to `on_error`, and the rest carry on. ESPN's own probabilities go to `espn`.
     """
     known = read_games_table(games_table, on_error) if games_table else {}
     files = [file for path in paths for file in _files(path, games_table, on_error)]
@@ -33,7 +39,7 @@ def read_games(paths: Iterable[Path], games_table: Path | None, on_error: OnErro
     unfinished: dict[str, Game] = {}
     for file in sorted(dict.fromkeys(files), key=lambda file: not _is_listing(file)):
         try:
-            for details, plays in _read_file(file, known, on_error):
+            for details, plays in _read_file(file, known, on_error, {} if espn is None else espn):
                 game_id = details.game_id
                 game = Game(with_known(details, known.get(game_id)), plays)
                 if not plays:
@@ -96,7 +102,9 @@ def _reach(game: Game) -> tuple[float, int]:
     return rules.elapsed(game.plays[-1].period, game.plays[-1].clock), len(game.plays)
 
 
-def _read_file(file: Path, known: dict[str, Details], on_error: OnError) -> Iterable[Game]:
+def _read_file(
+    file: Path, known: dict[str, Details], on_error: OnError, espn: dict[str, list[Point]]
+) -> Iterable[Game]:
     piped = None if file.is_file() else file.read_bytes()  # A pipe can be read only once.
     start = (_start(file) if piped is None else piped[:START_BYTES]).removeprefix(b"\xef\xbb\xbf").lstrip()
     if start.startswith((b"{", b"[")):
@@ -108,7 +116,7 @@ def _read_file(file: Path, known: dict[str, Details], on_error: OnError) -> Iter
         document = _first_document(file, content)
         for json_format in JSON_FORMATS:
             if json_format.recognises(document):
-                return json_format.read(Input(file, content, document, known, on_error))
+                return json_format.read(Input(file, content, document, known, on_error, espn))
         first = document[0] if isinstance(document, list) and document else document
         if not (isinstance(first, dict) and "gameid" in map(column_key, first)):
             raise _unknown_format(file, first if isinstance(first, dict) else ())

@@ -12,10 +12,8 @@ from msgspec import Meta, Struct
 
 from winprob.errors import InputError
 from winprob.game import rules
-from winprob.game.details import Details, Game, GameId, SeasonType, Spread
-from winprob.game.playlist import PlayList
+from winprob.game.details import Details, GameId, SeasonType, Spread
 from winprob.game.plays import (
-    MAX_PLAYS,
     MAX_TEXT,
     Clock,
     Count,
@@ -129,13 +127,14 @@ def changes_of(messages: Iterable[Message]) -> list[Changes]:
         if (game := games.get(message.game_id)) is None:
             game = games[message.game_id] = Changes(Details(message.game_id))
         try:
-            _add(game, message)
+            add(game, message)
         except ValueError as error:
             raise InputError(f"{error} - at `$[{number}]`") from None
     return list(games.values())
 
 
-def _add(game: Changes, message: Message) -> None:
+def add(game: Changes, message: Message) -> None:
+    """Raises ValueError for an impossible message."""
     if message.league.lower() != rules.LEAGUE:
         raise ValueError(f"this is a game of {message.league}, and only NBA games are scored")
     if details := _details(message):
@@ -232,17 +231,3 @@ def _timestamp(instant: float | datetime.datetime | None) -> float | None:
     if not 1970 < instant.year < 2200:
         raise ValueError(f"no game is played in the year {instant.year}")
     return instant.timestamp()
-
-
-def read_file(body: bytes) -> list[Game]:
-    """The games as they stand after every message."""
-    return [Game(changes.details, _settled(changes)) for changes in changes_of(decode_messages(body))]
-
-
-def _settled(changes: Changes) -> list[Play]:
-    plays: PlayList[Play] = PlayList(MAX_PLAYS)
-    for step in changes.steps:
-        edit = plays.put(step) if isinstance(step, list) else plays.delete([step.play_id], step.revision)
-        if edit:
-            plays.apply(edit)
-    return [msgspec.structs.replace(play, sequence=k) for k, play in enumerate(plays.plays)]

@@ -1,0 +1,59 @@
+"""ESPN's scoreboard and summaries. Its own probabilities go on as an outside forecaster's."""
+
+import datetime
+from collections.abc import Mapping
+from typing import Any
+
+from winprob.errors import InputError
+from winprob.feeds import espn
+from winprob.feeds.documents import OnError
+from winprob.game.details import Details
+from winprob.game.plays import Play
+from winprob_services.bus.inputs import Forecast, GameInput, Snapshot
+from winprob_services.ingest.feed import Feed, Followed
+from winprob_services.ingest.outlet import Outlet
+from winprob_services.ingest.settings import IngestSettings
+
+SLOWER = 5  # The API is unofficial, and its documents are large.
+PREGAME_POLLS = 30  # Before a game its summary has only the line.
+
+
+class Espn(Feed):
+    SCHEDULE_POLLS = 3
+
+    def __init__(self, outlet: Outlet, settings: IngestSettings) -> None:
+        super().__init__(outlet, settings)
+        self.poll_s *= SLOWER
+        self._url = settings.espn_url.rstrip("/")
+
+    def schedule_url(self, today: datetime.date) -> str:
+        return f"{self._url}/scoreboard?dates={today:%Y%m%d}"
+
+    def game_url(self, key: str) -> str:
+        return f"{self._url}/summary?event={key}"
+
+    def read_schedule(self, document: Any, on_error: OnError) -> Mapping[str, Details]:
+        return {details.game_id: details for details in espn.read_scoreboard(document, on_error)}
+
+    async def take_game(self, key: str, document: Any) -> Play | None:
+        details, line, plays, points = espn.read_summary(document)
+        if details.game_id != key:
+            raise InputError("the answer is not this game's summary")
+        game = await self.enter(key, details)
+        if not plays:
+            await self.price(game, line, late=line)
+            return None
+        game_id = await self.note_plays(game, plays)
+        await self.price(game, line, late=line)  # Once a game is on, it is the closing line.
+        messages: list[GameInput] = [Snapshot(*self.outlet.stamp(game_id), plays)]
+        if points:
+            messages.append(Forecast(*self.outlet.stamp(game_id), espn.FORECASTER, points, whole=True))
+        await self.outlet.send(messages)
+        return plays[-1]
+
+    def is_due(self, game: Followed) -> bool:
+        return True
+
+    def wait_s(self, game: Followed) -> float:
+        slow_s = self.poll_s * PREGAME_POLLS
+        return super().wait_s(game) if game.tips_within(slow_s) else slow_s

@@ -1,0 +1,252 @@
+"""What the polled feeds share: a schedule, and each game on it followed to its last correction."""
+
+import asyncio
+import datetime
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any, ClassVar
+
+import aiohttp
+
+from winprob.errors import InputError
+from winprob.feeds import nba
+from winprob.feeds.documents import OnError
+from winprob.feeds.json_stream import decode
+from winprob.feeds.lines import Line
+from winprob.game import rules
+from winprob.game.details import Details
+from winprob.game.machine import replay
+from winprob.game.plays import Play
+from winprob.game.state import FINAL
+from winprob_services.ingest.fetching import Client, FeedError, Poller
+from winprob_services.ingest.outlet import Outlet, patiently
+from winprob_services.ingest.settings import IngestSettings
+
+CORRECTIONS_S = 4 * 3600  # The NBA has edited a play three and a half hours later.
+GIVE_UP_S = 8 * 3600  # On a game with no news.
+FORGET_S = 3 * 86_400
+CLAIM_BEFORE_TIP_S = 900
+IDLE_FACTOR = 5  # How much less often a schedule is read when no game is near.
+MAX_GAMES = 200
+
+_HEADERS = {"User-Agent": "Mozilla/5.0 (compatible; winprob)", "Accept": "application/json"}
+
+
+@dataclass
+class Followed:
+    """One game as one feed has it."""
+
+    key: str  # What the feed's URLs call it.
+    details: Details
+    game_id: str | None = None  # None while another feed is left to name it.
+    described: Details | None = None
+    priced: bool = False  # This feed has sent its line.
+    last_play: Play | None = None
+    news_at: float = field(default_factory=time.time)
+    over_at: float | None = None
+    wake: asyncio.Event = field(default_factory=asyncio.Event)
+    task: asyncio.Task[None] | None = None
+
+    @property
+    def has_begun(self) -> bool:
+        return self.last_play is not None or self.details.status in ("live", "final")
+
+    @property
+    def is_worth_polling(self) -> bool:
+        now = time.time()
+        if self.details.status in ("postponed", "abandoned"):
+            return False
+        if self.over_at is not None:
+            return now - self.over_at < CORRECTIONS_S
+        return now - max(self.news_at, self.details.tip_off or 0) < GIVE_UP_S
+
+    def tips_within(self, seconds: float) -> bool:
+        return self.has_begun or time.time() + seconds >= (self.details.tip_off or float("inf"))
+
+
+class Feed(ABC):
+    """`receive` translates a document, live or recorded. `follow` fetches them, for ever."""
+
+    HEADERS: ClassVar[Mapping[str, str]] = {}
+    SCHEDULE_POLLS: ClassVar[int] = 5  # Polls of a game for each one of the schedule.
+
+    def __init__(self, outlet: Outlet, settings: IngestSettings) -> None:
+        self.outlet = outlet
+        self.settings = settings
+        self.poll_s = settings.poll_seconds
+        self.games: dict[str, Followed] = {}
+        self.namers: Sequence[Feed] = ()  # Other feeds, which know games by the NBA's ids.
+        self.has_asked = asyncio.Event()
+        self.has_schedule = False
+
+    @abstractmethod
+    def schedule_url(self, today: datetime.date) -> str: ...
+
+    @abstractmethod
+    def game_url(self, key: str) -> str: ...
+
+    @abstractmethod
+    def read_schedule(self, document: Any, on_error: OnError) -> Mapping[str, Details]: ...
+
+    @abstractmethod
+    async def take_game(self, key: str, document: Any) -> Play | None:
+        """Send a game's document on, and return its latest play."""
+
+    async def receive(self, kind: str, key: str, body: bytes) -> Play | None:
+        """The latest play in the document, if it has any. Raises InputError."""
+        await self.outlet.record(kind, key, body)
+        return await self.take(kind, key, decode(body))
+
+    async def take(self, kind: str, key: str, document: Any) -> Play | None:
+        if kind == "game":
+            return await self.take_game(key, document)
+        errors: list[InputError] = []
+        listed = self.read_schedule(document, errors.append)
+        self.has_schedule = True
+        for own_key, details in listed.items():
+            try:
+                await self.enter(own_key, details)
+            except InputError as error:
+                errors.append(error)
+        for refused in errors:
+            await self.outlet.reject(f"{self.outlet.source}: {refused}")
+        return None
+
+    async def enter(self, key: str, details: Details) -> Followed:
+        """Note what the feed now says of a game, and pass on what is new."""
+        if (game := self.games.get(key)) is None:
+            if len(self.games) >= MAX_GAMES:
+                raise InputError(f"too many games: the limit is {MAX_GAMES} in three days")
+            game = self.games[key] = Followed(key, details)
+        # A stale copy cannot take a game back to before its tip.
+        if not (details.status == "scheduled" and game.details.status in ("live", "final")):
+            if details.status != game.details.status:
+                game.news_at, game.over_at = time.time(), None
+                game.wake.set()
+            game.details = details
+        if game.details.status == "final":
+            game.over_at = game.over_at or time.time()
+        await self._describe(game)
+        return game
+
+    async def _describe(self, game: Followed) -> None:
+        if game.described == (details := game.details):
+            return
+        can_wait = not game.has_begun and (self.outlet.replayed or not game.tips_within(CLAIM_BEFORE_TIP_S))
+        if can_wait and any(feed.has_schedule for feed in self.namers):
+            game.game_id = await patiently(lambda: self.outlet.intake.identities.join(details))
+        else:
+            game.game_id = await self.outlet.identify(details)
+        if game.game_id:
+            await self.outlet.send([self.outlet.describe(game.game_id, details)])
+            game.described = details
+
+    async def price(self, game: Followed, line: Line, late: Line) -> None:
+        """Send the line until tip-off freezes it. After that, only a game that has none takes `late`."""
+        if game.game_id is None or (game.has_begun and game.priced):
+            return
+        ticker = await self.outlet.ticker(game.game_id)
+        if game.has_begun or (ticker and ticker.rows):
+            line = Line() if game.priced or (ticker and ticker.prior != "none") else late
+        if line != Line():
+            await self.outlet.send([self.outlet.describe(game.game_id, line.on(Details(game.game_id)))])
+            game.priced = True
+
+    async def note_plays(self, game: Followed, plays: Sequence[Play]) -> str:
+        """Note how far a game has got, and return the id to send its plays under."""
+        last = plays[-1]
+        if game.last_play and last.play_id != game.last_play.play_id:
+            self.outlet.note_lag(last.time)
+        game.last_play, game.news_at = last, time.time()
+        is_over = last.period >= rules.PERIODS and replay(plays)[-1].phase == FINAL
+        game.over_at = (game.over_at or game.news_at) if is_over else None
+        await self._describe(game)
+        return game.game_id or game.details.game_id
+
+    def note_heard(self, games: Iterable[Followed]) -> None:
+        for game in games:
+            if game.game_id and game.task and not game.task.done():
+                self.outlet.intake.heard[game.game_id, self.outlet.source] = time.time()
+
+    def connect(self, session: aiohttp.ClientSession) -> Client:
+        return Client(session, self.settings.feed_timeout, {})
+
+    def session(self) -> aiohttp.ClientSession:
+        # No limit on connections, so that games that hang leave room for the rest.
+        return aiohttp.ClientSession(
+            connector=aiohttp.TCPConnector(limit=0),
+            headers=_HEADERS | dict(self.HEADERS),
+            timeout=aiohttp.ClientTimeout(),
+        )
+
+    def poller(self, client: Client, kind: str, key: str = "") -> Poller:
+        what = f"{kind} {key}".strip()
+        return Poller(client, self.outlet, what, self.poll_s, partial(self.receive, kind, key))
+
+    async def follow(self) -> None:
+        async with self.session() as session, asyncio.TaskGroup() as tasks:
+            client = self.connect(session)
+            tasks.create_task(self.follow_more(client))
+            with suppress(TimeoutError):
+                async with asyncio.timeout(client.timeout_s):
+                    await asyncio.gather(*(feed.has_asked.wait() for feed in self.namers))
+            tasks.create_task(self._follow_schedule(client))
+            while True:
+                self._review(client, tasks)
+                await asyncio.sleep(min(self.poll_s, 0.25))
+
+    async def follow_more(self, client: Client) -> None:  # noqa: B027
+        """Whatever the feed has besides a schedule and games."""
+
+    async def _follow_schedule(self, client: Client) -> None:
+        poller = self.poller(client, "schedule")
+        while True:
+            try:
+                await poller.poll(self.schedule_url(nba.league_date(time.time())))
+            except FeedError as error:
+                self.has_asked.set()
+                await poller.backoff.failed(error)
+                continue
+            self.has_asked.set()
+            near = any(game.over_at is None and game.tips_within(3600) for game in self.games.values())
+            await asyncio.sleep(self.poll_s * self.SCHEDULE_POLLS * (1 if near else IDLE_FACTOR))
+
+    def _review(self, client: Client, tasks: asyncio.TaskGroup) -> None:
+        for game in list(self.games.values()):
+            if game.task and not game.task.done():
+                continue
+            if game.is_worth_polling:
+                game.task = tasks.create_task(self._follow_game(client, game))
+            elif time.time() - game.news_at > FORGET_S:
+                del self.games[game.key]
+
+    async def _follow_game(self, client: Client, game: Followed) -> None:
+        poller = self.poller(client, "game", game.key)
+        while game.is_worth_polling:
+            game.wake.clear()
+            try:
+                if self.is_due(game):
+                    await poller.poll(self.game_url(game.key))
+                    self.note_heard([game])
+            except FeedError as error:
+                # The NBA answers 403 for a game that has yet to start.
+                if game.has_begun or error.cause not in ("403", "404") or error.retry_after_s:
+                    await poller.backoff.failed(error, self.wait_s(game) if game.over_at else 0)
+                    continue
+            with suppress(TimeoutError):
+                async with asyncio.timeout(self.wait_s(game)):
+                    await game.wake.wait()
+        self.outlet.intake.heard.pop((game.game_id or "", self.outlet.source), None)
+
+    def is_due(self, game: Followed) -> bool:
+        """A schedule can be late or stale, so a game is tried from its listed time."""
+        return game.tips_within(0)
+
+    def wait_s(self, game: Followed) -> float:
+        if game.over_at is not None:
+            return max(self.poll_s, (time.time() - game.over_at) / 10)
+        return self.poll_s * (1 if game.has_begun else 2)

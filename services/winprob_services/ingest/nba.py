@@ -1,0 +1,78 @@
+"""The NBA's liveData: scoreboard, odds and play-by-play."""
+
+import asyncio
+import datetime
+from collections.abc import Mapping
+from typing import Any, ClassVar
+
+from msgspec.structs import replace
+
+from winprob.errors import InputError
+from winprob.feeds import nba_live, nba_odds, nba_scoreboard
+from winprob.feeds.documents import OnError
+from winprob.feeds.formats import has
+from winprob.feeds.listings import timestamp
+from winprob.game.details import Details
+from winprob.game.plays import Play
+from winprob_services.bus.inputs import Snapshot
+from winprob_services.ingest.feed import Feed
+from winprob_services.ingest.fetching import Client, FeedError
+from winprob_services.ingest.outlet import Outlet
+from winprob_services.ingest.settings import IngestSettings
+
+ODDS_POLLS = 30  # Polls of a game for each one of the odds.
+
+
+class Nba(Feed):
+    HEADERS: ClassVar[Mapping[str, str]] = {"Referer": "https://www.nba.com/"}  # Without it, 403.
+
+    def __init__(self, outlet: Outlet, settings: IngestSettings) -> None:
+        super().__init__(outlet, settings)
+        self.url = settings.nba_url.rstrip("/")
+        self._odds: dict[str, nba_odds.Odds] = {}
+
+    def schedule_url(self, today: datetime.date) -> str:
+        return f"{self.url}/scoreboard/todaysScoreboard_00.json"
+
+    def game_url(self, key: str) -> str:
+        return f"{self.url}/playbyplay/playbyplay_{key}.json"
+
+    def read_schedule(self, document: Any, on_error: OnError) -> Mapping[str, Details]:
+        return {details.game_id: details for details in nba_scoreboard.read_scoreboard(document, on_error)}
+
+    async def take(self, kind: str, key: str, document: Any) -> Play | None:
+        if kind == "game":
+            return await self.take_game(key, document)
+        if kind == "odds":
+            self._odds = nba_odds.read_odds(document)
+        else:
+            await super().take(kind, key, document)
+        for game_id, odds in self._odds.items():
+            if (game := self.games.get(game_id)) and (kind == "odds" or not game.priced):
+                await self.price(game, odds.latest, late=odds.opening)
+        return None
+
+    async def take_game(self, key: str, document: Any) -> Play | None:
+        if not has(document, "game", "actions") or document["game"].get("gameId") != key:
+            raise InputError("the answer is not this game's play-by-play")
+        listed = self.games[key].details if key in self.games else None
+        details, plays = nba_live.read_play_by_play(document, listed)
+        game = self.games.get(key) or await self.enter(key, details)
+        if not plays:
+            return None
+        # With their times of editing, a stale copy cannot undo a correction.
+        edited = {
+            str(row["actionNumber"]): timestamp(str(row.get("edited"))) for row in document["game"]["actions"]
+        }
+        plays = [replace(play, revision=edited.get(play.play_id)) for play in plays]
+        await self.outlet.send([Snapshot(*self.outlet.stamp(await self.note_plays(game, plays)), plays)])
+        return plays[-1]
+
+    async def follow_more(self, client: Client) -> None:
+        poller = self.poller(client, "odds")
+        while True:
+            try:
+                await poller.poll(f"{self.url}/odds/odds_todaysGames.json")
+                await asyncio.sleep(self.poll_s * ODDS_POLLS)
+            except FeedError as error:
+                await poller.backoff.failed(error)

@@ -1,0 +1,63 @@
+"""nba:GAME_ID, a past game fetched once and replayed."""
+
+import asyncio
+from collections.abc import AsyncIterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from winprob.errors import InputError
+from winprob.feeds import nba_live
+from winprob.feeds.formats import has
+from winprob.feeds.games_table import read_games_table
+from winprob.feeds.json_stream import decode
+from winprob_services.ingest.fetching import Backoff, Client, FeedError, read_body
+from winprob_services.ingest.files import replay
+from winprob_services.ingest.nba import Nba
+from winprob_services.ingest.outlet import Outlet
+from winprob_services.ingest.replay import Rerun
+from winprob_services.ingest.settings import IngestSettings
+
+TRIES = 4
+
+
+async def replay_past_games(outlet: Outlet, settings: IngestSettings, game_ids: Sequence[str]) -> None:
+    await replay(outlet, settings, _fetch_all(Nba(outlet, settings), game_ids))
+
+
+async def _fetch_all(feed: Nba, game_ids: Sequence[str]) -> AsyncIterator[Rerun]:
+    errors: list[InputError] = []
+    known = {}
+    try:
+        if feed.settings.games:
+            known = await asyncio.to_thread(read_games_table, Path(feed.settings.games), errors.append)
+    except InputError as error:
+        errors.append(error)
+    async with feed.session() as session:
+        for game_id in game_ids:
+            try:
+                document = await _fetch(feed, feed.connect(session), game_id)
+                yield Rerun(*nba_live.read_play_by_play(document, known.get(game_id)))
+            except (InputError, FeedError) as error:
+                await feed.outlet.reject(f"nba:{game_id}: {error}", game_id)
+    for refused in errors:
+        await feed.outlet.reject(refused)
+
+
+async def _fetch(feed: Nba, client: Client, game_id: str) -> Any:
+    backoff, tries = Backoff(feed.outlet, f"game {game_id}", feed.poll_s / 2), 0
+    while True:
+        try:
+            async with client.open(feed.game_url(game_id), {}) as response:
+                document = decode(await read_body(response, client.timeout_s))
+        except FeedError as error:
+            if error.cause in ("403", "404"):
+                raise InputError(
+                    f"{error}: the game has not begun, is from before 2019, or the NBA refuses this host"
+                ) from None
+            if (tries := tries + 1) == TRIES:
+                raise
+            await backoff.failed(error)
+            continue
+        if not has(document, "game", "actions", 0):
+            raise InputError("the answer has no plays")
+        return document

@@ -1,0 +1,21 @@
+"""The polled feeds, by name."""
+
+from collections.abc import Sequence
+
+from winprob_services.ingest.espn import Espn
+from winprob_services.ingest.feed import Feed
+from winprob_services.ingest.nba import Nba
+from winprob_services.ingest.outlet import Outlet
+from winprob_services.ingest.settings import IngestSettings
+from winprob_services.ingest.sportradar import Sportradar
+
+FEEDS: dict[str, type[Feed]] = {"nba": Nba, "espn": Espn, "sportradar": Sportradar}
+
+
+def feeds_of(outlets: Sequence[Outlet], settings: IngestSettings) -> list[Feed]:
+    """ESPN alone does not know the NBA's ids, so it lets the others name a game first."""
+    feeds = [FEEDS[outlet.source](outlet, settings) for outlet in outlets]
+    for feed in feeds:
+        if isinstance(feed, Espn):
+            feed.namers = [other for other in feeds if other is not feed]
+    return feeds

@@ -1,0 +1,90 @@
+"""Replaying a folder that --record wrote, through the same code that first received it."""
+
+import asyncio
+import gzip
+import math
+import zlib
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from winprob.errors import InputError
+from winprob.game.plays import Play
+from winprob_services.bus import keys
+from winprob_services.bus.inputs import Put
+from winprob_services.ingest.feed import Feed
+from winprob_services.ingest.fetching import MAX_DOCUMENT_BYTES
+from winprob_services.ingest.outlet import Intake, Outlet, patiently
+from winprob_services.ingest.providers import FEEDS, feeds_of
+from winprob_services.ingest.pushes import Pushes
+from winprob_services.ingest.recorder import SUFFIX, Received
+from winprob_services.ingest.settings import IngestSettings
+
+LONGEST_WAIT_S = 60  # Half-time and the hours between nights are cut to this.
+_UNPACED = ("schedule", "odds")
+
+
+async def replay_recording(intake: Intake, settings: IngestSettings, folder: Path) -> None:
+    documents = []
+    for path in await asyncio.to_thread(lambda: [*folder.rglob(f"*{SUFFIX}")] or [folder]):
+        try:
+            documents.append(Received.of(path))
+        except ValueError:
+            await Outlet(intake, "file", 0).reject(f"{path}: this is not a name that --record gives")
+    if documents:
+        await _Replay(intake, settings, sorted(documents)).run()
+
+
+class _Replay:
+    def __init__(self, intake: Intake, settings: IngestSettings, documents: list[Received]) -> None:
+        self._redis = intake.bus.redis
+        self._settings = settings
+        self._documents = documents
+        self._outlets = {each.source: Outlet(intake, each.source, each.rank, True) for each in documents}
+        polled = [outlet for source, outlet in self._outlets.items() if source in FEEDS]
+        self._feeds: dict[str, Feed] = {feed.outlet.source: feed for feed in feeds_of(polled, settings)}
+
+    async def run(self) -> None:
+        pace, start, clock = self._settings.pace, self._settings.start, asyncio.get_running_loop().time
+        name = self._documents[0].path.name
+        sent = float(await patiently(lambda: self._redis.hget(keys.REPLAYED, name)) or 0)
+        paced_from: float | None = None  # When the last document with plays was received.
+        due = clock()
+        for document in self._documents:
+            muted, quiet = document.at <= sent, pace == math.inf or start is not None
+            if paced_from is not None and document.kind not in _UNPACED:
+                due += min(document.at - paced_from, LONGEST_WAIT_S) / pace
+                await asyncio.sleep(due - clock())
+            outlet = replace(self._outlets[document.source], quiet=quiet, muted=muted)
+            try:
+                play = await self._send(outlet, document)
+            except InputError as error:
+                await outlet.reject(f"{document.path}: {error}")
+                play = None
+            if play and start and (play.period, -play.clock) >= (start[0], -start[1]):
+                start = None
+            if muted or quiet:
+                due = clock()
+            elif document.kind not in _UNPACED and (play or paced_from is not None):
+                due, paced_from = due if paced_from else clock(), document.at
+            if not muted:
+                await patiently(partial(self._redis.hset, keys.REPLAYED, name, document.at))
+
+    async def _send(self, outlet: Outlet, document: Received) -> Play | None:
+        body = await asyncio.to_thread(_unzip, document.path)
+        if feed := self._feeds.get(document.source):
+            feed.outlet = outlet
+            return await feed.receive(document.kind, document.key, body)
+        pushes = Pushes(outlet)
+        translate = pushes.forecasts if document.kind == "forecasts" else pushes.plays
+        messages = (await patiently(lambda: translate(body))).messages
+        await outlet.send(messages)
+        return next((each.plays[-1] for each in reversed(messages) if isinstance(each, Put)), None)
+
+
+def _unzip(path: Path) -> bytes:
+    try:
+        with gzip.open(path) as file:
+            return file.read(MAX_DOCUMENT_BYTES)
+    except (OSError, EOFError, zlib.error) as error:
+        raise InputError(f"cannot be read ({error})") from None

@@ -1,0 +1,252 @@
+"""ESPN's scoreboard and game summary, with its line and its own probabilities."""
+
+import re
+from contextlib import suppress
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from msgspec import Struct
+
+from winprob.errors import InputError
+from winprob.feeds import nba
+from winprob.feeds.documents import OnError, shaped, translate_all
+from winprob.feeds.lines import Line, line_of
+from winprob.feeds.listings import called_off, has_an_nba_team, listing, timestamp
+from winprob.game import rules
+from winprob.game.details import Details, SeasonType, Status
+from winprob.game.plays import MAX_TEXT, Kind, Play, Side
+from winprob.game.points import Point
+from winprob.game.teams import tricode
+from winprob.models.prior import moneyline_probability
+
+FORECASTER = "espn"
+
+SEASON_TYPES: dict[int, SeasonType] = {1: "preseason", 2: "regular", 3: "playoffs", 5: "play_in"}
+STATES: dict[str, Status] = {"pre": "scheduled", "in": "live", "post": "final"}
+# ESPN has hundreds of type ids, so a play goes by its type's words. The first match decides.
+_KINDS: tuple[tuple[str, Kind], ...] = (
+    (r"^no (turnover|foul|shot)|challenge|review|ejection", "other"),
+    (r"^free throw", "free_throw"),
+    (r"rebound", "rebound"),
+    (r"turnover|traveling|offensive goaltending", "turnover"),
+    (r"foul|technical|charge", "foul"),
+    (r"^jump ?ball$", "jump_ball"),
+    (r"^end period", "period_end"),
+    (r"^end game", "game_end"),
+)
+_PLAYER = re.compile(
+    r"(?:.*? blocks (.+?) ?'s )|(.+?) (?:makes|misses|(?:off|def)ensive (?:rebound|foul|charge)|bad pass"
+    r"|lost ball|out of bounds|traveling|(?:shooting|personal|loose ball|technical|flagrant)( take)? foul)"
+)
+
+
+class _League(Struct):
+    slug: str = rules.LEAGUE
+    name: str = ""
+
+
+class _Season(Struct):
+    type: int = 0
+
+
+class _Named(Struct):
+    id: str = ""
+    abbreviation: str = "TBD"
+
+
+class _Competitor(Struct, rename="camel"):
+    home_away: Side
+    team: _Named
+
+
+class _StatusType(Struct):
+    name: str = ""
+    state: str = "pre"
+
+
+class _Status(Struct):
+    type: _StatusType
+
+
+class _Competition(Struct):
+    competitors: list[_Competitor]
+    status: _Status
+    date: str | None = None
+
+
+class _Event(Struct):
+    id: str
+    competitions: list[_Competition]
+    season: _Season | None = None
+    league: _League | None = None
+
+
+class _Scoreboard(Struct):
+    events: list[Any]
+    leagues: list[_League] = []
+
+
+class _Type(Struct, gc=False):
+    text: str = ""
+
+
+class _Period(Struct, gc=False):
+    number: int
+
+
+class _Clock(Struct, rename="camel", gc=False):
+    display_value: str
+
+
+class _Play(Struct, rename="camel", gc=False):
+    id: str
+    period: _Period
+    clock: _Clock
+    type: _Type | None = None
+    text: str | None = None
+    team: _Named | None = None
+    home_score: int | None = None
+    away_score: int | None = None
+    scoring_play: bool = False
+    shooting_play: bool = False
+    score_value: int = 0
+    points_attempted: int = 0
+    wallclock: str | None = None
+
+
+class _Probability(Struct, rename="camel", gc=False):
+    play_id: str = ""
+    home_win_percentage: float | None = None
+
+
+class _TeamOdds(Struct, rename="camel"):
+    money_line: float | None = None
+
+
+class _Pick(Struct, rename="camel"):
+    spread: float | None = None
+    over_under: float | None = None
+    home_team_odds: _TeamOdds | None = None
+    away_team_odds: _TeamOdds | None = None
+
+
+class _Header(Struct):
+    header: _Event
+
+
+class _Summary(Struct):
+    plays: list[_Play] | None = None
+    winprobability: list[_Probability] | None = None
+    pickcenter: list[Any] | None = None
+
+
+class Summary(NamedTuple):
+    details: Details
+    line: Line
+    plays: list[Play]
+    points: list[Point]  # ESPN's own probabilities, in the order of the plays.
+
+
+def read_scoreboard(document: Any, on_error: OnError) -> list[Details]:
+    """A game that cannot be read goes to `on_error`, and spares the others."""
+    scoreboard = shaped(document, _Scoreboard)
+    for league in scoreboard.leagues:
+        _check_league(league, "the scoreboard")
+    listed = []
+    for number, entry in enumerate(scoreboard.events, 1):
+        try:
+            listed.append(_details(shaped(entry, _Event)))
+        except InputError as error:
+            on_error(InputError(f"entry {number} of the scoreboard: {error}"))
+    return list(filter(has_an_nba_team, listed))
+
+
+def read_summary(document: Any) -> Summary:
+    event = shaped(document, _Header).header
+    details = _details(event)
+    summary = shaped(document, _Summary)
+    sides = {side.team.id: side.home_away for side in event.competitions[0].competitors}
+    plays = translate_all(
+        summary.plays or [], lambda row: _translate(row, sides), lambda row: f"game {event.id}, play {row.id}"
+    )
+    # The probabilities are not in game order, and can run ahead of the plays.
+    p_home = {row.play_id: row.home_win_percentage for row in summary.winprobability or ()}
+    points = [
+        Point(play.play_id, p, play.period, play.clock, play.time, play.sequence)
+        for play in plays
+        if (p := p_home.get(play.play_id)) is not None and 0 <= p <= 1
+    ]
+    return Summary(details, _line(summary.pickcenter or []), plays, points)
+
+
+def _check_league(league: _League, what: str) -> None:
+    if league.slug != rules.LEAGUE:
+        raise InputError(f"{what} is from {league.name or league.slug}, and only NBA games can be scored")
+
+
+def _details(event: _Event) -> Details:
+    _check_league(event.league or _League(), f"game {event.id}")
+    teams = {
+        side.home_away: side.team.abbreviation for game in event.competitions[:1] for side in game.competitors
+    }
+    if len(teams) != 2:
+        raise InputError(f"game {event.id} does not say who is at home and who is away")
+    game = event.competitions[0]
+    home, away = (tricode(code) or code for code in (teams["home"], teams["away"]))
+    status = called_off(game.status.type.name) or STATES.get(game.status.type.state, "scheduled")
+    return listing(
+        event.id, home, away, game.date, SEASON_TYPES.get((event.season or _Season()).type), status
+    )
+
+
+def _line(picks: list[Any]) -> Line:
+    """The first book's that has one. A line that cannot be read must not cost the plays."""
+    for entry in picks:
+        with suppress(InputError):
+            pick, p_home = shaped(entry, _Pick), None
+            home, away = (odds and odds.money_line for odds in (pick.home_team_odds, pick.away_team_odds))
+            with suppress(InputError):
+                p_home = moneyline_probability(home or 0, away or 0)
+            if (line := line_of(pick.spread, p_home, pick.over_under))[:2] != (None, None):
+                return line
+    return Line()
+
+
+@lru_cache(maxsize=1024)
+def _kind(words: str) -> Kind:
+    return next((kind for pattern, kind in _KINDS if re.search(pattern, words)), "other")
+
+
+def _translate(row: _Play, sides: dict[str, Side]) -> dict[str, Any]:
+    words = " ".join((row.type.text if row.type else "").lower().split())
+    text = " ".join((row.text or "").split())[:MAX_TEXT]
+    kind = _kind(words[:100])
+    if kind != "free_throw" and (row.shooting_play or row.scoring_play):
+        kind = "shot"
+    clock = row.clock.display_value
+    named = _PLAYER.match(text)
+    play: dict[str, Any] = {
+        "play_id": row.id,
+        "period": row.period.number,
+        "clock": nba.clock_seconds(clock if ":" in clock else f"0:{clock}"),
+        "kind": kind,
+        "team": sides.get(row.team.id) if row.team else None,
+        "player": (named[1] or named[2])[:100] if named else None,
+        "text": text,
+        "time": timestamp(row.wallclock),
+    }
+    # A row that scored nothing often keeps the score from before a correction.
+    if row.scoring_play or kind in ("period_end", "game_end"):
+        play["home_score"], play["away_score"] = row.home_score, row.away_score
+    if kind == "shot":
+        points = row.score_value if row.scoring_play else 0
+        play["points"] = points
+        play["value"] = points or row.points_attempted or (3 if "three point" in text else 2)
+    elif kind == "free_throw":
+        play["value"], play["points"], play["foul"] = 1, int(row.scoring_play), nba.named_foul(words)
+        play["attempt"], play["attempts"] = nba.attempt_of(words)
+    elif kind == "foul":
+        play["foul"] = nba.named_foul(words) or "personal"
+    elif kind == "turnover":
+        play["stolen"] = "steals" in text
+    return play

@@ -1,0 +1,32 @@
+"""A betting line, checked against the moneyline."""
+
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from winprob.game.details import MAX_SPREAD, Details
+
+# Closer to even than this, books really do differ on who is favoured.
+CLEAR_FAVOURITE = 0.55
+CLEAR_SPREAD = 2
+
+
+class Line(NamedTuple):
+    """The fields of `Details` that bookmakers supply."""
+
+    home_spread: float | None = None
+    p_pregame: float | None = None
+    total: float | None = None
+
+    def on(self, details: Details) -> Details:
+        return replace(details, **self._asdict())
+
+
+def line_of(home_spread: float | None, p_home: float | None, total: float | None = None) -> Line:
+    """A spread that contradicts the moneyline's `p_home` has the wrong sign. A missing one stays missing."""
+    total = total if total is not None and 50 <= total <= 400 else None
+    if home_spread is None or not abs(home_spread) <= MAX_SPREAD:
+        return Line(None, round(p_home, 4) if p_home and 0.001 < p_home < 0.999 else None, total)
+    if p_home is not None and max(p_home, 1 - p_home) >= CLEAR_FAVOURITE and abs(home_spread) >= CLEAR_SPREAD:
+        home_spread = -abs(home_spread) if p_home > 0.5 else abs(home_spread)
+    return Line(home_spread, None, total)

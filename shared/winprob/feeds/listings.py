@@ -1,0 +1,41 @@
+"""What the providers' schedules and games have in common."""
+
+import datetime
+import re
+
+import msgspec
+
+from winprob.feeds import nba
+from winprob.feeds.documents import shaped
+from winprob.game.details import Details, SeasonType, Status
+from winprob.game.teams import find_team
+
+
+def listing(
+    game_id: str, home: str, away: str, tip_off: str | None, season_type: SeasonType | None, status: Status
+) -> Details:
+    """A game's details, within their bounds."""
+    time = timestamp(tip_off)
+    date = nba.league_date(time) if time else None
+    details = Details(game_id, home, away, date, time, season_type=season_type, status=status)
+    return shaped(msgspec.structs.asdict(details), Details)
+
+
+def has_an_nba_team(details: Details) -> bool:
+    """All-Star games have none, and rules of their own."""
+    return bool(find_team(details.home) or find_team(details.away))
+
+
+def called_off(words: str) -> Status | None:
+    if re.search("ppd|postponed", words, re.IGNORECASE):
+        return "postponed"
+    return "abandoned" if re.search("cancel|suspended|forfeit|unnecessary", words, re.IGNORECASE) else None
+
+
+def timestamp(stated: str | None) -> float | None:
+    """Seconds since 1970, or None for what is not a time with a zone."""
+    try:
+        time = datetime.datetime.fromisoformat(stated or "")
+    except ValueError:
+        return None
+    return time.timestamp() if time.tzinfo and 1970 < time.year < 2200 else None

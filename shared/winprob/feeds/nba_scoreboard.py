@@ -1,0 +1,57 @@
+"""The NBA's scoreboard: the day's games, and whether each has begun."""
+
+from typing import Any
+
+from msgspec import Struct, field
+
+from winprob.errors import InputError
+from winprob.feeds import nba
+from winprob.feeds.documents import OnError, shaped
+from winprob.feeds.listings import called_off, has_an_nba_team, listing
+from winprob.game.details import Details, Status
+from winprob.game.teams import tricode
+
+STATUSES: dict[int, Status] = {1: "scheduled", 2: "live", 3: "final"}
+
+
+class _Team(Struct, rename="camel"):
+    team_id: int
+    team_tricode: str | None = None
+
+    @property
+    def code(self) -> str:
+        return tricode(self.team_id) or self.team_tricode or "TBD"
+
+
+class _Game(Struct, rename="camel"):
+    game_id: str
+    game_status: int
+    home_team: _Team
+    away_team: _Team
+    game_status_text: str = ""
+    tip_off: str | None = field(name="gameTimeUTC", default=None)
+
+
+class _Scoreboard(Struct):
+    games: list[Any]
+
+
+class _Document(Struct):
+    scoreboard: _Scoreboard
+
+
+def read_scoreboard(document: Any, on_error: OnError) -> list[Details]:
+    """A game that cannot be read goes to `on_error`, and spares the others."""
+    listed = []
+    for number, entry in enumerate(shaped(document, _Document).scoreboard.games, 1):
+        try:
+            listed.append(_details(shaped(entry, _Game)))
+        except InputError as error:
+            on_error(InputError(f"entry {number} of the scoreboard: {error}"))
+    return list(filter(has_an_nba_team, listed))
+
+
+def _details(game: _Game) -> Details:
+    status = called_off(game.game_status_text) or STATUSES.get(game.game_status, "scheduled")
+    teams = game.home_team.code, game.away_team.code
+    return listing(game.game_id, *teams, game.tip_off, nba.season_type(game.game_id), status)

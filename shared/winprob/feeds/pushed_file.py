@@ -1,0 +1,67 @@
+"""A file of plays in winprob's own format: one on each line, or an array."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import msgspec
+
+from winprob.errors import InputError
+from winprob.feeds import pushed
+from winprob.feeds.documents import OnError
+from winprob.feeds.json_stream import objects_by_line
+from winprob.game.details import Details, Game
+from winprob.game.playlist import PlayList
+from winprob.game.plays import MAX_PLAYS, Play
+
+_DECODE = msgspec.json.Decoder(pushed.Message).decode
+_GAME_ID = re.compile(rb'"game_id"\s*:\s*"([^"]{1,100})"')
+
+
+def recognises(document: Any) -> bool:
+    first = document[0] if isinstance(document, list) and document else document
+    if not (isinstance(first, dict) and "game_id" in first):
+        return False
+    return 2 * len(first.keys() & pushed.Message.__struct_fields__) > len(first)
+
+
+def read_games(content: bytes, on_error: OnError) -> Iterator[Game]:
+    """The games as they stand after every message. One with a bad message is left out."""
+    games: dict[str, pushed.Changes] = {}
+    refused: set[str] = set()
+    for place, text in _messages(content):
+        try:
+            message = _DECODE(text)
+            if (changes := games.get(message.game_id)) is None:
+                changes = games[message.game_id] = pushed.Changes(Details(message.game_id))
+            pushed.add(changes, message)
+        except ValueError as error:
+            named = _GAME_ID.search(text)
+            if (game_id := named[1].decode(errors="replace") if named else "") not in refused:
+                on_error(InputError(f"{place}: {str(error)[:300]}"))
+            refused.add(game_id)
+    for game_id, changes in games.items():
+        try:
+            if game_id not in refused:
+                yield Game(changes.details, _settled(changes))
+        except InputError as error:
+            on_error(InputError(f"game {game_id}: {error}"))
+
+
+def _messages(content: bytes) -> Iterator[tuple[str, bytes]]:
+    if not content.lstrip().startswith(b"["):
+        return ((f"line {line}", text) for line, text in objects_by_line(content))
+    try:
+        entries = msgspec.json.decode(content, type=list[msgspec.Raw])
+    except msgspec.DecodeError as error:
+        raise InputError(str(error)) from None
+    return ((f"entry {number}", bytes(text)) for number, text in enumerate(entries, 1))
+
+
+def _settled(changes: pushed.Changes) -> list[Play]:
+    plays: PlayList[Play] = PlayList(MAX_PLAYS)
+    for step in changes.steps:
+        edit = plays.put(step) if isinstance(step, list) else plays.delete([step.play_id], step.revision)
+        if edit:
+            plays.apply(edit)
+    return [msgspec.structs.replace(play, sequence=k) for k, play in enumerate(plays.plays)]
