@@ -1,6 +1,7 @@
 """Real parts for tests: a Valkey, the model service and the monitor on it, and a whole `winprob run`."""
 
 import asyncio
+import itertools
 import json
 import os
 import re
@@ -35,10 +36,16 @@ from winprob_services.monitor.settings import MonitorSettings
 
 PATIENCE_S = 90
 
+# Processes that test side by side each start from a place of their own.
+_PORTS = itertools.islice(itertools.cycle(range(12_000, 32_000)), os.getpid() % 50 * 400, None)
+
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
+    """Below the range that outgoing connections draw from, so that a server can come back to it."""
+    for port in _PORTS:
+        with suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            return port
+    raise OSError("no port is free")
 
 
 def until(condition, seconds=PATIENCE_S, ignoring=(OSError, redis.RedisError)):

@@ -47,7 +47,8 @@ def run_service(name: str, main: Coroutine[Any, Any, T]) -> T | None:
 async def until_signal(main: Coroutine[Any, Any, T]) -> T | None:
     task = asyncio.create_task(main)
     for number in (signal.SIGTERM, signal.SIGINT):
-        asyncio.get_running_loop().add_signal_handler(number, task.cancel)
+        # A second signal must not cut short the stop that the first began.
+        asyncio.get_running_loop().add_signal_handler(number, lambda: task.cancelling() or task.cancel())
     with suppress(asyncio.CancelledError):
         return await task
     return None

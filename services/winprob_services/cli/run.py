@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Annotated
 
 from cyclopts import Parameter
-from platformdirs import user_data_path
 
 from winprob_services.bus.settings import BusSettings
 from winprob_services.gateway.settings import GatewaySettings
@@ -43,7 +42,7 @@ def run(
     from winprob_services.bus.process import until_signal
     from winprob_services.cli.together import folder
     from winprob_services.cli.together.plan import Plan
-    from winprob_services.cli.together.supervisor import Supervisor
+    from winprob_services.cli.together.supervisor import supervise
     from winprob_services.ingest.sources import check_sources
     from winprob_services.model.forecaster import load_models
     from winprob_services.web.listen import address_of, bind
@@ -53,12 +52,13 @@ def run(
     check_sources(sources, ingest)
     load_models(model)
     with bind(web, "gateway") as listener:
-        data_dir = folder.prepare(data_dir or user_data_path("winprob"))
-        address = address_of(listener)
+        data_dir = folder.prepare(data_dir or folder.DEFAULT)
+        greeting = f"winprob is at {address_of(listener)}"
         if not web.write_token:
             web = replace(web, write_token=folder.write_token(data_dir))
-            address += f" (the token for writes is in {data_dir / folder.TOKEN_FILE})"
+            greeting += f" (the token for writes is in {data_dir / folder.TOKEN_FILE})"
         plan = Plan(list(sources), bus, web, ingest, model, monitor, gateway, {})
-        supervisor = Supervisor(plan, listener, data_dir, exit_when_done=exit_when_done)
-        if asyncio.run(until_signal(supervisor.run(address))):
+        if asyncio.run(
+            until_signal(supervise(plan, listener, data_dir, greeting, exit_when_done=exit_when_done))
+        ):
             sys.exit(1)

@@ -4,15 +4,16 @@ import asyncio
 import json
 import os
 import signal
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import AsyncIterator, Callable, Coroutine, Mapping, Sequence
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
+from typing import Any
 
 from winprob.errors import InputError
 
 # The child's standard input is a lifeline: it closes however the parent ends, even by SIGKILL,
 # and a shell beside the child then ends their process group.
-_ON_LIFELINE = 'exec 3<&0; (read _ <&3; kill -CONT 0; kill 0) >/dev/null 2>&1 & exec "$@" 3<&- </dev/null'
+_ON_LIFELINE = 'exec {0}<&0; (read _ <&{0}; kill -CONT 0; kill 0) >/dev/null 2>&1 & exec "$@" {0}<&-'
 
 REFUSED = 78  # The exit status of a child whose settings can never work, so that a restart would not help.
 
@@ -48,8 +49,9 @@ class Child:
 
     async def _run_once(self) -> int:
         lifeline, held_end = os.pipe()
+        spare = min(set(range(3, 10)) - set(self.descriptors))
         process = await asyncio.create_subprocess_exec(
-            *("sh", "-c", _ON_LIFELINE, "sh", *self.command),
+            *("sh", "-c", _ON_LIFELINE.format(spare), "sh", *self.command),
             stdin=lifeline,
             stdout=asyncio.subprocess.PIPE,
             stderr=asyncio.subprocess.PIPE,
@@ -77,6 +79,19 @@ class Child:
             record = json.loads(text)
             text = "\n".join(filter(None, (record["message"], record.get("traceback"))))
         self.say(text)
+
+
+@asynccontextmanager
+async def alongside(*jobs: Coroutine[Any, Any, None]) -> AsyncIterator[None]:
+    """Run `jobs` for the length of the block. One that fails ends the block with its error."""
+    try:
+        async with asyncio.TaskGroup() as group:
+            tasks = [group.create_task(job) for job in jobs]
+            yield
+            for task in tasks:
+                task.cancel()
+    except ExceptionGroup as errors:
+        raise errors.exceptions[0] from None
 
 
 async def _relay(stream: asyncio.StreamReader | None, to: Callable[[bytes], object]) -> None:

@@ -8,10 +8,15 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TextIO
+
+from platformdirs import user_data_path
 
 from winprob.errors import InputError
 
+DEFAULT = user_data_path("winprob")
 TOKEN_FILE = "write-token"
+URL_FILE = "redis-url"
 
 _LONGEST_SOCKET_PATH = 100
 _LAST_RUN_ENDS_S = 2
@@ -40,17 +45,26 @@ def locked(folder: Path) -> Iterator[int]:
     """The lock's descriptor. Valkey inherits it, so the lock lasts until it has closed its files."""
     with (folder / "lock").open() as lock:
         deadline = time.monotonic() + _LAST_RUN_ENDS_S
-        while True:
-            try:
-                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                break
-            except BlockingIOError:
-                if time.monotonic() > deadline:
-                    raise InputError(
-                        f"another winprob run is using {folder}: stop it, or give another --data-dir"
-                    ) from None
-                time.sleep(0.05)
+        while not _take(lock):
+            if time.monotonic() > deadline:
+                raise InputError(
+                    f"another winprob run is using {folder}: stop it, or give another --data-dir"
+                )
+            time.sleep(0.05)
         yield lock.fileno()
+
+
+def is_in_use(folder: Path) -> bool:
+    with (folder / "lock").open() as lock:
+        return not _take(lock)
+
+
+def _take(lock: TextIO) -> bool:
+    try:
+        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True
 
 
 @contextmanager

@@ -1,0 +1,33 @@
+"""winprob export"""
+
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from winprob_services.bus.settings import BusSettings
+
+
+def export(
+    *,
+    output: Annotated[Path, Parameter(alias="-o")] = Path("games.parquet"),
+    forecaster: str | None = None,
+    data_dir: Path | None = None,
+    bus: BusSettings = BusSettings(),
+) -> None:
+    """Write the stored games that have finished, a row for each play, whether or not winprob is running.
+
+    Parameters
+    ----------
+    output
+        A .parquet or .csv file.
+    forecaster
+        Whose probabilities to write. By default, those that were on air.
+    data_dir
+        The data folder of `winprob run`. It is not used with --redis-url.
+    """
+    import asyncio
+
+    from winprob_services.cli.exporting import export_games
+
+    asyncio.run(export_games(bus, data_dir, forecaster, output))

@@ -1,0 +1,35 @@
+"""The Valkey of a data folder, running for as long as it is needed."""
+
+from collections.abc import AsyncIterator, Callable
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import replace
+from pathlib import Path
+from urllib.parse import quote
+
+from winprob_services.bus.connection import Bus, connect
+from winprob_services.bus.settings import BusSettings
+from winprob_services.bus.valkey import find_server, server_command
+from winprob_services.cli.together import folder
+from winprob_services.cli.together.children import Child, alongside
+
+_LOADS_S = 600
+_ANSWERS_S = 5
+
+
+@asynccontextmanager
+async def reach(
+    settings: BusSettings, data_dir: Path, say: Callable[[str], None]
+) -> AsyncIterator[tuple[Bus, str]]:
+    """The bus and its URL: the one in the settings, or else that of a server started on `data_dir`."""
+    async with AsyncExitStack() as stack:
+        url, patience_s = settings.redis_url, _ANSWERS_S
+        if not url:
+            lock = stack.enter_context(folder.locked(data_dir))
+            socket = stack.enter_context(folder.socket_path(data_dir))
+            command = server_command(await find_server(), data_dir, socket)
+            name = f"Valkey (its log is {data_dir / 'valkey.log'})"
+            valkey = Child(name, command, say, descriptors=[lock], fatal_status=1)
+            await stack.enter_async_context(alongside(valkey.keep_running()))
+            url, patience_s = f"unix://{quote(str(socket))}", _LOADS_S
+            (data_dir / folder.URL_FILE).write_text(url)
+        yield await stack.enter_async_context(connect(replace(settings, redis_url=url), patience_s)), url
