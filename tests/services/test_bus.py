@@ -94,7 +94,7 @@ async def test_a_message_that_raises_is_set_aside_and_the_rest_go_on(stack, monk
     await stack.send(message(Describe, game.details), *puts[:9], message(Put, [bad]), *puts[9:])
     assert await stack.rows(GAME) == scored(game)
     assert await stack.rejected() == ["raised ZeroDivisionError('division by zero')"]
-    assert stack.registry.get_sample_value("winprob_model_rejected_total") == 1
+    assert stack.registry.get_sample_value("winprob_model_set_aside_total") == 1
 
 
 async def test_what_cannot_be_decoded_is_set_aside_without_its_neighbours(stack):
@@ -196,4 +196,4 @@ async def test_the_ticker_goes_on_after_the_monitor_sets_a_message_aside(stack, 
     await stack.send(message(Put, game.plays[8:12]))
     ticker = await stack.ticker(GAME)
     assert (ticker.rows, ticker.p_home) == (12, scored(game)[11].p_home)
-    assert stack.registry.get_sample_value("winprob_monitor_rejected_total") == 1
+    assert stack.registry.get_sample_value("winprob_monitor_set_aside_total") == 1

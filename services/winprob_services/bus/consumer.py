@@ -36,7 +36,8 @@ class ConsumerMetrics:
         self.service = service
         named: dict[str, Any] = {"namespace": f"winprob_{service}", "registry": registry}
         self.messages = Counter("messages", "Messages committed.", **named)
-        self.rejected = Counter("rejected", "Messages refused or set aside.", **named)
+        self.rejected = Counter("rejected", "Messages refused, such as an older snapshot.", **named)
+        self.set_aside = Counter("set_aside", "Messages that could not be read or raised an error.", **named)
         self.reloads = Counter("reloads", "Commits that were refused or unanswered.", **named)
         self.lag = Histogram(
             "lag_seconds", "From receipt by ingest to this commit.", buckets=_LAG_BUCKETS_S, **named
@@ -126,8 +127,9 @@ class Consumer(Generic[Message]):
             return False
         self._trim_later(consumed)
         self.metrics.messages.inc(len(messages))
-        if rejected := len(rejections) + len(writes.rejections):
-            self.metrics.rejected.inc(rejected)
+        if rejections or writes.rejections:
+            self.metrics.set_aside.inc(len(rejections))
+            self.metrics.rejected.inc(len(writes.rejections))
         if messages:
             self.metrics.lag.observe(max(0, time.time() - messages[0].at))
         for count in writes.afterwards:

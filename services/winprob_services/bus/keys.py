@@ -32,6 +32,13 @@ ALERTED = "winprob:{hub}:alerted"  # Hash: pool/forecaster/kind -> finished game
 COUNTED = "winprob:{hub}:counted"  # Hash: game id -> the pool/forecaster books that count it, as JSON.
 FORECASTERS = "winprob:{hub}:forecasters"  # Set of the outside forecasters that ingest has admitted.
 
+DELIVERED = "winprob:{hub}:delivered"  # Hash: receiver -> the last announcement sent to it.
+
+
+def retained(receiver: str) -> str:
+    """Set of the ids of the games that are retained on an MQTT broker."""
+    return f"winprob:{{hub}}:retained:{receiver}"
+
 
 def results(book: str) -> str:
     """Hash: game id -> `results.Result`, for one pool/forecaster."""

@@ -5,6 +5,7 @@ import time
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import chain
+from typing import Any
 
 from msgspec import msgpack
 
@@ -102,12 +103,14 @@ class Publisher:
     async def _check_memory(self) -> None:
         if (now := time.monotonic()) - self._memory_checked > 0.25:
             self._memory_checked = now
-            self._full = any(
-                0 < node.get("maxmemory", 0) * MEMORY_SHARE < node["used_memory"]
-                for node in await self._bus.info("memory")
-            )
+            self._full = max(map(share_used, await self._bus.info("memory"))) > MEMORY_SHARE
         if self._full:
             raise Busy(f"Redis is over {MEMORY_SHARE:.0%} of its maxmemory")
+
+
+def share_used(memory: dict[str, Any]) -> float:
+    """Of a node's maxmemory, from its INFO. 0 if it has none."""
+    return float(memory["used_memory"] / memory["maxmemory"]) if memory.get("maxmemory") else 0.0
 
 
 async def pulse(bus: Bus) -> float:

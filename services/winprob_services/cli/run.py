@@ -43,6 +43,7 @@ def run(
     from winprob_services.cli.together import folder
     from winprob_services.cli.together.plan import Plan
     from winprob_services.cli.together.supervisor import supervise
+    from winprob_services.gateway.receivers import receivers
     from winprob_services.ingest.sources import check_sources
     from winprob_services.model.forecaster import load_models
     from winprob_services.web.listen import address_of, bind
@@ -50,6 +51,7 @@ def run(
     if exit_when_done:
         ingest = ingest.ending()
     check_sources(sources, ingest)
+    receivers(gateway)
     load_models(model)
     with bind(web, "gateway") as listener:
         data_dir = folder.prepare(data_dir or folder.DEFAULT)

@@ -17,7 +17,7 @@ from winprob.audit.verdict import Verdict
 from winprob.game.details import OPEN, Origin
 from winprob_services.bus import keys
 from winprob_services.bus.connection import BUS_ERRORS, Bus
-from winprob_services.bus.publish import pulse
+from winprob_services.bus.publish import pulse, share_used
 from winprob_services.bus.results import Standing
 from winprob_services.bus.updates import Ticker
 
@@ -53,6 +53,7 @@ class _Published:
     announced: dict[bytes, bytes]
     pulse: float
     backlogs: list[int]
+    memory: list[dict[str, Any]]
 
     def collect(self) -> Iterator[Metric]:
         yield GaugeMetricFamily(
@@ -62,6 +63,10 @@ class _Published:
         for place, stream in enumerate(("plays", "forecasts", "changes")):
             backlog.add_metric([stream], sum(self.backlogs[place::3]))
         yield backlog
+        used = sum(node["used_memory"] for node in self.memory)
+        yield GaugeMetricFamily("winprob_redis_memory_bytes", "Memory that Redis uses.", used)
+        fullest = max(map(share_used, self.memory))
+        yield GaugeMetricFamily("winprob_redis_memory_ratio", "The fullest node's share of maxmemory.", fullest)
         yield from _games(self.tickers)
         yield _alerts(self.announced)
         yield from _calibration(self.standings)
@@ -80,6 +85,7 @@ async def _read(bus: Bus) -> _Published:
         announced,
         await pulse(bus),
         backlogs,
+        await bus.info("memory"),
     )
 
 
