@@ -72,7 +72,7 @@ def _move_clock(game: Draft, play: Play) -> None:
         _open_period(game, play.period)
     elif game.phase >= BREAK:
         give_ball(game, NEITHER)
-    if play.kind == "period_end":
+    if play.kind in ("period_start", "period_end"):  # Either can be logged late, so neither sets the clock.
         return
     if play.clock > STRAY_S:
         game.horn_clock = NO_HORN

@@ -10,7 +10,7 @@ from winprob.game.plays import MAX_SCORE, Play
 
 
 def keep_score(game: Draft, play: Play) -> None:
-    if play.points and play.kind in ("shot", "free_throw"):
+    if play.points:
         if play.team == "home":
             game.home_counted += play.points
             game.home_score = min(game.home_score + play.points, MAX_SCORE)

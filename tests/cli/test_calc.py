@@ -1,0 +1,29 @@
+import json
+import re
+import subprocess
+import sys
+
+from tests.needs import command, winprob
+
+DOWN_SIX = ("calc", "--period", 4, "--clock", "0:18", "--margin", -6, "--ball", "home")
+
+
+def test_the_answer_in_words_and_as_json():
+    answer = json.loads(winprob(*DOWN_SIX, "--json").stdout)
+    assert 120 < answer["p_away"] / answer["p_home"] < 600
+    words = winprob(*DOWN_SIX).stdout
+    assert re.match(r"Home 0\.\d\d%, away 99\.\d\d%: about \d+ to 1 against the home side", words)
+    assert "No spread" in words
+
+
+def test_a_bad_value_gets_one_line():
+    result = winprob("calc", "--clock", "soon")
+    assert (result.returncode, result.stderr.count("\n")) == (1, 1)
+    assert "clock cannot be 'soon'" in result.stderr
+
+
+def test_no_heavy_library_is_imported():
+    timed = [sys.executable, "-X", "importtime", *command(*DOWN_SIX)[1:]]
+    imports = subprocess.run(timed, capture_output=True, text=True, check=True).stderr
+    assert "numpy" in imports
+    assert not re.search(r"\| +(polars|scipy|sklearn|aiohttp|redis)$", imports, re.MULTILINE)

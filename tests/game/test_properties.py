@@ -1,0 +1,51 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tests.game.scripts import any_plays, small_game, swapped
+from winprob.game.details import Details, Game
+from winprob.game.machine import replay
+from winprob.game.plays import MAX_SCORE
+from winprob.game.rules import FOULS_TO_GIVE, period_length
+from winprob.game.state import BREAK, FINAL, FREE_THROWS, LIVE, REBOUND
+from winprob.models import MODEL_NAMES, load_model
+from winprob.timeline import timelines
+
+games = any_plays | st.integers(0, 1000).map(small_game)
+spreads = st.integers(-50, 50).map(lambda halves: halves / 2)
+
+
+def probabilities(model, plays, spread):
+    [(_, rows)] = timelines(load_model(model), [Game(Details("g", home_spread=spread), plays)])
+    return [row.p_home for row in rows]
+
+
+@settings(max_examples=300)
+@given(any_plays)
+def test_no_plays_lead_to_an_impossible_state(plays):
+    for state in replay(plays):
+        assert 0 <= state.clock <= period_length(state.period)
+        assert 0 <= min(state[2:4]) <= max(state[2:4]) <= MAX_SCORE
+        assert (state.phase == FREE_THROWS) == (state.free_throws > 0)
+        assert (state.phase in (FREE_THROWS, REBOUND)) == (state.shooter != 0)
+        assert state.phase in (LIVE, FREE_THROWS) or not state.ball
+        assert {state.free_throws, state.home_technicals, state.away_technicals} <= {0, 1, 2, 3}
+        assert {state.home_fouls_to_give, state.away_fouls_to_give} <= {*range(FOULS_TO_GIVE + 1)}
+        assert state.phase < BREAK or state.clock == 0
+        assert state.phase != FINAL or state.home_score != state.away_score
+
+
+@pytest.mark.parametrize("model", MODEL_NAMES)
+@given(plays=games, spread=spreads, cut=st.floats(0, 1))
+def test_cutting_a_game_short_changes_no_earlier_probability(model, plays, spread, cut):
+    kept = int(cut * len(plays))
+    assert probabilities(model, plays[:kept], spread) == probabilities(model, plays, spread)[:kept]
+
+
+@pytest.mark.parametrize("model", MODEL_NAMES)
+@given(plays=games, spread=spreads)
+def test_swapping_the_sides_gives_the_complement_and_only_a_final_is_certain(model, plays, spread):
+    home = probabilities(model, plays, spread)
+    away = probabilities(model, list(map(swapped, plays)), -spread)
+    assert home == pytest.approx([1 - p for p in away], abs=1e-9)
+    assert [p in (0, 1) for p in home] == [state.phase == FINAL for state in replay(plays)]
