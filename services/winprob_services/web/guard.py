@@ -35,9 +35,7 @@ _PROBES = ("/healthz", "/readyz")
 _READS = ("GET", "HEAD")
 _RETRY = {"Retry-After": "1"}
 _HEADERS = {
-    # plotly styles its charts inline, and makes its PNG from a blob.
-    "Content-Security-Policy": "default-src 'self'; style-src 'self' 'unsafe-inline'; "
-    "img-src 'self' data: blob:; base-uri 'none'; form-action 'self'; frame-ancestors 'self'",
+    "Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'",
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "same-origin",  # A page's URL can carry the read token.
     "Cache-Control": "no-cache",
@@ -55,6 +53,7 @@ class Refusal(Exception):
 
 class Guard:
     def __init__(self, settings: WebSettings) -> None:
+        self.public_paths: set[str] = set()  # They hold no data, so they need no read token.
         self._settings = settings
         self._names = {_hostname(host) for host in settings.allowed_hosts} - {""}
         self._max_open = min(MAX_OPEN_REQUESTS, _raise_open_files() - _SPARE_FILES)
@@ -74,8 +73,7 @@ class Guard:
             if request.method not in _READS:
                 self.require_write_token(request)
                 await _read_body(request)
-            # Scripts and styles hold no data, and a page cannot add a token to their URLs.
-            elif self._settings.read_token and not request.path.startswith("/static/"):
+            elif self._settings.read_token and request.path not in self.public_paths:
                 self._require_read_token(request)
             return await handler(request)
         finally:
@@ -95,7 +93,8 @@ class Guard:
 
     def _require_read_token(self, request: web.Request) -> None:
         tokens = (self._settings.read_token, self._settings.write_token)
-        if not (self._shows_read_token(request) or any(_is_token(_bearer(request), t) for t in tokens)):
+        bearer = _bearer(request)
+        if not (self._shows_read_token(request) or any(_is_token(bearer, token) for token in tokens)):
             raise _unauthorized("this needs the read token, as 'Authorization: Bearer TOKEN' or ?token=")
 
     def _shows_read_token(self, request: web.Request) -> bool:

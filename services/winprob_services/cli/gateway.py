@@ -1,0 +1,33 @@
+"""winprob gateway"""
+
+from winprob.models import DEFAULT_MODEL, load_model
+from winprob_services.bus.settings import BusSettings
+from winprob_services.gateway.settings import GatewaySettings
+from winprob_services.web.settings import WebSettings
+
+
+def gateway(
+    *,
+    model: str = DEFAULT_MODEL,
+    settings: GatewaySettings = GatewaySettings(),
+    web: WebSettings = WebSettings(),
+    bus: BusSettings = BusSettings(),
+) -> None:
+    """Run the gateway alone: the API, the streams, the pages and the outputs. Any number can run.
+
+    Parameters
+    ----------
+    model
+        The calculator's model: a name, or a file from `winprob fit`.
+    """
+    from winprob_services.cli.alone import run_alone
+    from winprob_services.gateway.receivers import receivers
+    from winprob_services.gateway.service import serve
+    from winprob_services.web.probes import new_registry
+
+    receivers(settings)
+    load_model(model)
+    registry = new_registry()
+    run_alone(
+        "gateway", bus, web, lambda bus, listener: serve(bus, settings, web, listener, registry, model=model)
+    )

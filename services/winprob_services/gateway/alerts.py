@@ -1,0 +1,35 @@
+"""The route that lists alerts."""
+
+from aiohttp import web
+
+from winprob.alerts.alert import AlertStatus
+from winprob_services.bus import keys
+from winprob_services.gateway.context import Context, Endpoint
+from winprob_services.gateway.paging import Listing, Place
+from winprob_services.gateway.queries import PAGE, After, AlertFilter, Limit
+from winprob_services.gateway.replies import page_reply
+from winprob_services.gateway.shown import ShownAlert, decode_alert
+
+
+class AlertsQuery(AlertFilter, frozen=True, kw_only=True):
+    status: tuple[AlertStatus, ...] = ()
+    limit: Limit = PAGE
+    after: After = ""
+
+
+async def list_alerts(context: Context, request: web.Request, query: AlertsQuery) -> web.Response:
+    """Alerts, the last to change first. Retracted ones are listed too, and those found by a backfill."""
+    view = context.view(query.delay)
+    hidden = await view.hidden()
+
+    def select(data: bytes) -> ShownAlert | None:
+        alert = decode_alert(data)
+        wanted = query.wants_alert(alert) and (not query.status or alert.status in query.status)
+        return alert if wanted and alert.game_id not in hidden else None
+
+    listing = Listing(view, "alert", keys.ALERTS_BY_TIME, select, lambda alert: Place(alert.at, alert.id))
+    listing.highest = view.at if query.delay else listing.highest
+    return page_reply(request, *await listing.page(query.limit, query.after))
+
+
+ENDPOINTS = [Endpoint("/alerts", list_alerts, AlertsQuery, list[ShownAlert])]

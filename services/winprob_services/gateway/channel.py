@@ -1,0 +1,235 @@
+"""All the stream clients that share a delay: one reader, and one copy of tonight for their snapshots."""
+
+import asyncio
+import logging
+import math
+import time
+from collections.abc import Iterable
+from contextlib import suppress
+from itertools import islice
+
+from msgspec.structs import replace
+
+from winprob.game.details import OPEN
+from winprob_services.bus import keys
+from winprob_services.bus.connection import BUS_ERRORS, RETRY_S
+from winprob_services.bus.updates import Update
+from winprob_services.gateway import events
+from winprob_services.gateway.audience import Audience, Event, Subscription
+from winprob_services.gateway.board import in_order, read_board, still_on
+from winprob_services.gateway.metrics import Metrics
+from winprob_services.gateway.queries import GameFilter
+from winprob_services.gateway.reader import BATCH, Gap, Reader, read_after
+from winprob_services.gateway.shown import Game, ShownAlert, decode_alert, dress
+from winprob_services.gateway.view import History, View
+from winprob_services.gateway.vitals import Vitals
+
+log = logging.getLogger(__name__)
+
+SNAPSHOT_ALERTS = 50
+TIDY_S = 5.0
+_KEPT_ALERTS = 200  # More than a snapshot holds, since each client has its own filter.
+
+
+class Channel:
+    def __init__(self, delay: float, history: History, vitals: Vitals, metrics: Metrics) -> None:
+        self.delay = delay
+        self.audience = Audience(metrics)
+        self.ready = asyncio.Event()
+        self.changed = asyncio.Event()  # Set, and replaced, whenever a game may have changed.
+        self.number = 0  # Of the last update that has been sent.
+        self._history = history
+        self._vitals = vitals
+        self._metrics = metrics
+        self._games: dict[str, Game] = {}  # Tonight's, those that a client names, and those just changed.
+        self._ended: dict[str, float] = {}  # Tonight's.
+        self._alerts: dict[str, ShownAlert] = {}  # Oldest first.
+        self._stale = vitals.stale(delay)
+        self._hidden = vitals.hidden
+
+    async def run(self) -> None:
+        await asyncio.gather(self._follow(), self._keep_tidy())
+
+    async def _follow(self) -> None:
+        reader: Reader | None = None
+        while True:
+            try:
+                reader = reader or await self._load()
+                await reader.check()
+                while True:
+                    self._send(await reader.next())
+            except Gap:
+                reader = None
+                self._metrics.reloads.inc()
+            except BUS_ERRORS:
+                await asyncio.sleep(RETRY_S)
+            except Exception:
+                log.exception("an update could not be sent, so streams start again from a snapshot")
+                reader = None
+                await asyncio.sleep(1)
+
+    async def fetch(self, game_ids: Iterable[str]) -> None:
+        """Have these games at hand for a snapshot, even if they are not tonight's."""
+        if missing := [game_id for game_id in game_ids if game_id not in self._games]:
+            for game in await View(self._history, self.delay).games(missing):
+                self._games.setdefault(game.game_id, dress(game, self._stale))
+
+    def games(self, wanted: GameFilter) -> list[Game]:
+        game_ids = set(wanted.game or still_on(self._ended, time.time() - self.delay))
+        known = (self._games[game_id] for game_id in game_ids & self._games.keys())
+        return in_order(g for g in known if events.follows(wanted, g) and not self._is_hidden(g.game_id))
+
+    def snapshot(self, subscription: Subscription) -> Event:
+        alerts = (
+            alert
+            for alert in reversed(self._alerts.values())
+            if subscription.wants_alert(alert) and not self._is_hidden(alert.game_id)
+        )
+        snapshot = events.Snapshot(
+            self.games(subscription), list(islice(alerts, SNAPSHOT_ALERTS)), self._stale
+        )
+        return Event("snapshot", self.number, lambda: snapshot)
+
+    def heartbeat(self) -> Event:
+        pulse = self._vitals.pulse
+        heartbeat = events.Heartbeat(self._stale, round(max(0, time.time() - pulse), 1) if pulse else None)
+        return Event("heartbeat", self.number, lambda: heartbeat)
+
+    async def missed(self, number: int) -> tuple[list[Event], int, bool]:
+        """Some events after `number`, the number that they reach, and whether a snapshot must follow."""
+        updates = await read_after(self._history.bus, number, min(BATCH, self.number - number))
+        if not updates:
+            raise Gap
+        missed, redraw = self._translate(updates, remember=False)
+        return missed, updates[-1].number, redraw
+
+    def is_unsettled(self) -> bool:
+        """Whether a client that was away may have missed a snapshot that no update accounts for."""
+        return bool(self._stale or self._vitals.outages or (self.delay and self._hidden & self._games.keys()))
+
+    def check_vitals(self) -> None:
+        stale, hidden = self._vitals.stale(self.delay), self._vitals.hidden
+        changed = stale != self._stale or (self.delay and hidden != self._hidden)
+        self._stale, self._hidden = stale, hidden
+        if changed and self.ready.is_set():
+            for game in self._games.values():
+                dress(game, stale)
+            self._redraw()
+            self.audience.send([self.heartbeat()])
+
+    async def _keep_tidy(self) -> None:
+        """No update says that a game has left the board."""
+        while True:
+            await asyncio.sleep(TIDY_S)
+            with suppress(*BUS_ERRORS):
+                finished = [game_id for game_id, at in self._ended.items() if at < math.inf]
+                scores = await self._history.bus.redis.zmscore(keys.BOARD, finished) if finished else []
+                self._tidy({game_id for game_id, at in zip(finished, scores, strict=True) if at is None})
+
+    def _tidy(self, gone: set[str]) -> None:
+        listed = self._ended
+        staying = {game_id: at for game_id, at in listed.items() if game_id not in gone or at == math.inf}
+        self._ended = still_on(staying, time.time() - self.delay)
+        for game_id in self._games.keys() - self._ended.keys() - self._named():
+            del self._games[game_id]
+        if len(self._ended) < len(listed):
+            self.audience.send_each(lambda wanted: [] if wanted.game else [self.snapshot(wanted)])
+            self._note_change()
+
+    def _redraw(self) -> None:
+        self.audience.send_each(lambda subscription: [self.snapshot(subscription)])
+        self._note_change()
+
+    def _note_change(self) -> None:
+        self.changed.set()
+        self.changed = asyncio.Event()
+
+    async def _load(self) -> Reader:
+        await self._vitals.refresh()
+        view = View(self._history, self.delay)
+        reader = Reader(view.bus, self.delay, await view.position())
+        games, ended = await read_board(view)
+        games += await view.games(list(self._named() - ended.keys()))
+        alerts = await _announced(view)
+        # What was just read may be ahead of the position, and these updates bring the two together.
+        updates: list[Update] = []
+        while some := await reader.due():
+            updates += some
+            if len(some) < BATCH:
+                break
+        self._stale, self._hidden = self._vitals.stale(self.delay), self._vitals.hidden
+        self._games = {game.game_id: dress(game, self._stale) for game in games}
+        self._ended, self._alerts = ended, {alert.id: alert for alert in alerts}
+        self._translate(updates, remember=True)
+        self.number = reader.position.number
+        self.ready.set()
+        self._redraw()
+        return reader
+
+    def _send(self, updates: list[Update]) -> None:
+        news, redraw = self._translate(updates, remember=True)
+        self.number = updates[-1].number
+        self.audience.send(news)
+        self._note_change()
+        if redraw:
+            self._redraw()
+
+    def _translate(self, updates: list[Update], *, remember: bool) -> tuple[list[Event], bool]:
+        """The events that may be shown, and whether a game was hidden or shown again."""
+        shown, redraw = [], False
+        for update in updates:
+            if update.kind == "game":
+                event, game, before = events.game_event(update, self._stale)
+                redraw |= game.hidden != before.hidden
+                if remember:
+                    self._remember_game(game, before, update.at)
+                if not (game.hidden or self._is_hidden(game.game_id)):
+                    shown.append(event)
+            elif update.kind == "alert":
+                alert = decode_alert(update.data)
+                if remember:
+                    self._remember_alert(alert)
+                if alert.announced and not self._is_hidden(alert.game_id):
+                    shown.append(events.alert_event(update.number, alert))
+            else:
+                shown.append(events.calibration_event(update))
+        return shown, redraw
+
+    def _remember_game(self, game: Game, before: events.Before, at: float) -> None:
+        self._games[game.game_id] = game
+        if game.series:
+            self._ended.pop(game.game_id, None)
+        elif game.status in OPEN:
+            self._ended[game.game_id] = math.inf
+        elif before.status in OPEN:
+            self._ended[game.game_id] = at
+        else:  # An old game has been corrected. It leaves the board again when that is next cleared.
+            self._ended.setdefault(game.game_id, -math.inf)
+
+    def _remember_alert(self, alert: ShownAlert) -> None:
+        if alert.announced:
+            self._alerts.pop(alert.id, None)
+            self._alerts[alert.id] = alert
+            if len(self._alerts) > _KEPT_ALERTS:
+                del self._alerts[next(iter(self._alerts))]
+        elif alert.id in self._alerts:  # A correction has reworded it.
+            self._alerts[alert.id] = replace(alert, announced=True)
+
+    def _is_hidden(self, game_id: str | None) -> bool:
+        game = self._games.get(game_id or "")
+        # The live channel hears of a change before the vitals do.
+        if game and (game.hidden or not self.delay):
+            return game.hidden
+        return game_id in self._vitals.hidden
+
+    def _named(self) -> set[str]:
+        return {game_id for subscription in self.audience.subscriptions() for game_id in subscription.game}
+
+
+async def _announced(view: View) -> list[ShownAlert]:
+    """The latest announced alerts, oldest first."""
+    until = int(1000 * (view.at + 1)) if view.delay else "+"
+    entries = await view.bus.redis.xrevrange(keys.ANNOUNCEMENTS, until, count=_KEPT_ALERTS)
+    alert_ids = list({decode_alert(fields[b"data"]).id for _, fields in entries})
+    alerts = map(decode_alert, await view.read("alert", alert_ids))
+    return sorted((alert for alert in alerts if alert.announced), key=lambda alert: (alert.at, alert.id))

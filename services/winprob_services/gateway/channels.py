@@ -1,0 +1,75 @@
+"""One channel for each delay in use, and the clock that gives them their heartbeats."""
+
+import asyncio
+import math
+import time
+from collections import Counter
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from winprob_services.bus.publish import Busy
+from winprob_services.gateway.channel import Channel
+from winprob_services.gateway.metrics import Metrics
+from winprob_services.gateway.view import History
+from winprob_services.gateway.vitals import POLL_S, Vitals
+
+HEARTBEAT_S = 5.0
+MAX_DELAYS = 500
+_READY_S = 5.0
+
+
+class Channels:
+    def __init__(self, history: History, vitals: Vitals, metrics: Metrics) -> None:
+        self._history = history
+        self._vitals = vitals
+        self._metrics = metrics
+        self._running: dict[float, tuple[Channel, asyncio.Task[None]]] = {}
+        self._users: Counter[float] = Counter()
+
+    @asynccontextmanager
+    async def open(self, delay: float) -> AsyncIterator[Channel]:
+        delay = math.ceil(round(delay * 10, 6)) / 10
+        channel = self._channel(delay)
+        self._users[delay] += 1
+        try:
+            try:
+                async with asyncio.timeout(_READY_S):
+                    await channel.ready.wait()
+            except TimeoutError:
+                raise Busy("Redis is unavailable") from None
+            yield channel
+        finally:
+            self._users[delay] -= 1
+
+    async def run(self) -> None:
+        self._channel(0)
+        beat = time.monotonic()
+        try:
+            while True:
+                await asyncio.sleep(POLL_S)
+                for channel, _ in self._running.values():
+                    channel.check_vitals()
+                if time.monotonic() - beat >= HEARTBEAT_S:
+                    beat = time.monotonic()
+                    self._beat()
+        finally:
+            for channel, task in self._running.values():
+                channel.audience.close()
+                task.cancel()
+
+    def _channel(self, delay: float) -> Channel:
+        if delay not in self._running:
+            if len(self._running) >= MAX_DELAYS:
+                raise Busy(f"too many different delays are in use: the limit is {MAX_DELAYS}")
+            channel = Channel(delay, self._history, self._vitals, self._metrics)
+            self._running[delay] = channel, asyncio.create_task(channel.run())
+        return self._running[delay][0]
+
+    def _beat(self) -> None:
+        for delay, (channel, task) in list(self._running.items()):
+            if delay and not self._users[delay]:
+                task.cancel()
+                del self._running[delay], self._users[delay]
+            elif channel.ready.is_set():
+                channel.audience.sweep()
+                channel.audience.send([channel.heartbeat()])

@@ -1,0 +1,70 @@
+"""What the routes share, and how a route is declared so that it also documents itself."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from aiohttp import web
+from msgspec import Struct
+
+from winprob_services.bus.connection import Bus
+from winprob_services.bus.publish import Publisher
+from winprob_services.gateway.channels import Channels
+from winprob_services.gateway.metrics import Metrics
+from winprob_services.gateway.queries import read_query
+from winprob_services.gateway.view import History, View
+from winprob_services.gateway.vitals import Vitals
+
+PREFIX = "/api/v1"
+
+T = TypeVar("T")
+
+# Few threads, since each takes its turns at the interpreter from the live streams.
+_WORKERS = ThreadPoolExecutor(2, thread_name_prefix="gateway")
+
+
+async def off_the_loop(work: Callable[..., T], *arguments: Any) -> T:
+    return await asyncio.get_running_loop().run_in_executor(_WORKERS, work, *arguments)
+
+
+class Context:
+    """It holds only caches of what is in Redis, so any number of gateways give the same answers."""
+
+    def __init__(self, bus: Bus, metrics: Metrics, model: str) -> None:
+        self.bus = bus
+        self.metrics = metrics
+        self.model = model
+        self.publisher = Publisher(bus)
+        self.history = History(bus)
+        self.vitals = Vitals(bus)
+        self.channels = Channels(self.history, self.vitals, metrics)
+        self.slices: dict[object, asyncio.Task[Any]] = {}  # Of the calibration, the oldest first.
+
+    def view(self, delay: float) -> View:
+        return View(self.history, delay)
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    """A route under /api/v1. Its handler's docstring describes it in the OpenAPI document."""
+
+    path: str
+    handler: Callable[[Context, web.Request, Any], Awaitable[web.StreamResponse]]
+    query: type[Struct]
+    reply: Any  # The type of its JSON.
+    media: tuple[str, ...] = ("application/json",)
+    body: Any = None  # The type that is posted to it.
+    status: int = 200
+    operators_only: bool = False
+    documented_as: type[Struct] | None = None  # The types of the parameters that `query` takes as text.
+
+    def route(self, context: Context) -> web.RouteDef:
+        requests = context.metrics.requests.labels(self.handler.__name__)
+
+        async def handle(request: web.Request) -> web.StreamResponse:
+            requests.inc()
+            return await self.handler(context, request, read_query(request.query.items(), self.query))
+
+        return (web.post if self.body else web.get)(PREFIX + self.path, handle)

@@ -1,0 +1,72 @@
+"""The operator's routes: hide or hold a game, pin its source, correct its spread."""
+
+import time
+from typing import Annotated
+
+from aiohttp import web
+from msgspec import Meta, Struct, json
+
+from winprob.errors import InputError
+from winprob.game.details import Details, Spread
+from winprob_services.bus.inputs import Control, Describe, GameInput
+from winprob_services.gateway.board import in_order, read_board
+from winprob_services.gateway.context import Context, Endpoint
+from winprob_services.gateway.games import game_id_of, no_such_game
+from winprob_services.gateway.queries import Query
+from winprob_services.gateway.replies import json_reply
+from winprob_services.gateway.shown import Game, dress
+from winprob_services.web.guard import GUARD
+
+SOURCE = "control"
+
+
+class Decision(Struct, forbid_unknown_fields=True):
+    """What is left out stays as it was."""
+
+    hidden: bool | None = None
+    held: bool | None = None
+    pinned: Annotated[str, Meta(description="One of the game's `sources`, or empty to unpin.")] | None = None
+    home_spread: Spread | None = None
+
+
+class Accepted(Struct):
+    accepted: bool
+
+
+async def list_controlled(context: Context, request: web.Request, _: Query) -> web.Response:
+    """Tonight's games, and every hidden game."""
+    request.app[GUARD].require_write_token(request)
+    view = context.view(0)
+    games, tonight = await read_board(view)
+    games += await view.games(list(await view.hidden() - tonight.keys()))
+    return json_reply(request, [dress(game, context.vitals.stale(0)) for game in in_order(games)])
+
+
+async def control_game(context: Context, request: web.Request, _: Query) -> web.Response:
+    """Hide or hold a game on every output, pin its source, or correct its spread."""
+    try:
+        decision = json.decode(await request.read(), type=Decision)
+    except UnicodeError:
+        raise InputError("the body is not UTF-8") from None
+    if decision == Decision():
+        raise InputError(f"give at least one of {', '.join(Decision.__struct_fields__)}")
+    if not (games := await context.view(0).games([game_id_of(request)])):
+        raise no_such_game(request)
+    [game] = games
+    if decision.pinned and decision.pinned not in game.sources:
+        sources = ", ".join(game.sources) or "none"
+        raise InputError(f"no source {decision.pinned[:100]!r} for this game: it has {sources}")
+    stamp = (game.game_id, SOURCE, time.time(), 0, False)
+    messages: list[GameInput] = [Control(*stamp, decision.hidden, decision.held, decision.pinned)]
+    if decision.home_spread is not None:
+        messages.append(Describe(*stamp, Details(game.game_id, home_spread=decision.home_spread), True))
+    await context.publisher.publish(messages)
+    return web.json_response(body=json.encode(Accepted(True)), status=202)
+
+
+ENDPOINTS = [
+    Endpoint("/control", list_controlled, Query, list[Game], operators_only=True),
+    Endpoint(
+        "/games/{id}/control", control_game, Query, Accepted, body=Decision, status=202, operators_only=True
+    ),
+]

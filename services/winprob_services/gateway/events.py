@@ -1,0 +1,99 @@
+"""What a stream sends, and how an update from the monitor becomes it."""
+
+from msgspec import Raw, Struct, json
+
+from winprob.game.details import Status
+from winprob.game.rows import Row
+from winprob_services.bus.results import Pool
+from winprob_services.bus.updates import Splice, Update
+from winprob_services.gateway.audience import Event
+from winprob_services.gateway.queries import GameFilter
+from winprob_services.gateway.shown import Game, ShownAlert, TimelineRow, dress, timeline_rows
+
+
+class Snapshot(Struct):
+    """It replaces everything that the client holds, and can come again at any time."""
+
+    games: list[Game]
+    alerts: list[ShownAlert]
+    stale: bool
+
+
+class RowSplice(Struct, gc=False):
+    """Replace a forecaster's rows from `start` on. Without `rows`, fetch the timeline again."""
+
+    forecaster: str
+    start: int
+    rows: list[TimelineRow] | None
+
+
+class GameEvent(Struct, gc=False):
+    game: Game
+    splices: list[RowSplice]
+
+
+class CalibrationEvent(Struct):
+    """This forecaster's figures have changed."""
+
+    pool: Pool
+    forecaster: str
+    drifting: bool
+
+
+class Heartbeat(Struct):
+    """`age_s` is how long ago the pipeline was last known to be up to date."""
+
+    stale: bool
+    age_s: float | None
+
+
+class Before(Struct, gc=False):
+    """What matters of the ticker that an update replaced."""
+
+    status: Status = "scheduled"
+    hidden: bool = False
+
+
+class _GameUpdate(Struct, gc=False):
+    game: Game
+    splices: Raw
+
+
+_decode_update = json.Decoder(_GameUpdate).decode
+_decode_before = json.Decoder(Before).decode
+_decode_splices = json.Decoder(list[Splice]).decode
+
+
+def game_event(update: Update, pipeline_stale: bool) -> tuple[Event, Game, Before]:
+    decoded = _decode_update(update.data)
+    game = dress(decoded.game, pipeline_stale)
+
+    def data() -> GameEvent:
+        return GameEvent(game, [_shown(game, splice) for splice in _decode_splices(decoded.splices)])
+
+    event = Event("game", update.number, data, lambda subscription: follows(subscription, game))
+    return event, game, _decode_before(update.before or b"{}")
+
+
+def alert_event(number: int, alert: ShownAlert) -> Event:
+    return Event("alert", number, lambda: alert, lambda subscription: subscription.wants_alert(alert))
+
+
+def calibration_event(update: Update) -> Event:
+    def data() -> CalibrationEvent:
+        return json.decode(update.data, type=CalibrationEvent)
+
+    return Event("calibration", update.number, data, lambda _: True)
+
+
+def follows(subscription: GameFilter, game: Game) -> bool:
+    """An outside series is not a game, so it goes only to those who name it."""
+    named = bool(subscription.game)
+    return (named or not game.series) and subscription.wants(game.game_id, game.home, game.away)
+
+
+def _shown(game: Game, splice: Splice) -> RowSplice:
+    if splice.rows is None:
+        return RowSplice(splice.forecaster, splice.start, None)
+    rows = timeline_rows(game, splice.forecaster, (Row(**fields) for fields in splice.rows))
+    return RowSplice(splice.forecaster, splice.start, rows)

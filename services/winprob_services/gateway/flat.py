@@ -1,0 +1,106 @@
+"""Flat rows with fixed keys, for graphics systems that poll a table."""
+
+import time
+from typing import Literal
+
+from aiohttp import web
+from msgspec import Struct
+
+from winprob.game.details import Origin, Status
+from winprob_services.gateway.context import Context, Endpoint, off_the_loop
+from winprob_services.gateway.games import chosen_games
+from winprob_services.gateway.queries import GameFilter
+from winprob_services.gateway.replies import CSV, JSON, XML, as_csv, as_xml, json_reply, reply
+from winprob_services.gateway.shown import Game
+
+
+class TickerQuery(GameFilter, frozen=True, kw_only=True):
+    format: Literal["json", "csv", "xml"] = "json"
+
+
+class FlatRow(Struct, kw_only=True):
+    """One game, with no nesting and no nulls. While it is stale, `age_s` is the age of its numbers."""
+
+    game_id: str
+    date: str
+    home: str
+    away: str
+    home_name: str
+    away_name: str
+    home_score: str
+    away_score: str
+    home_pct: str
+    away_pct: str
+    home_percent: float
+    away_percent: float
+    p_home: float
+    headline: str
+    status: Status
+    status_text: str
+    period: str
+    clock: str
+    ball: str
+    home_peak: str
+    away_peak: str
+    leverage: str
+    spread: str
+    last_play: str
+    origin: Origin
+    marks: str
+    held: bool
+    stale: bool
+    age_s: int
+
+
+def flatten(game: Game, now: float) -> FlatRow:
+    display = game.display
+    return FlatRow(
+        game_id=game.game_id,
+        date=str(game.date or ""),
+        home=display.home,
+        away=display.away,
+        home_name=display.home_name,
+        away_name=display.away_name,
+        home_score=display.home_score,
+        away_score=display.away_score,
+        home_pct=display.home_pct,
+        away_pct=display.away_pct,
+        home_percent=display.home_percent,
+        away_percent=display.away_percent,
+        p_home=game.p_home,
+        headline=display.headline,
+        status=game.status,
+        status_text=display.status,
+        period=display.period,
+        clock=display.clock,
+        ball={"home": display.home, "away": display.away, None: ""}[game.ball],
+        home_peak=display.home_peak,
+        away_peak=display.away_peak,
+        leverage=display.leverage,
+        spread=display.spread,
+        last_play=game.text,
+        origin=game.origin,
+        marks=" · ".join(display.marks),
+        held=game.held,
+        stale=game.stale,
+        age_s=max(0, int(now - game.updated_at)) if game.stale else 0,
+    )
+
+
+async def get_ticker(context: Context, request: web.Request, query: TickerQuery) -> web.Response:
+    """Tonight's games, or those named, as flat rows. The format may also be an ending: /ticker.csv."""
+    games = await chosen_games(context, query)
+    if query.team and not query.game:
+        # A graphic that is bound to the first row must show the game that is on, not last night's.
+        games.sort(key=lambda game: {"live": 0, "scheduled": 1}.get(game.status, 2))
+    rows = [flatten(game, time.time() - query.delay) for game in games]
+    match request.match_info.get("ending", query.format):
+        case "csv":
+            return reply(request, await off_the_loop(as_csv, rows, FlatRow.__struct_fields__), CSV)
+        case "xml":
+            return reply(request, as_xml(rows, "games", "game"), XML)
+    return json_reply(request, rows)
+
+
+ENDPOINTS = [Endpoint("/ticker", get_ticker, TickerQuery, list[FlatRow], (JSON, CSV, XML))]
+ALIASES = [Endpoint("/ticker.{ending:json|csv|xml}", get_ticker, TickerQuery, None)]

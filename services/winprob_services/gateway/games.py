@@ -1,0 +1,106 @@
+"""The routes that list games and give one game."""
+
+import datetime
+from typing import Annotated
+
+from aiohttp import web
+from msgspec import Meta, field
+
+from winprob.game.details import OPEN, Status
+from winprob_services.bus import keys
+from winprob_services.gateway.board import read_board
+from winprob_services.gateway.context import Context, Endpoint
+from winprob_services.gateway.paging import Listing, Place
+from winprob_services.gateway.queries import PAGE, After, DateRange, Delayed, GameFilter, Limit
+from winprob_services.gateway.replies import json_reply, page_reply
+from winprob_services.gateway.shown import Game, decode_game, dress
+from winprob_services.gateway.view import View
+from winprob_services.web.guard import Refusal
+
+
+class GamesQuery(GameFilter, frozen=True, kw_only=True):
+    tonight: Annotated[bool, Meta(description="Only the open games and the last to end, all by tip-off.")] = (
+        False
+    )
+    date: datetime.date | None = None
+    since: datetime.date | None = field(default=None, name="from")
+    to: datetime.date | None = None
+    status: tuple[Status, ...] = ()
+    series: Annotated[bool, Meta(description="List outside series instead of games.")] = False
+    limit: Limit = PAGE
+    after: After = ""
+
+    @property
+    def dates(self) -> DateRange:
+        return DateRange(self.date or self.since, self.date or self.to)
+
+    def matches(self, game: Game) -> bool:
+        return (
+            game.series == self.series
+            and (not self.status or game.status in self.status)
+            and self.dates.holds(game.date)
+            and self.wants(game.game_id, game.home, game.away)
+        )
+
+
+async def list_games(context: Context, request: web.Request, query: GamesQuery) -> web.Response:
+    """The stored games, newest first."""
+    view, stale = context.view(query.delay), context.vitals.stale(query.delay)
+    if query.tonight:
+        games = await chosen_games(context, GameFilter(delay=query.delay))
+        return json_reply(request, list(filter(query.matches, games))[: query.limit])
+    hidden = await view.hidden()
+
+    def select(data: bytes) -> Game | None:
+        game = decode_game(data)
+        wanted = query.matches(game) and not game.hidden and game.game_id not in hidden
+        return dress(game, stale) if wanted else None
+
+    listing = Listing(view, "game", _index(query), select, lambda game: Place(game.start, game.game_id))
+    listing.lowest, listing.highest = query.dates.starts()
+    if query.game:
+        listing.among = query.game
+    elif query.status and set(query.status) <= set(OPEN) and not query.series:
+        listing.among = [game.game_id for game in (await read_board(view))[0]]
+    return page_reply(request, *await listing.page(query.limit, query.after))
+
+
+async def get_game(context: Context, request: web.Request, query: Delayed) -> web.Response:
+    """One game, or one outside series."""
+    game = await find_game(context.view(query.delay), request)
+    return json_reply(request, dress(game, context.vitals.stale(query.delay)))
+
+
+async def chosen_games(context: Context, query: GameFilter) -> list[Game]:
+    """The games that are named, or else tonight's."""
+    view, stale = context.view(query.delay), context.vitals.stale(query.delay)
+    games = await view.games(query.game) if query.game else (await read_board(view))[0]
+    return [
+        dress(game, stale) for game in await view.visible(games) if query.wants_teams(game.home, game.away)
+    ]
+
+
+async def find_game(view: View, request: web.Request) -> Game:
+    for game in await view.visible(await view.games([game_id_of(request)])):
+        return game
+    raise no_such_game(request)
+
+
+def game_id_of(request: web.Request) -> str:
+    return request.match_info["id"].encode(errors="replace").decode()
+
+
+def no_such_game(request: web.Request) -> Refusal:
+    return Refusal(404, f"no game {game_id_of(request)[:100]!r}")
+
+
+def _index(query: GamesQuery) -> str:
+    if query.series:
+        return keys.SERIES_BY_START
+    return keys.games_of(query.team[0]) if len(query.team) == 1 else keys.GAMES_BY_START
+
+
+ENDPOINTS = [
+    Endpoint("/games", list_games, GamesQuery, list[Game]),
+    Endpoint("/games/{id}", get_game, Delayed, Game),
+]

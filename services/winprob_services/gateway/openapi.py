@@ -1,0 +1,82 @@
+"""The OpenAPI document, made from the routes' own types."""
+
+import inspect
+from collections.abc import Sequence
+from importlib.metadata import version
+from typing import Any
+
+from msgspec import Struct, json
+
+from winprob_services.gateway.context import PREFIX, Endpoint
+from winprob_services.gateway.replies import JSON
+
+_REFERENCE = "#/components/schemas/{name}"
+_PROBES = {
+    "/healthz": "Whether the process is running.",
+    "/readyz": "Whether it can reach Redis.",
+    "/metrics": "Prometheus metrics.",
+}
+
+
+class Error(Struct):
+    error: str
+
+
+def document(endpoints: Sequence[Endpoint], mounted: dict[str, Any]) -> dict[str, Any]:
+    """`mounted` has the `paths` and `components.schemas` of another service's routes on the same port."""
+    schemas: dict[str, Any] = {}
+
+    def schema_of(kind: Any) -> dict[str, Any]:
+        [schema], components = json.schema_components([kind], ref_template=_REFERENCE)
+        schemas.update(components)
+        return schema
+
+    paths: dict[str, Any] = {}
+    for endpoint in endpoints:
+        summary, _, details = inspect.cleandoc(endpoint.handler.__doc__ or "").partition(". ")
+        success: dict[str, Any] = {"description": summary, "content": {m: {} for m in endpoint.media}}
+        if JSON in endpoint.media:
+            success["content"][JSON] = {"schema": schema_of(endpoint.reply)}
+        else:
+            success["x-events"] = {name: schema_of(kind) for name, kind in endpoint.reply.items()}
+        failure = {"description": "What went wrong.", "content": {JSON: {"schema": schema_of(Error)}}}
+        operation = {
+            "operationId": endpoint.handler.__name__,
+            "summary": summary,
+            "description": details,
+            "parameters": _parameters(endpoint),
+            "responses": {str(endpoint.status): success, "default": failure},
+        }
+        if endpoint.body:
+            content = {JSON: {"schema": schema_of(endpoint.body)}}
+            operation["requestBody"] = {"required": True, "content": content}
+        if endpoint.operators_only:
+            operation["security"] = [{"bearer": []}]
+        paths[PREFIX + endpoint.path] = {"post" if endpoint.body else "get": operation}
+    for path, summary in _PROBES.items():
+        paths[path] = {"get": {"summary": summary, "responses": {"200": {"description": summary}}}}
+    components = mounted.get("components", {})
+    return {
+        "openapi": "3.1.0",
+        "info": {"title": "winprob", "version": version("winprob")},
+        "paths": paths | mounted.get("paths", {}),
+        "security": [{}, {"bearer": []}, {"url": []}],
+        "components": {
+            "schemas": schemas | components.get("schemas", {}),
+            "securitySchemes": {
+                "bearer": {"type": "http", "scheme": "bearer"},
+                "url": {"type": "apiKey", "in": "query", "name": "token"},
+                **components.get("securitySchemes", {}),
+            },
+        },
+    }
+
+
+def _parameters(endpoint: Endpoint) -> list[dict[str, Any]]:
+    properties: dict[str, Any] = {}
+    for kind in filter(None, (endpoint.query, endpoint.documented_as)):
+        properties |= json.schema(kind)["$defs"][kind.__name__]["properties"]
+    parameters = [{"name": name, "in": "query", "schema": schema} for name, schema in properties.items()]
+    if "{id}" in endpoint.path:
+        parameters.insert(0, {"name": "id", "in": "path", "required": True, "schema": {"type": "string"}})
+    return parameters

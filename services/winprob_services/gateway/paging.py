@@ -1,0 +1,80 @@
+"""A page of games or alerts, newest first. A page begins after a given item, so it never shifts."""
+
+import math
+from collections.abc import AsyncIterator, Callable, Sequence
+from dataclasses import dataclass
+from typing import Generic, NamedTuple, TypeVar
+
+from winprob.errors import InputError
+from winprob_services.bus.updates import UpdateKind
+from winprob_services.gateway.view import View
+
+_PER_READ = 100  # Few enough that a live update waits about a millisecond for its turn.
+
+Item = TypeVar("Item")
+
+
+class Place(NamedTuple):
+    """Where an item stands in its index."""
+
+    score: float
+    name: str
+
+    def __str__(self) -> str:
+        return f"{self.score!r}_{self.name}"
+
+    @classmethod
+    def parse(cls, text: str) -> "Place":
+        score, separator, name = text.partition("_")
+        try:
+            if separator and math.isfinite(float(score)):
+                return cls(float(score), name)
+        except ValueError:
+            pass
+        raise InputError("after must be as the Link header of the page before gave it")
+
+
+@dataclass
+class Listing(Generic[Item]):
+    view: View
+    kind: UpdateKind
+    index: str
+    select: Callable[[bytes], Item | None]  # The item that is stored as these bytes, if it is wanted.
+    place: Callable[[Item], Place]
+    lowest: float = -math.inf
+    highest: float = math.inf
+    among: Sequence[str] | None = None  # The few names worth reading, where they are known.
+
+    async def page(self, limit: int, after: str) -> tuple[list[Item], Place | None]:
+        """The items, and where the next page starts if there is one."""
+        top = Place.parse(after) if after else Place(math.inf, "")
+        found: dict[Place, Item] = {}
+
+        def consider(data: bytes) -> None:
+            if data and (item := self.select(data)) is not None and (place := self.place(item)) < top:
+                found[place] = item
+
+        # The index is today's. What has changed since is placed by what it was, wherever it is now.
+        async for names in self._scan(min(top.score, self.highest)):
+            undone = await self.view.undone(self.kind)
+            for data in await self.view.read(self.kind, [name for name in names if name not in undone]):
+                consider(data)
+            if len(found) > limit:
+                break
+        for data in (await self.view.undone(self.kind)).values():
+            consider(data)
+        places = sorted(found, reverse=True)
+        return [found[place] for place in places[:limit]], places[limit - 1] if len(places) > limit else None
+
+    async def _scan(self, score: float) -> AsyncIterator[list[str]]:
+        if self.among is not None:
+            yield list(self.among)
+            return
+        read, ties = self.view.bus.redis.zrevrangebyscore, 0
+        while entries := await read(self.index, score, self.lowest, ties, _PER_READ, withscores=True):
+            yield [name.decode() for name, _ in entries]
+            if len(entries) < _PER_READ:
+                return
+            last = entries[-1][1]
+            ties = (ties if last == score else 0) + sum(other == last for _, other in entries)
+            score = last

@@ -1,0 +1,82 @@
+"""The webhooks and MQTT brokers that the settings name. No message quotes a URL, which can be a secret."""
+
+from dataclasses import dataclass, field
+from hashlib import sha256
+from typing import Literal
+from urllib.parse import parse_qsl
+
+from yarl import URL
+
+from winprob.errors import InputError
+from winprob_services.bus.mqtt import Broker
+from winprob_services.gateway.queries import AlertFilter, Q, read_query
+from winprob_services.gateway.settings import GatewaySettings
+
+
+class WebhookOptions(AlertFilter, frozen=True, kw_only=True):
+    format: Literal["json", "slack"] = "json"
+
+
+@dataclass(frozen=True)
+class Webhook:
+    key: str  # Names its cursor.
+    url: URL = field(repr=False)
+    options: WebhookOptions
+    secret: str | None = field(repr=False)
+
+    def __str__(self) -> str:
+        return f"the webhook at {self.url.host}:{self.url.port}"
+
+
+@dataclass(frozen=True)
+class MqttOut:
+    key: str
+    broker: Broker
+    options: AlertFilter
+
+    @property
+    def prefix(self) -> str:
+        return self.broker.topic.rstrip("/") or "winprob"
+
+
+def receivers(settings: GatewaySettings) -> list[Webhook | MqttOut]:
+    """Raises InputError if one cannot be used."""
+    webhooks = (_webhook(text, settings.webhook_secret) for text in sorted(set(settings.webhooks)))
+    return [*webhooks, *map(_mqtt_out, sorted(set(settings.mqtt_out)))]
+
+
+def _webhook(text: str, secret: str | None) -> Webhook:
+    address, _, fragment = text.partition("#")
+    try:
+        url = URL(address)
+        if url.scheme not in ("http", "https") or not url.host:
+            raise ValueError
+    except ValueError:
+        raise InputError("each of --webhooks must be an http:// or https:// URL") from None
+    if url.host == "hooks.slack.com":
+        fragment = f"format=slack&{fragment}"
+    options = _options("--webhooks", fragment, WebhookOptions)
+    if options.format == "json" and not secret:
+        raise InputError("webhooks are signed, so --webhooks needs --webhook-secret")
+    return Webhook(_key(text), url, options, secret)
+
+
+def _mqtt_out(text: str) -> MqttOut:
+    address, _, fragment = text.partition("#")
+    broker = Broker.from_url(address)
+    if {"+", "#", "\0"} & set(broker.topic):
+        raise InputError("the topic prefix in --mqtt-out cannot hold a wildcard")
+    return MqttOut(_key(text), broker, _options("--mqtt-out", fragment, AlertFilter))
+
+
+def _options(setting: str, fragment: str, kind: type[Q]) -> Q:
+    if "@" in fragment:
+        raise InputError(f"a # in the password of {setting} must be written %23")
+    try:
+        return read_query(parse_qsl(fragment, keep_blank_values=True), kind)
+    except InputError as error:
+        raise InputError(f"after the # in {setting}: {error}") from None
+
+
+def _key(text: str) -> str:
+    return sha256(text.encode(errors="replace")).hexdigest()[:16]

@@ -1,0 +1,87 @@
+"""The gateway: every route on one application, and the tasks behind the streams and outputs."""
+
+import asyncio
+from collections.abc import Iterable
+from contextlib import suppress
+from functools import cache, partial
+from socket import socket
+from typing import Any
+
+from aiohttp import web
+from msgspec import json
+from prometheus_client import CollectorRegistry
+
+from winprob_services.bus.connection import BUS_ERRORS, Bus
+from winprob_services.bus.replicas import share
+from winprob_services.gateway import (
+    alerts,
+    calculator,
+    calibration,
+    control,
+    flat,
+    games,
+    pages,
+    streams,
+    timelines,
+    webhooks,
+)
+from winprob_services.gateway.context import Context
+from winprob_services.gateway.metrics import Metrics
+from winprob_services.gateway.openapi import document
+from winprob_services.gateway.receivers import MqttOut, Webhook, receivers
+from winprob_services.gateway.replies import reply
+from winprob_services.gateway.settings import GatewaySettings
+from winprob_services.web.guard import GUARD, guarded_app
+from winprob_services.web.listen import listening
+from winprob_services.web.probes import Scrape, probes, scrape_of
+from winprob_services.web.settings import WebSettings
+
+ENDPOINTS = [
+    endpoint
+    for module in (games, timelines, flat, alerts, calibration, calculator, streams, control)
+    for endpoint in module.ENDPOINTS
+]
+
+
+async def serve(
+    bus: Bus,
+    settings: GatewaySettings,
+    web_settings: WebSettings,
+    listener: socket,
+    registry: CollectorRegistry,
+    *,
+    model: str,
+    routes: Iterable[web.RouteDef] = (),
+    openapi: dict[str, Any] | None = None,
+    scrape: Scrape | None = None,
+) -> None:
+    """Serve until cancelled. `routes` and `openapi` are another service's, to share the port."""
+    context = Context(bus, Metrics(registry), model)
+    context.metrics.stale.set_function(lambda: context.vitals.stale(0))
+    jobs = [partial(_deliver, context, receiver) for receiver in receivers(settings)]
+    description = cache(lambda: json.encode(document(ENDPOINTS, openapi or {})))
+
+    async def describe(request: web.Request) -> web.Response:
+        return reply(request, description())
+
+    app, page_routes = guarded_app(web_settings), pages.routes()
+    app.add_routes(endpoint.route(context) for endpoint in (*ENDPOINTS, *flat.ALIASES))
+    app.add_routes([web.get("/openapi.json", describe), *probes(bus, scrape or scrape_of(registry))])
+    app.add_routes([*routes, *page_routes])
+    app[GUARD].public_paths.update(route.path for route in page_routes)
+    with suppress(*BUS_ERRORS):
+        await context.vitals.refresh()
+    async with listening(app, listener), asyncio.TaskGroup() as tasks:
+        tasks.create_task(context.vitals.watch())
+        tasks.create_task(context.channels.run())
+        if jobs:
+            tasks.create_task(share(bus, "gateway", jobs))
+
+
+async def _deliver(context: Context, receiver: Webhook | MqttOut) -> None:
+    if isinstance(receiver, Webhook):
+        await webhooks.deliver(context.bus, receiver, context.metrics)
+    else:
+        from winprob_services.gateway import mqtt_out
+
+        await mqtt_out.deliver(context, receiver)

@@ -1,0 +1,188 @@
+"""Games, rows and alerts as every output shows them: the numbers, with their on-air text."""
+
+import datetime
+from collections.abc import Iterable
+from typing import Literal
+
+from msgspec import Struct, field, json
+
+from winprob import on_air
+from winprob.alerts.alert import Alert
+from winprob.game.details import OPEN, Origin
+from winprob.game.plays import Side
+from winprob.game.rows import Row
+from winprob.game.rules import elapsed
+from winprob.game.state import Phase
+from winprob.game.teams import nickname
+from winprob_services.bus.updates import Ticker
+
+
+class Display(Struct, frozen=True, gc=False):
+    """Text to put on screen as it is."""
+
+    home: str = ""
+    away: str = ""
+    home_name: str = ""
+    away_name: str = ""
+    home_score: str = ""
+    away_score: str = ""
+    home_pct: str = ""
+    away_pct: str = ""
+    home_percent: float = 50
+    away_percent: float = 50
+    favourite: Literal["home", "away", ""] = ""
+    headline: str = ""
+    period: str = ""
+    clock: str = ""
+    status: str = ""
+    home_peak: str = ""
+    away_peak: str = ""
+    leverage: str = ""
+    spread: str = ""
+    marks: list[on_air.Mark] = []
+    elapsed: float = 0
+
+
+class Game(Ticker, kw_only=True, gc=False):
+    """The latest state of a game. It is stale when its feed has stalled or a service has stopped."""
+
+    stale: bool = False
+    display: Display = Display()
+
+
+class TimelineRow(Struct, gc=False):
+    """A play, the state after it and the forecast."""
+
+    game_id: str
+    date: datetime.date | None
+    play_id: str
+    period: int
+    clock: float
+    home_score: int | None
+    away_score: int | None
+    ball: Side | None
+    phase: Phase
+    p_home: float
+    home_won: Literal[0, 1] | None
+    forecaster: str
+    origin: Origin
+    home_spread: float | None
+    p_home_no_spread: float | None
+    leverage: float | None
+    team: Side | None
+    wpa: float
+    player: str | None
+    text: str
+    time: float | None
+    elapsed: float
+    when: str
+    home_pct: str
+    away_pct: str
+    home_pct_no_spread: str
+    away_pct_no_spread: str
+    wpa_text: str
+
+
+class ShownAlert(Alert, kw_only=True):
+    """An alert. A later one with the same `id` replaces it."""
+
+    marks: list[on_air.Mark] = field(default_factory=list)
+    when: str = ""
+
+
+decode_game = json.Decoder(Game).decode
+_decode_alert = json.Decoder(ShownAlert).decode
+
+
+def dress(game: Game, pipeline_stale: bool) -> Game:
+    """Fill in a game's `stale` and `display`."""
+    final, live = game.status == "final", game.status == "live"
+    scored = game.rows > 0 and game.home_score is not None
+    home, away = game.home or "Home", game.away or "Away"
+    chances = on_air.percentages(game.p_home, final=final)
+    favourite: Literal["home", "away", ""] = ""
+    headline = "Even"
+    if chances.home_number > 50:
+        favourite, headline = "home", f"{home} {chances.home}"
+    elif chances.away_number > 50:
+        favourite, headline = "away", f"{away} {chances.away}"
+    game.stale = game.status in OPEN and (game.stalled or pipeline_stale)
+    no_spread = game.home_spread is None and not game.series
+    game.display = Display(
+        home=home,
+        away=away,
+        home_name=nickname(home),
+        away_name=nickname(away),
+        home_score=str(game.home_score) if scored else "",
+        away_score=str(game.away_score) if scored else "",
+        home_pct=chances.home,
+        away_pct=chances.away,
+        home_percent=chances.home_number,
+        away_percent=chances.away_number,
+        favourite=favourite,
+        headline=headline,
+        period=on_air.period_text(game.period) if game.rows else "",
+        clock=on_air.clock_text(game.clock) if live and game.period else "",
+        status=on_air.status_text(game.status, game.period, game.clock, game.phase),
+        home_peak=on_air.percentages(game.max_p_home, final=game.home_won is True).home,
+        away_peak=on_air.percentages(game.max_p_away, final=game.home_won is False).home,
+        leverage=on_air.leverage_text(game.leverage) if live else "",
+        spread=on_air.spread_text(game.home_spread, home, away),
+        marks=on_air.marks(game.origin, no_spread=no_spread, held=game.held, stale=game.stale),
+        elapsed=_elapsed(game.period, game.clock),
+    )
+    return game
+
+
+def timeline_rows(game: Ticker, forecaster: str, rows: Iterable[Row]) -> list[TimelineRow]:
+    won: Literal[0, 1] | None = None if game.home_won is None else 1 if game.home_won else 0
+    shown = []
+    for row in rows:
+        final = row.phase == "final" and game.status == "final"
+        chances = on_air.percentages(row.p_home, final=final)
+        even = row.p_home_no_spread
+        home_even, away_even = ("", "") if even is None else on_air.percentages(even, final=final)[:2]
+        shown.append(
+            TimelineRow(
+                game.game_id,
+                game.date,
+                row.play_id,
+                row.period,
+                row.clock,
+                row.home_score,
+                row.away_score,
+                row.ball,
+                row.phase,
+                row.p_home,
+                won,
+                forecaster,
+                game.origin,
+                game.home_spread,
+                even,
+                row.leverage,
+                row.team,
+                row.wpa,
+                row.player,
+                row.text,
+                row.time,
+                _elapsed(row.period, row.clock),
+                on_air.moment_text(row.period, row.clock),
+                chances.home,
+                chances.away,
+                home_even,
+                away_even,
+                on_air.added_text(row.wpa),
+            )
+        )
+    return shown
+
+
+def decode_alert(data: bytes) -> ShownAlert:
+    alert = _decode_alert(data)
+    alert.marks = on_air.marks(alert.origin, no_spread=alert.no_spread)
+    alert.when = on_air.moment_text(alert.period, alert.clock)
+    return alert
+
+
+def _elapsed(period: int, clock: float) -> float:
+    return elapsed(period, clock) if period else 0.0

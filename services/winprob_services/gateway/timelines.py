@@ -1,0 +1,129 @@
+"""The routes that give a game's rows: all of them, their story, and a few for a sparkline."""
+
+from typing import Annotated, Literal
+
+from aiohttp import web
+from msgspec import Meta, Struct, json
+from msgspec.structs import asdict
+
+from winprob import on_air
+from winprob.game.rows import Row
+from winprob.game.rules import elapsed
+from winprob.story import Comeback, PlayerTotal, story
+from winprob_services.bus import timelines
+from winprob_services.gateway.context import Context, Endpoint, off_the_loop
+from winprob_services.gateway.games import chosen_games, find_game
+from winprob_services.gateway.queries import MAX_CHOICES, Delayed, GameFilter
+from winprob_services.gateway.replies import CSV, JSON, as_csv, download, json_reply, reply
+from winprob_services.gateway.shown import Game, TimelineRow, dress, timeline_rows
+from winprob_services.web.guard import Refusal
+
+SPARKLINE_POINTS = 120
+
+_CSV_COLUMNS = [name for name in TimelineRow.__struct_fields__ if name != "wpa_text"]
+
+
+class ForecasterQuery(Delayed, frozen=True, kw_only=True):
+    forecaster: Annotated[str, Meta(description="By default, the one on air.")] = ""
+
+
+class TimelineQuery(ForecasterQuery, frozen=True, kw_only=True):
+    format: Literal["json", "csv"] = "json"
+
+
+class Sparkline(Struct):
+    """Seconds of game time and `p_home`, from before the tip-off."""
+
+    version: int
+    rows: int
+    points: list[tuple[float, float]]
+
+
+class ShownPlayer(PlayerTotal, frozen=True):
+    wpa_text: str
+
+
+class ShownStory(Struct):
+    """`excitement` is the distance that the probability travelled, and `comeback` the winner's low point."""
+
+    version: int
+    marks: list[on_air.Mark]
+    excitement: float
+    comeback: Comeback | None
+    comeback_pct: str
+    biggest_plays: list[TimelineRow]
+    players: list[ShownPlayer]
+
+
+async def get_timeline(context: Context, request: web.Request, query: TimelineQuery) -> web.Response:
+    """One row for each play. The Winprob-Version header is the game's `version` that they belong to."""
+    game, forecaster, rows = await _read(context, request, query)
+    shown = timeline_rows(game, forecaster, rows)
+    headers = {"Winprob-Version": str(game.version)}
+    if query.format == "json":
+        return reply(request, json.encode(shown), JSON, headers)
+    table = await off_the_loop(as_csv, shown, _CSV_COLUMNS)
+    return reply(request, table, CSV, headers | download(f"{game.game_id}.csv"))
+
+
+async def get_story(context: Context, request: web.Request, query: ForecasterQuery) -> web.Response:
+    """The biggest plays, and the probability that each player added."""
+    game, forecaster, rows = await _read(context, request, query)
+    told = story(rows)
+    by_id = {row.play_id: row for row in rows}
+    shown = ShownStory(
+        game.version,
+        dress(game, context.vitals.stale(query.delay)).display.marks,
+        told.excitement,
+        told.comeback,
+        on_air.percentages(told.comeback.p).home if told.comeback else "",
+        timeline_rows(game, forecaster, (by_id[play.play_id] for play in told.biggest_plays)),
+        [ShownPlayer(**asdict(one), wpa_text=on_air.added_text(one.wpa)) for one in told.players],
+    )
+    return json_reply(request, shown)
+
+
+async def get_sparklines(context: Context, request: web.Request, query: GameFilter) -> web.Response:
+    """The outline of each of tonight's games, by id. At most 100 games."""
+    lines = {}
+    for game in (await chosen_games(context, query))[:MAX_CHOICES]:
+        timeline = await timelines.read(context.bus, game.game_id, game.version)
+        lines[game.game_id] = Sparkline(
+            game.version, game.rows, _outline(game, timeline.rows.get(game.forecaster, []))
+        )
+    return json_reply(request, lines)
+
+
+async def _read(
+    context: Context, request: web.Request, query: ForecasterQuery
+) -> tuple[Game, str, list[Row]]:
+    game = await find_game(context.view(query.delay), request)
+    forecaster = query.forecaster or game.forecaster
+    if forecaster not in (forecasters := (game.forecaster, *game.others)):
+        raise Refusal(
+            404, f"no forecaster {forecaster[:100]!r} for this game: it has {', '.join(forecasters)}"
+        )
+    # At the ticker's version, the rows are as delayed or as held as it is.
+    timeline = await timelines.read(context.bus, game.game_id, game.version)
+    return game, forecaster, timeline.rows.get(forecaster, [])
+
+
+def _outline(game: Game, rows: list[Row]) -> list[tuple[float, float]]:
+    """The lowest and highest of each run of rows, so that no peak is lost, and the last."""
+    chances = [row.p_home for row in rows]
+    run = 2 * len(rows) // SPARKLINE_POINTS + 1
+    kept = {len(rows) - 1} if rows else set()
+    for start in range(0, len(rows), run):
+        some = chances[start : start + run]
+        kept |= {start + some.index(min(some)), start + some.index(max(some))}
+    points = [
+        (elapsed(rows[i].period, rows[i].clock) if rows[i].period else i, chances[i]) for i in sorted(kept)
+    ]
+    return [(0.0, 0.5 if game.p_pregame is None else game.p_pregame), *points]
+
+
+ENDPOINTS = [
+    Endpoint("/games/{id}/timeline", get_timeline, TimelineQuery, list[TimelineRow], (JSON, CSV)),
+    Endpoint("/games/{id}/story", get_story, ForecasterQuery, ShownStory),
+    Endpoint("/sparklines", get_sparklines, GameFilter, dict[str, Sparkline]),
+]

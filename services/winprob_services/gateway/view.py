@@ -1,0 +1,114 @@
+"""The stored games, alerts and standings as they were some seconds ago.
+
+Every update carries what it replaced, so the past is the present with the latest updates undone.
+Values are read first and the updates afterwards: then none that changed a value can be missed.
+"""
+
+import asyncio
+import time
+from collections import deque
+from collections.abc import Sequence
+from itertools import takewhile
+from typing import NamedTuple
+
+from winprob_services.bus import keys
+from winprob_services.bus.connection import Bus
+from winprob_services.bus.limits import MAX_DELAY_S
+from winprob_services.bus.updates import Update, UpdateKind
+from winprob_services.gateway.shown import Game, decode_game
+
+_HASHES: dict[UpdateKind, str] = {"game": keys.GAMES, "alert": keys.ALERTS, "calibration": keys.CALIBRATION}
+_MOST_PER_READ = 128
+_SLOWEST_REQUEST_S = 30
+
+
+class Position(NamedTuple):
+    """An update's number, and its time, which tells it from its namesake in a Redis that was emptied."""
+
+    number: int
+    at: float | None
+
+
+class History:
+    """A cache of the recent updates, without their data. It is read only when someone asks for a delay."""
+
+    def __init__(self, bus: Bus, span_s: float = MAX_DELAY_S + _SLOWEST_REQUEST_S) -> None:
+        self.bus = bus
+        self._span_s = span_s
+        self._updates: deque[Update] = deque()
+        self._reading = asyncio.Lock()
+
+    async def recent(self) -> deque[Update]:
+        """Oldest first, from the last one before the span began."""
+        async with self._reading:
+            began = time.time() - self._span_s
+            newer, joins = await self._read_back_to(began)
+            if not joins:
+                self._updates.clear()
+            self._updates.extend(reversed(newer))
+            while len(self._updates) > 1 and self._updates[1].at <= began:
+                self._updates.popleft()
+        return self._updates
+
+    async def _read_back_to(self, began: float) -> tuple[list[Update], bool]:
+        """The updates that are not yet here, newest first, and whether they follow on from those that are."""
+        known = self._updates[-1][:2] if self._updates else None
+        newer: list[Update] = []
+        top, count = "+", 1
+        while entries := await self.bus.redis.xrevrange(keys.UPDATES, top, count=count):
+            for entry in entries:
+                update = Update.from_entry(*entry)
+                if update[:2] == known:
+                    return newer, True
+                newer.append(update._replace(data=b""))
+                if update.at <= began:
+                    return newer, False
+            top, count = f"({update.number}-0", min(4 * count, _MOST_PER_READ)
+        return newer, False
+
+
+class View:
+    def __init__(self, history: History, delay: float) -> None:
+        self.bus = history.bus
+        self.delay = delay
+        self.at = time.time() - delay
+        self._history = history
+        self._undone: dict[UpdateKind, dict[str, bytes]] = {kind: {} for kind in _HASHES}
+        self._undone_to = 0
+
+    async def position(self) -> Position:
+        """The last update that this view has seen."""
+        if not self.delay:
+            entries = await self.bus.redis.xrevrange(keys.UPDATES, count=1)
+            return Position(*Update.from_entry(*entries[0])[:2]) if entries else Position(0, None)
+        updates = await self._history.recent()
+        seen = next((update for update in reversed(updates) if update.at <= self.at), None)
+        return Position(*seen[:2]) if seen else Position(updates[0].number - 1 if updates else 0, None)
+
+    async def undone(self, kind: UpdateKind) -> dict[str, bytes]:
+        """What each key that has changed since held at the time, or b"" if it did not exist."""
+        if self.delay:
+            newest_first = reversed(await self._history.recent())
+            later = list(takewhile(lambda u: u.at > self.at and u.number > self._undone_to, newest_first))
+            for update in reversed(later):
+                self._undone[update.kind].setdefault(update.key, update.before)
+                self._undone_to = update.number
+        return self._undone[kind]
+
+    async def read(self, kind: UpdateKind, names: Sequence[str]) -> list[bytes]:
+        """The values that existed, in the order asked."""
+        values = await self.bus.redis.hmget(_HASHES[kind], names) if names else []
+        undone = await self.undone(kind)
+        return [then for name, now in zip(names, values, strict=True) if (then := undone.get(name, now))]
+
+    async def hidden(self) -> set[str]:
+        """Hiding is never delayed: an operator who takes a game off the air means now."""
+        return {game_id.decode() for game_id in await self.bus.redis.smembers(keys.HIDDEN)}
+
+    async def games(self, game_ids: Sequence[str]) -> list[Game]:
+        """Hidden ones too."""
+        return list(map(decode_game, await self.read("game", game_ids)))
+
+    async def visible(self, games: list[Game]) -> list[Game]:
+        hidden = await self.hidden() if self.delay else ()
+        return [game for game in games if not game.hidden and game.game_id not in hidden]

@@ -1,0 +1,45 @@
+"""What no update announces: that the pipeline has stopped, and to a delayed output, that a game is hidden."""
+
+import asyncio
+import time
+from collections import deque
+from contextlib import suppress
+
+from winprob_services.bus import keys
+from winprob_services.bus.connection import BUS_ERRORS, Bus
+from winprob_services.bus.limits import MAX_DELAY_S, PULSE_STALE_S
+
+POLL_S = 0.25
+
+
+def is_old(pulse: float) -> bool:
+    return time.time() - pulse > PULSE_STALE_S
+
+
+class Vitals:
+    def __init__(self, bus: Bus) -> None:
+        self.pulse = 0.0
+        self.hidden: frozenset[str] = frozenset()
+        self.outages: deque[tuple[float, float]] = deque()  # Those that a delayed output has yet to show.
+        self._bus = bus
+
+    def stale(self, delay: float) -> bool:
+        """A delayed output is flagged at once, and again when its own time reaches the outage."""
+        then = time.time() - delay
+        return is_old(self.pulse) or any(began <= then < ended for began, ended in self.outages)
+
+    async def watch(self) -> None:
+        while True:
+            await asyncio.sleep(POLL_S)
+            with suppress(*BUS_ERRORS):
+                await self.refresh()
+
+    async def refresh(self) -> None:
+        pipeline = self._bus.redis.pipeline(transaction=False)
+        stored, hidden = await pipeline.get(keys.PULSE).smembers(keys.HIDDEN).execute()
+        pulse, now = float(stored or 0), time.time()
+        if self.pulse and is_old(self.pulse) and not is_old(pulse):
+            self.outages.append((self.pulse + PULSE_STALE_S, now))
+        while self.outages and self.outages[0][1] < now - MAX_DELAY_S:
+            self.outages.popleft()
+        self.pulse, self.hidden = pulse, frozenset(map(bytes.decode, hidden))

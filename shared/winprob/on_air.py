@@ -1,0 +1,92 @@
+"""The on-air rules: how a number, a clock or a game's condition is written in every output."""
+
+import math
+from typing import Literal, NamedTuple
+
+from winprob.game.details import Origin, Status
+from winprob.game.rules import PERIODS
+from winprob.game.state import Phase
+
+Mark = Literal["SIMULATED", "REPLAY", "NO SPREAD", "HELD", "STALE"]
+
+_ORIGIN_MARKS: dict[Origin, list[Mark]] = {"live": [], "replay": ["REPLAY"], "simulated": ["SIMULATED"]}
+_NOT_UNDER_WAY = {"scheduled": "Pre-game", "postponed": "Postponed", "abandoned": "Abandoned"}
+
+
+class Percentages(NamedTuple):
+    home: str
+    away: str
+    home_number: float
+    away_number: float
+
+
+def _split(home_tenths: int) -> Percentages:
+    home, away = home_tenths / 10, (1000 - home_tenths) / 10
+    return Percentages(f"{home:g}%", f"{away:g}%", home, away)
+
+
+_BY_TENTHS = [_split(tenths) for tenths in range(1001)]
+
+
+def percentages(p_home: float, *, final: bool = False) -> Percentages:
+    """Two percentages that add to 100: whole ones, tenths beyond 99%, and 100% only once it is final.
+
+    The favourite's is rounded and the other follows, so swapping the sides swaps the two exactly.
+    """
+    favourite = max(p_home, 1 - p_home)
+    if final and favourite == 1:
+        tenths = 1000
+    elif (tenths := min(999, int(favourite * 1000 + 0.5))) <= 990:
+        tenths = 10 * int(favourite * 100 + 0.5)
+    return _BY_TENTHS[tenths if p_home >= 0.5 else 1000 - tenths]
+
+
+def period_text(period: int) -> str:
+    """Q1 to Q4, OT, 2OT. A series that is not a game has no periods."""
+    if period <= PERIODS:
+        return f"Q{period}" if period else ""
+    return "OT" if period == PERIODS + 1 else f"{period - PERIODS}OT"
+
+
+def clock_text(clock: float) -> str:
+    """Minutes and seconds, with tenths in the last minute where the feed gives them."""
+    whole = int(clock)
+    if whole < 60 and clock != whole:
+        return f"{max(0.1, math.floor(clock * 10 + 1e-6) / 10):.1f}"
+    return f"{whole // 60}:{whole % 60:02}"
+
+
+def moment_text(period: int | None, clock: float | None) -> str:
+    return f"{period_text(period)} {clock_text(clock)}" if period and clock is not None else ""
+
+
+def status_text(status: Status, period: int, clock: float, phase: Phase) -> str:
+    if status == "final":
+        return f"Final/{period_text(period)}" if period > PERIODS else "Final"
+    if status != "live":
+        return _NOT_UNDER_WAY[status]
+    if phase == "break":
+        return "Half-time" if period == PERIODS // 2 else f"End {period_text(period)}"
+    return moment_text(period, clock) or "Live"
+
+
+def spread_text(home_spread: float | None, home: str, away: str) -> str:
+    """The line as it is quoted, from the favourite's side."""
+    if home_spread is None:
+        return "No spread"
+    return f"{home if home_spread < 0 else away} -{abs(home_spread):g}" if home_spread else "Pick'em"
+
+
+def leverage_text(leverage: float | None) -> str:
+    return "" if leverage is None else f"{leverage:.1f}×"
+
+
+def added_text(probability_added: float) -> str:
+    """In percentage points, with its sign."""
+    return f"{points:+.1f}" if (points := round(100 * probability_added, 1)) else "0.0"
+
+
+def marks(origin: Origin, *, no_spread: bool, held: bool = False, stale: bool = False) -> list[Mark]:
+    """What a viewer must be told beside the number."""
+    conditions: tuple[tuple[Mark, bool], ...] = (("NO SPREAD", no_spread), ("HELD", held), ("STALE", stale))
+    return _ORIGIN_MARKS[origin] + [mark for mark, applies in conditions if applies]
