@@ -22,7 +22,8 @@ def listed(tmp_path):
     "text",
     [
         f"game_id,date,home,away,home_score,home_spread,total\n{GAME},2024-11-12,DET,MIA,unread,1.5,214.5",
-        "Lines\n\nGame ID;Game date;Home team;Away;Home spread;Total\n22400002;12 November 2024;Pistons;miami;+1,5;214,5",
+        "Lines\n\nGame ID;Game date;Home team;Away;Home spread;Total\n"
+        "22400002;12 November 2024;Pistons;miami;+1,5;214,5",
     ],
 )
 def test_teams_date_and_lines_are_read(listed, text):

@@ -36,8 +36,21 @@ def test_the_missing_period_rows_are_added(tmp_path):
     assert (last.phase, last.tip_winner) == (FINAL, AWAY)
 
 
+def test_a_shot_with_an_unknown_result_is_refused(tmp_path):
+    games, [error] = read_frame(
+        live_table().with_columns(pl.col("shotResult").replace("Made", "Good")), tmp_path
+    )
+    assert not games
+    assert "line 8: shotResult is 'Good'" in error
+
+
 def ending(clock, action_type, team, home, away, text="", **fields):
-    return [*live_actions()[:-1], action(20, 4, clock, action_type, team, home, away, text, **fields)]
+    baskets = [one | {"clock": "PT02M00.00S"} for one in live_actions()[8:-1]]
+    return [
+        *live_actions()[:8],
+        *baskets,
+        action(20, 4, clock, action_type, team, home, away, text, **fields),
+    ]
 
 
 @pytest.mark.parametrize(

@@ -19,6 +19,7 @@ from winprob.tables import column_key, read_table
 
 MAX_JSON_BYTES = 500_000_000
 START_BYTES = 4096
+JSON_STARTS = (b"{", b"[", b"//", b"/*", b"```json")  # The last three are not valid, and are told so.
 NOTES = (".md", ".rst", ".html", ".png", ".jpg", ".pdf")  # What a folder of games may hold beside them.
 
 
@@ -107,7 +108,7 @@ def _read_file(
 ) -> Iterable[Game]:
     piped = None if file.is_file() else file.read_bytes()  # A pipe can be read only once.
     start = (_start(file) if piped is None else piped[:START_BYTES]).removeprefix(b"\xef\xbb\xbf").lstrip()
-    if start.startswith((b"{", b"[")):
+    if start.startswith(JSON_STARTS):
         if file.stat().st_size > MAX_JSON_BYTES:
             raise InputError(
                 f"{file} is JSON of over {MAX_JSON_BYTES:,} bytes; split it, or save it as Parquet"

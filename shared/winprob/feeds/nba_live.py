@@ -1,7 +1,6 @@
 """The NBA's liveData play-by-play and box score."""
 
 import datetime
-from collections import Counter
 from typing import Any
 
 from msgspec import Struct
@@ -116,22 +115,20 @@ def read_box_score(document: dict[str, Any]) -> Details:
 
 def _sides(actions: list[_Action], details: Details | None) -> dict[int | None, Side]:
     """Each team id's side: by the score that its baskets raise, or before any basket by `details`."""
-    votes: Counter[int] = Counter()
+    codes = {action.team_id: action.team_tricode for action in actions if action.team_id}
+    votes = dict.fromkeys(codes, 0)
     home_before = away_before = 0
     for action in actions:
-        home, away = nba.stated_score(action.score_home), nba.stated_score(action.score_away)
-        if action.team_id:
-            votes[action.team_id] += 0
-        if home is not None and away is not None:
+        stated = str(action.score_home), str(action.score_away)
+        if all(score.isdecimal() and len(score) < 4 for score in stated):
+            home, away = map(int, stated)
             if action.team_id and action.shot_result == "Made":
                 votes[action.team_id] += (home > home_before) - (away > away_before)
             home_before, away_before = home, away
     if not any(votes.values()) and details:
-        codes = {action.team_id: tricode(action.team_id) or action.team_tricode for action in actions}
-        for team_id in votes:
-            for name, vote in ((details.home, 1), (details.away, -1)):
-                if name and codes[team_id] == (tricode(name) or name):
-                    votes[team_id] = vote
+        for name, vote in ((details.home, 1), (details.away, -1)):
+            for team_id, code in codes.items() if name else ():
+                votes[team_id] += vote if (tricode(team_id) or code) == (tricode(name) or name) else -vote
     if not any(votes.values()):
         return {}
     surest = max(votes, key=lambda team_id: abs(votes[team_id]))

@@ -32,8 +32,15 @@ _PLAYER = (
 
 def _translate(table: Table, games: pl.Series) -> pl.DataFrame:
     period, clock = periods_and_clocks(table, "period", "clock")
-    text = table.text("description")
+    text = table.text("description").str.replace_all("\N{NO-BREAK SPACE}", " ", literal=True)
     action = table.text("actionType").str.to_lowercase()
+    result = table.text("shotResult").str.to_lowercase()
+    has_result = result.is_in(["made", "missed"]).fill_null(False)
+    table.refuse(
+        "shotResult",
+        action.is_in(["2pt", "3pt", "freethrow"]) & ~has_result,
+        "but a shot must be Made or Missed",
+    )
     whistled = text.set(~action.is_in(["foul", "freethrow"]).fill_null(False), None)
     words = whistled.str.extract(_FOUL_WORDS).fill_null(whistled.str.extract("(?i)(technical)"))
     qualifiers = optional_text(table, table.find("qualifier", "qualifiers") or "qualifier")
@@ -48,7 +55,7 @@ def _translate(table: Table, games: pl.Series) -> pl.DataFrame:
             "team_id": table.integers("teamId").replace(0, None),
             "home_score": checked_score(table, "scoreHome", table.integers("scoreHome")),
             "away_score": checked_score(table, "scoreAway", table.integers("scoreAway")),
-            "made": table.text("shotResult").str.to_lowercase() == "made",
+            "made": result == "made",
             "named_foul": map_distinct(words, nba.named_foul, pl.String),
             "awarded": map_distinct(qualifiers, nba.awarded, pl.Int64),
         }

@@ -22,7 +22,7 @@ KINDS: dict[str, Kind] = {
     "jump ball": "jump_ball",
 }
 PERIOD_KINDS: dict[str, Kind] = {"start": "period_start", "end": "period_end"}
-SIDES: dict[str, Side] = {"h": "home", "v": "away"}
+SIDES: dict[str | None, Side] = {"h": "home", "v": "away"}
 
 
 class _Action(Struct, rename="camel", gc=False):
@@ -30,15 +30,15 @@ class _Action(Struct, rename="camel", gc=False):
     period: int
     clock: str
     action_type: str
-    sub_type: str = ""
-    location: str = ""
-    team_tricode: str = ""
-    player_name: str = ""
-    player_name_i: str = ""
+    sub_type: str | None = None
+    location: str | None = None
+    team_tricode: str | None = None
+    player_name: str | None = None
+    player_name_i: str | None = None
     score_home: int | str | None = None
     score_away: int | str | None = None
-    shot_value: int = 0
-    description: str = ""
+    shot_value: int | None = None
+    description: str | None = None
 
 
 class _PlayByPlay(Struct, rename="camel"):
@@ -54,7 +54,7 @@ def read_play_by_play(document: dict[str, Any], details: Details | None = None) 
     game = shaped(document, _Document).game
     season_type = nba.season_type(game.game_id)
     # A tip's receiver is only a surname in the text, so the game's rows serve as the rosters.
-    rosters: dict[str, set[Side]] = defaultdict(set)
+    rosters: dict[str | None, set[Side]] = defaultdict(set)
     codes: dict[Side, str] = {}
     for action in game.actions:
         if (side := SIDES.get(action.location)) and action.team_tricode:
@@ -70,11 +70,12 @@ def read_play_by_play(document: dict[str, Any], details: Details | None = None) 
     return Game(with_known(read, details), plays)
 
 
-def _translate(action: _Action, rosters: dict[str, set[Side]]) -> dict[str, Any]:
-    action_type, text = action.action_type.strip().lower(), action.description
+def _translate(action: _Action, rosters: dict[str | None, set[Side]]) -> dict[str, Any]:
+    action_type, sub_type = action.action_type.strip().lower(), action.sub_type or ""
+    text = action.description or ""
     kind = KINDS.get(action_type, "other")
     if action_type == "period":
-        kind = PERIOD_KINDS.get(action.sub_type.lower(), "other")
+        kind = PERIOD_KINDS.get(sub_type.lower(), "other")
     elif not action_type and " STEAL (" in text:
         kind = "steal"
     play: dict[str, Any] = {
@@ -85,7 +86,7 @@ def _translate(action: _Action, rosters: dict[str, set[Side]]) -> dict[str, Any]
         "team": SIDES.get(action.location),
         "home_score": nba.stated_score(action.score_home),
         "away_score": nba.stated_score(action.score_away),
-        "player": action.player_name_i[:100] or None,
+        "player": (action.player_name_i or "")[:100] or None,
         "text": text[:MAX_TEXT],
     }
     if kind == "shot":
@@ -93,10 +94,10 @@ def _translate(action: _Action, rosters: dict[str, set[Side]]) -> dict[str, Any]
         play["points"] = play["value"] if action_type == "made shot" else 0
     elif kind == "free_throw":
         play["value"], play["points"] = 1, int(not text.startswith("MISS "))
-        play["foul"] = nba.named_foul(action.sub_type)
-        play["attempt"], play["attempts"] = nba.attempt_of(action.sub_type)
+        play["foul"] = nba.named_foul(sub_type)
+        play["attempt"], play["attempts"] = nba.attempt_of(sub_type)
     elif kind == "foul":
-        play["foul"] = nba.named_foul(action.sub_type) or "personal"
+        play["foul"] = nba.named_foul(sub_type) or "personal"
     elif kind == "jump_ball":
         receiver = text.partition("Tip to")[2].strip()
         sides = rosters.get(receiver, ()) if receiver else ()
