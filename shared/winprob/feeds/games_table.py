@@ -66,7 +66,9 @@ def read_games_table(path: Path, on_error: OnError) -> dict[str, Details]:
 
 def _column(table: Table, name: str) -> pl.Series | None:
     if name == "game_id":
-        return table.text(name, required=True)
+        ids = table.text(name, required=True)
+        table.refuse(name, ~ids.str.contains(r"^[\w.:-]+$"), "but an id has only letters, digits and _ . : -")
+        return ids
     if not (found := table.find(name, SYNONYMS.get(name, name))):
         return None
     if name == "date":

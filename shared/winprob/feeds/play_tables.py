@@ -101,9 +101,10 @@ def _read_batch(
 def _values(column: pl.Series) -> list[Any]:
     if column.name in ("kind", "team", "foul"):
         # One object for each word, where `to_list` would make one for each row.
-        words = [*map(sys.intern, column.drop_nulls().unique()), None]
-        places = column.cast(pl.Enum(words[:-1])).to_physical().fill_null(len(words) - 1)
-        return list(np.array(words, object)[places.to_numpy()].tolist())
+        words = list(map(sys.intern, column.drop_nulls().unique()))
+        places = column.cast(pl.Enum(words)).to_physical().fill_null(len(words))
+        values: list[Any] = np.array([*words, None], object)[places.to_numpy()].tolist()
+        return values
     return column.to_list()
 
 

@@ -13,7 +13,8 @@ from winprob.models.states import Floats, Possessions
 
 
 def seconds_left(period: Floats, clock: Floats) -> Floats:
-    return np.maximum(PERIODS - period, 0) * PERIOD_S + clock
+    left: Floats = np.maximum(PERIODS - period, 0) * PERIOD_S + clock
+    return left
 
 
 def expit(logit: Floats) -> Floats:
