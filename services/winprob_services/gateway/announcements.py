@@ -10,8 +10,6 @@ from winprob_services.bus.connection import BUS_ERRORS, Bus
 from winprob_services.gateway.queries import AlertFilter
 from winprob_services.gateway.shown import ShownAlert, decode_alert
 
-DELIVERED = "winprob:{hub}:delivered"
-
 FIRST_RETRY_S = 0.5
 LONGEST_RETRY_S = 30.0
 _HEAD_START_S = 60  # A new receiver starts this far back, since the other services may have started first.
@@ -20,8 +18,8 @@ _HEAD_START_S = 60  # A new receiver starts this far back, since the other servi
 async def announcements(bus: Bus, receiver: str, wanted: AlertFilter) -> AsyncIterator[ShownAlert]:
     """Each in order, when its delay has passed. One counts as delivered once the next is asked for."""
     first = f"{int(1000 * (time.time() - wanted.delay - _HEAD_START_S))}-0"
-    if (cursor := await bus.redis.hget(DELIVERED, receiver)) is None:
-        await bus.redis.hsetnx(DELIVERED, receiver, cursor := first)
+    if (cursor := await bus.redis.hget(keys.DELIVERED, receiver)) is None:
+        await bus.redis.hsetnx(keys.DELIVERED, receiver, cursor := first)
     while True:
         reply = await bus.redis.xread({keys.ANNOUNCEMENTS: cursor}, count=100, block=1000)
         for cursor, fields in reply[0][1] if reply else ():
@@ -35,7 +33,7 @@ async def announcements(bus: Bus, receiver: str, wanted: AlertFilter) -> AsyncIt
                 ):
                     yield alert
             with suppress(*BUS_ERRORS):  # A full Redis must not cause repeats.
-                await bus.redis.hset(DELIVERED, receiver, cursor)
+                await bus.redis.hset(keys.DELIVERED, receiver, cursor)
 
 
 def backoff() -> Iterator[float]:

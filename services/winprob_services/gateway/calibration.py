@@ -12,6 +12,7 @@ from msgspec.structs import replace
 
 from winprob.audit import Standard, Summary, figures, report, total
 from winprob.charts import DARK, LIGHT, audit_charts
+from winprob.charts.facts import Fact, audit_facts
 from winprob.game.details import SeasonType
 from winprob_services.bus import keys
 from winprob_services.bus.results import ROLLING_GAMES, Pool, Result, Standing, book_of
@@ -74,6 +75,7 @@ class Report(Struct):
     forecaster: str
     window: Window
     figures: Figures
+    facts: list[Fact]
     charts: Sequence[Any]
     model_versions: list[str]
 
@@ -126,8 +128,8 @@ async def get_report(context: Context, request: web.Request, query: ReportQuery)
         table = await off_the_loop(as_csv, _bins(pool, reports), Bin._fields)
         return reply(request, table, CSV, download(f"calibration-{subject}.csv"))
     charts = await off_the_loop(audit_charts, reports, DARK if query.theme == "dark" else LIGHT)
-    versions = sums[subject].model_versions
-    return json_reply(request, Report(pool, subject, query.window, reports[subject], charts, versions))
+    own, versions = reports[subject], sums[subject].model_versions
+    return json_reply(request, Report(pool, subject, query.window, own, audit_facts(own), charts, versions))
 
 
 def _default_pool(query: Slice) -> Pool:

@@ -8,6 +8,7 @@ from contextlib import suppress
 import aiomqtt
 from msgspec import json
 
+from winprob_services.bus import keys
 from winprob_services.bus.connection import BUS_ERRORS, RETRY_S
 from winprob_services.bus.publish import Busy
 from winprob_services.gateway.announcements import announcements, backoff
@@ -21,10 +22,6 @@ log = logging.getLogger(__name__)
 
 _GONE = json.encode(Heartbeat(stale=True, age_s=None))
 _GATHER_S = 0.02
-
-
-def retained(receiver: str) -> str:
-    return f"winprob:{{hub}}:retained:{receiver}"
 
 
 async def deliver(context: Context, out: MqttOut) -> None:
@@ -66,7 +63,7 @@ class _Connection:
 
     async def _games(self, channel: Channel) -> None:
         """Keep the broker's copy equal to the channel's. A slow broker gets the latest, with no queue."""
-        redis, key = self._context.bus.redis, retained(self._out.key)
+        redis, key = self._context.bus.redis, keys.retained(self._out.key)
         sent = dict.fromkeys(map(bytes.decode, await redis.smembers(key)), b"")
         while True:
             changed = channel.changed
