@@ -57,8 +57,11 @@ class Deployment:
         (configuration := own / "valkey.conf").write_text("".join(f"{k} {v}\n" for k, v in options.items()))
         return self.start("valkey", port, [valkey_program(), configuration, "--save", ""])
 
-    def single(self):
-        return f"redis://127.0.0.1:{self.valkey().port}"
+    def single(self, *, unix=False):
+        if not unix:
+            return f"redis://127.0.0.1:{self.valkey().port}"
+        self.valkey({"unixsocket": self.folder / "valkey.sock"})
+        return f"unix://{self.folder}/valkey.sock"
 
     def cluster(self, options=(), **client):
         """Three primaries, which between them hold the hub and the shards."""

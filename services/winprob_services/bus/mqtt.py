@@ -64,7 +64,7 @@ class Broker:
     def __str__(self) -> str:
         return f"{'mqtts' if self.tls else 'mqtt'}://{self.host}:{self.port}"
 
-    def client(self, session: str | None = None) -> "aiomqtt.Client":
+    def client(self, session: str | None = None, will: "aiomqtt.Will | None" = None) -> "aiomqtt.Client":
         """A client to enter with `async with`, once. The broker keeps a named session while it is away."""
         import aiomqtt
 
@@ -76,6 +76,7 @@ class Broker:
             tls_context=self.tls,
             identifier=self.client_id or session,
             clean_session=session is None,
+            will=will,
             keepalive=KEEPALIVE_S,
             max_queued_incoming_messages=MAX_WAITING,
             logger=_SILENT,

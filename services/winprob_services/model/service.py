@@ -1,10 +1,13 @@
 """The model service: one consumer for each shard, from plays to forecasts."""
 
 import socket
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import partial
+from typing import Any
 
 from msgspec import msgpack
+from msgspec.structs import replace
 from prometheus_client import CollectorRegistry, Counter
 
 from winprob.errors import InputError
@@ -13,7 +16,7 @@ from winprob_services.bus.commit import Rejection, Writes
 from winprob_services.bus.connection import Bus
 from winprob_services.bus.consumer import Consumer, ConsumerMetrics
 from winprob_services.bus.forecasts import Forecasts
-from winprob_services.bus.inputs import GameInput, Input, Tick
+from winprob_services.bus.inputs import GameInput, Input, Put, Tick
 from winprob_services.bus.replicas import share
 from winprob_services.model.forecaster import Forecaster, load_models
 from winprob_services.model.journal import RECORDS
@@ -48,10 +51,15 @@ class ModelStage:
             return writes
         now = max(message.at for message in messages)
         ticks = [message for message in messages if isinstance(message, Tick)]
-        inputs = [message for message in messages if not isinstance(message, Tick)]
-        await self._load({message.game_id for message in inputs}, now, every_open_game=bool(ticks))
+        by_game = _by_game(messages)
+        await self._load(set(by_game), now, every_open_game=bool(ticks))
 
-        changed = {m.game_id: self._ledgers[m.game_id] for m in inputs if self._accept(m, writes)}
+        changed = {
+            game_id: self._ledgers[game_id]
+            for game_id, runs in by_game.items()
+            for run in runs
+            if self._accept(run, writes)
+        }
         if ticks:
             self._hear(ticks)
             changed |= {game_id: ledger for game_id, ledger in self._ledgers.items() if _is_open(ledger)}
@@ -69,7 +77,7 @@ class ModelStage:
             writes.add("XADD", self._keys.forecasts, "*", "messages", msgpack.encode(outputs))
 
         # A series may be long and get a point at a time, so it stays until the next tick.
-        for game_id in list(self._ledgers) if ticks else {message.game_id for message in inputs}:
+        for game_id in list(self._ledgers) if ticks else by_game:
             if not _is_open(ledger := self._ledgers[game_id]) and (ticks or not ledger.dossier.series_of):
                 del self._ledgers[game_id]
         return writes
@@ -83,10 +91,15 @@ class ModelStage:
         for game_id, journal in zip(missing, journals, strict=True):
             self._ledgers[game_id] = Ledger(game_id, journal, now)
 
-    def _accept(self, message: GameInput, writes: Writes) -> bool:
+    def _accept(self, run: list[Any], writes: Writes) -> bool:
+        message = run[-1]
+        if len(run) > 1:
+            message = replace(message, plays=[play for put in run for play in put.plays])
         try:
             corrections = self._ledgers[message.game_id].accept(message)
         except InputError as error:
+            if len(run) > 1:  # Only some of them may be at fault.
+                return sum(self._accept([put], writes) for put in run) > 0
             writes.rejections.append(Rejection("model", message.source, message.game_id, str(error)))
             return False
         if corrections:
@@ -113,6 +126,25 @@ class ModelStage:
             else:
                 writes.add("HDEL", self._keys.open_games, game_id)
         writes.set_fields(self._keys.open_games, sizes)
+
+
+def _by_game(messages: Sequence[Input]) -> dict[str, list[list[GameInput]]]:
+    """Each game's messages in order, in runs: one source's puts in a row are taken as one."""
+    by_game: dict[str, list[list[GameInput]]] = defaultdict(list)
+    for message in messages:
+        if not isinstance(message, Tick):
+            runs = by_game[message.game_id]
+            if runs and _continues(runs[-1][-1], message):
+                runs[-1].append(message)
+            else:
+                runs.append([message])
+    return by_game
+
+
+def _continues(last: GameInput, message: GameInput) -> bool:
+    return (
+        type(last) is type(message) is Put and last.source == message.source and last.quiet == message.quiet
+    )
 
 
 def _is_open(ledger: Ledger) -> bool:

@@ -66,7 +66,9 @@ class _Published:
         used = sum(node["used_memory"] for node in self.memory)
         yield GaugeMetricFamily("winprob_redis_memory_bytes", "Memory that Redis uses.", used)
         fullest = max(map(share_used, self.memory))
-        yield GaugeMetricFamily("winprob_redis_memory_ratio", "The fullest node's share of maxmemory.", fullest)
+        yield GaugeMetricFamily(
+            "winprob_redis_memory_ratio", "The fullest node's share of maxmemory.", fullest
+        )
         yield from _games(self.tickers)
         yield _alerts(self.announced)
         yield from _calibration(self.standings)

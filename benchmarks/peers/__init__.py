@@ -1,0 +1,1 @@
+"""What a user might build instead, on our library's game logic."""

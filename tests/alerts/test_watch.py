@@ -1,0 +1,103 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from winprob.alerts.sentences import alert_for, one_in, percent
+from winprob.alerts.thresholds import Thresholds
+from winprob.alerts.watch import Watch
+from winprob.errors import InputError
+from winprob.game.details import Details
+from winprob.game.rows import Row
+
+DEFAULTS = Thresholds()
+
+
+def rows_at(minute, *path, step_s=30):
+    """A row every `step_s` seconds from a minute of the game, each with a score of its own."""
+    seconds = [60 * minute + step_s * n for n in range(len(path))]
+    return [
+        Row(f"{n}", s // 720 + 1, 720 - s % 720, p, n, 0)
+        for n, (s, p) in enumerate(zip(seconds, path, strict=True))
+    ]
+
+
+def found(rows, *end):
+    return [(cause.kind, cause.side) for cause in Watch(DEFAULTS, rows).causes(*end)]
+
+
+@pytest.mark.parametrize(
+    ("rows", "expected"),
+    [
+        (rows_at(30, 0.4, 0.7), [("swing", "home")]),
+        (rows_at(30, 0.4, 0.699), []),
+        (rows_at(30, 0.7, 0.4, 0.7), [("swing", "away"), ("swing", "home")]),
+        (rows_at(30, 0.2, 0.4, 0.6, 0.8, 0.79, 0.81), [("stretch", "home")]),
+        (rows_at(30, 0.8, 0.6, 0.4, 0.2, step_s=120), [("stretch", "away")]),
+        (rows_at(30, 0.8, 0.6, 0.4, 0.2, step_s=121), []),
+        (rows_at(45, 0.2, 0.4, 0.6, 0.8), []),
+        (rows_at(20, 0.98, 0.99, 0.98, 0.995), [("extreme", "home")]),
+        (rows_at(24, 0.02, 0.005), []),
+        (rows_at(9, 0.1, 0.3, 0.51, 0.49, 0.51), [("collapse", "away")]),
+        (rows_at(9, 0.89, 0.7, 0.49), []),
+    ],
+)
+def test_each_alert_fires_once_at_its_threshold(rows, expected):
+    assert found(rows) == expected
+
+
+def test_a_lost_peak_and_an_upset_wait_for_the_final():
+    rows = rows_at(9, 0.8, 0.9, 0.7)
+    assert found(rows, None, 0.8) == found(rows, True, 0.8) == []
+    assert found(rows, False, 0.8) == [("peaked_and_lost", "home"), ("upset", "away")]
+    assert found(rows, False, 0.75) == [("peaked_and_lost", "home")]
+
+
+@given(st.lists(st.integers(0, 1000).map(lambda n: n / 1000), min_size=1, max_size=60), st.data())
+def test_rows_in_pieces_give_what_rows_at_once_do_and_sides_are_alike(path, data):
+    rows, cut = rows_at(10, *path), data.draw(st.integers(0, len(path)))
+    whole, pieces = Watch(DEFAULTS, rows), Watch(DEFAULTS, rows[:cut])
+    earlier = pieces.causes()
+    pieces.extend(rows[cut:])
+    assert (pieces.causes(), pieces.home, pieces.away) == (whole.causes(), whole.home, whole.away)
+    assert earlier == whole.causes()[: len(earlier)]
+    assert whole.home == (max(path), path.index(max(path)))
+    other = {"home": "away", "away": "home"}
+    swapped = found(rows_at(10, *(1 - p for p in path)))
+    assert sorted(swapped) == sorted((kind, other[side]) for kind, side in found(rows))
+
+
+def test_sentences_name_the_team_and_the_rarity():
+    rows = rows_at(20, 0.8, 0.996, 0.45)
+    details = Details("g", "SAS", "NYK")
+    said = {
+        c.kind: alert_for(c, details, "f", rows, DEFAULTS).text
+        for c in Watch(DEFAULTS, rows).causes(False, 0.8)
+    }
+    assert said["extreme"] == "Spurs reached 99.6% by half-time. From there they should lose 1 time in 250."
+    assert (
+        said["collapse"]
+        == "Spurs fell under 50% after reaching 99.6%. That should happen about 1 time in 120."
+    )
+    assert said["upset"] == "Knicks won from 20% at the start. That should happen 1 time in 5."
+    assert said["swing"].startswith(
+        "Knicks went from 0.4% to 55% on one play. A swing that big comes in about 1 game in "
+    )
+
+
+def test_nothing_reads_as_certain():
+    assert [percent(p) for p in (0, 0.0004, 0.9996, 1)] == [
+        "under 0.1%",
+        "under 0.1%",
+        "over 99.9%",
+        "over 99.9%",
+    ]
+    assert [one_in(p) for p in (0, 0.0003, 0.5)] == [
+        "less than 1 time in 10,000",
+        "1 time in 3,300",
+        "5 times in 10",
+    ]
+
+
+def test_a_threshold_given_as_a_fraction_is_refused():
+    with pytest.raises(InputError, match=r"collapse is 0\.9, not from 50 to 100"):
+        Thresholds(collapse=0.9)

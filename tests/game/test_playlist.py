@@ -1,0 +1,97 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from msgspec.structs import replace
+
+from winprob.errors import InputError
+from winprob.game.playlist import PlayList, StaleSnapshot
+from winprob.game.plays import Play
+
+PLAYS = [Play(f"{n}", 1, 720.0 - n, sequence=n, revision=1) for n in range(30)]
+
+
+def holding(plays=(), generated=None):
+    held = PlayList(100)
+    if plays:
+        held.apply(held.snapshot(plays, generated))
+    return held
+
+
+def send(held, step):
+    """Apply a put or a deletion, and check the index that it reports."""
+    before = list(held.plays)
+    edit = held.put([step]) if isinstance(step, Play) else held.delete(*step)
+    start = held.apply(edit) if edit else len(before)
+    assert held.plays[:start] == before[:start]
+    return edit
+
+
+@given(
+    st.lists(st.tuples(st.integers(0, 5), st.integers(0, 9), st.booleans()), unique_by=lambda s: s[:2]),
+    st.data(),
+)
+def test_the_highest_revision_of_each_play_wins_in_any_order_and_however_often(versions, data):
+    def step(number, revision, deleted):
+        moved = replace(PLAYS[number], revision=revision, sequence=(number + revision) % 7)
+        return ([moved.play_id], revision) if deleted else moved
+
+    last = {version[0]: step(*version) for version in sorted(versions)}
+    expected = sorted(
+        (one for one in last.values() if isinstance(one, Play)), key=lambda p: (p.sequence, -p.clock)
+    )
+    held, replayed = holding(), holding()
+    for version in data.draw(st.permutations(versions * 2)):
+        if edit := send(held, step(*version)):
+            replayed.apply(edit)
+    (compacted := holding()).apply(held.as_edit())
+    assert held.plays == replayed.plays == compacted.plays == expected
+    assert all(send(compacted, step(*version)) is None for version in versions)
+
+
+def test_without_revisions_the_later_arrival_wins():
+    held, play = holding(), Play("a", 1, 700.0)
+    for step in (play, replace(play, points=2), (["a"], None), replace(play, points=3)):
+        send(held, step)
+    assert held.plays == [replace(play, points=3)]
+
+
+def test_without_sequences_plays_go_by_clock_then_number_then_arrival():
+    held = holding()
+    for name, period, clock in (("late", 2, 700), ("10", 1, 5), ("9", 1, 5), ("b", 1, 9), ("a", 1, 9)):
+        send(held, Play(name, period, clock))
+    assert [play.play_id for play in held.plays] == ["b", "a", "9", "10", "late"]
+
+
+def test_a_snapshot_yields_only_what_changed():
+    held, three = holding(PLAYS[:20]), replace(PLAYS[9], points=3, revision=2)
+    edit = held.snapshot([*PLAYS[:5], *PLAYS[6:9], three, *PLAYS[10:21]], None)
+    assert (edit.puts, list(edit.tombstones), held.corrections(edit)) == ([three, PLAYS[20]], ["5"], 2)
+    assert held.apply(edit) == 5
+
+
+def test_a_deleted_last_play_goes_with_the_next_new_one():
+    held = holding(PLAYS[:20])
+    held.apply(held.snapshot([*PLAYS[:19], PLAYS[20]], None))
+    assert held.plays == [*PLAYS[:19], PLAYS[20]]
+
+
+@pytest.mark.parametrize(
+    ("plays", "generated", "cause"),
+    [
+        ([], 9, "cut short"),
+        (PLAYS[:19], 9, "cut short"),
+        (PLAYS[15:22], 9, "cut short"),
+        (PLAYS[:21], 4, "older"),
+        ([replace(PLAYS[0], points=3, revision=0), *PLAYS[1:20]], None, "older"),
+    ],
+)
+def test_a_snapshot_that_would_rewind_the_game_is_refused(plays, generated, cause):
+    with pytest.raises(StaleSnapshot, match=cause):
+        holding(PLAYS[:20], 5).snapshot(plays, generated)
+
+
+def test_the_limit_stops_new_plays_but_not_corrections():
+    (held := PlayList(3)).apply(held.put(PLAYS[:3]))
+    assert held.put([replace(PLAYS[0], points=2)])
+    with pytest.raises(InputError, match="the limit is 3"):
+        held.put(PLAYS[3:4])
