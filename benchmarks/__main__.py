@@ -1,0 +1,9 @@
+"""`make bench`: every speed benchmark, each in a process of its own."""
+
+import subprocess
+import sys
+
+SPEED = ("throughput", "latency", "fanout", "score", "audit", "simulate", "interfaces", "routes")
+
+failed = [name for name in SPEED if subprocess.call([sys.executable, "-m", f"benchmarks.{name}"])]
+sys.exit(f"failed: {', '.join(failed)}" if failed else 0)
