@@ -108,6 +108,11 @@ def test_a_failed_write_keeps_the_old_file(tmp_path, name):
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
 
 
+@pytest.mark.parametrize("start", "=+-@\t")
+def test_every_formula_mark_is_escaped(start):
+    assert csv_bytes(pl.DataFrame({"a": [f"{start}1"], "b": ["x"]})).decode() == f"a,b\n'{start}1,x\n"
+
+
 def test_text_stays_text_in_a_spreadsheet():
     frame = pl.DataFrame({"text": ["=1+1", "@a", "a=b"], "margin": [-1, 2, 3]})
     assert csv_bytes(frame) == b"text,margin\n'=1+1,-1\n'@a,2\na=b,3\n"

@@ -61,7 +61,7 @@ def audit(
         json: Print every figure as JSON.
         html: Write one self-contained page of charts to this file.
     """
-    standard, interval = library.Standard(alpha, min_bits), _interval(every) if every else None
+    standard = library.Standard(alpha, min_bits)
     if rounding is not None and not 0 <= rounding <= 0.1:
         raise InputError("--rounding is a step in probability, from 0 to 0.1")
     if html and html.exists() and any(one and one.exists() and one.samefile(html) for one in (file, against)):
@@ -69,6 +69,7 @@ def audit(
 
     def report_on(forecasts: Forecasts) -> Json:
         paths = replace(forecasts.paths, rounding=rounding)
+        interval = _interval(every, forecasts) if every else None
         report = library.audit(paths.every(interval) if interval else paths, standard)
         return report | {"columns": forecasts.read_as, "every": interval}
 
@@ -100,10 +101,12 @@ def audit(
     )
 
 
-def _interval(every: str) -> float:
+def _interval(every: str, forecasts: Forecasts) -> float:
     match = re.fullmatch(r"(\d+\.?\d*|\.\d+) ?([a-z]*)", every.strip().lower())
     if not match or match[2] not in UNIT_SECONDS or not float(match[1]):
         raise InputError(f"--every is {every!r}; give a positive number, or a span such as 30s, 1m, 6h or 1d")
+    if match[2] and not forecasts.in_seconds:
+        raise InputError(f"--every is {every!r}, but the times have no known unit; give a number in theirs")
     return float(match[1]) * UNIT_SECONDS[match[2]]
 
 

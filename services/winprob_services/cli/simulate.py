@@ -45,7 +45,7 @@ def simulate(
         rate: Brownian: forecasts a minute, 10 by default.
         forecaster_sigma: Brownian: the sigma that the forecaster believes, if not the true one.
         forecaster: Possession: the model that forecasts the games, if not the one that draws them.
-        output: Write every forecast to a .csv or .parquet file that `winprob audit` reads; - is standard output.
+        output: A .csv or .parquet file for every forecast, or - for standard output.
         json: Print the figures as JSON.
         html: Write one self-contained page of charts to this file.
     """
@@ -77,8 +77,9 @@ def _draw(
             raise InputError("--forecaster is for --process possession; here, give --forecaster-sigma")
         brownian = BrownianProcess(**given)
         return brownian.draw(games, seed), (
-            f"The margin is Brownian motion with σ = {brownian.sigma:g} and a spread of {brownian.home_spread:g}, "
-            f"forecast {brownian.rate:g} times a minute with σ = {brownian.believed_sigma:g}."
+            f"The margin is Brownian motion with sigma {brownian.sigma:g} and a spread of "
+            f"{brownian.home_spread:g}, forecast {brownian.rate:g} times a minute "
+            f"with sigma {brownian.believed_sigma:g}."
         )
     if given:
         raise InputError(f"--{next(iter(given)).replace('_', '-')} is for --process brownian")
@@ -103,13 +104,13 @@ def _counted(batches: Iterable[Games], tally: Tally, games: int) -> Iterator[Gam
 
 
 def _text(figures: Json, description: str) -> str:
-    row = "  {above:<20.1%}{share:>9.4f} ± {standard_error:.4f}{law:>18.4f}"
+    row = "  {above:<14.1%}{share:>15.4f}{standard_error:>17.4f}{law:>18.4f}"
     return "\n".join(
         [
             description,
             f"The home side won {figures['home_win_share']:.1%} of {figures['games']:,} games.",
             "",
-            f"  {'Loser passed':<20}{'share of games':>18}{'continuous law':>18}",
+            f"  {'Loser passed':<14}{'share of games':>15}{'standard error':>17}{'continuous law':>18}",
             *(row.format(**peak) for peak in figures["losers_peaks"]),
         ]
     )

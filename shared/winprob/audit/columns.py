@@ -21,6 +21,11 @@ def series(table: Table, name: str | None) -> tuple[pl.Series, Ints]:
     if ids.has_nulls() or (ids == "").any():
         table.refuse(name, table.text(name).is_null(), "so the row is in no series; check --series")
     names = ids.unique(maintain_order=True)
+    spellings = names.str.normalize("NFKC").str.to_lowercase().str.strip_suffix(".")
+    if not (is_new := spellings.is_first_distinct()).all():
+        other, first = names.filter(spellings == spellings.filter(~is_new)[0])[:2].reverse()
+        problem = f"which may be the series {first!r}; spell them the same, or rename one"
+        table.refuse(name, table.text(name) == other, problem)
     places = ids.cast(pl.Enum(names)).to_physical().to_numpy().astype(np.int64)
     return names, places.repeat(runs["len"].to_numpy())
 
@@ -36,7 +41,7 @@ def probabilities(table: Table, name: str, percent: bool | None) -> Floats:
         percent = (values > 1).sum() > (values > 0).sum() / 2
     if percent:
         table.refuse(name, (values < 0) | (values > 100), "but a percentage is from 0 to 100")
-        return (values.to_numpy() / 100).round(15)
+        return (values / 100).round(15).to_numpy()
     table.refuse(name, values < 0, "but a probability is from 0 to 1")
     table.refuse(name, values > 1, "but a probability is from 0 to 1; for percentages give --percent")
     return values.to_numpy()
@@ -96,10 +101,12 @@ def outcomes(table: Table, name: str | None, owner: Ints, count: int) -> Floats:
     outcome = np.full(count, np.nan)
     if name is not None:
         stated = table.flags(name).cast(pl.Int8).fill_null(-1).to_numpy()
-        rows = np.flatnonzero(stated >= 0)[::-1]  # The first row is written last, so it stands.
+        is_news = np.append(True, (stated[1:] != stated[:-1]) | (owner[1:] != owner[:-1]))
+        rows = np.flatnonzero(is_news & (stated >= 0))[::-1]  # The first row is written last, so it stands.
         outcome[owner[rows]] = stated[rows]
-        differs = pl.Series((stated >= 0) & (stated != outcome[owner]))
-        table.refuse(name, differs, "but an earlier row of the same series says otherwise; check --series")
+        differs = pl.Series(stated[rows] != outcome[owner[rows]]).reverse()
+        problem = "but an earlier row of the same series says otherwise; check --series"
+        table.take(rows[::-1]).refuse(name, differs, problem)
     return outcome
 
 

@@ -53,11 +53,12 @@ class Forecasts(NamedTuple):
     names: pl.Series  # Of the series, in the paths' order.
     read_as: dict[str, str | None]  # The column that was used for each of USUAL.
     is_dated: bool  # Times are seconds since 1970.
+    in_seconds: bool  # Otherwise the unit of time is not known.
 
 
 def read_forecasts(
     source: Path | str | pl.DataFrame | Mapping[str, Any] | Any,
-    columns: Columns = Columns(),  # noqa: B008
+    columns: Columns = Columns(),
     *,
     lenient: bool = False,
 ) -> Forecasts:
@@ -120,11 +121,14 @@ def _assemble(table: Table, found: dict[str, str | None], columns: Columns, on_c
     if columns.countdown is None and not (on_clock or is_dated):
         _refuse_backward(table, found["time"], paths)
 
-    start = paths.time[paths.first] if is_dated else read.start_dates(table, first_rows)
+    is_calendar = is_dated or column_key(found["time"] or "") == "date"
+    start = paths.time[paths.first] if is_calendar else read.start_dates(table, first_rows)
     if start is not None and (np.diff(start) < 0).any():
         order = start.argsort(kind="stable")
         paths, names = paths.take(order), names[order]
-    return Forecasts(paths, names, found | ({"time": "period and clock"} if on_clock else {}), is_dated)
+    in_seconds = on_clock or is_dated or "sec" in column_key(found["time"] or "")
+    read_as = found | ({"time": "period and clock"} if on_clock else {})
+    return Forecasts(paths, names, read_as, is_dated, in_seconds)
 
 
 def _grouping(owner: Ints) -> Ints:

@@ -71,31 +71,23 @@ def reliability(groups: Floats, stated: Floats) -> list[Json]:
 
 
 def _judge(result: Json, bits: Floats, standard: Standard) -> Json:
-    verdict: Verdict
-    fault, ratio, interval = None, result["movement_ratio"], result["movement_interval"]
-    has_evidence = result["evidence_bits"] >= standard.evidence_bits
-    if has_evidence and result["departure_bits"] >= standard.min_bits:
-        is_clear = interval is None or not interval[0] <= 1 <= interval[1]
-        fault, symptom = diagnose(bits, ratio, is_clear)
-        verdict, sentence = "inconsistent", f"The forecast is {symptom}."
+    verdict: Verdict = "consistent"
+    series, ratio, interval = result["series"], result["movement_ratio"], result["movement_interval"]
+    fault, symptom = diagnose(bits, ratio, is_clear=interval is None or not interval[0] <= 1 <= interval[1])
+    if result["evidence_bits"] >= standard.bits_to_fail(series):
+        return {"verdict": "inconsistent", "fault": fault, "sentence": f"The forecast is {symptom}."}
+    if series == 1:
+        verdict, (low, high) = "too little data", ONE_SERIES_RANGE
+        so_far = "has no movement ratio yet" if ratio is None else f"has a movement ratio of {ratio:.2f}"
+        sentence = f"One series says little: it {so_far}; 9 in 10 calibrated ones end at {low} to {high}."
     elif result["finished"] < ENOUGH_SERIES:
         verdict = "too little data"
         sentence = f"A verdict needs {ENOUGH_SERIES} finished series, and this has {result['finished']}."
-        if result["series"] == 1 and ratio is not None:
-            low, high = ONE_SERIES_RANGE
-            sentence = (
-                f"One series says little: its movement ratio is {ratio:.2f}, "
-                f"and a calibrated forecast's runs from {low} to {high} by its end."
-            )
-    elif has_evidence:
-        verdict = "consistent"
-        sentence = (
-            f"The forecast is a little off, but by too little to matter over {result['series']:,} series."
-        )
+    elif result["evidence_bits"] >= standard.evidence_bits:
+        sentence = f"The forecast passes, because a bettor wins little from it, but it is somewhat {symptom}."
     else:
-        verdict = "consistent"
-        sentence = f"Nothing in {result['series']:,} series shows that the forecast is miscalibrated."
-    return {"verdict": verdict, "fault": fault, "sentence": sentence}
+        sentence = f"Over {series:,} series, no bet against the forecast wins more than luck allows."
+    return {"verdict": verdict, "fault": None, "sentence": sentence}
 
 
 def _movement(total: Summary) -> Json:

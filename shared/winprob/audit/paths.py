@@ -82,11 +82,12 @@ class Paths:
 
     @cached_property
     def first(self) -> Ints:
-        return np.subtract(self.lengths.cumsum(), self.lengths, dtype=np.int64)
+        ends: Ints = self.lengths.cumsum()
+        return ends - self.lengths
 
     @cached_property
     def last(self) -> Ints:
-        return np.add(self.first, self.lengths - 1, dtype=np.int64)
+        return self.first + self.lengths - 1
 
     @cached_property
     def owner(self) -> Ints:
@@ -131,11 +132,12 @@ class Paths:
 
         Rows that share a time keep their order, or reverse it in a series that is listed newest first.
         """
-        step = np.diff(self.time, prepend=0)
-        step[self.first] = 0
-        if not (step < 0).any():
+        within = np.ones(len(self.p), bool)
+        within[self.last] = False
+        falls = within & np.append(self.time[1:] < self.time[:-1], False)
+        if not falls.any():
             return self
-        back, forward = self.sums(step < 0), self.sums(step > 0)
+        back, forward = self.sums(falls), self.sums(within & np.append(self.time[1:] > self.time[:-1], False))
         order = np.arange(len(self.p))
         for series in np.flatnonzero(back > tolerance * forward):
             span = slice(self.first[series], self.last[series] + 1)

@@ -8,7 +8,7 @@ from winprob.audit.bets import pooled
 from winprob.audit.detector import drift
 from winprob.audit.headline import Json, figures, reliability
 from winprob.audit.measuring import LOSS_FLOOR, summarize_all
-from winprob.audit.paths import Floats, Paths
+from winprob.audit.paths import Floats, Ints, Paths
 from winprob.audit.peaks import peak_law
 from winprob.audit.summary import POINTS, SELECTIONS, STAGES, Summary, bet_results, total
 from winprob.audit.verdict import STANDARD, Standard
@@ -53,20 +53,22 @@ def _isotonic(summed: Summary, result: Json) -> Json:
     """
     if not result["finished"]:
         return {"isotonic": [], "brier_split": None, "log_loss_split": None}
-    from scipy.optimize import isotonic_regression
-
     counts = summed["forecasts"]
     seen = np.flatnonzero(counts.sum(axis=0))
     lost, won = counts[:, seen]
     rows = lost + won
-    fit = isotonic_regression(won / rows, weights=rows)
+    starts, rates = _pool_violators(won, rows)
+    ends = np.append(starts[1:], len(rows))
 
     def scores(p: Floats) -> Floats:
         chances = np.array([p, 1 - p])
         losses = np.array([(1 - chances) ** 2, -np.log(np.maximum(chances, LOSS_FLOOR))])
         return np.asarray((losses * [won, lost]).sum(axis=(1, 2)) / rows.sum())
 
-    recalibrated, uncertainty = scores(fit.x), scores(np.full(len(rows), won.sum() / rows.sum()))
+    recalibrated, uncertainty = (
+        scores(rates.repeat(ends - starts)),
+        scores(np.full(len(rows), won.sum() / rows.sum())),
+    )
     splits = {
         f"{name}_split": {
             "miscalibration": result[name] - best,
@@ -77,10 +79,19 @@ def _isotonic(summed: Summary, result: Json) -> Json:
             ("brier", "log_loss"), recalibrated.tolist(), uncertainty.tolist(), strict=True
         )
     }
-    steps = np.array(
-        [seen[fit.blocks[:-1]] / POINTS, seen[fit.blocks[1:] - 1] / POINTS, fit.x[fit.blocks[:-1]]]
-    )
-    return {"isotonic": [{"from": a, "to": b, "observed": seen} for a, b, seen in steps.T.tolist()], **splits}
+    steps = np.array([seen[starts] / POINTS, seen[ends - 1] / POINTS, rates]).T.tolist()
+    return {"isotonic": [{"from": low, "to": high, "observed": rate} for low, high, rate in steps], **splits}
+
+
+def _pool_violators(won: Floats, rows: Floats) -> tuple[Ints, Floats]:
+    """Where each step of the isotonic fit starts, and its rate. Importing scipy's doubles a cold start."""
+    starts = np.arange(len(rows))
+    while True:
+        rates = np.add.reduceat(won, starts) / np.add.reduceat(rows, starts)
+        rises = np.diff(rates, prepend=-1) > 0
+        if rises.all():
+            return starts, rates
+        starts = starts[rises]
 
 
 def _peaks(summed: Summary) -> Json:

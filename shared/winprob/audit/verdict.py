@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from winprob.audit.bets import FAULTS, WEIGHTS, Fault
 from winprob.audit.paths import Floats
@@ -12,7 +13,7 @@ from winprob.errors import InputError
 Verdict = Literal["consistent", "inconsistent", "too little data"]
 
 ENOUGH_SERIES = 30
-ONE_SERIES_RANGE = (0.2, 2.7)  # Of the movement ratio, for 19 in 20 continuous martingales from even odds.
+ONE_SERIES_RANGE = (0.2, 2.7)  # Of the movement ratio, for 9 in 10 continuous martingales from even odds.
 
 SYMPTOMS: dict[Fault, str] = {
     "too bold": "too bold: it is surer than it has reason to be",
@@ -40,6 +41,11 @@ class Standard:
     def evidence_bits(self) -> float:
         return float(-np.log2(self.alpha))
 
+    def bits_to_fail(self, series: ArrayLike) -> Floats:
+        """The pooled winnings at which a forecaster is inconsistent, after so many series."""
+        bits: Floats = np.maximum(self.evidence_bits, self.min_bits * np.asarray(series, float))
+        return bits
+
 
 STANDARD = Standard()
 
@@ -58,5 +64,6 @@ def diagnose(bits: Floats, movement: float | None, is_clear: bool) -> tuple[Faul
             reverses = ", and its moves tend to reverse" if fault == "overreacts" else ""
             return "too bold", f"too bold: it moves {excess} it should{reverses}"
         if movement < 1 and fault in ("too timid", "underreacts"):
-            return "too timid", f"too timid: it moves {1 - movement:.0%} less than it should"
+            continues = ", and its moves tend to continue" if fault == "underreacts" else ""
+            return "too timid", f"too timid: it moves {1 - movement:.0%} less than it should{continues}"
     return fault, SYMPTOMS[fault]

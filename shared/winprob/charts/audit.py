@@ -35,15 +35,12 @@ def audit_charts(reports: Mapping[str, Json], theme: Theme = LIGHT) -> list[Char
         _Drawn(html.escape(name, quote=False), report, theme.colours[place % len(theme.colours)])
         for place, (name, report) in enumerate(reports.items())
     ]
-    finished = [one for one in drawn if one.report["finished"]]
-    charts = []
+    makers = (_wealth, _movement) if drawn[0].report["series"] else ()
+    charts = [make(drawn, theme) for make in makers]
     if drawn[0].report["finished"]:
-        makers = (_calibration, _crossings, _peaks, _selections)
-        charts = [make(finished, theme) for make in makers]
-    if drawn[0].report["series"]:
-        charts += [_movement(drawn, theme), _wealth(drawn, theme)]
-    if drawn[0].report["finished"]:
-        charts += [_by_quarter(finished, theme), _quarter_ends(finished, theme)]
+        finished = [one for one in drawn if one.report["finished"]]
+        on_outcomes = (_calibration, _crossings, _peaks, _selections, _by_quarter, _quarter_ends)
+        charts += [make(finished, theme) for make in on_outcomes]
     return charts
 
 
@@ -127,8 +124,8 @@ def _crossings(drawn: list[_Drawn], theme: Theme) -> Chart:
     return Chart(
         id="crossings",
         title="Do sure things lose too often?",
-        caption=f"Of {top['series']:,} sides that were first to reach {top['level']:.0%}, {top['lost']:,} lost; "
-        f"their own odds implied {top['expected']:,.1f}. A bar that crosses the dotted line is within chance.",
+        caption=f"Of {top['series']:,} sides first to reach {top['level']:.0%}, {top['lost']:,} lost; "
+        f"their odds implied {top['expected']:,.1f}. A bar that crosses the dotted line is within chance.",
         figure=_rows_of_dots(theme, data, x, 1),
     )
 
@@ -153,9 +150,9 @@ def _selections(drawn: list[_Drawn], theme: Theme) -> Chart:
     return Chart(
         id="selections",
         title="Does the leader win as often as promised?",
-        caption="The leader's record at moments that anyone could pick out as they happen. "
-        "Left of the dotted line, leaders won less often than the forecast said.",
-        figure=_rows_of_dots(theme, data, axis(theme, "Won less promised, in percentage points"), 0),
+        caption="The leader's record at moments that anyone could pick out as they happen. Left of the "
+        "dotted line, leaders won less often than the forecast said.",
+        figure=_rows_of_dots(theme, data, axis(theme, "Win rate minus forecast, in percentage points"), 0),
     )
 
 
@@ -183,8 +180,9 @@ def _movement(drawn: list[_Drawn], theme: Theme) -> Chart:
     return Chart(
         id="movement",
         title="Does it swing too much?",
-        caption="The starting odds fix how much a calibrated forecast moves on average, adding up its squared "
-        "changes. More than that is overreaction; less is timidity. A few series can be far off by luck.",
+        caption="The starting odds fix how much a calibrated forecast moves on average, adding up its "
+        "squared changes. More than that is overreaction; less is timidity. A few series can be "
+        "far off by luck.",
         figure=figure(theme, [trace | {"orientation": "h"} for trace in (*data, calibrated)], **layout),
     )
 
@@ -216,8 +214,9 @@ def _peaks(drawn: list[_Drawn], theme: Theme) -> Chart:
     return Chart(
         id="peaks",
         title="How high did the losers get?",
-        caption="Even a perfect forecast gives some losers 99%: one in 99, from even odds. The line is that law "
-        "for these starting odds. Sudden jumps make high peaks rarer, so only an excess on the right is a fault.",
+        caption="Even a perfect forecast gives some losers 99%: one in 99, from even odds. The line is "
+        "that law for these starting odds. Sudden jumps make high peaks rarer, so only an excess "
+        "on the right is a fault.",
         figure=figure(theme, [*data, law | {"line": {"color": theme.text, "width": 2}}], bargap=0.08, **axes),
     )
 
@@ -233,7 +232,7 @@ def _wealth(drawn: list[_Drawn], theme: Theme) -> Chart:
         for one in drawn
     ]
     subject = drawn[0].report
-    series = sorted({*subject["wealth"]["series"]})
+    series = subject["wealth"]["series"]
     bar = [
         max(subject["evidence_needed_bits"], subject["departure_allowed_bits"] * count) for count in series
     ]
@@ -244,11 +243,10 @@ def _wealth(drawn: list[_Drawn], theme: Theme) -> Chart:
     return Chart(
         id="wealth",
         title="Could you make money betting against it?",
-        caption="A bettor who knows nothing but the forecast's own past trades at its odds. Nobody can expect to "
-        "profit from a calibrated forecast. The verdict is “inconsistent” when the winnings end above the dotted line.",
-        figure=figure(
-            theme, [*data, _guide(theme, "Too much to be luck, and enough to matter", series, bar)], **axes
-        ),
+        caption="A bettor who knows nothing but the forecast's own past trades at its odds. Nobody can "
+        "expect to profit from a calibrated forecast. The verdict is “inconsistent” when the "
+        "winnings end above the dotted line.",
+        figure=figure(theme, [*data, _guide(theme, "Fails above this", series, bar)], **axes),
     )
 
 
@@ -264,7 +262,8 @@ def _by_quarter(drawn: list[_Drawn], theme: Theme) -> Chart:
     return Chart(
         id="quarters",
         title="Calibration, quarter by quarter",
-        caption="The same test in each quarter of play, or each quarter of the time where there are no periods.",
+        caption="The same test in each quarter of play, or each quarter of the time where there are no "
+        "periods.",
         figure=figure(theme, data, height=460, showlegend=len(drawn) > 1, **grid),
     )
 
@@ -288,7 +287,7 @@ def _quarter_ends(drawn: list[_Drawn], theme: Theme) -> Chart:
     return Chart(
         id="quarter-ends",
         title="Where the forecast stood as each quarter ended",
-        caption="It starts bunched and spreads toward 0 and 100%. Between evenly matched sides, "
-        "every value is about equally likely at half-time.",
+        caption="It starts bunched and spreads toward 0 and 100%. Between evenly matched sides, every "
+        "value is about equally likely at half-time.",
         figure=figure(theme, data, height=460, bargap=0.08, showlegend=len(drawn) > 1, **grid),
     )

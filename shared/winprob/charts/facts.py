@@ -25,8 +25,8 @@ def audit_facts(report: Json) -> list[Fact]:
         ),
     ]
     if report["movement_ratio"] is not None:
-        note = f"{_interval(report['movement_interval'], 2)}calibrated is 1"
-        facts.append(("Movement", f"{report['movement_ratio']:.2f}×", note))
+        note = f"{_interval(report['movement_interval'], 2)}1 is right"
+        facts.append(("Movement", f"{report['movement_ratio']:.2f}", note))
     if report["finished"]:
         note = f"above their law; luck can give {report['peak_ks_limit']:.3f}"
         facts.append(("Losers' peaks", f"{report['peak_ks']:.3f}", note))

@@ -19,7 +19,7 @@ def games_chart(games: Sequence[SampleGame], theme: Theme = LIGHT, columns: int 
     for number, game in enumerate(games, 1):
         peak = 1 - min(game.p_home) if game.p_home[-1] > 0.5 else max(game.p_home)
         titles.append(f"{number}. Loser's peak {peak:.1%}")
-    x, y = axis(theme, "Minute", dtick=12), axis(theme, **CHANCE | {"dtick": 0.5})
+    x, y = axis(theme, "Minute", dtick=12), axis(theme, "", **CHANCE | {"dtick": 0.5})
     layout = panels(theme, titles, columns, x, y, gap=0.08)
     widest = 1.04 * max(10, *(abs(margin) for game in games for margin in game.margin))
     data: list[Json] = []
@@ -28,7 +28,7 @@ def games_chart(games: Sequence[SampleGame], theme: Theme = LIGHT, columns: int 
         is_rightmost = place % columns == columns - 1
         layout[f"yaxis{right}"] = axis(theme, range=[-widest, widest], showgrid=False, nticks=4) | {
             **{"overlaying": axes["yaxis"], "anchor": axes["xaxis"], "side": "right"},
-            **{"showticklabels": is_rightmost, "tickformat": "+d", "tickmode": "auto"},
+            **{"showticklabels": is_rightmost, "tickmode": "auto"},
         }
         shared = {"x": game.minutes, "mode": "lines", "showlegend": place == 0, "hoverinfo": "x+y", **axes}
         chance = {"name": "Home side's chance (left)", "line": {"color": theme.colours[0], "width": 1.6}}
@@ -58,7 +58,7 @@ def series_chart(
     return Chart(
         id="series",
         title="The forecast over time",
-        caption="Each change should be news, so nothing in the line so far should tell you which way it goes next.",
+        caption="Each change should be news: the line so far should not tell you which way it goes next.",
         figure=figure(theme, data, xaxis=axis(theme), yaxis=axis(theme, **CHANCE | {"hoverformat": ".1%"})),
         wide=True,
     )

@@ -62,6 +62,7 @@ def panels(theme: Theme, titles: list[str], columns: int, x: Json, y: Json, gap:
     layout: Json = {
         "grid": {"rows": rows, "columns": columns, "pattern": "independent", "xgap": gap, "ygap": 0.3},
         "annotations": [],
+        "margin": {"l": 8, "r": 16, "t": 56, "b": 8},
     }
     for place, title in enumerate(titles):
         axes = on_panel(place)

@@ -40,7 +40,7 @@ def read_table(source: Path | str | bytes, columns: Collection[str] | None = Non
             return _read_frame(pl.scan_parquet(source, glob=False), name, wanted)
         if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
             raise InputError(f"{name} is a workbook or an archive; save the table as CSV")
-        if re.match(rb"\{|\[\s*\{", start):
+        if re.match(rb"\{|\[\s*\{|(#|//|```).*\s*\{", start):
             return _read_json(source, name, wanted)
         return _read_csv(source, name, wanted)
     except OSError as error:
@@ -90,10 +90,11 @@ def _read_json(source: Source, name: str, wanted: set[str] | None) -> Table:
     except pl.exceptions.PolarsError:
         pass  # The slow reader either mends the file or names the line.
     with _text(source) as file:
-        text = file.read()
+        lines = list(file)
+    text = "".join(lines)
     is_array = text.lstrip().startswith("[")
     objects: list[dict[str, Any]] = []
-    for number, part in enumerate([text] if is_array else text.split("\n"), 1):
+    for number, part in enumerate([text] if is_array else lines, 1):
         try:
             if part.strip():
                 objects += msgspec.json.decode(part if is_array else f"[{part}]", type=list[dict[str, Any]])

@@ -113,6 +113,8 @@ class Table:
         """Booleans, from true and false, 1 and 0, yes and no, or won and lost."""
         if (cells := self.raw(name)).dtype == pl.Boolean:
             return self._checked(name, cells, required)
+        if cells.dtype.is_numeric() and ((cells == 0) | (cells == 1)).all():
+            return self._checked(name, cells == 1, required)
         cells = cells.cast(pl.String)
         words = {cell: cell.strip().lower() for cell in cells.drop_nulls().unique()}
         known = {*spellings.YES, *spellings.NO, *spellings.MISSING}
