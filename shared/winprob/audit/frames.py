@@ -71,8 +71,9 @@ def read_forecasts(
         wanted = [name for role in USUAL for name in ((named[role],) if named[role] else ()) + USUAL[role]]
         table = read_table(source, [*wanted, "period", "clock"])
     else:
-        frame = source if isinstance(source, pl.DataFrame) else _frame(source)
-        table = Table.of(frame)
+        if not isinstance(source, pl.DataFrame):
+            source = pl.DataFrame([_column(str(name), source[name]) for name in source])
+        table = Table.of(source)
     found = {role: _find(table, role, name, lenient) for role, name in named.items()}
     if not found["prob"]:
         table.require(USUAL["prob"][0], fix="name the probability's column with --prob")
@@ -84,10 +85,13 @@ def read_forecasts(
     return _assemble(table, found | {"time": "clock"} if on_clock else found, columns, on_clock)
 
 
-def _frame(source: Any) -> pl.DataFrame:
-    """Columns go through lists, which asks nothing more of pandas and turns its NaN into null."""
-    cells = {str(name): [None if cell != cell else cell for cell in source[name]] for name in source}
-    return pl.DataFrame(cells, strict=False)
+def _column(name: str, cells: Any) -> pl.Series:
+    """By way of numpy, since polars reads a pandas frame only with pyarrow installed."""
+    array = np.asarray(cells)
+    if array.dtype != object:
+        return pl.Series(name, array, nan_to_null=True)
+    text = pl.Series(name, list(map(str, array)))
+    return text.replace(["None", "nan", "<NA>", "NaT"], None)
 
 
 def _find(table: Table, role: str, name: str | None, lenient: bool) -> str | None:

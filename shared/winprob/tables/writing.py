@@ -50,7 +50,7 @@ def _as_text(frame: pl.DataFrame) -> pl.DataFrame:
     """Put an apostrophe before any text that a spreadsheet would run as a formula."""
     text = pl.col(pl.String, pl.Categorical).cast(pl.String)
     # Comparing is thirty times as fast as matching, and rules out most columns.
-    suspects = frame.select((text.is_between("\t", "0", "left") | text.is_between("=", "A", "left")).any())
+    suspects = frame.select(((text >= "\t") & (text < "0") | (text >= "=") & (text < "A")).any())
     names = [column.name for column in suspects if column[0]]
     return frame.with_columns(pl.col(names).cast(pl.String).str.replace(r"^[=+\-@\t\r]", "'$0"))
 
