@@ -17,7 +17,6 @@ from winprob.feeds import nba
 from winprob.feeds.documents import OnError
 from winprob.feeds.json_stream import decode
 from winprob.feeds.lines import Line
-from winprob.game import rules
 from winprob.game.details import Details
 from winprob.game.machine import replay
 from winprob.game.plays import Play
@@ -44,6 +43,7 @@ class Followed:
     details: Details
     game_id: str | None = None  # None while another feed is left to name it.
     described: Details | None = None
+    unsent_line: Line | None = None  # Kept until the game has an id.
     priced: bool = False  # This feed has sent its line.
     last_play: Play | None = None
     news_at: float = field(default_factory=time.time)
@@ -144,9 +144,13 @@ class Feed(ABC):
         if game.game_id:
             await self.outlet.send([self.outlet.describe(game.game_id, details)])
             game.described = details
+            if game.unsent_line and not game.priced:
+                await self.price(game, game.unsent_line, late=game.unsent_line)
 
     async def price(self, game: Followed, line: Line, late: Line) -> None:
         """Send the line until tip-off freezes it. After that, only a game that has none takes `late`."""
+        if game.game_id is None:
+            game.unsent_line = line
         if game.game_id is None or (game.has_begun and game.priced):
             return
         ticker = await self.outlet.ticker(game.game_id)
@@ -162,7 +166,8 @@ class Feed(ABC):
         if game.last_play and last.play_id != game.last_play.play_id:
             self.outlet.note_lag(last.time)
         game.last_play, game.news_at = last, time.time()
-        is_over = last.period >= rules.PERIODS and replay(plays)[-1].phase == FINAL
+        near_a_horn = any(play.kind in ("period_end", "game_end") for play in plays[-10:])
+        is_over = near_a_horn and replay(plays)[-1].phase == FINAL
         game.over_at = (game.over_at or game.news_at) if is_over else None
         await self._describe(game)
         return game.game_id or game.details.game_id
@@ -228,6 +233,8 @@ class Feed(ABC):
         poller = self.poller(client, "game", game.key)
         while game.is_worth_polling:
             game.wake.clear()
+            with suppress(InputError):  # It was reported when the game was first listed.
+                await self._describe(game)  # Another feed may have named it by now.
             try:
                 if self.is_due(game):
                     await poller.poll(self.game_url(game.key))

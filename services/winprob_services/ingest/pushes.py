@@ -5,13 +5,15 @@ from typing import NamedTuple
 
 from winprob.errors import InputError
 from winprob.feeds import pushed, pushed_forecasts
+from winprob.game.plays import MAX_PLAYS
 from winprob.game.points import MAX_POINTS
 from winprob.models import MODEL_NAMES
-from winprob_services.bus import keys
+from winprob_services.bus import keys, timelines
 from winprob_services.bus.connection import Script
 from winprob_services.bus.inputs import Delete, Forecast, GameInput, Put
 from winprob_services.bus.limits import MAX_FORECASTERS
 from winprob_services.ingest.outlet import Outlet
+from winprob_services.ingest.tally import Tally
 from winprob_services.web.guard import MAX_BODY_BYTES
 
 MAX_BATCH = 5000
@@ -40,6 +42,8 @@ class Pushes:
     def __init__(self, outlet: Outlet) -> None:
         self._outlet = outlet
         self._admitted: set[str] = set()
+        self._plays = Tally(MAX_PLAYS, "plays in one game")
+        self._points = Tally(MAX_POINTS, "points in one game or series")
 
     async def plays(self, body: bytes) -> Translated:
         _check(len(body), MAX_BODY_BYTES, "bytes")
@@ -62,6 +66,7 @@ class Pushes:
                     outlet.note_lag(step[-1].time)
                 else:
                     messages.append(Delete(*outlet.stamp(game_id), [step.play_id], step.revision))
+        self._plays.add([((each.game_id, ""), _ids(each)) for each in messages])
         return Translated(messages, len(batch), ids)
 
     async def forecasts(self, body: bytes) -> Translated:
@@ -76,15 +81,25 @@ class Pushes:
             forecaster, points = given.forecaster.lower(), pushed_forecasts.points_of(given)
             if given.game_id:
                 game_id = ids[given.game_id] = await self._our_game(given.game_id)
-                messages.append(Forecast(*outlet.stamp(game_id), forecaster, points, given.replace))
+                messages.append(Forecast(*outlet.stamp(game_id), forecaster, points))
             else:
                 details = pushed_forecasts.series_details(given)
                 game_id = ids[given.series or ""] = details.game_id
                 outcome = None if given.outcome is None else bool(given.outcome)
-                forecast = Forecast(*outlet.stamp(game_id), forecaster, points, given.replace, True, outcome)
+                forecast = Forecast(*outlet.stamp(game_id), forecaster, points, series=True, outcome=outcome)
                 messages += [forecast, outlet.describe(game_id, details)]
+        await self._count([each for each in messages if isinstance(each, Forecast)])
         await self._admit({given.forecaster.lower() for given in batch})
         return Translated(messages, accepted, ids)
+
+    async def _count(self, forecasts: list[Forecast]) -> None:
+        """A series can outlast many restarts, so the count begins from what Redis has."""
+        sent = [((each.game_id, each.forecaster), _ids(each)) for each in forecasts]
+        unseen = [key for key in dict(sent) if key not in self._points]
+        stored = await timelines.read_many(self._outlet.intake.bus, [game_id for game_id, _ in unseen])
+        for key, timeline in zip(unseen, stored, strict=True):
+            sent.append((key, [row.play_id for row in timeline.rows.get(key[1], ())]))
+        self._points.add(sent)
 
     async def _our_game(self, own_id: str) -> str:
         game_id = await self._outlet.intake.identities.find(own_id)
@@ -99,6 +114,13 @@ class Pushes:
             if not await _ADMIT(self._outlet.intake.bus, [keys.FORECASTERS], *new):
                 raise InputError(f"too many forecasters: the limit is {MAX_FORECASTERS}")
             self._admitted |= new
+
+
+def _ids(message: GameInput) -> list[str]:
+    match message:
+        case Put(plays=items) | Forecast(points=items):
+            return [item.play_id for item in items]
+    return message.play_ids if isinstance(message, Delete) else []
 
 
 def _check(count: int, limit: int, things: str) -> None:

@@ -21,7 +21,16 @@ from winprob_services.ingest.settings import IngestSettings
 PAST_GAMES = 150
 PAST_GAMES_A_DAY = 15  # The simulator uses each team once in that many.
 # Where a slate's games are when it opens, as a period and a clock. The closest games get the latest.
-STAGES = ((4, 240), (4, 480), (4, 660), (3, 300), (3, 660), (2, 420), (1, 120), (1, 540))
+STAGES: tuple[tuple[int, float], ...] = (
+    (4, 240),
+    (4, 480),
+    (4, 660),
+    (3, 300),
+    (3, 660),
+    (2, 420),
+    (1, 120),
+    (1, 540),
+)
 WAITS_S = (600, 1500)  # Until the tip-off of those that have not begun.
 SLATE = len(STAGES) + len(WAITS_S)
 RESUME_WITHIN_S = 3 * 3600

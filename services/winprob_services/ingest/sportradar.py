@@ -2,6 +2,7 @@
 
 import asyncio
 import datetime
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
@@ -26,7 +27,9 @@ HEARTBEAT_S = 5.0  # Until the stream states its own.
 MISSED_HEARTBEATS = 3
 POLLS_WITH_STREAM = 10  # While the stream is up, REST only checks it, and every call counts against a quota.
 NO_STREAM_POLLS = 150  # How long to leave a stream that the plan does not include.
-TRIAL_GAP_S = 1.1
+TRIAL_GAP_S = 1.1  # A trial key allows one call a second.
+
+_HEARTBEAT = re.compile(rb'{\s*"heartbeat"\s*:\s*{\s*"interval"\s*:\s*([1-9][0-9]{2,4})\b')
 
 
 class Sportradar(Feed):
@@ -61,16 +64,14 @@ class Sportradar(Feed):
         if kind != "event":
             return await super().take(kind, key, document)
         if (update := sportradar.read_push(document)) is None:
-            interval = (
-                document["heartbeat"].get("interval") if isinstance(document["heartbeat"], dict) else None
-            )
-            if isinstance(interval, int) and 100 <= interval <= 60_000:
-                self._heartbeat_s = interval / 1000
             return None
         # The stream's status never changes, so only REST's is believed.
         game = self.games.get(update.uuid) or await self.enter(update.uuid, update.details)
         events = self._events.setdefault(update.uuid, Events())
-        return await self._send(game, events.take_pushed(update), self.outlet)
+        update = events.take_pushed(update)
+        # Joining in mid-game ahead of REST, the leap from the pre-game number is no swing.
+        joining = game.last_play is None and any(play.home_score is not None for play in update.plays)
+        return await self._send(game, update, quiet=joining)
 
     async def take_game(self, key: str, document: Any) -> Play | None:
         """Not as a snapshot, which would delete what the stream has sent since."""
@@ -80,9 +81,10 @@ class Sportradar(Feed):
         game = await self.enter(key, update.details)
         self._events.setdefault(key, Events()).take(update)
         found_over = game.last_play is None and game.details.status == "final"
-        return await self._send(game, update, replace(self.outlet, quiet=True) if found_over else self.outlet)
+        return await self._send(game, update, quiet=found_over)
 
-    async def _send(self, game: Followed, update: sportradar.Update, outlet: Outlet) -> Play | None:
+    async def _send(self, game: Followed, update: sportradar.Update, quiet: bool) -> Play | None:
+        outlet = replace(self.outlet, quiet=True) if quiet else self.outlet
         plays = self._events[game.key].plays
         game_id = await self.note_plays(game, plays) if plays else game.game_id or update.details.game_id
         messages: list[GameInput] = []
@@ -115,13 +117,19 @@ class Sportradar(Feed):
             splitter = Splitter()
             while True:
                 for message in await self._next_messages(response, splitter):
-                    try:
-                        await self.receive("event", "", message)
-                    except InputError as error:
-                        await self.outlet.reject(f"sportradar, the push stream: {error}", message=message)
+                    await self._hear(message)
                 backoff.succeeded()
                 self._set_streaming(True)
                 self.note_heard(self.games.values())
+
+    async def _hear(self, message: bytes) -> None:
+        if heartbeat := _HEARTBEAT.match(message):
+            self._heartbeat_s = int(heartbeat[1]) / 1000
+            return
+        try:
+            await self.receive("event", "", message)
+        except InputError as error:
+            await self.outlet.reject(f"sportradar, the push stream: {error}", message=message)
 
     async def _next_messages(self, response: aiohttp.ClientResponse, splitter: Splitter) -> list[bytes]:
         async with asyncio.timeout(self._heartbeat_s * MISSED_HEARTBEATS):

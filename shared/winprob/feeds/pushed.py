@@ -5,14 +5,14 @@ import math
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Annotated, Generic, Literal, TypeVar
+from typing import Annotated, Generic, TypeVar
 
 import msgspec
 from msgspec import Meta, Struct
 
 from winprob.errors import InputError
 from winprob.game import rules
-from winprob.game.details import Details, GameId, SeasonType, Spread
+from winprob.game.details import Details, GameId, Origin, SeasonType, Spread, Status
 from winprob.game.plays import (
     MAX_TEXT,
     Clock,
@@ -36,6 +36,7 @@ Instant = Timestamp | Annotated[datetime.datetime, Meta(tz=True)]
 Serial = Annotated[int, Meta(ge=0, le=10**18)]
 
 _CLOCK = re.compile(r"(?:([0-9]{1,2}):(?=[0-5][0-9](?:\.|$)))?([0-9]{1,3}(?:\.[0-9]+)?)")
+_NOT_A_NUMBER = re.compile(rb'": ?-?(NaN|Infinity)')
 _ONCE_A_PERIOD = ("period_start", "period_end", "game_end")
 _LAST_MINUTE_S = 60
 
@@ -62,6 +63,7 @@ class Message(Struct, forbid_unknown_fields=True, gc=False):
     time: Instant | None = None
     sequence: Ordinal | None = None
     revision: Ordinal | None = None
+    stolen: bool = False
     deleted: bool = False
 
     league: Name = rules.LEAGUE
@@ -73,8 +75,8 @@ class Message(Struct, forbid_unknown_fields=True, gc=False):
     p_pregame: Annotated[float, Meta(gt=0, lt=1)] | None = None
     total: Annotated[float, Meta(ge=50, le=400)] | None = None
     season_type: SeasonType | None = None
-    origin: Literal["live", "replay", "simulated"] | None = None
-    status: Literal["scheduled", "postponed", "abandoned"] | None = None
+    origin: Origin | None = None
+    status: Status | None = None
 
 
 class Deletion(Struct, gc=False):
@@ -111,7 +113,8 @@ class Batch(Generic[T]):
         except UnicodeDecodeError:
             raise InputError("the JSON is not in UTF-8") from None
         except msgspec.DecodeError as error:
-            raise InputError(str(error)[:300]) from None
+            hint = "; NaN and Infinity are not numbers" if _NOT_A_NUMBER.search(body) else ""
+            raise InputError(str(error)[:300] + hint) from None
         if not text:
             raise InputError("the message is empty")
         return items
@@ -146,7 +149,13 @@ def add(game: Changes, message: Message) -> None:
             raise ValueError("a deletion needs the `play_id`")
         game.steps.append(Deletion(str(message.play_id), message.revision))
     elif message.period is not None and message.clock is not None:
-        game.put(_play(message, message.period, seconds_left(message.period, message.clock)))
+        game.put(play := _play(message, message.period, seconds_left(message.period, message.clock)))
+        if message.status == "final" and play.kind != "game_end":  # Only a play can end a game.
+            game.put(
+                Play(f"{play.period}:game_end", play.period, play.clock, "game_end", sequence=play.sequence)
+            )
+    elif message.status == "final":
+        raise ValueError("a final needs the last `period` and `clock`, and the score")
     elif not details or msgspec.structs.astuple(message)[_PLAY_FIELDS] != _NO_PLAY:
         raise ValueError("a play needs `period` and `clock`")
 
@@ -197,6 +206,7 @@ def _play(message: Message, period: int, clock: float) -> Play:
         _timestamp(message.time),
         message.sequence,
         revision,
+        message.stolen,
     )
 
 

@@ -35,7 +35,6 @@ class Forecasts(Struct, forbid_unknown_fields=True, gc=False):
     game_id: GameId | None = None
     series: SeriesName | None = None
     points: Annotated[list[ForecastPoint], Meta(max_length=MAX_POINTS)] = []
-    replace: bool = False
     backfill: bool = False
 
     outcome: bool | Annotated[int, Meta(ge=0, le=1)] | None = None
@@ -51,7 +50,7 @@ class Forecasts(Struct, forbid_unknown_fields=True, gc=False):
         of_a_series = (self.outcome, self.home, self.away, self.date, self.season_type, self.origin)
         if self.game_id and any(value is not None for value in of_a_series):
             raise ValueError("only a `series` has an outcome and details; a game's come with its plays")
-        if not self.points and (self.game_id or self.replace):
+        if self.game_id and not self.points:
             raise ValueError("`points` is empty")
 
 

@@ -1,0 +1,148 @@
+"""winprob's own formats for plays and forecasts."""
+
+import datetime
+import json
+
+import msgspec
+import pytest
+
+from winprob.errors import InputError
+from winprob.feeds import pushed, pushed_forecasts
+from winprob.feeds.files import read_games
+from winprob.game.details import Details
+from winprob.game.machine import replay
+from winprob.game.plays import MAX_PLAYS, Play
+from winprob.game.state import FINAL
+
+READING = {"game_id": "g", "period": 4, "clock": 18, "home_score": 98, "away_score": 104}
+SHOT = {
+    "game_id": "g",
+    "play_id": 1,
+    "period": 1,
+    "clock": "11:40",
+    "kind": "shot",
+    "team": "home",
+    "points": 2,
+}
+
+
+def changes(body):
+    return pushed.changes_of(pushed.decode_messages(json.dumps(body).encode()))
+
+
+def file_of(folder, messages, errors=None):
+    (folder / "plays.jsonl").write_text(
+        "\n".join(m if isinstance(m, str) else json.dumps(m) for m in messages)
+    )
+    return list(read_games([folder / "plays.jsonl"], None, pytest.fail if errors is None else errors.append))
+
+
+def test_every_field_of_a_play_and_of_the_details_is_accepted_and_kept():
+    play = Play(
+        "7", 2, 61.5, "shot", "away", 2, 3, "take", 1, 2, 40, 41, "home", "Ng", "text", 1e9, 8, 9, True
+    )
+    details = Details(
+        "g", "NYK", "SAS", datetime.date(2027, 1, 2), 1e9, -3, 0.6, 220, "playoffs", "replay", "live"
+    )
+    fields = msgspec.to_builtins(play) | msgspec.to_builtins(details)
+    assert fields.keys() == {*Play.__struct_fields__, *Details.__struct_fields__}
+    [game] = changes(fields)
+    assert (game.details, game.steps) == (details, [[play]])
+
+
+@pytest.mark.parametrize(("clock", "seconds"), [(18, 18), ("18.4", 18.4), ("0:18.4", 18.4), ("11:05", 665)])
+def test_a_clock_is_seconds_or_as_the_scoreboard_shows_it(clock, seconds):
+    assert changes(READING | {"clock": clock})[0].steps[0][0].clock == seconds
+
+
+@pytest.mark.parametrize(
+    ("body", "cause"),
+    [
+        (READING | {"homescore": 1}, "unknown field `homescore`"),
+        (READING | {"game_id": 22400196}, r"Expected `str`, got `int` - at `\$\[0\].game_id`"),
+        (READING | {"game_id": "a/b"}, "game_id"),
+        (READING | {"clock": "13:00"}, "period 4 has no `clock` of 780"),
+        (READING | {"period": 5, "clock": 301}, "period 5 has no `clock` of 301"),
+        (READING | {"clock": "1:75"}, "seconds or M:SS"),
+        (READING | {"clock": float("nan")}, "NaN and Infinity"),
+        (READING | {"home_spread": float("inf")}, "NaN and Infinity"),
+        (READING | {"home_score": -1}, "home_score"),
+        (READING | {"away_score": None}, "both `home_score` and `away_score`"),
+        (READING | {"text": "x" * 501}, "length <= 500"),
+        (READING | {"time": "2027-01-02T20:00:00"}, "timezone"),
+        (READING | {"home": "Knicks", "away": "NY"}, "NYK is both"),
+        (SHOT | {"points": 1}, "cannot have `points` of 1"),
+        (SHOT | {"team": None}, "needs its `team`"),
+        (SHOT | {"play_id": None}, "needs a `play_id`"),
+        ([SHOT, SHOT | {"clock": None}], r"needs `period` and `clock` - at `\$\[1\]`"),
+        ({"game_id": "g", "home": "NYK", "home_score": 3}, "needs `period` and `clock`"),
+        ({"game_id": "g", "deleted": True}, "needs the `play_id`"),
+        ({"game_id": "g", "status": "final"}, "a final needs"),
+    ],
+)
+def test_what_is_impossible_is_refused_with_its_cause(body, cause):
+    with pytest.raises(InputError, match=cause):
+        changes(body)
+
+
+def test_a_scoreboard_that_reports_ten_times_a_second_fits_in_one_game(tmp_path):
+    readings = [
+        READING | {"period": period, "clock": tenths / 10}
+        for period in range(1, 7)
+        for tenths in range(7200 if period <= 4 else 3000, -1, -3)
+    ]
+    [game] = file_of(tmp_path, [*readings, readings[-1] | {"status": "final"}])
+    assert 1000 < len(game.plays) < MAX_PLAYS
+    assert replay(game.plays)[-1].phase == FINAL
+
+
+def test_a_file_ends_with_its_corrections_and_deletions_made(tmp_path):
+    messages = [
+        {"game_id": "g", "home": "knicks", "away": "SA", "home_spread": -2},
+        SHOT | {"points": 3},
+        SHOT | {"play_id": 3, "clock": 600},
+        SHOT | {"play_id": 2, "clock": 650, "team": "away"},
+        SHOT,
+        {"game_id": "g", "play_id": 3, "deleted": True},
+    ]
+    [game] = file_of(tmp_path, messages)
+    assert game.details == Details("g", "NYK", "SAS", home_spread=-2)
+    assert [state[2:4] for state in replay(game.plays)] == [(2, 0), (2, 2)]
+    assert file_of(tmp_path, [json.dumps(messages, indent=2)]) == [game]
+
+
+@pytest.mark.parametrize("bad", [json.dumps(SHOT | {"period": 0}), json.dumps(SHOT)[:-20]])
+def test_a_bad_line_is_named_and_the_other_games_are_read(tmp_path, bad):
+    errors = []
+    games = file_of(tmp_path, [SHOT, "", bad, READING | {"game_id": "other"}], errors)
+    assert [game.details.game_id for game in games] == ["other"]
+    assert [str(error).partition(":")[0] for error in errors] == [f"{tmp_path / 'plays.jsonl'}, line 3"]
+
+
+def points(*given, **fields):
+    body = {"forecaster": "acme", "series": "s", "points": given} | fields
+    return pushed_forecasts.points_of(pushed_forecasts.decode_forecasts(json.dumps(body).encode())[0])
+
+
+def test_a_time_is_a_number_or_a_date():
+    times = [86_400, "1970-01-02", "1970-01-02 00:00", "1970-01-02T01:00:00+01:00"]
+    read = points(*({"time": time, "p_home": 0.5} for time in times))
+    assert {point.sequence for point in read} == {86_400}
+    assert len({point.play_id for point in read}) == 4
+
+
+@pytest.mark.parametrize(
+    ("point", "fields", "cause"),
+    [
+        ({"time": 1, "p_home": 55}, {}, "<= 1.0"),
+        ({"time": "03/11/2026", "p_home": 0.5}, {}, "a date like 2026-11-03"),
+        ({"p_home": 0.5}, {}, "needs `period` and `clock`, or in a series a `time`"),
+        ({"time": 1, "p_home": 0.5}, {"series": None, "game_id": "g"}, "needs `period` and `clock`"),
+        ({"time": 1, "p_home": 0.5}, {"game_id": "g"}, "either `game_id` or `series`"),
+        ({"time": 1, "p_home": 0.5}, {"series": None, "game_id": "g", "outcome": True}, "only a `series`"),
+        ({"time": 1, "p_home": 0.5}, {"forecaster": "a/b"}, "forecaster"),
+    ],
+)
+def test_an_impossible_forecast_is_refused_with_its_cause(point, fields, cause):
+    with pytest.raises(InputError, match=cause):
+        points(point, **fields)

@@ -1,0 +1,87 @@
+"""The ingest service as a task in a test's own loop, and what a clean run must give."""
+
+import asyncio
+from contextlib import asynccontextmanager, suppress
+
+import msgspec
+from prometheus_client import CollectorRegistry
+
+from tests.stack import PATIENCE_S, eventually, stack_on, valkey
+from winprob.game.details import Game
+from winprob.models import DEFAULT_MODEL, load_model
+from winprob.timeline import timelines
+from winprob_services.bus import keys
+from winprob_services.bus.connection import connect
+from winprob_services.bus.settings import BusSettings
+from winprob_services.ingest.service import serve
+from winprob_services.ingest.settings import IngestSettings
+from winprob_services.ingest.sources import check_sources, kind_of
+
+
+class Ingest:
+    def __init__(self):
+        self.registry = CollectorRegistry()
+        self.ended = asyncio.get_running_loop().create_future()
+
+    async def done(self):
+        """The number of bad inputs, once every source has ended."""
+        return await asyncio.wait_for(asyncio.shield(self.ended), PATIENCE_S)
+
+    def metric(self, name, **labels):
+        return self.registry.get_sample_value(f"winprob_ingest_{name}", labels) or 0
+
+
+@asynccontextmanager
+async def ingesting(bus, *sources, site=None, **options):
+    sources, ingest = list(map(str, sources)), Ingest()
+    assert site or all(kind_of(source) in ("path", "sim", "mqtt") for source in sources), "never a real feed"
+    settings = IngestSettings(**(site.settings if site else {}) | options)
+    check_sources(sources, settings)
+    task = asyncio.create_task(serve(bus, settings, sources, ingest.registry, ingest.ended.set_result))
+    try:
+        yield ingest
+    finally:
+        task.cancel()
+        with suppress(asyncio.CancelledError):
+            await task
+
+
+async def replayed(bus, *sources, **options):
+    async with ingesting(bus, *sources, **options) as ingest:
+        return await ingest.done()
+
+
+async def ticker_when(stack, game_id, **fields):
+    async def matching():
+        ticker = await stack.ticker(game_id)
+        return ticker and all(getattr(ticker, name) == value for name, value in fields.items()) and ticker
+
+    return await eventually(matching)
+
+
+def clean_rows(details, plays, **more):
+    game = Game(msgspec.structs.replace(details, **more), plays)
+    return next(timelines(load_model(DEFAULT_MODEL), [game]))[1]
+
+
+def essentials(rows):
+    return [(row.period, row.clock, row.home_score, row.away_score, round(row.p_home, 5)) for row in rows]
+
+
+async def counted(stack, pool="real", forecaster=DEFAULT_MODEL):
+    """How many games the calibration has."""
+    await stack.settle()
+    return await stack.bus.redis.hlen(keys.results(f"{pool}/{forecaster}"))
+
+
+def as_pushed(game):
+    """A game as messages in winprob's own format."""
+    details = msgspec.to_builtins(game.details)
+    return [details, *(msgspec.to_builtins(play) | {"game_id": details["game_id"]} for play in game.plays)]
+
+
+@asynccontextmanager
+async def stack_on_a_new_server():
+    with valkey() as url:
+        async with connect(BusSettings(redis_url=url)) as bus, stack_on(bus) as stack:
+            yield stack
