@@ -12,7 +12,7 @@ from winprob.story import story
 
 Timeline = tuple[Details, Sequence[Row]]
 
-GAMES_PER_PART = 64
+GAMES_PER_PART = 32
 PLAY_COLUMNS = pl.Schema(
     {
         "game_id": pl.String,

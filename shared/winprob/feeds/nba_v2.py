@@ -88,7 +88,7 @@ def _translate(table: Table, games: pl.Series) -> pl.DataFrame:
     period, clock = periods_and_clocks(table, "PERIOD", "PCTIMESTRING")
     stated = optional_text(table, "SCORE")
     away, home = stated.str.extract_groups(r"^(\d{1,9}) *[-–] *(\d{1,9})$").struct.unnest().cast(pl.Int64)
-    if table.find("SCORE"):
+    if home.null_count() > stated.null_count():
         # A spreadsheet turns 2 - 4 into a date. The plays still add up, so only that statement is lost.
         is_date = stated.str.contains(r"^\d+[-/ ][A-Za-z]{3}|^[A-Za-z]{3}[-/ ]\d+$|^\d+[-/.]\d+[-/.]\d+$")
         table.refuse("SCORE", home.is_null() & ~is_date, "which is not a score like 98 - 102")
@@ -119,7 +119,8 @@ def _translate(table: Table, games: pl.Series) -> pl.DataFrame:
         return pl.when(is_free_throw).then(action.replace_strict(values, default=default)).otherwise(default)
 
     def acted(description: pl.Expr) -> pl.Expr:
-        return ~description.str.contains(r"(?i) (STEAL|BLOCK) \(\d")
+        unplaced = pl.when(~pl.col("actor").is_in(list(SIDES)).fill_null(False)).then(description)
+        return ~unplaced.str.contains(r"(?i) (STEAL|BLOCK) \(\d")
 
     described = pl.when(acted(home_text)).then(pl.lit("home")).when(acted(away_text)).then(pl.lit("away"))
     value = (

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
-from itertools import repeat
+from itertools import islice, repeat
 from typing import Any, NamedTuple
 
 import msgspec
@@ -20,7 +20,7 @@ from winprob.game.teams import tricode
 from winprob.tables import Table
 
 FIRST_BATCH = 4  # Games. Batches then grow, so the first game comes soon and the rest come cheaply.
-LARGEST_BATCH = 256
+LARGEST_BATCH = 128
 ONE_NIGHT = 15  # Games. A table with more is an archive, and only its last game can be cut short.
 SHUFFLED = 0.1  # The share of steps back in time above which a table was sorted by something else.
 
@@ -76,15 +76,14 @@ def _read_batch(
         _values(frame[field.name]) if field.name in frame else repeat(field.default)
         for field in msgspec.structs.fields(Play)
     ]
-    plays = list(map(Play, *columns))
+    plays = map(Play, *columns)
     name, team = pl.col("team_name"), pl.col("team")
     summaries = frame.group_by("game", maintain_order=True).agg(
         pl.len(), **{side: name.filter(team == side).drop_nulls().first() for side in ("home", "away")}
     )
-    start = 0
     for game, count, home, away in summaries.rows():
         game_id, archived = games["id"][game], games["archived"][game]
-        start += count
+        own = list(islice(plays, count))
         try:
             if count > MAX_PLAYS - 2 * MAX_PERIOD:
                 raise InputError(f"game {game_id} has {count:,} plays, more than a game may have")
@@ -95,7 +94,7 @@ def _read_batch(
         except InputError as error:
             on_error(InputError(f"{part.where(rows['id'].index_of(game_id) or 0)}: {error}"))
         else:
-            yield Game(details, form.complete(plays[start - count : start], archived))
+            yield Game(details, form.complete(own, archived))
 
 
 def _values(column: pl.Series) -> list[Any]:

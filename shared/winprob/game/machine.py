@@ -29,7 +29,8 @@ def advance(state: State, play: Play) -> State:
     if play.kind == "other":
         return state
     game: Draft = new_draft(*state)
-    keep_score(game, play)
+    if play.points or play.home_score is not None or play.away_score is not None:
+        keep_score(game, play)
     if state.phase >= BREAK and not _resumes(state, play):
         _after_the_horn(game, play)
     else:
