@@ -89,6 +89,18 @@ def test_flicker_across_a_rounding_boundary_wins_nothing():
     assert audit(Paths.of([[0.50, 0.49] * 5000]))["departure_bits"] == 0
 
 
+@pytest.mark.parametrize("step", [0.01, 0.02, 0.05, 0.1])
+def test_a_coarsely_rounded_martingale_passes(step):
+    assert audit(distorted(brownian(400, seed=3), lambda p: (p / step).round() * step))["departure_bits"] == 0
+
+
+def test_a_long_series_is_bet_on_like_a_short_one(monkeypatch):
+    paths = brownian(5)
+    at_once = place_bets(paths)[0]
+    monkeypatch.setattr("winprob.audit.bets.LONG_ROWS", 0)
+    assert (place_bets(paths)[0] == at_once).all()
+
+
 def test_one_wild_series_is_rejected_without_its_outcome():
     assert audit(Paths.of([[0.3, 0.7] * 30]))["verdict"] == "inconsistent"
 

@@ -115,9 +115,9 @@ def test_sums_are_exact_in_any_order_and_survive_storage(series):
 
 @pytest.mark.parametrize("name", ["table.csv", "table.parquet"])
 def test_live_summaries_equal_the_audit_of_the_written_table(tmp_path, name):
-    (batch,) = draw_scored(40, 1, load_model("possession"))
-    write_table(batch.table(), tmp_path / name)
-    games = [(rows, rows[-1].p_home == 1) for _, rows in batch.games]
+    batches = list(draw_scored(40, 1, load_model("possession")))
+    write_table((batch.table() for batch in batches), tmp_path / name)
+    games = [(rows, rows[-1].p_home == 1) for batch in batches for _, rows in batch.games]
     live = [summarize_game(*game) for game in games]
     assert live == summarize_games(games) == summarize_each(read_forecasts(tmp_path / name).paths)
     assert max(len(summary.to_bytes()) for summary in live) < 2500

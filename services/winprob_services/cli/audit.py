@@ -53,7 +53,7 @@ def audit(
         percent: Whether probabilities run to 100, where the values leave it open.
         countdown: Whether the time is what remains, where its name leaves it open.
         every: Keep the last forecast of each interval, in the time's own units or as 30s, 1m, 6h, 1d, 1w.
-        rounding: The step that the values are rounded to. Steps up to 0.01 are found without it.
+        rounding: The step that the values are rounded to. The usual steps are found without it.
         against: A second file to draw over the first, and to compare with it on any series that they share.
         versus: A second column of probabilities, to treat in the same way.
         alpha: The chance of ever calling a calibrated forecaster inconsistent.

@@ -47,11 +47,13 @@ BETS = (
 FAULTS: tuple[Fault, ...] = (*(bet.fault for bet in BETS), "too certain")
 WEIGHTS = np.array([*(bet.weight for bet in BETS), 1.0])
 WEIGHTS /= WEIGHTS.sum()
-_SIGNALS = [bet.signal for bet in BETS]
+_SIGNALS = np.array([bet.signal for bet in BETS])
 _SIZES = np.array([[bet.size] for bet in BETS], np.float32)
 
 RUNG = 4.0  # Radians of arcsin(2p − 1), over the root of the rounding step.
 LEAP = 7.5  # In rounding steps.
+LONGEST_LEAP = 0.25
+LONG_ROWS = 100_000  # Past this, the bets are placed one at a time to save memory.
 MAX_SHIFT = 4.0  # In log odds. It keeps back enough wealth to pay for the next trade.
 
 # The bets above stand aside at 0 and 1. One more stakes a little, once, against the first such claim.
@@ -59,20 +61,26 @@ CERTAINTY_STAKE = 0.05
 CERTAINTY_PRICE = 0.005
 
 _GRID = 10_000
-_STEPS = np.array([1, 10, 50, 100])  # In ten-thousandths. Each divides the next.
+_STEPS = np.array([1, 10, 50, 100, 500, 1000])  # In ten-thousandths. Each divides the next.
 _COARSEST_STEP = ((np.arange(_GRID + 1)[:, None] % _STEPS == 0) * _STEPS).max(axis=1)
+_PERCENT = 100
+_MOVES_TO_TELL = 3
 
 
 def rounding_steps(paths: Paths) -> Floats:
-    """The coarsest usual step that each series keeps to, from 0.0001 to 0.01."""
+    """The coarsest usual step that each series keeps to, from 0.0001 to 0.1."""
     if paths.rounding is not None:
         return np.full(len(paths), max(paths.rounding, 1 / _GRID))
     scaled = paths.p * _GRID
     nearest = np.rint(scaled)
     steps = np.where(np.abs(scaled - nearest) < 1e-3, _COARSEST_STEP[nearest.astype(int)], 1)
     # Whole percentages often stop at "over 99%", written 0.995 or 0.999, so the ends are no guide.
-    is_end = np.abs(nearest - _GRID / 2) > _GRID / 2 - _STEPS[-1]
-    return np.minimum.reduceat(np.where(is_end, _STEPS[-1], steps), paths.first) / _GRID
+    is_end = np.abs(nearest - _GRID / 2) > _GRID / 2 - _PERCENT
+    step = np.minimum.reduceat(np.where(is_end, _STEPS[-1], steps), paths.first)
+    if (step > _PERCENT).any():  # A few whole percentages can all be multiples of five by chance.
+        moves = paths.sums((next_moves(paths) != 0) & ~is_end)
+        step = np.where(moves > _MOVES_TO_TELL, step, np.minimum(step, _PERCENT))
+    return step / _GRID
 
 
 def trading_rows(paths: Paths, step: Floats) -> Flags:
@@ -81,13 +89,14 @@ def trading_rows(paths: Paths, step: Floats) -> Flags:
     Trading on every flicker would spend the winnings on the allowance for rounding. The rungs are
     closer for finer rounding, and toward 0 and 1.
     """
-    spacing = (RUNG * np.sqrt(step)).repeat(paths.lengths)
+    spacing = (RUNG * np.sqrt(np.minimum(step, _PERCENT / _GRID))).repeat(paths.lengths)
+    leap = np.minimum(LEAP * step, LONGEST_LEAP).repeat(paths.lengths)
     gap = np.floor(np.arcsin(2 * paths.p - 1) / spacing)
     change = np.diff(gap, prepend=0)
     change[paths.first] = np.nan
     crossings = (change != 0).nonzero()[0]
     rung = gap[crossings] + (1 - np.sign(change[crossings])) / 2
-    trades = np.abs(np.diff(paths.p, prepend=0)) > (LEAP * step).repeat(paths.lengths)
+    trades = np.abs(np.diff(paths.p, prepend=0)) > leap
     trades[crossings[np.diff(rung, prepend=np.nan) != 0]] = True
     trades[paths.last] |= np.isnan(paths.outcome)
     return trades
@@ -141,7 +150,8 @@ def place_bets(paths: Paths) -> tuple[Floats, Floats]:
     signals[LAST_MOVE, trades.first] = 0
 
     bits = np.zeros((len(paths), len(FAULTS)))
-    bits[:, :-1] = winnings(trades, _SIZES * signals[_SIGNALS], slack).T
+    for some in np.arange(len(BETS)).reshape(len(BETS) if len(trades.p) > LONG_ROWS else 1, -1):
+        bits[:, some] = winnings(trades, _SIZES[some] * signals[_SIGNALS[some]], slack).T
     certain, rows = paths.first_where((paths.p == 0) | (paths.p == 1))
     wrong = np.zeros(len(paths))
     wrong[certain] = paths.p[rows] == 1 - paths.outcome[certain]

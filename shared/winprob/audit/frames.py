@@ -89,6 +89,7 @@ def _column(name: str, cells: Any) -> pl.Series:
     """By way of numpy, since polars reads a pandas frame only with pyarrow installed."""
     array = np.asarray(cells)
     if array.dtype != object:
+        array = array.astype(f"{array.dtype.kind}8[us]") if array.dtype.kind in "mM" else array
         return pl.Series(name, array, nan_to_null=True)
     text = pl.Series(name, list(map(str, array)))
     return text.replace(["None", "nan", "<NA>", "NaT"], None)

@@ -99,7 +99,13 @@ def _movement(total: Summary) -> Json:
         # Movement is skewed, so the interval is drawn on a log scale.
         factor = math.exp(min(Z * math.sqrt(squares * series / (series - 1)) / moved, 50))
         interval = [ratio / factor, ratio * factor]
-    return {"movement_ratio": ratio, "movement_interval": interval, "moved": moved, "resolved": room}
+    return {
+        "movement_range": list(ONE_SERIES_RANGE) if series == 1 else None,
+        "movement_ratio": ratio,
+        "movement_interval": interval,
+        "moved": moved,
+        "resolved": room,
+    }
 
 
 def _crossings(total: Summary) -> list[Json]:

@@ -35,7 +35,7 @@ def audit_charts(reports: Mapping[str, Json], theme: Theme = LIGHT) -> list[Char
         _Drawn(html.escape(name, quote=False), report, theme.colours[place % len(theme.colours)])
         for place, (name, report) in enumerate(reports.items())
     ]
-    makers = (_wealth, _movement) if drawn[0].report["series"] else ()
+    makers = (_movement, _wealth)[: drawn[0].report["series"]]  # One series makes no line of winnings.
     charts = [make(drawn, theme) for make in makers]
     if drawn[0].report["finished"]:
         finished = [one for one in drawn if one.report["finished"]]
@@ -120,7 +120,7 @@ def _crossings(drawn: list[_Drawn], theme: Theme) -> Chart:
         )
         data.append(trace)
     top = drawn[0].report["crossings"][-1]
-    x = axis(theme, "Losses, as a multiple of those expected", rangemode="tozero", ticksuffix="×")
+    x = axis(theme, "Losses over expected", rangemode="tozero", ticksuffix="×")
     return Chart(
         id="crossings",
         title="Do sure things lose too often?",
@@ -152,7 +152,7 @@ def _selections(drawn: list[_Drawn], theme: Theme) -> Chart:
         title="Does the leader win as often as promised?",
         caption="The leader's record at moments that anyone could pick out as they happen. Left of the "
         "dotted line, leaders won less often than the forecast said.",
-        figure=_rows_of_dots(theme, data, axis(theme, "Win rate minus forecast, in percentage points"), 0),
+        figure=_rows_of_dots(theme, data, axis(theme, "Won minus said (% points)"), 0),
     )
 
 
@@ -165,15 +165,17 @@ def _movement(drawn: list[_Drawn], theme: Theme) -> Chart:
             }
             hover = "%{x:.2f}×<extra></extra>"
             data.append(one.trace("bar", x=[ratio], y=[one.name], error_x=bars, hovertemplate=hover))
-    calibrated = {
+    calibrated: Json = {
         "type": "bar",
         "x": [1],
         "y": ["Calibrated"],
         "marker": {"color": theme.guide},
         "hoverinfo": "skip",
     }
+    if span := drawn[0].report["movement_range"]:
+        calibrated["error_x"] = drawn[0].bars([1], [span]) | {"color": theme.text}
     layout = {
-        "xaxis": axis(theme, "Movement, as a multiple of what it should be", ticksuffix="×"),
+        "xaxis": axis(theme, "Actual over expected", ticksuffix="×"),
         "yaxis": axis(theme, type="category", autorange="reversed", ticksuffix="  "),
         **{"shapes": [_upright(theme, 1)], "showlegend": False, "bargap": 0.6},
     }

@@ -12,6 +12,7 @@ def _interval(interval: list[float] | None, digits: int) -> str:
 def audit_facts(report: Json) -> list[Fact]:
     unfinished = report["series"] - report["finished"]
     sampling = f"{report['rows_per_series']:,.0f} forecasts{' each' if report['series'] > 1 else ''}"
+    limit = max(report["departure_allowed_bits"], report["evidence_needed_bits"] / report["series"])
     facts = [
         (
             "Series",
@@ -21,7 +22,7 @@ def audit_facts(report: Json) -> list[Fact]:
         (
             "Departure",
             f"{report['departure_bits']:.3f}",
-            f"bits a series that a bettor wins; under {report['departure_allowed_bits']:g} passes",
+            f"bits a series that a bettor wins; {limit:.2g} fails",
         ),
     ]
     if report["movement_ratio"] is not None:
