@@ -15,15 +15,6 @@ from winprob.charts import plotly_js
 from winprob.game.teams import TEAMS
 
 STATIC = Path(__file__).with_name("static")
-# Each page's address, its title and the name of its HTML, script and style sheet.
-PAGES = {
-    "/": ("Tonight", "tonight"),
-    "/game": ("Game", "game"),
-    "/calibration": ("Calibration", "calibration"),
-    "/calculator": ("Calculator", "calculator"),
-    "/on-air": ("Overlay", "on-air"),
-    "/control": ("Control", "control"),
-}
 _TYPES = {
     ".html": "text/html",
     ".js": "text/javascript",
@@ -31,17 +22,28 @@ _TYPES = {
     ".svg": "image/svg+xml",
     ".json": "application/json",
 }
+_POLICY = "default-src 'self'; base-uri 'none'; form-action 'self'; object-src 'none'"
+_UNFRAMED = f"{_POLICY}; frame-ancestors 'none'"
 # plotly writes inline styles, and draws a PNG by way of a blob. No page needs an inline script or eval.
-_POLICY = (
-    "default-src 'none'; script-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' blob: data:; "
-    "connect-src 'self'; frame-src 'self'; frame-ancestors 'self'; form-action 'self'; base-uri 'none'"
-)
+_WITH_PLOTLY = f"{_UNFRAMED}; style-src 'self' 'unsafe-inline'; img-src 'self' blob: data:"
+# Each page's address, its title, the name of its HTML, script and style sheet, and its security policy.
+PAGES = {
+    "/": ("Tonight", "tonight", _UNFRAMED),
+    "/game": ("Game", "game", _WITH_PLOTLY),
+    "/calibration": ("Calibration", "calibration", _WITH_PLOTLY),
+    "/calculator": ("Calculator", "calculator", _UNFRAMED),
+    "/on-air": ("Overlay", "on-air", _UNFRAMED),
+    "/control": ("Control", "control", _UNFRAMED),
+}
 
 
 def routes() -> list[web.RouteDef]:
     files = [path for path in STATIC.rglob("*") if path.suffix in (".js", ".css", ".svg")]
     return [
-        *(_route(address, ".html", partial(_page, *page)) for address, page in PAGES.items()),
+        *(
+            _route(address, ".html", partial(_page, title, name), policy)
+            for address, (title, name, policy) in PAGES.items()
+        ),
         _route("/overlay", ".html", (STATIC / "overlay" / "overlay.html").read_bytes),
         *(_route(f"/static/{f.relative_to(STATIC).as_posix()}", f.suffix, f.read_bytes) for f in files),
         _route("/static/teams.json", ".json", _teams),
@@ -49,7 +51,7 @@ def routes() -> list[web.RouteDef]:
     ]
 
 
-def _route(address: str, suffix: str, read: Callable[[], bytes]) -> web.RouteDef:
+def _route(address: str, suffix: str, read: Callable[[], bytes], policy: str = _POLICY) -> web.RouteDef:
     """Serve what `read` returns, reading and compressing it once, when it is first asked for."""
     prepared: asyncio.Future[tuple[bytes, bytes, str]] | None = None
 
@@ -66,7 +68,7 @@ def _route(address: str, suffix: str, read: Callable[[], bytes]) -> web.RouteDef
             "Cache-Control": "no-cache",
             "ETag": f'W/"{digest}"',
             "Vary": "Accept-Encoding",
-            "Content-Security-Policy": _POLICY,
+            "Content-Security-Policy": policy,
         }
         if any(tag.value == digest for tag in request.if_none_match or ()):
             return web.Response(status=304, headers=headers)
@@ -82,7 +84,7 @@ def _page(title: str, name: str) -> bytes:
     content = (STATIC / name / f"{name}.html").read_text("utf-8")
     links = "".join(
         f'<a href=".{address}"{" aria-current=page" * (label == title)}>{label}</a>'
-        for address, (label, _) in PAGES.items()
+        for address, (label, *_) in PAGES.items()
     )
     return shell.substitute(title=title, name=name, links=links, content=content).encode()
 

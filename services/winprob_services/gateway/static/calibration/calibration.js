@@ -30,7 +30,7 @@ async function load() {
   list("pool", pool, Object.entries(POOLS));
   list("forecaster", forecaster, names.map((name) => [name, name]));
   const others = names.filter((name) => name !== forecaster);
-  list("versus", others.includes(options.versus) ? options.versus : "", [["", "Nobody"], ...others.map((name) => [name, name])]);
+  list("against", others.includes(options.against) ? options.against : "", [["", "Nobody"], ...others.map((name) => [name, name])]);
   form.hidden = !standings.length;
   if (!forecaster) return {};
   const slice = values(form);
@@ -57,7 +57,7 @@ function verdict({ figures, facts: headlines, pool, forecaster }, standing) {
     h("p.sentence", figures.sentence),
     standing.drifting && h("p.drift", "Its latest games have drifted from calibration."),
     simulated && h("p.note", "These games were simulated. They show how the audit works, and say nothing of accuracy on real games."),
-    facts(headlines.map(([label, value, note]) => [label, [value, h("span.note", note)]])),
+    facts(headlines.map(([label, value, note]) => [label, [h("b", value), h("span.note", note)]])),
   );
 }
 

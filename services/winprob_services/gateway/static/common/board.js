@@ -1,14 +1,12 @@
-// The games and alerts on the stream, kept up to date through any outage.
+// The games on the stream, kept up to date through any outage.
 
 import { Refusal, RETRY_MS, api, get } from "./api.js";
 
 const SILENCE_MS = 12000; // Two heartbeats missed.
 const GRACE_MS = 1500; // A connection that is back at once is not worth a flag on air.
-const MAX_ALERTS = 50;
 
 export class Board {
   games = new Map();
-  alerts = new Map(); // Oldest first.
   ready = false;
   lost = false;
   stale = false;
@@ -53,14 +51,9 @@ export class Board {
       clearTimeout(this.#grace);
       this.#grace = null;
       this.games = new Map(data.games.map((game) => [game.game_id, game]));
-      this.alerts = new Map(data.alerts.reverse().map((alert) => [alert.id, alert]));
       Object.assign(this, { ready: true, lost: false, stale: data.stale, refusal: "" });
     } else if (event === "game") {
       this.games.set(data.game.game_id, data.game);
-    } else if (event === "alert") {
-      this.alerts.delete(data.id);
-      this.alerts.set(data.id, data);
-      if (this.alerts.size > MAX_ALERTS) this.alerts.delete(this.alerts.keys().next().value);
     }
     this.changed(event, data);
   }

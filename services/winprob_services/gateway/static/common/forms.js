@@ -15,7 +15,7 @@ export function bind(form, changed) {
   for (const field of form.elements) {
     const value = options[field.name];
     if (value === undefined) continue;
-    if (["radio", "checkbox"].includes(field.type)) field.checked = value.split(",").includes(field.value);
+    if (["radio", "checkbox"].includes(field.type)) field.checked = value.toLowerCase().split(",").includes(field.value);
     else choose(field, value);
   }
   form.onsubmit = (event) => event.preventDefault();
@@ -40,7 +40,10 @@ export const offerTeams = async (select) => offer(select, [["", "Any team"], ...
 
 function choose(field, value) {
   field.value = value;
-  if (field instanceof HTMLSelectElement && field.value !== value) field.add(new Option(value, value, false, true));
+  if (field.value === value) return;
+  // A field drops what it cannot hold. Kept, it is either understood by the gateway or refused by name.
+  if (field instanceof HTMLSelectElement) field.add(new Option(value, value, false, true));
+  else Object.assign(field, { type: "text", value });
 }
 
 /** Make `button` copy what `text()` returns, and say so. */

@@ -12,8 +12,10 @@ carryOptions();
 
 const delay = $("#delay input");
 delay.value = options.delay ?? "";
-$("#delay").onsubmit = (event) => event.preventDefault();
-delay.onkeydown = (event) => event.key === "Enter" && delay.blur();
+$("#delay").onsubmit = (event) => {
+  event.preventDefault();
+  delay.blur();
+};
 delay.onblur = () => {
   if (delay.value === (options.delay ?? "") || !delay.reportValidity()) return;
   remember({ delay: Number(delay.value) || null });

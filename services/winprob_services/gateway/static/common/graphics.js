@@ -15,7 +15,7 @@ export const marks = (names) => h("span.marks", names.map((name) => h("span.mark
 
 export const status = (game) => h("span.status", { "data-status": game.status }, game.display.status);
 
-export function team(game, side, { nickname = false } = {}) {
+function team(game, side, { nickname = false } = {}) {
   const { display } = game;
   const lost = game.home_won === (side === "away");
   const hasBall = game.status === "live" && game.ball === side;
@@ -54,10 +54,10 @@ export function curve(game, points, { labelled = false } = {}) {
       line && [h("path.area", { d: `M0 50L${line}V50Z` }), h("path.line", { d: `M${line}` })],
     );
   return h(
-    "div.curve",
+    `div.curve.${labelled ? "labelled" : ""}`,
     { "aria-hidden": "true" },
     spans.map(({ name, from, to }) =>
-      h("span.period", { style: `left: ${x(from)}%; width: ${x(to - from)}%` }, labelled && name),
+      h("span.period", { style: `left: ${x(from)}%; width: ${x(to - from)}%` }, labelled && h("span", name)),
     ),
     half("home", "0 -2 100 52"),
     half("away", "0 50 100 52"),

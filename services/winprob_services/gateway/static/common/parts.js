@@ -14,6 +14,9 @@ export const timeOfDay = (seconds) => new Date(1000 * seconds).toLocaleTimeStrin
 // The league's date is the same wherever the reader is.
 export const dayOf = ({ date }) => date && new Date(date).toLocaleDateString([], { dateStyle: "medium", timeZone: "UTC" });
 
+export const scoreLine = ({ display }, row) =>
+  row.home_score == null ? "" : `${display.away} ${row.away_score}, ${display.home} ${row.home_score}`;
+
 export const versus = ({ display }) => `${display.away} at ${display.home}`;
 
 /** A game as a link to its page, with `note` beside its clock and `more` under its score. */
@@ -37,9 +40,9 @@ export function alertList(alerts) {
       h(
         "div.row",
         h("span.kind", alert.kind.replaceAll("_", " "), alert.status !== "raised" && ` · ${alert.status}`),
-        h("span.muted", alert.when),
         h("span.push", marks(alert.marks)),
       ),
+      h("span.note", [alert.when, alert.home && alert.away && scoreLine({ display: alert }, alert)].filter(Boolean).join(" · ")),
       h("p", alert.text),
       alert.record && h("p.note", alert.record),
     )),

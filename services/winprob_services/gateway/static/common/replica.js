@@ -2,7 +2,7 @@
 
 import { gamePath, get, refresher, request } from "./api.js";
 
-const PAUSE_MS = 500; // A run of corrections or a backfill asks for one fetch, not one each.
+const PAUSE_MS = 700; // A run of corrections or a backfill asks for one fetch, not one each.
 
 /** `apply(value, update)` edits the fetched value, and returns false if it must be fetched again. */
 function replica(load, apply, changed) {

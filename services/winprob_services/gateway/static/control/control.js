@@ -53,9 +53,9 @@ function desk(game) {
       )),
       h(
         "form.row.fields",
-        h("label.field", { title: "Negative when the home side is favoured" }, h("span", `${game.display.home} spread`), h(
+        h("label.field", { title: "Negative when the home side is favoured" }, h("span", `${game.display.home} spread: ${game.home_spread ?? "none"}`), h(
           "input",
-          { name: "spread", type: "number", min: -50, max: 50, step: "any", required: true, placeholder: game.home_spread ?? "none" },
+          { name: "spread", type: "number", min: -50, max: 50, step: "any", required: true, placeholder: "Correct it" },
         )),
         h("button", "Set"),
       ),

@@ -1,10 +1,9 @@
 // The game's chart on the page: drawing it, zoom, the keyboard, and saving it as a picture.
 
 import { $, render } from "../common/dom.js";
-import { dayOf, versus } from "../common/parts.js";
+import { dayOf, scoreLine, versus } from "../common/parts.js";
 import { loadPlotly, plain } from "../common/plot.js";
 import { describe, figure, shade } from "./figure.js";
-import { scoreLine } from "./story.js";
 
 // plotly's own toolbar has a button that uploads the chart.
 const CONFIG = { responsive: true, displayModeBar: false, showSendToCloud: false, showTips: false, doubleClick: "autosize" };
@@ -13,6 +12,7 @@ const STEPS = { ArrowLeft: -1, ArrowRight: 1, PageUp: -20, PageDown: 20, Home: -
 export class Chart {
   #view;
   #plotly;
+  #real; // Whether the axis now drawn is real time. The other axis starts without a zoom.
   #pointed; // The id of the play that the keyboard is on.
 
   constructor(element) {
@@ -29,8 +29,11 @@ export class Chart {
     this.#view = view;
     const plotly = await loadPlotly();
     if (view !== this.#view) return;
-    await plotly.react(this.element, { ...figure(view), config: CONFIG });
-    if (!this.#plotly) this.element.on("plotly_afterplot", () => ($("#unzoom").hidden = this.element.layout.xaxis.autorange !== false));
+    const zoom = view.real === this.#real && this.#zoom();
+    this.#real = view.real;
+    $("#unzoom").hidden = !zoom;
+    await plotly.react(this.element, { ...figure(view, zoom), config: CONFIG });
+    if (!this.#plotly) this.element.on("plotly_relayout", () => this.draw(this.#view));
     this.#plotly = plotly;
     if (this.#pointed) this.#label(this.#pointed);
   }
@@ -73,7 +76,12 @@ export class Chart {
     const at = this.#indexOf(id);
     render($("#readout"), at >= 0 && Object.values(describe(this.#view, this.#view.rows[at])).filter(Boolean).join(". "));
     if (at < 0) this.#plotly?.Fx.unhover(this.element);
-    else this.#plotly?.Fx.hover(this.element, [{ curveNumber: 0, pointNumber: at }]);
+    else this.#plotly?.Fx.hover(this.element, [{ curveNumber: 0, pointNumber: this.element.data[0].customdata.indexOf(id) }]);
+  }
+
+  #zoom() {
+    const axis = this.element.layout.xaxis;
+    return axis.autorange === false && axis.range;
   }
 
   #indexOf(id) {

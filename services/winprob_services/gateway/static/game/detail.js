@@ -10,7 +10,7 @@ import { SIDES, faceoff, marks, showing } from "../common/graphics.js";
 import { alertList, dayOf, empty, facts, versus } from "../common/parts.js";
 import { timeline } from "../common/replica.js";
 import { Chart } from "./chart.js";
-import { OTHER_COLOURS } from "./figure.js";
+import { OTHER_COLOURS, byPlayId } from "./figure.js";
 import { biggestPlays, boxScore } from "./story.js";
 
 const STORY_PAUSE_MS = 1500;
@@ -66,7 +66,7 @@ export function showGame(id) {
     const real = allow("axis", rows.some((row) => row.time), "This game's source gives no times of day");
     const even = allow("spread", game.prior !== "none", "This game has no spread");
     const others = chosen.map((name) => ({ name, colour: colour(name), rows: rowsOf(name) ?? [] }));
-    const byId = new Map(rows.map((row) => [row.play_id, row]));
+    const byId = byPlayId(rows);
     const biggest = story.biggest_plays.map((play) => byId.get(play.play_id)).filter(Boolean);
 
     chart.draw({ game, rows, others, biggest, real, even, maxima: values(form).maxima, marks: board.marks(game) });
@@ -93,7 +93,7 @@ export function showGame(id) {
 function scoreboard(game, story, board) {
   const { display } = game;
   return h(
-    "section.panel.stack",
+    "section.panel.stack.washed",
     showing(game, board),
     h("header.row", h("h1.unseen", versus(game)), h("span.muted", dayOf(game)), h("span.push", marks(board.marks(game)))),
     faceoff(game, { nickname: true }),
@@ -102,7 +102,7 @@ function scoreboard(game, story, board) {
       ...SIDES.map((side) => [`${display[side]} peak`, game.rows > 0 && display[`${side}_peak`]]),
       ["Leverage", display.leverage],
       ["Excitement", game.rows > 0 && story.excitement?.toFixed(1)],
-      ["Comeback", story.comeback_text],
+      ["Comeback", story.comeback?.p < 0.5 && `${display[story.comeback.team]} from ${story.comeback_pct}`],
       ["Model", game.forecaster],
       ["Last play", game.status === "live" && h("span.last", game.text)],
     ]),

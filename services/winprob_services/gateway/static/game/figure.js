@@ -2,11 +2,14 @@
 
 import { colours } from "../common/colours.js";
 import { SIDES } from "../common/graphics.js";
+import { scoreLine } from "../common/parts.js";
 import { plain } from "../common/plot.js";
-import { gameTime, realTime } from "./axis.js";
-import { gain, scoreLine } from "./story.js";
+import { gameTime, realTime, ticks } from "./axis.js";
+import { gain } from "./story.js";
 
 export const OTHER_COLOURS = ["#ffffff", "#6ee7f0", "#f5a8e8", "#c6f06e"];
+
+export const byPlayId = (rows) => new Map(rows.map((row) => [row.play_id, row]));
 
 const SIGN = { home: 1, away: -1 };
 const LINE_LENGTH = 42;
@@ -14,7 +17,7 @@ const style = getComputedStyle(document.documentElement);
 export const shade = (name) => style.getPropertyValue(`--${name}`).trim();
 
 /** Trace 0 has one point for each row and carries the hover labels. Probabilities are drawn less a half. */
-export function figure(view) {
+export function figure(view, zoom) {
   const { game, rows, real, even } = view;
   const axis = (real ? realTime : gameTime)(game, rows);
   const kit = colours(game);
@@ -23,13 +26,13 @@ export function figure(view) {
   const before = even ? (y[0] ?? 0) : (game.p_pregame ?? rows[0]?.p_home ?? game.p_home) - 0.5;
   const path = { x: [0, ...x], y: [before, ...y] };
   const margins = rows.map((row) => row.home_score - row.away_score);
-  const others = view.others.map((other) => ({ ...other, x: axis.place(other.rows) }));
+  const others = view.others.map((other) => ({ ...other, x: axis.place(other.rows), byId: byPlayId(other.rows) }));
   const big = view.biggest.map((row) => rows.indexOf(row));
   const data = [
-    { x, y, mode: "lines", line: { width: 0 }, hoverinfo: "text", hovertext: labels(view, x, others) },
+    hoverable(rows, x, y, labels(view, x, others)),
     ...SIDES.flatMap((side) => probability(withCrossings(path), side, kit[side])),
     ...SIDES.map((side) => margin(x, margins, side, kit[side])),
-    ...(view.maxima ? SIDES.map((side) => maximum(path, side, kit[side])) : []),
+    ...(view.maxima ? SIDES.map((side) => maximum({ x, y }, side, kit[side])) : []),
     ...others.map(({ name, colour, ...other }) => ({
       name: plain(name),
       showlegend: true,
@@ -55,7 +58,15 @@ export function figure(view) {
     },
   ];
   const traces = data.map((trace) => ({ mode: "lines", hoverinfo: "skip", showlegend: false, cliponaxis: false, ...trace }));
-  return { data: traces, layout: layout(view, axis.spans, margins) };
+  return { data: traces, layout: layout(view, axis.spans, ticks(axis.spans, zoom, rows, x), margins) };
+}
+
+/** Of the plays at one instant plotly shows the last, so they go in order of size: the basket, not the substitution. */
+function hoverable(rows, x, y, texts) {
+  const order = [...rows.keys()].sort((i, j) => x[i] - x[j] || Math.abs(rows[i].wpa) - Math.abs(rows[j].wpa));
+  const sorted = (values) => order.map((i) => values[i]);
+  const customdata = sorted(rows).map((row) => row.play_id);
+  return { x: sorted(x), y: sorted(y), customdata, hovertext: sorted(texts), hoverinfo: "text", line: { width: 0 } };
 }
 
 /** The path with a point wherever it crosses the middle, so that each side's colour ends exactly there. */
@@ -106,7 +117,7 @@ function labels(view, x, others) {
   return view.rows.map((row, i) => {
     const { moment, chances: ours, play, worth } = describe(view, row);
     const theirs = others.map((other) => {
-      const latest = other.rows[other.x.findLastIndex((at) => at <= x[i])];
+      const latest = other.byId.get(row.play_id) ?? other.rows[other.x.findLastIndex((at) => at <= x[i])];
       return latest && faint(`${other.name}: ${chances(view.game, latest)}`);
     });
     const lines = [faint(moment), `<b>${plain(ours)}</b>`, ...(play.match(wrap) ?? []).map(plain), faint(worth), ...theirs];
@@ -114,7 +125,7 @@ function labels(view, x, others) {
   });
 }
 
-function layout({ game, real }, spans, margins) {
+function layout({ game, real }, spans, xTicks, margins) {
   const lead = 5 * Math.ceil(Math.max(1, ...margins.map(Math.abs)) / 5);
   const fixed = { fixedrange: true, gridcolor: "#ffffff10", zerolinecolor: "#56637d", ticklabelstandoff: 6 };
   const corner = (text, yref, y, font) => ({
@@ -128,8 +139,7 @@ function layout({ game, real }, spans, margins) {
     xaxis: {
       autorangeoptions: { minallowed: 0, maxallowed: spans.at(-1).to || 1 },
       anchor: "y2",
-      tickvals: spans.map(({ from, to }) => (from + to) / 2),
-      ticktext: spans.map((span) => span.name),
+      ...xTicks,
       automargin: true,
       fixedrange: matchMedia("(pointer: coarse)").matches, // A finger scrolls the page.
       showgrid: false,

@@ -2,9 +2,7 @@
 
 import { h } from "../common/dom.js";
 import { SIDES } from "../common/graphics.js";
-
-export const scoreLine = ({ display }, row) =>
-  row.home_score == null ? "" : `${display.away} ${row.away_score}, ${display.home} ${row.home_score}`;
+import { scoreLine } from "../common/parts.js";
 
 /** The side that a play helped, and by how many points. A row's own figure is for the side that acted. */
 export function gain(row) {

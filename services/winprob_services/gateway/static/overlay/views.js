@@ -1,12 +1,12 @@
 // The three graphics.
 
 import { h } from "../common/dom.js";
-import { SIDES, balance, curve, faceoff, marks, matchup, showing, status, team } from "../common/graphics.js";
+import { curve, faceoff, marks, matchup, showing, status } from "../common/graphics.js";
 
 const title = () => h("span.title", "Win probability");
 
 export function bar(game, board) {
-  return h("div.graphic.bar", showing(game, board), h("header", title(), marks(board.marks(game))), h("div.plate", faceoff(game)));
+  return h("div.graphic.bar", showing(game, board), h("header", title(), marks(board.marks(game))), h("div.plate.washed", faceoff(game)));
 }
 
 export function chart(game, board, rows) {
@@ -21,14 +21,7 @@ export function chart(game, board, rows) {
 }
 
 export function crawl(games, board) {
-  const item = (game) =>
-    h(
-      "div.item",
-      showing(game, board),
-      h("div.sides", SIDES.map((side) => team(game, side))),
-      balance(game),
-      h("footer", status(game), marks(board.marks(game))),
-    );
+  const item = (game) => h("div.item", showing(game, board), faceoff(game), marks(board.marks(game)));
   // The second lap follows the first on to the screen, so that the loop has no seam.
   const lap = (attributes) => h("div.lap", attributes, games.map(item));
   return h(

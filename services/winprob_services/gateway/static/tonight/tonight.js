@@ -1,6 +1,7 @@
 // Tonight: which game to cut to, every game at a glance, and the alerts.
 
 import { link } from "../common/address.js";
+import { get, refresher } from "../common/api.js";
 import { inOrder } from "../common/board.js";
 import { $, h, render, throttled } from "../common/dom.js";
 import { follow } from "../common/frame.js";
@@ -9,6 +10,8 @@ import { alertList, card, empty, timeOfDay } from "../common/parts.js";
 import { sparklines } from "../common/replica.js";
 
 const MAX_FINISHED = 18; // A backfill can finish thousands.
+const MAX_ALERTS = 60;
+const ALERT_PAUSE_MS = 500;
 const HIGH_LEVERAGE = 2;
 const TAKEOVER = 1.25; // By how much a game must beat the one picked, so that the pick does not flicker.
 
@@ -16,9 +19,22 @@ const redraw = throttled(draw, 200);
 const lines = sparklines(redraw);
 const board = follow({ events: "game,alert" }, (event, data) => {
   lines.follow(event, data);
+  if (event !== "game" && event !== "connection") refreshAlerts();
   redraw();
 });
 let picked = null;
+let alerts = [];
+
+// Fetched, because the stream leaves out the alerts that were found while catching up with a game.
+const refreshAlerts = refresher(
+  () => get("alerts", { limit: MAX_ALERTS }),
+  (latest) => {
+    alerts = latest;
+    redraw();
+  },
+  redraw,
+  ALERT_PAUSE_MS,
+);
 
 function draw() {
   if (!board.ready) return;
@@ -37,7 +53,7 @@ function draw() {
     over.length > MAX_FINISHED && h("a.button", { href: link("game") }, "Find earlier games"),
     !games.length && empty("No games tonight", "They appear here by themselves as soon as a source reports one."),
   );
-  render($("#alerts"), alertList([...board.alerts.values()].reverse()));
+  render($("#alerts"), alertList(alerts.filter(({ game_id }) => !game_id || board.games.has(game_id))));
 }
 
 /** The game where the next possession matters most. One in a break is picked only if all the others are too. */
@@ -54,7 +70,7 @@ function cutTo(game) {
     h(
       "header.row",
       h("h2", "Cut to"),
-      h("span.muted", game.display.leverage && `The next possession matters ${game.display.leverage} as much as an average one`),
+      h("span.why.muted", game.display.leverage && `The next possession matters ${game.display.leverage} as much as an average one`),
       h("span.push", marks(board.marks(game))),
     ),
     faceoff(game, { nickname: true }),

@@ -1,0 +1,186 @@
+"""A browser, a running winprob and real games to play into it, one stretch at a time."""
+
+import datetime
+import itertools
+import json
+import os
+import subprocess
+import urllib.request
+from contextlib import ExitStack, contextmanager
+from functools import cache
+from urllib.parse import urlencode
+
+import msgspec
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.needs import command, program, real_data
+from tests.stack import Run, free_port, started, until
+from winprob.feeds.files import read_games
+from winprob.feeds.pushed import Message
+from winprob.game.rules import elapsed
+
+IN_ONE_BROWSER = pytest.mark.xdist_group("pages")
+READ_TOKEN = "read & only"
+DESKTOP = {"width": 1280, "height": 900}
+PHONE = {"width": 360, "height": 740}
+TELEVISION = {"width": 1920, "height": 1080}
+
+IN_REGULATION = "0022400196"
+TRIPLE_OVERTIME = "0022100748_3ot"
+
+_CHROMIUM_FLAGS = (
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+)
+_serial = itertools.count(1)
+
+
+@contextmanager
+def chromium():
+    path = program("chromium")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=path, args=_CHROMIUM_FLAGS)
+        yield browser
+        browser.close()
+
+
+@cache
+def real_game(name):
+    files = [real_data(f"feeds/nba_live/playbyplay_{name}.json")]
+    [game] = read_games(files, real_data("games.csv"), pytest.fail)
+    return game
+
+
+def _pushed(play):
+    return {
+        name: value for name, value in msgspec.to_builtins(play).items() if name in Message.__struct_fields__
+    }
+
+
+class Replay:
+    """A real game under an id and a date of its own, so that any number of tests can use it."""
+
+    def __init__(self, run, game, **details):
+        number = next(_serial)
+        self.run, self.plays, self.sent = run, game.plays, 0
+        self.date = str(datetime.date(2021, 1, 1) + datetime.timedelta(number))
+        self.id = f"game-{number}"
+        own = {name: getattr(game.details, name) for name in ("home", "away", "home_spread")}
+        self.send(own | {"date": self.date, "origin": "replay"} | details)
+        self.wait(lambda state: True)
+
+    def send(self, *messages):
+        self.run.post("/api/v1/plays", [message | {"game_id": self.id} for message in messages])
+
+    def to(self, period, clock=0):
+        """Play on to that moment, and return the game as the API then has it."""
+        count = sum(elapsed(play.period, play.clock) <= elapsed(period, clock) for play in self.plays)
+        return self.step(count - self.sent)
+
+    def push(self, count):
+        self.send(*map(_pushed, self.plays[self.sent : self.sent + count]))
+        self.sent += count
+
+    def step(self, count):
+        self.push(count)
+        return self.wait(lambda state: state["rows"] == self.sent)
+
+    def finish(self):
+        return self.step(len(self.plays) - self.sent)
+
+    def correct(self, index, **changes):
+        version = self.state()["version"]
+        play = _pushed(self.plays[index])
+        self.send(play | {"revision": play.get("revision", 0) + version} | changes)
+        return self.wait(lambda state: state["version"] > version)
+
+    def basket(self, team):
+        """The index of that side's latest three-pointer."""
+        sent = enumerate(self.plays[: self.sent])
+        return max(index for index, play in sent if play.points == 3 and play.team == team)
+
+    def control(self, **decision):
+        self.run.post(f"/api/v1/games/{self.id}/control", decision)
+
+    def leave(self):
+        self.control(hidden=True)
+        until(lambda: not self.run.get(f"/api/v1/games?game={self.id}"))
+
+    def state(self):
+        return self.run.get(f"/api/v1/games/{self.id}")
+
+    def rows(self):
+        return self.run.get(f"/api/v1/games/{self.id}/timeline")
+
+    def wait(self, condition):
+        return until(lambda: condition(state := self.state()) and state)
+
+
+def shows(element, game):
+    """Wait until `element` has the game as the API has it, away side first."""
+    display = game["display"]
+    expect(element.locator(".status")).to_have_text(display["status"])
+    for selector, ending in ((".code", ""), (".score", "_score"), (".pct", "_pct")):
+        expect(element.locator(selector)).to_have_text([display[side + ending] for side in ("away", "home")])
+
+
+def charts(page, trace, values):
+    """Wait until the game chart's trace of that name has these values."""
+    page.wait_for_function(
+        """([name, values]) => {
+            const y = document.querySelector("#chart").data?.find((trace) => trace.name === name)?.y;
+            return y?.length === values.length && y.every((value, i) => Math.abs(value - values[i]) < 1e-9);
+        }""",
+        arg=[trace, values],
+    )
+
+
+def charts_margins(page, game):
+    charts(page, "home margin", [max(row["home_score"] - row["away_score"], 0) for row in game.rows()])
+
+
+def unlock(page, token=Run.token):
+    page.get_by_label("Write token").fill(token)
+    page.keyboard.press("Enter")
+
+
+def tab_to(page, target):
+    """Reach `target` with the Tab key alone, and check that it then has a focus ring."""
+    expect(target).to_be_visible()
+    for _ in range(60):
+        page.keyboard.press("Tab")
+        if target.evaluate("(element) => element === document.activeElement"):
+            return expect(target).to_have_css("outline-style", "solid")
+    pytest.fail(f"Tab never reaches {target}")
+
+
+class Gateway:
+    """A gateway of its own beside a run, which wants a read token and can be stopped and started."""
+
+    def __init__(self, redis_url):
+        port = free_port()
+        self.url = f"http://127.0.0.1:{port}"
+        self._command = command("gateway", "--port", port, "--redis-url", redis_url)
+        self._process = ExitStack()
+
+    def start(self):
+        tokens = {"WINPROB_READ_TOKEN": READ_TOKEN, "WINPROB_WRITE_TOKEN": Run.token}
+        self._process.enter_context(
+            started(self._command, env=os.environ | tokens, stderr=subprocess.DEVNULL)
+        )
+        until(self._is_ready)
+
+    def stop(self):
+        self._process.close()
+
+    def address(self, path, **options):
+        return f"{self.url}{path}?{urlencode({'token': READ_TOKEN} | options)}"
+
+    def _is_ready(self):
+        with urllib.request.urlopen(f"{self.url}/readyz", timeout=10) as reply:
+            return json.load(reply)

@@ -1,0 +1,182 @@
+import json
+import re
+
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+
+from tests.needs import ROOT
+from tests.pages.studio import IN_ONE_BROWSER, READ_TOKEN, TELEVISION, TRIPLE_OVERTIME, shows, tab_to
+from winprob.game.teams import TEAMS
+
+pytestmark = IN_ONE_BROWSER
+
+MANUAL = (ROOT / "docs" / "on-air.md").read_text()
+
+
+@pytest.mark.parametrize("view", ["bar", "chart", "crawl"])
+def test_each_view_is_live_transparent_legible_and_inside_the_safe_area(visit, replay, view):
+    page = visit("/overlay", TELEVISION, view=view)
+    game = replay(TRIPLE_OVERTIME, home="MEM", away="WAS")  # The widest codes.
+    graphic = page.locator(".item" if view == "crawl" else ".graphic").first
+    shows(graphic, game.state())
+    shows(graphic, before := game.to(5, 100))
+    shows(graphic, game.correct(game.sent - 1, kind="score", points=0, away_score=before["away_score"] + 12))
+    expect(graphic.locator(".away .pct")).to_have_text(re.compile(r"99\.\d%"))
+    expect(graphic.locator(".mark")).to_have_text(["REPLAY"])
+
+    for element in ("html", "body", "#stage"):
+        expect(page.locator(element)).to_have_css("background-color", "rgba(0, 0, 0, 0)")
+    box = page.locator(".graphic").bounding_box()
+    assert box["x"] >= 96 and box["x"] + box["width"] <= 1824 and box["y"] + box["height"] <= 1026
+    texts = graphic.locator(".code, .score, .pct, .status").evaluate_all(
+        "(all) => all.map((e) => [parseFloat(getComputedStyle(e).fontSize), e.scrollWidth - e.clientWidth])"
+    )
+    assert all(pixels >= 20 and cut_off == 0 for pixels, cut_off in texts), texts
+    shows(graphic, game.finish())
+
+
+def test_it_follows_a_team_from_one_game_to_the_next(visit, replay):
+    replay(TRIPLE_OVERTIME).to(1, 300)
+    first = replay()
+    graphic = visit("/overlay", team="Kings").locator(".graphic")
+    shows(graphic, first.to(4, 100))
+    second = replay(home="BOS", away="SAC")
+    shows(graphic, first.finish())
+    shows(graphic, second.to(1, 600))
+    first.leave()
+    second.leave()
+    expect(graphic).to_have_count(0)
+
+
+def test_a_crawl_rolls_only_when_its_games_do_not_fit(visit, replay):
+    replay()
+    track = visit("/overlay", view="crawl").locator(".track")
+    expect(track).to_have_css("animation-name", "none")
+    replay(), replay()
+    expect(track).to_have_css("animation-name", "roll")
+
+
+def test_casparcg_plays_updates_steps_and_stops_it(visit, replay):
+    kings, knicks = replay(), replay(TRIPLE_OVERTIME, home="NYK")
+    page = visit("/overlay", autoplay="off", team="SAC")
+    stage = page.locator("#stage")
+    shows(stage, kings.to(1, 300))
+    expect(stage).to_have_css("opacity", "0")
+    page.evaluate("play()")
+    expect(stage).to_have_css("opacity", "1")
+
+    parts = (
+        f'<componentData id="{key}"><data id="text" value="NYK"/></componentData>' for key in ("team", "f0")
+    )
+    page.evaluate("(data) => update(data)", f"<templateData>{''.join(parts)}</templateData>")
+    shows(stage, knicks.to(1, 300))
+    with pytest.raises(Exception, match="view must be one of"):
+        page.evaluate("""update('{"view": "pie"}')""")
+    page.evaluate("next()")
+    expect(page.locator(".chart .curve")).to_be_visible()
+
+    [documented] = re.findall(r'UPDATE 1 (".*")`', MANUAL)
+    with page.expect_websocket() as socket:
+        page.evaluate("(data) => update(data)", json.loads(documented))
+    assert "delay=12" in socket.value.url and "team=NYK" in socket.value.url
+    page.evaluate("stop()")
+    expect(stage).to_have_css("opacity", "0")
+
+
+def test_a_delayed_chart_shows_each_play_late(visit, replay):
+    game = replay()
+    earlier = game.to(2, 300)
+    page = visit("/overlay", view="chart", delay=2)
+    stage = page.locator("#stage")
+    shows(stage, earlier)
+    page.evaluate(
+        """new MutationObserver(() => (window.at ??= Date.now()))
+            .observe(stage, { characterData: true, subtree: true })"""
+    )
+    later = game.finish()
+    shows(stage, later)
+    assert page.evaluate("at") / 1000 >= later["updated_at"] + 1.9
+
+
+def test_a_stalled_feed_or_silence_is_flagged_or_hides_it(visit, replay):
+    state = replay().to(2, 300)
+    stalled = state | {"stale": True, "display": state["display"] | {"marks": ["STALE"]}}
+    sockets = []
+
+    def take_over(page):
+        page.clock.install()
+        page.route_web_socket(re.compile("/ws"), lambda socket: sockets.append(socket))
+
+    def send(game):
+        sockets[-1].send(json.dumps({"event": "snapshot", "data": {"games": [game], "stale": False}}))
+
+    page = visit("/overlay", before=take_over)
+    stage, marks = page.locator("#stage"), page.locator(".mark")
+    while not sockets:
+        page.wait_for_timeout(10)
+    send(stalled)
+    expect(marks).to_have_text(["STALE"])
+    page.evaluate("update({stale: 'hide'})")
+    expect(stage).to_be_empty()
+    send(state)
+    shows(stage, state)
+
+    page.clock.run_for(14_000)  # The connection stays open, but no heartbeat comes.
+    expect(stage).to_be_empty()
+    page.evaluate("update({stale: 'flag'})")
+    expect(marks).to_have_text(["REPLAY", "NO SIGNAL"])
+    assert len(sockets) > 1
+
+
+def test_a_mistaken_option_is_named_and_the_manuals_are_right(visit, replay, gateway):
+    page = visit("/overlay", dealy=30, failures=True)
+    expect(page.get_by_role("alert")).to_contain_text('no option "dealy"')
+    names = page.get_by_role("alert").inner_text().partition("options are ")[2].split(", ")
+    assert sorted(names) == sorted(re.findall(r"^\| `([a-z]+)` \|", MANUAL, re.MULTILINE))
+    page.goto(gateway.address("/overlay", delay="soon"))
+    expect(page.get_by_role("alert")).to_contain_text("delay cannot be 'soon'")
+
+    [example] = re.findall(r"^`/overlay\?(.*)`$", MANUAL, re.MULTILINE)
+    page.goto(f"{gateway.address('/overlay')}&{example}")
+    expect(page.locator("#stage")).to_have_attribute("data-position", "top-right")
+
+
+def test_the_preview_page_builds_and_copies_the_address(visit, replay, gateway, context):
+    replay(TRIPLE_OVERTIME).to(1, 300)
+    game = replay()
+    page = visit("/on-air")
+    page.get_by_label("Chart").check()
+    page.get_by_label("Follow a team").select_option(label="Sacramento Kings")
+    address = gateway.address("/overlay", view="chart", team="SAC")
+    expect(page.get_by_label("The overlay's address")).to_have_value(address)
+    shows(page.frame_locator("#preview").locator(".chart"), game.to(3, 100))
+    feed = page.get_by_role("link", name="JSON").evaluate("async (link) => (await fetch(link)).json()")
+    assert [row["game_id"] for row in feed] == [game.id]
+
+    context.grant_permissions(["clipboard-read"])
+    tab_to(page, page.get_by_role("button", name="Copy"))
+    page.keyboard.press("Enter")
+    assert page.evaluate("navigator.clipboard.readText()") == address
+    assert page.evaluate("new URL(location).searchParams.get('token')") == READ_TOKEN
+
+
+def test_any_two_teams_can_be_told_apart_without_red_or_green_cones(visit):
+    codes = [*(team.tricode for team in TEAMS), "Real Madrid", "constructor"]
+    pairs = visit("/overlay").evaluate(
+        """async (codes) => {
+            const { colours } = await import("/static/common/colours.js");
+            return codes.flatMap((home) => codes.map((away) => Object.values(colours({ home, away }))));
+        }""",
+        codes,
+    )
+    rgb = (np.array([[list(bytes.fromhex(colour[1:])) for colour in pair] for pair in pairs]) / 255) ** 2.2
+    # Viénot's dichromats and CIELAB, which are not the models that the page chooses by.
+    protanope = [[0.1124, 0.8876, 0], [0.1124, 0.8876, 0], [0.004, -0.004, 1]]
+    deuteranope = [[0.2928, 0.7072, 0], [0.2928, 0.7072, 0], [-0.0223, 0.0223, 1]]
+    to_xyz = np.array([[0.4339, 0.3762, 0.1899], [0.2126, 0.7152, 0.0722], [0.0177, 0.1095, 0.8728]])
+    to_lab = np.array([[0, 116, 0], [500, -500, 0], [0, 200, -200]])
+    for sight in (np.eye(3), protanope, deuteranope):
+        lab = np.cbrt(rgb @ (to_xyz @ sight).T) @ to_lab.T
+        assert np.linalg.norm(lab[:, 0] - lab[:, 1], axis=1).min() > 15
+    assert (rgb @ to_xyz[1] + 0.05).min() / (0.009 + 0.05) >= 3  # WCAG's contrast for graphics, on the panel.

@@ -1,0 +1,99 @@
+import re
+
+from playwright.sync_api import expect
+
+from tests.pages.studio import IN_ONE_BROWSER, TRIPLE_OVERTIME, shows, tab_to
+
+pytestmark = IN_ONE_BROWSER
+
+
+def card_of(page, game):
+    return page.locator(f'.card[data-key="{game.id}"]')
+
+
+def test_a_night_from_empty_through_overtime_to_the_final(visit, replay):
+    page = visit("/")
+    expect(page.get_by_text("No games tonight")).to_be_visible()
+    game = replay(TRIPLE_OVERTIME)
+    card = card_of(page, game)
+    shows(card, game.state())
+    expect(card).to_contain_text(re.compile("Pre-game.*REPLAY.*MIA -2.5"))
+
+    state = game.to(2, 300)
+    shows(card, state)
+    expect(card.locator(f".{state['ball']} [aria-label='has the ball']")).to_be_visible()
+    peaks = "Peak TOR {away_peak} MIA {home_peak}Leverage {leverage}".format(**state["display"])
+    expect(card.locator(".figures")).to_have_text(peaks)
+    expect(card.locator(".period")).to_have_count(4)
+
+    game.to(6, 60)
+    shows(card, state := game.step(3))
+    expect(card.locator(".period")).to_have_count(6)
+    end = f"{round(100 * (1 - state['p_home']), 2):g}"
+    expect(card.locator(".home .line")).to_have_attribute("d", re.compile(f" {end}$"))
+
+    shows(card, game.finish())
+    expect(card).to_contain_text(re.compile("Final/3OT.*124100%.*1200%"))
+    expect(page.locator(".cut-to")).to_have_count(0)
+
+
+def test_a_correction_changes_the_score_and_the_sparkline_but_not_the_focus(visit, replay):
+    game = replay()
+    before = game.to(2, 300)
+    page = visit("/")
+    card = card_of(page, game)
+    line = card.locator(".home .line")
+    drawn = line.get_attribute("d")
+    tab_to(page, card)
+
+    earlier = replay(TRIPLE_OVERTIME, date="2020-01-01")
+    earlier.to(1, 600)
+    expect(page.locator(".card").first).to_contain_text("MIA")
+    after = game.correct(game.sent - 1, kind="score", points=0, home_score=before["home_score"] + 3)
+    assert after["home_score"] == before["home_score"] + 3
+    shows(card, after)
+    expect(line).not_to_have_attribute("d", drawn)
+    expect(card).to_be_focused()
+    page.keyboard.press("Enter")
+    shows(page.locator("#scoreboard"), after)
+
+
+def test_it_says_to_cut_to_the_game_that_matters_most(visit, replay):
+    early, late = replay(), replay(TRIPLE_OVERTIME)
+    early.to(1, 300)
+    pick = visit("/").locator(".cut-to")
+    shows(pick, early.state())
+    shows(pick, late.to(4, 30))
+    late.control(held=True)
+    shows(pick, early.state())
+
+
+def test_an_alert_appears_and_its_retraction_is_shown(visit, replay):
+    game = replay(TRIPLE_OVERTIME)
+    game.to(4, 30)
+    page = visit("/")
+    shows(card_of(page, game), game.state())
+    blunder = {"play_id": "slip", "period": 4, "clock": 29, "sequence": game.sent}
+    game.send(blunder | {"home_score": 100, "away_score": 106})
+    alert = page.locator(".alerts li", has_text="Swing").first
+    expect(alert).to_contain_text(re.compile("REPLAY.*Q4 0:29 · TOR 106, MIA 100.*Raptors"))
+    game.send({"play_id": "slip", "deleted": True})
+    expect(alert).to_contain_text("retracted")
+
+
+def test_a_delay_hides_the_future_and_follows_the_links(visit, replay):
+    page = visit("/")
+    game = replay()
+    shows(card_of(page, game), game.to(1, 300))
+    page.get_by_label("Delay").press_sequentially("300")
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("No games tonight")).to_be_visible()
+    page.get_by_role("link", name="Game", exact=True).click()
+    expect(page.get_by_label("Delay")).to_have_value("300")
+    page.get_by_label("Date").fill(game.date)
+    expect(page.get_by_text("No games found")).to_be_visible()
+
+
+def test_a_wrong_token_or_delay_is_named(visit):
+    expect(visit("/", token="wrong", failures=True).get_by_role("alert")).to_contain_text("token")
+    expect(visit("/", delay=301, failures=True).get_by_role("alert")).to_contain_text("delay cannot be '301'")
