@@ -27,7 +27,7 @@ from winprob.game.points import Point
 class Input(NamedTuple):
     path: Path
     content: bytes
-    document: Any  # The file's JSON value or, in a file of several, the first.
+    document: Any  # One of the file's JSON values; for a stream, the first.
     known: Mapping[str, Details]  # From the games table and from listings in the same input.
     on_error: OnError  # For a fault that spares the file's other games. Its message names the file.
     espn: dict[str, list[Point]]  # Where to leave ESPN's own probabilities, by game id.
@@ -42,6 +42,7 @@ class JsonFormat(NamedTuple):
     name: str
     recognises: Callable[[Any], bool]
     read: Callable[[Input], Iterable[Game]]
+    is_stream: bool = False  # It reads all of `content` at once, not one document at a time.
 
 
 def has(document: Any, *path: str | int) -> bool:
@@ -116,11 +117,13 @@ JSON_FORMATS = (
         "Sportradar push",
         lambda json: has(json, "heartbeat") or has(json, "payload", "game"),
         lambda file: sportradar_stream.read_capture(file.content, file.report),
+        is_stream=True,
     ),
     JsonFormat(
         "winprob plays",
         pushed_file.recognises,
         lambda file: pushed_file.read_games(file.content, file.report),
+        is_stream=True,
     ),
 )
 # A file that has one of these near its start is a listing, and is read before any plays.
