@@ -47,6 +47,8 @@ def test_a_game_in_several_files_comes_once_at_its_longest(tmp_path, order, long
         (b'{"game":\n{"actions": [', "line 2: the JSON is broken"),
         (b"[" * 100_000, "nested too deeply"),
         (b"\xff\xfe\x00\x01", "not UTF-8"),
+        (b'["\\ud800"]', "not UTF-8"),
+        (b"// saved by hand\n{}", "line 1: the JSON is broken"),
         (b"PAR1 and no more", "cannot read"),
         (b"GAME_ID,EVENTMSGTYPE\n1,2\n", "no column 'EVENTNUM'"),
         (b"GAME_ID,EVENTMSGTYPE\n", "no plays"),
@@ -63,6 +65,14 @@ def test_a_bad_file_gets_one_line_and_the_others_run(tmp_path, content, message)
     assert message in error
     assert str(tmp_path / "bad") in error
     assert "\n" not in error
+
+
+def test_every_document_of_a_file_is_read(tmp_path):
+    ids = ["0022400001", "0022400002"]
+    (tmp_path / "all").write_text("\n".join(json.dumps(live_document(game_id=one)) for one in ids) + '\n{"ga')
+    games, [error] = read(tmp_path / "all")
+    assert [game.details.game_id for game in games] == ids
+    assert "line 3: the JSON is broken or cut short" in error
 
 
 def test_a_game_comes_before_the_next_file_is_read(tmp_path):

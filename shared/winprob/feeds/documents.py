@@ -1,6 +1,8 @@
 """Checks that every reader of a JSON document makes."""
 
-from collections.abc import Callable
+import json
+import re
+from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
 
 import msgspec
@@ -11,6 +13,34 @@ from winprob.game.plays import MAX_PLAYS, Play
 
 T = TypeVar("T")
 OnError = Callable[[InputError], None]
+
+_NOT_SPACE = re.compile(r"\S")
+
+
+def json_values(content: bytes, name: str) -> Iterator[Any]:
+    """The one JSON value of a file, or each of several. NaN, which pandas writes, is null."""
+    try:
+        whole = msgspec.json.decode(content)
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+        pass  # The standard decoder is slower, but it takes several values and names a fault's line.
+    else:
+        yield whole
+        return
+    decoder, end = json.JSONDecoder(parse_constant=lambda name: None), 0
+    try:
+        text = content.decode()
+        while start := _NOT_SPACE.search(text, end):
+            value, end = decoder.raw_decode(text, start.start())
+            msgspec.json.encode(value)  # Refuses half of a surrogate pair.
+            yield value
+    except json.JSONDecodeError as error:
+        raise InputError(
+            f"{name}, line {error.lineno}: the JSON is broken or cut short ({error.msg})"
+        ) from error
+    except UnicodeError as error:
+        raise InputError(f"{name} is not UTF-8 text") from error
+    except (RecursionError, ValueError) as error:
+        raise InputError(f"{name}: the JSON is nested too deeply or has too long a number") from error
 
 
 def shaped(value: object, shape: type[T]) -> T:

@@ -1,15 +1,13 @@
 """Games from files and folders, in whichever format each file turns out to be."""
 
-import json
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
-import msgspec
-
 from winprob.errors import InputError
-from winprob.feeds.documents import OnError, with_known
-from winprob.feeds.formats import JSON_FORMATS, LISTING_MARKS, TABLE_FORMATS, Input
+from winprob.feeds.documents import OnError, json_values, with_known
+from winprob.feeds.formats import JSON_FORMATS, LISTING_MARKS, TABLE_FORMATS, Input, JsonFormat
 from winprob.feeds.games_table import read_games_table
 from winprob.feeds.play_tables import read_play_table
 from winprob.game import rules
@@ -114,10 +112,9 @@ def _read_file(
                 f"{file} is JSON of over {MAX_JSON_BYTES:,} bytes; split it, or save it as Parquet"
             )
         content = (piped or file.read_bytes()).removeprefix(b"\xef\xbb\xbf")
-        document = _first_document(file, content)
-        for json_format in JSON_FORMATS:
-            if json_format.recognises(document):
-                return json_format.read(Input(file, content, document, known, on_error, espn))
+        documents = json_values(content, str(file))
+        if _format_of(document := next(documents)):
+            return _read_documents(Input(file, content, document, known, on_error, espn), documents)
         first = document[0] if isinstance(document, list) and document else document
         if not (isinstance(first, dict) and "gameid" in map(column_key, first)):
             raise _unknown_format(file, first if isinstance(first, dict) else ())
@@ -138,19 +135,14 @@ def _unknown_format(file: Path, fields: Iterable[str]) -> InputError:
     return InputError(f"{file}: unknown format, with the fields {has!r}; the known ones are {names}")
 
 
-def _first_document(file: Path, content: bytes) -> Any:
-    try:
-        return msgspec.json.decode(content)
-    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
-        pass  # It may be a stream of several; if not, the standard decoder names the line.
-    try:
-        text = content.decode()
-        return json.JSONDecoder().raw_decode(text, len(text) - len(text.lstrip()))[0]
-    except json.JSONDecodeError as error:
-        raise InputError(
-            f"{file}, line {error.lineno}: the JSON is broken or cut short ({error.msg})"
-        ) from error
-    except UnicodeDecodeError as error:
-        raise InputError(f"{file} is not UTF-8 text") from error
-    except (RecursionError, ValueError) as error:
-        raise InputError(f"{file}: the JSON is nested too deeply or has too long a number") from error
+def _read_documents(first: Input, rest: Iterator[Any]) -> Iterator[Game]:
+    for document in chain([first.document], rest):
+        if not (json_format := _format_of(document)):
+            raise _unknown_format(first.path, document if isinstance(document, dict) else ())
+        yield from json_format.read(first._replace(document=document))
+        if json_format.is_stream:
+            return
+
+
+def _format_of(document: Any) -> JsonFormat | None:
+    return next((json_format for json_format in JSON_FORMATS if json_format.recognises(document)), None)

@@ -1,6 +1,6 @@
 """Fitting `local-logistic` on the pure-possession states of finished games.
 
-At each of about a hundred times, the states nearby are weighted by a tricube window and fitted in two
+At each of the TIMES, the states nearby are weighted by a tricube window and fitted in two
 steps: one logistic regression on the ball, the lead and the spread, then a local correction around
 each lead. Both windows are chosen by cross-validation, with whole games left out.
 """
