@@ -9,7 +9,7 @@ from tests.services.games import GAME, made_up, message, scored
 from winprob.audit import figures, summarize_game, total
 from winprob.game.points import Point
 from winprob_services.bus.inputs import Delete, Forecast
-from winprob_services.gateway import calibration
+from winprob_services.gateway import slices
 
 GAMES = [
     made_up(
@@ -48,7 +48,7 @@ async def test_slices_equal_the_audit_of_their_games(stack, gateway, monkeypatch
     pools = {one["pool"]: one["all_time"]["series"] for one in await gateway.get("calibration?pool=all")}
     assert pools == {"real": 6, "preseason": 1, "simulated": 1}
     assert (await gateway.get("calibration?season_type=preseason"))[0]["all_time"]["series"] == 1
-    monkeypatch.setattr(calibration, "ROLLING_GAMES", 2)
+    monkeypatch.setattr(slices, "ROLLING_GAMES", 2)
     assert (await gateway.get("calibration?team=MIA"))[0]["rolling"] == expected(GAMES[3::2])
 
 

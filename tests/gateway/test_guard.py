@@ -1,6 +1,7 @@
 import asyncio
 import gzip
 import logging
+import socket
 import subprocess
 import sys
 import time
@@ -8,11 +9,14 @@ from types import SimpleNamespace
 
 import aiohttp
 import pytest
+from aiohttp import web
 
 from tests.gateway.serving import OPERATOR, TOKEN, gateway_on
 from tests.stack import eventually
 from winprob_services.gateway import games
 from winprob_services.web import guard
+from winprob_services.web.listen import listening
+from winprob_services.web.settings import WebSettings
 
 WRITES = ("plays", "forecasts", "games/any/control")
 READ = "the-read-token"
@@ -96,6 +100,23 @@ async def test_a_body_that_is_too_large_compressed_or_slow_is_refused(gateway, m
     assert await post(gateway, headers=OPERATOR | {"Content-Encoding": "gzip"}, data=compressed) == 415
     monkeypatch.setattr(guard, "BODY_S", 0.05)
     assert await raw(gateway, head + b"Content-Length: 10\r\n\r\n{") == 408
+
+
+async def test_a_client_that_does_not_read_its_reply_is_dropped(monkeypatch, caplog):
+    monkeypatch.setattr(guard, "REPLY_S", 0.2)
+    app, dropped = guard.guarded_app(WebSettings()), asyncio.Event()
+
+    async def large(request):
+        request.task.add_done_callback(lambda _: dropped.set())
+        return web.Response(body=bytes(32 * 2**20))
+
+    app.router.add_get("/", large)
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        async with listening(app, listener):
+            with socket.create_connection(listener.getsockname()) as client:
+                client.sendall(b"GET / HTTP/1.1\r\nHost: localhost\r\n\r\n")
+                await eventually(dropped.is_set)
+    assert not caplog.records
 
 
 async def test_the_rate_limit_lifts_again_and_spares_the_probes(bus, monkeypatch):

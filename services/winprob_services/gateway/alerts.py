@@ -28,7 +28,10 @@ async def list_alerts(context: Context, request: web.Request, query: AlertsQuery
         return alert if wanted and alert.game_id not in hidden else None
 
     listing = Listing(view, "alert", keys.ALERTS_BY_TIME, select, lambda alert: Place(alert.at, alert.id))
-    listing.highest = view.at if query.delay else listing.highest
+    if query.delay:
+        listing.highest = view.at
+    if query.game:
+        listing.prefixes = tuple(f"{game_id}/" for game_id in query.game)
     return page_reply(request, *await listing.page(query.limit, query.after))
 
 

@@ -2,7 +2,6 @@
 
 import asyncio
 import struct
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from enum import Enum, auto
 from functools import cached_property
@@ -16,6 +15,7 @@ from winprob_services.gateway.queries import AlertFilter
 
 MAX_UNSENT_BYTES = 4 * 2**20
 MAX_SWEEPS_BEHIND = 3
+_CHECKS = 16  # How often the buffers are looked at while that many bytes are written.
 
 EventName = Literal["snapshot", "game", "alert", "calibration", "heartbeat"]
 
@@ -75,67 +75,74 @@ class Wire(Enum):
         return b"%x\r\n%b\r\n" % (len(text), text) if text and self is Wire.SSE else text
 
 
+class Group:
+    """The clients that get the very same bytes. Writes never wait, so a slow client holds up nobody."""
+
+    def __init__(self) -> None:
+        self.clients: dict[asyncio.Transport, int] = {}  # How many sweeps running each has been behind.
+        self.unchecked_bytes = 0
+        self.largest_write = 0  # Lately. A healthy client may still be reading it.
+
+    def write(self, data: bytes) -> None:
+        self.unchecked_bytes += len(data)
+        self.largest_write = max(self.largest_write, len(data))
+        for client in self.clients:
+            try:  # noqa: SIM105 (`suppress` would add a tenth to the cost of each delivery)
+                client.write(data)
+            except RuntimeError:  # It has closed, and its handler is about to leave.
+                pass
+
+
 class Audience:
-    """Writes go straight to the transports and never wait, so a slow client holds up nobody."""
-
     def __init__(self, metrics: Metrics) -> None:
-        self._groups: dict[tuple[Subscription, Wire], set[asyncio.Transport]] = {}
-        self._behind: Counter[asyncio.Transport] = Counter()
-        self._largest_write = 0  # Lately. A healthy client may still be reading it.
+        self._groups: dict[tuple[Subscription, Wire], Group] = {}
         self._metrics = metrics
-
-    def __bool__(self) -> bool:
-        return bool(self._groups)
 
     def subscriptions(self) -> Iterator[Subscription]:
         return (subscription for subscription, _ in self._groups)
 
-    def join(
-        self, subscription: Subscription, wire: Wire, client: asyncio.Transport, first: Sequence[Event]
-    ) -> None:
-        self._groups.setdefault((subscription, wire), set()).add(client)
-        self._write({client}, wire.pack(first))
+    def join(self, subscription: Subscription, wire: Wire, client: asyncio.Transport, first: Event) -> None:
+        group = self._groups.setdefault((subscription, wire), Group())
+        group.clients[client] = 0
+        client.write(data := wire.pack([first]))
+        group.largest_write = max(group.largest_write, len(data))
 
     def leave(self, subscription: Subscription, wire: Wire, client: asyncio.Transport) -> None:
-        group = self._groups.get((subscription, wire), set())
-        group.discard(client)
-        if not group:
-            self._groups.pop((subscription, wire), None)
+        if group := self._groups.get((subscription, wire)):
+            group.clients.pop(client, None)
+            if not group.clients:
+                del self._groups[subscription, wire]
 
     def send(self, events: Sequence[Event]) -> None:
         self.send_each(lambda subscription: [event for event in events if event.is_for(subscription)])
 
     def send_each(self, events_for: Callable[[Subscription], Sequence[Event]]) -> None:
-        for (subscription, wire), clients in self._groups.items():
+        for (subscription, wire), group in self._groups.items():
             if events := events_for(subscription):
-                self._write(clients, wire.pack(events))
+                if group.unchecked_bytes > MAX_UNSENT_BYTES // _CHECKS:
+                    group.unchecked_bytes, most = 0, MAX_UNSENT_BYTES + group.largest_write
+                    self._drop(group, [client for client in group.clients if _unsent(client) > most])
+                group.write(wire.pack(events))
 
     def sweep(self) -> None:
         """Drop the clients that have been behind at several sweeps running: what they show is not live."""
-        clients = (client for group in self._groups.values() for client in group if not client.is_closing())
-        self._behind = Counter({c: self._behind[c] + 1 for c in clients if c.get_write_buffer_size()})
-        for client, sweeps in self._behind.items():
-            if sweeps >= MAX_SWEEPS_BEHIND:
-                self._drop(client)
-        if not self._behind:
-            self._largest_write = 0
+        for group in self._groups.values():
+            group.clients = {client: n + 1 if _unsent(client) else 0 for client, n in group.clients.items()}
+            self._drop(group, [client for client, n in group.clients.items() if n >= MAX_SWEEPS_BEHIND])
+            if not any(group.clients.values()):
+                group.largest_write = 0
 
     def close(self) -> None:
         for group in self._groups.values():
-            for client in group:
+            for client in group.clients:
                 client.close()
 
-    def _write(self, clients: set[asyncio.Transport], data: bytes) -> None:
-        self._largest_write = max(self._largest_write, len(data))
-        most = MAX_UNSENT_BYTES + self._largest_write
+    def _drop(self, group: Group, clients: list[asyncio.Transport]) -> None:
         for client in clients:
-            if client.is_closing():
-                continue
-            if client.get_write_buffer_size() > most:
-                self._drop(client)
-            else:
-                client.write(data)
+            del group.clients[client]
+            client.abort()
+            self._metrics.dropped.inc()
 
-    def _drop(self, client: asyncio.Transport) -> None:
-        client.abort()
-        self._metrics.dropped.inc()
+
+def _unsent(client: asyncio.Transport) -> int:
+    return 0 if client.is_closing() else client.get_write_buffer_size()

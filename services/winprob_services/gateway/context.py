@@ -12,6 +12,7 @@ from msgspec import Struct
 from winprob_services.bus.connection import Bus
 from winprob_services.bus.publish import Publisher
 from winprob_services.gateway.channels import Channels
+from winprob_services.gateway.memo import Memo
 from winprob_services.gateway.metrics import Metrics
 from winprob_services.gateway.queries import read_query
 from winprob_services.gateway.view import History, View
@@ -40,7 +41,9 @@ class Context:
         self.history = History(bus)
         self.vitals = Vitals(bus)
         self.channels = Channels(self.history, self.vitals, metrics)
-        self.slices: dict[object, asyncio.Task[Any]] = {}  # Of the calibration, the oldest first.
+        self.timelines = Memo(32)
+        self.sparklines = Memo(256)
+        self.slices = Memo(64)
 
     def view(self, delay: float) -> View:
         return View(self.history, delay)

@@ -5,6 +5,8 @@ from collections.abc import AsyncIterator, Callable, Sequence
 from dataclasses import dataclass
 from typing import Generic, NamedTuple, TypeVar
 
+from msgspec import Raw, json
+
 from winprob.errors import InputError
 from winprob_services.bus.updates import UpdateKind
 from winprob_services.gateway.view import View
@@ -44,20 +46,22 @@ class Listing(Generic[Item]):
     lowest: float = -math.inf
     highest: float = math.inf
     among: Sequence[str] | None = None  # The few names worth reading, where they are known.
+    prefixes: tuple[str, ...] = ("",)  # How the names worth reading begin.
 
-    async def page(self, limit: int, after: str) -> tuple[list[Item], Place | None]:
-        """The items, and where the next page starts if there is one."""
+    async def page(self, limit: int, after: str) -> tuple[list[Raw], Place | None]:
+        """The items as JSON, encoded a few at a time, and where the next page starts if there is one."""
         top = Place.parse(after) if after else Place(math.inf, "")
-        found: dict[Place, Item] = {}
+        found: dict[Place, Raw] = {}
 
         def consider(data: bytes) -> None:
             if data and (item := self.select(data)) is not None and (place := self.place(item)) < top:
-                found[place] = item
+                found[place] = Raw(json.encode(item))
 
         # The index is today's. What has changed since is placed by what it was, wherever it is now.
         async for names in self._scan(min(top.score, self.highest)):
             undone = await self.view.undone(self.kind)
-            for data in await self.view.read(self.kind, [name for name in names if name not in undone]):
+            unchanged = [name for name in names if name.startswith(self.prefixes) and name not in undone]
+            for data in await self.view.read(self.kind, unchanged):
                 consider(data)
             if len(found) > limit:
                 break

@@ -25,7 +25,7 @@ from winprob_services.gateway import (
     timelines,
     webhooks,
 )
-from winprob_services.gateway.context import Context
+from winprob_services.gateway.context import Context, off_the_loop
 from winprob_services.gateway.metrics import Metrics
 from winprob_services.gateway.openapi import document
 from winprob_services.gateway.receivers import MqttOut, Webhook, receivers
@@ -62,7 +62,7 @@ async def serve(
     description = cache(lambda: json.encode(document(ENDPOINTS, openapi or {})))
 
     async def describe(request: web.Request) -> web.Response:
-        return reply(request, description())
+        return reply(request, await off_the_loop(description))
 
     app, page_routes = guarded_app(web_settings), pages.routes()
     app.add_routes(endpoint.route(context) for endpoint in (*ENDPOINTS, *flat.ALIASES))

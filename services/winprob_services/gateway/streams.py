@@ -89,7 +89,7 @@ async def _catch_up(
     subscription: Subscription,
     wire: Wire,
     last_id: str,
-) -> list[Event]:
+) -> Event:
     """Write what the client has missed, if it can all be had. Return what it must be sent on joining."""
     number = int(last_id) if last_id.isascii() and last_id.isdigit() and len(last_id) < 20 else None
     if number is not None and number > channel.number:
@@ -98,10 +98,10 @@ async def _catch_up(
     while True:
         await channel.fetch(subscription.game)
         if number is None or number > channel.number:
-            return [channel.snapshot(subscription)]
+            return channel.snapshot(subscription)
         if number == channel.number:
             unsure = redraw or channel.is_unsettled()
-            return [channel.snapshot(subscription) if unsure else channel.heartbeat()]
+            return channel.snapshot(subscription) if unsure else channel.heartbeat()
         try:
             missed, number, hid = await channel.missed(number)
         except Gap:
@@ -111,12 +111,8 @@ async def _catch_up(
         if client.is_closing():
             raise ConnectionResetError
         client.write(wire.pack([event for event in missed if event.is_for(subscription)]))
-        try:
-            async with asyncio.timeout(_DRAIN_S):
-                await request.writer.drain()
-        except TimeoutError:
-            client.abort()
-            raise
+        async with asyncio.timeout(_DRAIN_S):
+            await request.writer.drain()
 
 
 ENDPOINTS = [

@@ -1,5 +1,6 @@
 """The routes that give a game's rows: all of them, their story, and a few for a sparkline."""
 
+from functools import partial
 from typing import Annotated, Literal
 
 from aiohttp import web
@@ -57,18 +58,25 @@ class ShownStory(Struct):
 
 async def get_timeline(context: Context, request: web.Request, query: TimelineQuery) -> web.Response:
     """One row for each play. The Winprob-Version header is the game's `version` that they belong to."""
-    game, forecaster, rows = await _read(context, request, query)
-    shown = timeline_rows(game, forecaster, rows)
+    game, forecaster = await _find(context, request, query)
+
+    async def encode() -> bytes:
+        shown = timeline_rows(game, forecaster, await _rows(context, game, forecaster))
+        return (
+            json.encode(shown) if query.format == "json" else await off_the_loop(as_csv, shown, _CSV_COLUMNS)
+        )
+
+    body = await context.timelines.get((_edition(game), forecaster, query.format), encode)
     headers = {"Winprob-Version": str(game.version)}
     if query.format == "json":
-        return reply(request, json.encode(shown), JSON, headers)
-    table = await off_the_loop(as_csv, shown, _CSV_COLUMNS)
-    return reply(request, table, CSV, headers | download(f"{game.game_id}.csv"))
+        return reply(request, body, JSON, headers)
+    return reply(request, body, CSV, headers | download(f"{game.game_id}.csv"))
 
 
 async def get_story(context: Context, request: web.Request, query: ForecasterQuery) -> web.Response:
     """The biggest plays, and the probability that each player added."""
-    game, forecaster, rows = await _read(context, request, query)
+    game, forecaster = await _find(context, request, query)
+    rows = await _rows(context, game, forecaster)
     told = story(rows)
     by_id = {row.play_id: row for row in rows}
     shown = ShownStory(
@@ -85,27 +93,34 @@ async def get_story(context: Context, request: web.Request, query: ForecasterQue
 
 async def get_sparklines(context: Context, request: web.Request, query: GameFilter) -> web.Response:
     """The outline of each of tonight's games, by id. At most 100 games."""
-    lines = {}
-    for game in (await chosen_games(context, query))[:MAX_CHOICES]:
-        timeline = await timelines.read(context.bus, game.game_id, game.version)
-        lines[game.game_id] = Sparkline(
-            game.version, game.rows, _outline(game, timeline.rows.get(game.forecaster, []))
-        )
+
+    async def draw(game: Game) -> Sparkline:
+        return Sparkline(game.version, game.rows, _outline(game, await _rows(context, game, game.forecaster)))
+
+    games = (await chosen_games(context, query))[:MAX_CHOICES]
+    lines = {
+        game.game_id: await context.sparklines.get(_edition(game), partial(draw, game)) for game in games
+    }
     return json_reply(request, lines)
 
 
-async def _read(
-    context: Context, request: web.Request, query: ForecasterQuery
-) -> tuple[Game, str, list[Row]]:
+async def _find(context: Context, request: web.Request, query: ForecasterQuery) -> tuple[Game, str]:
     game = await find_game(context.view(query.delay), request)
     forecaster = query.forecaster or game.forecaster
-    if forecaster not in (forecasters := (game.forecaster, *game.others)):
-        raise Refusal(
-            404, f"no forecaster {forecaster[:100]!r} for this game: it has {', '.join(forecasters)}"
-        )
-    # At the ticker's version, the rows are as delayed or as held as it is.
+    if forecaster not in (known := (game.forecaster, *game.others)):
+        raise Refusal(404, f"no forecaster {forecaster[:100]!r} for this game: it has {', '.join(known)}")
+    return game, forecaster
+
+
+async def _rows(context: Context, game: Game, forecaster: str) -> list[Row]:
+    """At the ticker's version, the rows are as delayed or as held as it is."""
     timeline = await timelines.read(context.bus, game.game_id, game.version)
-    return game, forecaster, timeline.rows.get(forecaster, [])
+    return timeline.rows.get(forecaster, [])
+
+
+def _edition(game: Game) -> tuple[str, int, float]:
+    """The time tells a version from its namesake in a Redis that was emptied."""
+    return game.game_id, game.version, game.updated_at
 
 
 def _outline(game: Game, rows: list[Row]) -> list[tuple[float, float]]:

@@ -32,9 +32,9 @@ class Position(NamedTuple):
 class History:
     """A cache of the recent updates, without their data. It is read only when someone asks for a delay."""
 
-    def __init__(self, bus: Bus, span_s: float = MAX_DELAY_S + _SLOWEST_REQUEST_S) -> None:
+    def __init__(self, bus: Bus, longest_delay: float = MAX_DELAY_S) -> None:
         self.bus = bus
-        self._span_s = span_s
+        self._span_s = longest_delay + _SLOWEST_REQUEST_S
         self._updates: deque[Update] = deque()
         self._reading = asyncio.Lock()
 

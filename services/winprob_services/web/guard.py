@@ -25,12 +25,14 @@ log = logging.getLogger(__name__)
 
 MAX_BODY_BYTES = 8 * 2**20
 BODY_S = 30.0
+REPLY_S = 60.0
 IDLE_S = 120.0
 MAX_OPEN_REQUESTS = 50_000  # Streams included. Fewer if the process may not open that many files.
 MAX_REQUESTS_PER_WINDOW = 50_000  # From one address, which may be a proxy whose clients all reconnect.
 WINDOW_S = 10.0
 
 _SPARE_FILES = 512  # For Redis, and for the connections that are being refused.
+_LARGE_REPLY_BYTES = 2**16
 _PROBES = ("/healthz", "/readyz")
 _READS = ("GET", "HEAD")
 _RETRY = {"Retry-After": "1"}
@@ -75,7 +77,10 @@ class Guard:
                 await _read_body(request)
             elif self._settings.read_token and request.path not in self.public_paths:
                 self._require_read_token(request)
-            return await handler(request)
+            response = await handler(request)
+            if (response.content_length or 0) > _LARGE_REPLY_BYTES:
+                await _send(request, response)
+            return response
         finally:
             self._open -= 1
 
@@ -144,9 +149,11 @@ def guarded_app(settings: WebSettings) -> web.Application:
         except (web.HTTPSuccessful, web.HTTPRedirection):
             raise
         except Exception as error:
-            if request.writer.output_size:  # A stream has begun, so all that can be said is goodbye.
-                raise ConnectionResetError from error
             refusal = _refusal_for(error, request)
+            if request.writer.output_size:  # The reply has begun, so all that can be said is goodbye.
+                if request.transport:
+                    request.transport.abort()
+                raise asyncio.CancelledError from None  # As aiohttp does when a connection is lost.
         response = web.json_response({"error": str(refusal)}, status=refusal.status, headers=refusal.headers)
         if refusal.status in (408, 429, 503):
             response.force_close()
@@ -193,6 +200,13 @@ async def _read_body(request: web.Request) -> None:
         raise Refusal(408, f"the body took over {BODY_S:g} seconds to arrive") from None
     except (HttpProcessingError, web.RequestPayloadError):
         raise Refusal(400, "the body is not valid HTTP") from None
+
+
+async def _send(request: web.Request, response: web.StreamResponse) -> None:
+    """aiohttp would hold a reply in memory for as long as its client does not read it."""
+    async with asyncio.timeout(REPLY_S):
+        await response.prepare(request)
+        await response.write_eof()
 
 
 def _unauthorized(message: str) -> Refusal:

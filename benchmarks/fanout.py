@@ -1,0 +1,122 @@
+"""One play of a real game to 5,000 SSE clients, and to 5,000 WebSocket clients. Linux only.
+
+Wall time runs from when Redis publishes the update until the kernel has put it in the last client's
+socket, so the clients' own reading is not counted. CPU time is the server's. Both are medians.
+"""
+
+import asyncio
+import resource
+import socket
+import struct
+import sys
+import tempfile
+from contextlib import ExitStack, aclosing
+from pathlib import Path
+from statistics import median
+
+import cyclopts
+
+from benchmarks.timing import Cost, compare
+from tests.needs import command
+from tests.services.games import message
+from tests.stack import free_port, stack_on, until
+from tests.system.deployment import deployment
+from tests.system.real_games import real_games
+from winprob_services.bus import keys
+from winprob_services.bus.connection import connect
+from winprob_services.bus.inputs import Describe, Put
+from winprob_services.bus.settings import BusSettings
+
+SO_TIMESTAMP = 29
+REQUESTS = {
+    "SSE": "stream HTTP/1.1",
+    "WebSocket": "ws HTTP/1.1\r\nUpgrade: websocket\r\nConnection: upgrade\r\n"
+    "Sec-WebSocket-Version: 13\r\nSec-WebSocket-Key: MDEyMzQ1Njc4OWFiY2RlZg==",
+}
+
+
+def cpu_s(process):
+    """To the nanosecond, where the usual counters are in hundredths of a second."""
+    return int(Path(f"/proc/{process.pid}/schedstat").read_text().split()[0]) / 1e9
+
+
+def listener(port, request, greeting):
+    connection = socket.create_connection(("127.0.0.1", port), timeout=60)
+    connection.setsockopt(socket.SOL_SOCKET, SO_TIMESTAMP, 1)
+    connection.sendall(request.encode())
+    while greeting not in connection.recv(2**16):
+        pass
+    return connection
+
+
+def arrival(connection):
+    """When the update came, or None if a heartbeat came with it."""
+    received = b""
+    while b'"max_p_home"' not in received:
+        data, [(_, _, stamp)], *_ = connection.recvmsg(2**16, 64)
+        received += data
+    seconds, microseconds = struct.unpack("ll", stamp)
+    return None if b"heartbeat" in received else seconds + microseconds / 1e6
+
+
+async def idle(process):
+    before = None
+    while before is None or cpu_s(process) - before > 0.002:
+        before = cpu_s(process)
+        await asyncio.sleep(0.1)
+    return cpu_s(process)
+
+
+async def costs(contender, request, game, clients):
+    """The cost of each play in turn, on a server of the contender's with a Valkey of its own."""
+    with tempfile.TemporaryDirectory() as folder, deployment(Path(folder)) as up, ExitStack() as sockets:
+        url, port, game_id = up.single(), free_port(), game.details.game_id
+
+        def client():
+            asking = f"GET /api/v1/{request}\r\nHost: localhost\r\n\r\n"
+            return sockets.enter_context(listener(port, asking, b"snapshot"))
+
+        async with connect(BusSettings(redis_url=url)) as bus, stack_on(bus) as stack:
+            await stack.send(message(Describe, game.details, game_id=game_id))
+            server = up.start("server", port, contender(url, port)).process
+            audience = await asyncio.to_thread(lambda: [until(client) for _ in range(clients)])
+            subscribing = f"SUBSCRIBE {keys.GAMES_CHANNEL}\r\n"
+            redis = sockets.enter_context(listener(up.processes[0].port, subscribing, b"subscribe"))
+            for play in game.plays:
+                before = await idle(server)
+                await stack.send(message(Put, [play], game_id=game_id))
+                spent = await idle(server) - before
+                published, *arrivals = map(arrival, (redis, *audience))
+                if None not in arrivals:
+                    yield Cost(max(arrivals) - published, spent)
+
+
+async def in_turn(request, game, clients, updates):
+    async with (
+        aclosing(costs(ours, request, game, clients)) as mine,
+        aclosing(costs(peer, request, game, clients)) as theirs,
+    ):
+        pairs = [(await anext(mine), await anext(theirs)) for _ in range(updates)]
+    return [Cost(*map(median, zip(*own, strict=True))) for own in zip(*pairs, strict=True)]
+
+
+def ours(url, port):
+    return command("gateway", "--redis-url", url, "--port", port)
+
+
+def peer(url, port):
+    return [sys.executable, "-m", "benchmarks.peers.queued_streams", url, port]
+
+
+def main(*, clients: int = 5000, updates: int = 21):
+    _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
+    [game] = real_games(1)
+    for wire, request in REQUESTS.items():
+        mine, theirs = asyncio.run(in_turn(request, game, clients, updates))
+        work = f"One update to {clients:,} {wire} clients"
+        compare(work, mine, "aiohttp, a queue and a task per client", theirs, "2x in both")
+
+
+if __name__ == "__main__":
+    cyclopts.run(main)

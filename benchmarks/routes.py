@@ -1,0 +1,133 @@
+"""Each route with 15 games stored and with 15,000, and how long a heavy request holds up the gateway.
+
+Real games go through the services, and the rest are copies of their records under other ids and dates.
+"""
+
+import asyncio
+import datetime
+import socket
+import tempfile
+import time
+from pathlib import Path
+from statistics import median
+
+import aiohttp
+import cyclopts
+from msgspec import json, msgpack
+from msgspec.structs import replace
+
+from tests.stack import stack_on, until
+from tests.system.deployment import deployment
+from tests.system.real_games import real_games
+from winprob_services.bus import keys
+from winprob_services.bus.connection import connect
+from winprob_services.bus.results import Result
+from winprob_services.bus.settings import BusSettings
+
+TONIGHT = 15
+REPEATS = 9
+PATHS = [
+    "games",
+    "games?limit=15",
+    "games?tonight=true",
+    "games?tonight=true&delay=1",
+    "games?status=live",
+    "games?status=postponed",
+    "games?team={team}",
+    "games?date={date}",
+    "games/{id}",
+    "games/{id}/timeline",
+    "games/{id}/timeline?format=csv",
+    "games/{id}/story",
+    "sparklines",
+    "ticker",
+    "ticker.csv",
+    "ticker.xml",
+    "alerts",
+    "alerts?game={id}",
+    "calibration",
+    "calibration?team={team}",
+    "calibration?from=1990-01-01",
+    "calibration/report",
+    "calibration/report?format=csv",
+    "calc?period=4&clock=18&margin=-6&ball=home",
+    "/openapi.json",
+    "/metrics",
+    "/",
+]
+
+
+async def copy_into_the_past(stack, copies):
+    redis, alerts = stack.bus.redis, await stack.alerts()
+    tickers = [await stack.ticker(game_id.decode()) for game_id in await redis.hkeys(keys.GAMES)]
+    [book] = map(bytes.decode, await redis.hkeys(keys.CALIBRATION))
+    results = [msgpack.decode(data, type=Result) for data in await redis.hvals(keys.results(book))]
+    for copy in range(1, copies + 1):
+        pipeline, earlier = redis.pipeline(transaction=False), datetime.timedelta(days=3 * copy)
+        for one in (*tickers, *results):
+            start, name = one.start - earlier.total_seconds(), f"{one.game_id}-{copy}"
+            moved = replace(one, game_id=name, start=start, date=one.date - earlier)
+            if isinstance(one, Result):
+                pipeline.hset(keys.results(book), name, msgpack.encode(moved))
+                indexes = [keys.results_by_start(book)]
+            else:
+                pipeline.hset(keys.GAMES, name, json.encode(moved))
+                indexes = [keys.GAMES_BY_START, keys.games_of(one.home), keys.games_of(one.away)]
+            for index in indexes:
+                pipeline.zadd(index, {name: start})
+        for one in alerts:
+            moved = replace(one, id=f"{copy}-{one.id}", game_id=f"{one.game_id}-{copy}", at=one.at - copy)
+            pipeline.hset(keys.ALERTS, moved.id, json.encode(moved))
+            pipeline.zadd(keys.ALERTS_BY_TIME, {moved.id: moved.at})
+        await pipeline.execute()
+
+
+async def timed(session, path):
+    began = time.perf_counter()
+    async with session.get(path if path.startswith("/") else f"/api/v1/{path}") as response:
+        body = await response.read()
+    return 1000 * (time.perf_counter() - began), len(body)
+
+
+async def longest_wait(session, path):
+    """The slowest answer to /healthz during one request, which is what a live update would have waited."""
+    request, waits = asyncio.create_task(timed(session, path)), []
+    while not request.done():
+        waits.append((await timed(session, "/healthz"))[0])
+        await asyncio.sleep(0.002)
+    return request.result()[0], max(waits)
+
+
+async def measure(games, stored):
+    with tempfile.TemporaryDirectory() as folder, deployment(Path(folder)) as up:
+        url = up.single()
+        async with connect(BusSettings(redis_url=url)) as bus, stack_on(bus) as stack:
+            for game in games:
+                await stack.replay(game)
+            await copy_into_the_past(stack, stored // len(games) - 1)
+            up.services(url, names=("gateway",))
+            port = up.named("gateway")[0].port
+            until(lambda: socket.create_connection(("127.0.0.1", port))).close()
+            details, figures = games[0].details, {}
+            async with aiohttp.ClientSession(f"http://127.0.0.1:{port}", raise_for_status=True) as session:
+                await timed(session, "/readyz")
+                for pattern in PATHS:
+                    path = pattern.format(id=details.game_id, team=details.home, date=details.date)
+                    first, wait = await longest_wait(session, path)
+                    times, sizes = zip(*[await timed(session, path) for _ in range(REPEATS)], strict=True)
+                    figures[pattern] = first, median(times), wait, sizes[0] / 1000
+            return figures
+
+
+def main(*, stored: int = 15_000):
+    games = real_games(TONIGHT)
+    few, many = (asyncio.run(measure(games, count)) for count in (TONIGHT, stored))
+    print("Milliseconds for the first request and for later ones, and the longest that another waited")
+    columns = "".join(f"{name:>8}" for name in ("first", "later", "waited", "kB"))
+    print(f"{'':44}{f'{TONIGHT} games':>32}{f'{stored:,} games':>32}\n{'':44}{columns}{columns}")
+    for path in PATHS:
+        print(f"{path:44}" + "".join(f"{figure:8.1f}" for figure in (*few[path], *many[path])))
+
+
+if __name__ == "__main__":
+    cyclopts.run(main)

@@ -1,0 +1,101 @@
+"""Calibration for some of a forecaster's games, added up from each game's summary."""
+
+import datetime
+import time
+from collections import deque
+from collections.abc import AsyncIterator
+from typing import Any, NamedTuple
+
+import numpy as np
+from msgspec import field, json, msgpack
+
+from winprob.audit import Standard, Summary, figures, report, total
+from winprob.audit.reporting import report_of
+from winprob.audit.summary import bet_results
+from winprob.game.details import SeasonType
+from winprob_services.bus import keys
+from winprob_services.bus.results import ROLLING_GAMES, Result, Standing, book_of
+from winprob_services.gateway.context import Context, off_the_loop
+from winprob_services.gateway.queries import DateRange, TeamFilter
+from winprob_services.gateway.view import View
+
+Figures = dict[str, Any]
+
+_PER_READ = 200
+_KEPT_S = 60  # A corrected date or team moves a game between slices without changing its standing.
+
+_decode_result = msgpack.Decoder(Result).decode
+
+
+class Slice(TeamFilter, frozen=True, kw_only=True):
+    since: datetime.date | None = field(default=None, name="from")
+    to: datetime.date | None = None
+    season_type: tuple[SeasonType, ...] = ()
+    model_version: tuple[str, ...] = ()
+
+    def holds(self, result: Result) -> bool:
+        return (
+            DateRange(self.since, self.to).holds(result.date)
+            and (not self.season_type or result.season_type in self.season_type)
+            and (not self.model_version or result.model_version in self.model_version)
+            and self.wants_teams(result.home, result.away)
+        )
+
+    def bare(self) -> "Slice":
+        return Slice(**{name: getattr(self, name) for name in Slice.__struct_fields__})
+
+
+class Sums(NamedTuple):
+    all_time: Figures
+    rolling: Figures
+    model_versions: list[str]
+
+
+async def sliced(context: Context, view: View, standing: Standing, query: Slice, *, in_full: bool) -> Sums:
+    key = (query.bare(), in_full, hash(json.encode(standing)), time.time() // _KEPT_S)
+    # The monitor's settings, so that a slice is judged as the whole is.
+    whole, book = standing.all_time, book_of(standing.pool, standing.forecaster)
+    standard = Standard(2 ** -whole["evidence_needed_bits"], whole["departure_allowed_bits"])
+
+    async def add_up() -> Sums:
+        tally = _Tally()
+        async for results in _results(view, book, query):
+            await off_the_loop(tally.add, results)
+        return await off_the_loop(tally.sums, standard, in_full)
+
+    return await context.slices.get(key, add_up)
+
+
+async def _results(view: View, book: str, query: Slice) -> AsyncIterator[list[Result]]:
+    """In tip-off order, a few at a time."""
+    redis, starts = view.bus.redis, DateRange(query.since, query.to).starts()
+    game_ids = await redis.zrangebyscore(keys.results_by_start(book), *starts)
+    for start in range(0, len(game_ids), _PER_READ):
+        stored = await redis.hmget(keys.results(book), game_ids[start : start + _PER_READ])
+        results = map(_decode_result, filter(None, stored))
+        yield [one for one in results if query.holds(one) and (not view.delay or one.counted_at <= view.at)]
+
+
+class _Tally:
+    """It keeps of each game only what depends on the order of games."""
+
+    def __init__(self) -> None:
+        self._total = Summary()
+        self._bets = [bet_results([])]
+        self._latest: deque[Summary] = deque(maxlen=ROLLING_GAMES)
+        self._versions: set[str] = set()
+
+    def add(self, results: list[Result]) -> None:
+        summaries = [Summary.from_bytes(result.summary) for result in results]
+        self._total = total([self._total, *summaries])
+        self._bets.append(bet_results(summaries))
+        self._latest.extend(summaries)
+        self._versions.update(filter(None, (result.model_version for result in results)))
+
+    def sums(self, standard: Standard, in_full: bool) -> Sums:
+        if in_full:
+            ever = report_of(self._total, np.concatenate(self._bets), standard)
+            lately = report(self._latest, standard)
+        else:
+            ever, lately = figures(self._total, standard), figures(total(self._latest), standard)
+        return Sums(ever, lately, sorted(self._versions))

@@ -1,0 +1,49 @@
+"""docs/api.md, run as it is written."""
+
+import asyncio
+import re
+import shlex
+import subprocess
+import sys
+
+from tests.gateway.serving import begin
+from tests.gateway.test_delay import COLLAPSE
+from tests.needs import ROOT
+from tests.stack import started
+from winprob_services.cli.main import app
+from winprob_services.gateway.receivers import receivers
+
+PAGE = (ROOT / "docs" / "api.md").read_text()
+
+
+async def test_the_redis_consumer_and_keys(stack, redis_url):
+    [program] = re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL)
+    with started([sys.executable, "-c", program, redis_url], stdout=subprocess.PIPE, text=True) as consumer:
+        await stack.replay(COLLAPSE)
+        while (line := await asyncio.to_thread(consumer.stdout.readline)) != "NYK at SAS 0.0\n":
+            assert line.startswith("NYK at SAS 0.")
+    documented = re.findall(r"^\| `(winprob:\{hub\}:\w+)` \| ([\w ]+) \|", PAGE, re.MULTILINE)
+    assert documented
+    for key, kind in documented:
+        assert (await stack.bus.redis.type(key)).decode() == kind.lower().replace("sorted ", "z")
+
+
+async def test_the_examples_and_the_table_of_routes(stack, gateway):
+    await begin(stack, COLLAPSE, 2)
+    for path in re.findall(r"curl .*8000(\S+)'", PAGE):
+        async with gateway.session.get(path) as response:
+            assert response.status == 200
+    for path, methods in (await gateway.get("/openapi.json"))["paths"].items():
+        if "operationId" in (operation := next(iter(methods.values()))):
+            [row] = re.findall(
+                rf"^\|[^|]*[` ]{re.escape(path.removeprefix('/api/v1'))}`.*", PAGE, re.MULTILINE
+            )
+            named = set(re.findall(r"(?<![(])`(\w+)`(?![)])", row.split("|")[3]))
+            assert named <= {parameter["name"] for parameter in operation["parameters"]}, path
+
+
+def test_the_receivers():
+    [example] = re.findall(r"^winprob (run .*?)```", PAGE, re.DOTALL | re.MULTILINE)
+    _, arguments, _ = app.parse_args(shlex.split(example.replace("\\\n", "")))
+    webhook, broker = receivers(arguments.kwargs["gateway"])
+    assert (webhook.options.kind, webhook.options.delay, broker.options.team) == (("collapse",), 30, ("BOS",))
