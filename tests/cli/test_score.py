@@ -1,10 +1,11 @@
 import io
+import re
 
 import polars as pl
 import pytest
 
 from tests.feeds.nba_samples import GAME, v2_table
-from tests.needs import winprob
+from tests.needs import ROOT, real_data, winprob
 
 OTHER = "0022400003"
 
@@ -71,3 +72,14 @@ def test_no_file_is_lost_to_a_failed_run(files, tmp_path):
 
 def test_standard_input_is_a_file(files):
     assert len(table_of(winprob("score", "/dev/stdin", input=files[0].read_text()))) == 21
+
+
+def test_the_examples_in_the_docs_run(tmp_path):
+    page = (ROOT / "docs" / "games.md").read_text()
+    [python] = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
+    exec(python)
+    commands = re.findall(r"^winprob (score .*)$", page, re.MULTILINE)
+    assert commands
+    for line in commands:
+        result = winprob(*(word.replace("$DATA", str(real_data())) for word in line.split()), cwd=tmp_path)
+        assert (result.returncode, result.stderr) == (0, "")
