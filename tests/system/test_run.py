@@ -82,7 +82,12 @@ def test_dead_children_are_restarted_and_none_outlives_a_killed_run(tmp_path):
 
         families = {family.name: family for family in text_string_to_metric_families(run.text("/metrics"))}
         assert [sample.value for sample in families["winprob_service_up"].samples] == [1] * 4
-        assert "winprob_model_messages" in families
+        assert families["winprob_model_messages"].samples[0].labels == {"service": "model"}
+        assert families["winprob_open_games"].samples[0].labels == {
+            "service": "monitor",
+            "status": "scheduled",
+        }
+        assert len(families["process_cpu_seconds"].samples) == 4
 
         refused = winprob("run", "--port", 0, "--data-dir", folder)
         assert (refused.returncode, refused.stderr.count("\n")) == (1, 1)

@@ -1,5 +1,6 @@
 """The command table. A command's module is imported only when it runs, which keeps start-up short."""
 
+import os
 import sys
 
 from cyclopts import App
@@ -36,3 +37,5 @@ def main() -> None:
         app()
     except InputError as error:
         sys.exit(f"winprob: {error}")
+    except BrokenPipeError:  # The reader, such as `head`, has seen enough.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

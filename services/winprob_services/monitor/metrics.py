@@ -4,8 +4,10 @@ They are read from Redis at each scrape, so every replica gives the same ones, a
 nothing, and a finished game's series simply stop.
 """
 
+import asyncio
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, get_args
 
 from msgspec import json
@@ -41,6 +43,8 @@ _FIGURES = {
 async def scrape(bus: Bus, own: CollectorRegistry) -> bytes:
     try:
         published = generate_latest(await _read(bus))
+        standings = tuple(sorted(await bus.redis.hvals(keys.CALIBRATION)))
+        published += await asyncio.to_thread(_calibration_text, standings)
     except BUS_ERRORS:
         published = b""  # The process's own metrics still show that it is alive.
     return generate_latest(own) + published
@@ -49,7 +53,6 @@ async def scrape(bus: Bus, own: CollectorRegistry) -> bytes:
 @dataclass
 class _Published:
     tickers: list[Ticker]
-    standings: list[Standing]
     announced: dict[bytes, bytes]
     pulse: float
     backlogs: list[int]
@@ -71,19 +74,17 @@ class _Published:
         )
         yield from _games(self.tickers)
         yield _alerts(self.announced)
-        yield from _calibration(self.standings)
 
 
 async def _read(bus: Bus) -> _Published:
     pipeline = bus.redis.pipeline(transaction=False)
-    pipeline.zrangebyscore(keys.BOARD, "+inf", "+inf").hvals(keys.CALIBRATION).hgetall(keys.ANNOUNCED)
+    pipeline.zrangebyscore(keys.BOARD, "+inf", "+inf").hgetall(keys.ANNOUNCED)
     for shard in map(keys.shard, range(bus.shards)):
         pipeline.xlen(shard.plays).xlen(shard.forecasts).xlen(shard.changes)
-    open_ids, standings, announced, *backlogs = await pipeline.execute()
+    open_ids, announced, *backlogs = await pipeline.execute()
     stored = await bus.redis.hmget(keys.GAMES, open_ids) if open_ids else []
     return _Published(
         [json.decode(data, type=Ticker) for data in stored],
-        [json.decode(data, type=Standing) for data in standings],
         announced,
         await pulse(bus),
         backlogs,
@@ -121,6 +122,9 @@ def _alerts(announced: dict[bytes, bytes]) -> Metric:
 
 
 class _Gauges(dict[str, GaugeMetricFamily]):
+    def collect(self) -> Iterable[Metric]:
+        return self.values()
+
     def put(self, name: str, meaning: str, labels: dict[str, str], value: float | None) -> None:
         if name not in self:
             self[name] = GaugeMetricFamily(f"winprob_calibration_{name}", meaning, labels=list(labels))
@@ -132,14 +136,16 @@ class _Gauges(dict[str, GaugeMetricFamily]):
             self.put(f"{name}_interval", "Its 95% interval.", labels | {"bound": bound}, value)
 
 
-def _calibration(standings: list[Standing]) -> Iterable[Metric]:
+@lru_cache(maxsize=1)
+def _calibration_text(stored: tuple[bytes, ...]) -> bytes:
+    """A thousand samples for each forecaster, which change only when a game ends."""
     gauges = _Gauges()
-    for standing in standings:
+    for standing in (json.decode(data, type=Standing) for data in stored):
         book = {"pool": standing.pool, "forecaster": standing.forecaster}
         gauges.put("drifting", "1 while the drift alert stands.", book, standing.drifting)
         for window, figures in (("all_time", standing.all_time), ("rolling", standing.rolling)):
             _put_figures(gauges, book | {"window": window}, figures)
-    return gauges.values()
+    return generate_latest(gauges)
 
 
 def _put_figures(gauges: _Gauges, labels: dict[str, str], figures: dict[str, Any]) -> None:
