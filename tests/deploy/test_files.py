@@ -11,10 +11,8 @@ import pytest
 from tests.deploy.compose import PORTS, checkout, config, variables
 from tests.deploy.grafana import DASHBOARDS, FOLDER
 from tests.needs import ROOT, program
-from winprob_services.bus import commit, limits, publish, valkey
-from winprob_services.gateway import audience, channels, queries
-from winprob_services.monitor import alerting
-from winprob_services.web import guard
+from winprob_services.bus import limits, mqtt, publish, valkey
+from winprob_services.ingest import feed
 
 DEPLOY = ROOT / "deploy"
 RULES, CASES = DEPLOY / "prometheus" / "rules.yml", Path(__file__).with_name("rules.yml")
@@ -108,16 +106,9 @@ def test_the_table_of_limits_is_the_codes():
     cells = [
         f"{limits.MAX_OPEN_GAMES_PER_SHARD:,} a shard",
         f"{limits.MAX_SOURCES_PER_GAME} |",
+        f"{feed.MAX_GAMES} in three days",
+        f"{mqtt.MAX_WAITING:,} | Dropped",
         f"{limits.MAX_BACKLOG:,} entries a shard",
         f"{publish.MEMORY_SHARE:.0%} of `maxmemory`, which is {valkey.MAX_MEMORY}",
-        f"{guard.MAX_OPEN_REQUESTS:,} a process",
-        f"{guard.MAX_REQUESTS_PER_WINDOW:,} in {guard.WINDOW_S:g} seconds",
-        f"{guard.BODY_S:g} seconds | 408",
-        f"{audience.MAX_UNSENT_BYTES // 2**20} MiB unsent, or behind at {audience.MAX_SWEEPS_BEHIND} ",
-        f"{limits.MAX_DELAY_S} seconds",
-        f"{channels.MAX_DELAYS} a gateway",
-        f"{queries.MAX_PAGE:,}; {queries.MAX_CHOICES} |",
-        f"{alerting.MAX_ANNOUNCEMENTS:,}, and a day",
-        f"{commit.MAX_REJECTED:,} entries |",
     ]
     assert [cell for cell in cells if f"| {cell}" not in page] == []

@@ -1,0 +1,70 @@
+"""What a viewer costs a gateway, for the sizing in docs/operations.md. Linux only.
+
+Each viewer follows one real game. CPU time and memory are the gateway's own.
+"""
+
+import asyncio
+import re
+import resource
+import tempfile
+from contextlib import ExitStack
+from pathlib import Path
+from statistics import mean, median
+
+import cyclopts
+
+from benchmarks.fanout import REQUESTS, idle, listener, ours
+from tests.services.games import message
+from tests.stack import free_port, stack_on, until
+from tests.system.deployment import deployment
+from tests.system.real_games import real_games
+from winprob_services.bus.connection import connect
+from winprob_services.bus.inputs import Describe, Put
+from winprob_services.bus.settings import BusSettings
+
+
+def resident(process):
+    return 1024 * int(re.search(r"VmRSS:\s+(\d+)", Path(f"/proc/{process.pid}/status").read_text())[1])
+
+
+async def measure(request, game, viewers, updates):
+    with tempfile.TemporaryDirectory() as folder, deployment(Path(folder)) as up, ExitStack() as sockets:
+        url, port, game_id = up.single(), free_port(), game.details.game_id
+
+        def viewer():
+            asking = f"GET /api/v1/{request}\r\nHost: localhost\r\n\r\n"
+            return sockets.enter_context(listener(port, asking, b"snapshot"))
+
+        async with connect(BusSettings(redis_url=url)) as bus, stack_on(bus) as stack:
+            await stack.send(message(Describe, game.details, game_id=game_id))
+            server = up.start("server", port, ours(url, port)).process
+            first = await asyncio.to_thread(until, viewer)
+            began, empty = await idle(server), resident(server)
+            audience = await asyncio.to_thread(lambda: [first, *(viewer() for _ in range(viewers - 1))])
+            joining, costs, sizes = await idle(server) - began, [], []
+            for play in game.plays[:updates]:
+                before = await idle(server)
+                await stack.send(message(Put, [play], game_id=game_id))
+                spent = await idle(server) - before
+                received, *_ = await asyncio.to_thread(lambda: [one.recv(2**16) for one in audience])
+                if b"heartbeat" not in received:
+                    costs.append(spent)
+                    sizes.append(len(received))
+            grown = resident(server) - empty
+    return (
+        f"{empty / 2**20:.0f} MiB idle; for each viewer, {grown / viewers / 1024:.1f} KiB,"
+        f" {1e3 * joining / viewers:.2f} ms to connect, and for each play"
+        f" {1e6 * median(costs) / viewers:.1f} µs and {mean(sizes):.0f} bytes"
+    )
+
+
+def main(*, viewers: int = 10_000, updates: int = 30):
+    _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
+    [game] = real_games(1)
+    for wire, request in REQUESTS.items():
+        print(f"{viewers:,} by {wire}: {asyncio.run(measure(request, game, viewers, updates))}")
+
+
+if __name__ == "__main__":
+    cyclopts.run(main)
