@@ -16,7 +16,7 @@ FAILED_REQUEST = re.compile("Failed to load resource|WebSocket connection to|The
 # Playwright keeps an event loop running, so it must be gone before another package's tests start theirs.
 @pytest.fixture(scope="package")
 def context():
-    expect.set_options(timeout=8000)
+    expect.set_options(timeout=1000 * PATIENCE_S / 3)
     with chromium() as browser:
         yield browser.new_context(locale="en-US", timezone_id="America/New_York", reduced_motion="reduce")
 

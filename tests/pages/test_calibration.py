@@ -49,10 +49,10 @@ def test_a_slice_updates_as_games_end_and_are_corrected(visit, replay, run):
     expect(page.locator("figure h3")).to_have_text([chart["title"] for chart in report["charts"]])
 
     page.locator("[name=against]").select_option("brownian")
-    expect(page.locator("figure").first.locator(".legend")).to_contain_text("brownian")
+    expect(page.locator(".legend").first).to_contain_text("brownian")
     expect(page.locator(".modebar-btn")).to_have_count(0)
     with page.expect_download() as table:
-        page.get_by_role("link", name="Download CSV").click()
+        page.get_by_role("link", name="CSV").click()
     with table.value.path().open(encoding="utf-8-sig") as file:
         bins = list(csv.DictReader(file))
     assert {(row["forecaster"], row["games"]) for row in bins} == {("possession", "1"), ("brownian", "1")}

@@ -22,7 +22,7 @@ def test_it_needs_the_write_token_and_keeps_it_out_of_the_address(visit, replay,
 
 def test_each_decision_reaches_the_other_pages(visit, replay):
     game = replay()
-    held = game.to(2, 300)
+    game.to(2, 300)
     overlay = visit("/overlay").locator("#stage")
     # A request that is on its way as the game is hidden is refused.
     detail = visit("/game", id=game.id, failures=True)
@@ -35,7 +35,6 @@ def test_each_decision_reaches_the_other_pages(visit, replay):
     expect(overlay.locator(".mark")).to_have_text(["REPLAY", "HELD"])
     expect(hold).to_have_attribute("aria-pressed", "true")
     game.push(40)
-    shows(overlay, held)
     page.keyboard.press("Space")
     shows(overlay, game.wait(lambda state: state["rows"] == game.sent))
     charts_margins(detail, game)

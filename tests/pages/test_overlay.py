@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.needs import ROOT
-from tests.pages.studio import IN_ONE_BROWSER, READ_TOKEN, TELEVISION, TRIPLE_OVERTIME, shows, tab_to
+from tests.pages.studio import IN_ONE_BROWSER, TELEVISION, TRIPLE_OVERTIME, shows, tab_to
 from winprob.game.teams import TEAMS
 
 pytestmark = IN_ONE_BROWSER
@@ -158,7 +158,9 @@ def test_the_preview_page_builds_and_copies_the_address(visit, replay, gateway, 
     tab_to(page, page.get_by_role("button", name="Copy"))
     page.keyboard.press("Enter")
     assert page.evaluate("navigator.clipboard.readText()") == address
-    assert page.evaluate("new URL(location).searchParams.get('token')") == READ_TOKEN
+    page.get_by_label("Delay, seconds").fill("301")
+    expect(page.get_by_role("alert")).to_contain_text("300")
+    expect(page.get_by_role("button", name="Cop")).to_be_disabled()
 
 
 def test_any_two_teams_can_be_told_apart_without_red_or_green_cones(visit):

@@ -1,7 +1,7 @@
 // The calculator. Its address holds the situation, so the address is the link to share.
 
 import { options, remember } from "../common/address.js";
-import { get, refresher } from "../common/api.js";
+import { Refusal, get, refresher } from "../common/api.js";
 import { kit } from "../common/colours.js";
 import { $, h, render } from "../common/dom.js";
 import { bind, copies, offer, values } from "../common/forms.js";
@@ -20,7 +20,10 @@ function show(result) {
   answer.classList.remove("doubtful");
   render(
     answer,
-    h("div.chances", SIDES.map((side) => h(`div.${side}`, h("h2", NAMES[side]), h("b.pct", result[`${side}_pct`])))),
+    h(
+      "div.chances",
+      SIDES.map((side) => h(`div.${side}`, h("h2", NAMES[side]), h("b.pct", result[`${side}_pct`]))),
+    ),
     balance({ display: { away_percent: 100 * result.p_away } }),
     h("p.odds", result.underdog ? `${NAMES[result.underdog]}: ${result.odds}` : "About even"),
     facts([
@@ -32,15 +35,16 @@ function show(result) {
 }
 
 const refused = ({ message }) => render(answer, h("p.refused", message[0].toUpperCase() + message.slice(1)));
-const ask = refresher(() => get("calc", { ...values(form), delay: null }), show, refused);
 
-function calculate() {
+async function load() {
   // A browser reads a number that it cannot parse as empty, which would give the answer to another question.
   const garbled = [...form.elements].find((field) => field.validity.badInput);
-  if (garbled) return refused({ message: `${garbled.labels[0].innerText.toLowerCase()} is not a number` });
+  if (garbled) throw new Refusal(`${garbled.labels[0].textContent} is not a number`);
   answer.classList.add("doubtful");
-  ask();
+  return get("calc", { ...values(form), delay: null });
 }
+
+const calculate = refresher(load, show, refused);
 
 if (!Object.keys(values(form)).some((name) => name in options)) remember(EXAMPLE);
 answer.style.cssText = kit({});
@@ -49,6 +53,7 @@ copies($("#copy"), () => location.href);
 calculate();
 refresher(
   () => get("models", { delay: null }),
-  ({ models, default: usual }) => offer(form.elements.model, [["", `Default (${usual})`], ...models.map((name) => [name, name])]),
+  ({ models, default: usual }) =>
+    offer(form.elements.model, [["", `Default (${usual})`], ...models.map((name) => [name, name])]),
   refused,
 )();

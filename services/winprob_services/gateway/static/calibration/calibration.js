@@ -7,7 +7,7 @@ import { bind, offer, offerTeams, values } from "../common/forms.js";
 import { follow, showProblem } from "../common/frame.js";
 import { marks } from "../common/graphics.js";
 import { empty, facts } from "../common/parts.js";
-import { loadPlotly } from "../common/plot.js";
+import { font, loadPlotly } from "../common/plot.js";
 
 const POOLS = { real: "Real", preseason: "Pre-season", simulated: "Simulated" };
 const PAUSE_MS = 1000;
@@ -16,7 +16,10 @@ const form = $("#slice");
 const refresh = refresher(load, show, (refusal) => showProblem(refusal.message), PAUSE_MS);
 
 async function load() {
-  const [standings, models] = await Promise.all([get("calibration", { pool: "all" }), get("models", { delay: null })]);
+  const [standings, models] = await Promise.all([
+    get("calibration", { pool: "all" }),
+    get("models", { delay: null }),
+  ]);
   // Until the user chooses, the page shows the first pool with any games, and in it the model that is on air.
   const pools = Object.keys(POOLS).filter((pool) => standings.some((standing) => standing.pool === pool));
   const pool = options.pool || pools[0];
@@ -28,13 +31,24 @@ async function load() {
     form.elements[name].value = chosen;
   };
   list("pool", pool, Object.entries(POOLS));
-  list("forecaster", forecaster, names.map((name) => [name, name]));
+  list(
+    "forecaster",
+    forecaster,
+    names.map((name) => [name, name]),
+  );
   const others = names.filter((name) => name !== forecaster);
-  list("against", others.includes(options.against) ? options.against : "", [["", "Nobody"], ...others.map((name) => [name, name])]);
+  list("against", others.includes(options.against) ? options.against : "", [
+    ["", "Nobody"],
+    ...others.map((name) => [name, name]),
+  ]);
   form.hidden = !standings.length;
   if (!forecaster) return {};
   const slice = values(form);
-  return { slice, standing: rivals[names.indexOf(forecaster)], report: await get("calibration/report", slice) };
+  return {
+    slice,
+    standing: rivals[names.indexOf(forecaster)],
+    report: await get("calibration/report", slice),
+  };
 }
 
 async function show({ slice, standing, report }) {
@@ -42,9 +56,17 @@ async function show({ slice, standing, report }) {
   $("#csv").hidden = !report;
   if (report) {
     $("#csv").href = api("calibration/report", { ...slice, format: "csv" });
-    offer(form.elements.model_version, [["", "Any"], ...report.model_versions.map((version) => [version, version])]);
+    offer(form.elements.model_version, [
+      ["", "Any"],
+      ...report.model_versions.map((version) => [version, version]),
+    ]);
   }
-  render($("#verdict"), report ? verdict(report, standing) : empty("No finished games yet", "The verdict and its charts appear as games end."));
+  render(
+    $("#verdict"),
+    report
+      ? verdict(report, standing)
+      : empty("No finished games yet", "The verdict and its charts appear as games end."),
+  );
   await drawCharts(report?.charts ?? [], JSON.stringify(slice));
 }
 
@@ -53,10 +75,19 @@ function verdict({ figures, facts: headlines, pool, forecaster }, standing) {
   return h(
     "section.verdict.panel.stack",
     { "data-verdict": figures.verdict },
-    h("div.row", h("h2", figures.verdict), h("span.muted", forecaster), h("span.push", marks(simulated ? ["SIMULATED"] : []))),
+    h(
+      "div.row",
+      h("h2", figures.verdict),
+      h("span.muted", forecaster),
+      h("span.push", marks(simulated ? ["SIMULATED"] : [])),
+    ),
     h("p.sentence", figures.sentence),
     standing.drifting && h("p.drift", "Its latest games have drifted from calibration."),
-    simulated && h("p.note", "These games were simulated. They show how the audit works, and say nothing of accuracy on real games."),
+    simulated &&
+      h(
+        "p.note",
+        "These games were simulated. They show how the audit works, and say nothing of accuracy on real games.",
+      ),
     facts(headlines.map(([label, value, note]) => [label, [h("b", value), h("span.note", note)]])),
   );
 }
@@ -72,8 +103,8 @@ async function drawCharts(charts, uirevision) {
   for (const [place, { title, caption, figure }] of charts.entries()) {
     const panel = box.children[place] ?? box.appendChild(h("figure.panel.stack", h("figcaption"), h("div")));
     render(panel.firstChild, h("h3", title), h("p.note", caption));
-    const font = { ...figure.layout.font, family: getComputedStyle(box).fontFamily };
-    await plotly.react(panel.lastChild, { ...figure, layout: { ...figure.layout, font, uirevision } });
+    const layout = { ...figure.layout, font: { ...figure.layout.font, family: font() }, uirevision };
+    await plotly.react(panel.lastChild, { ...figure, layout });
     await new Promise((resume) => setTimeout(resume)); // Let the page paint and take input between charts.
   }
 }

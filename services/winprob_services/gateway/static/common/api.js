@@ -6,12 +6,7 @@ const TIMEOUT_MS = 30000;
 export const RETRY_MS = 1000;
 
 /** The gateway's answer to a request that would fail again, unlike an outage. */
-export class Refusal extends Error {
-  constructor(status, message) {
-    super(message);
-    this.status = status;
-  }
-}
+export class Refusal extends Error {}
 
 export const api = (path, query) => link(`api/v1/${path}`, query);
 export const gamePath = (id, part) => `games/${encodeURIComponent(id)}/${part}`;
@@ -20,7 +15,7 @@ export async function request(path, query, init = {}) {
   const response = await fetch(api(path, query), { signal: AbortSignal.timeout(TIMEOUT_MS), ...init });
   if (response.ok) return response;
   const { error = response.statusText } = await response.json().catch(() => ({}));
-  throw response.status < 500 && response.status !== 429 ? new Refusal(response.status, error) : new Error(error);
+  throw response.status < 500 && response.status !== 429 ? new Refusal(error) : new Error(error);
 }
 
 export const get = async (path, query, init) => (await request(path, query, init)).json();
@@ -38,11 +33,13 @@ export function refresher(load, show, refused, pauseMs = 0) {
     busy = true;
     while (wanted) {
       wanted = false;
-      await load().then(show, (error) => {
-        if (error instanceof Refusal) return refused(error);
-        wanted = true;
-        return sleep(RETRY_MS);
-      }).catch(reportError);
+      await load()
+        .then(show, (error) => {
+          if (error instanceof Refusal) return refused(error);
+          wanted = true;
+          return sleep(RETRY_MS);
+        })
+        .catch(reportError);
       await sleep(pauseMs);
     }
     busy = false;

@@ -87,4 +87,5 @@ export class Board {
 }
 
 /** The games in tip-off order, which does not change under a reader's eyes. */
-export const inOrder = (games) => [...games].sort((a, b) => a.start - b.start || a.game_id.localeCompare(b.game_id));
+export const inOrder = (games) =>
+  [...games].sort((a, b) => a.start - b.start || a.game_id.localeCompare(b.game_id));

@@ -24,15 +24,29 @@ const SIGHTS = [
   [[1.255528, -0.076749, -0.178779], [-0.078411, 0.930809, 0.147602], [0.004733, 0.691367, 0.3039]],
 ];
 // Linear RGB to Oklab, in which distance is perceived difference and 0.02 is just noticeable.
-const CONES = [[0.4122, 0.5363, 0.0514], [0.2119, 0.6807, 0.1074], [0.0883, 0.2817, 0.63]];
-const OKLAB = [[0.2105, 0.7936, -0.0041], [1.978, -2.4286, 0.4506], [0.0259, 0.7828, -0.8087]];
+const CONES = [
+  [0.4122, 0.5363, 0.0514],
+  [0.2119, 0.6807, 0.1074],
+  [0.0883, 0.2817, 0.63],
+];
+const OKLAB = [
+  [0.2105, 0.7936, -0.0041],
+  [1.978, -2.4286, 0.4506],
+  [0.0259, 0.7828, -0.8087],
+];
 const FAR_ENOUGH = 0.16;
 
 const times = (matrix, vector) => matrix.map((row) => row.reduce((sum, x, i) => sum + x * vector[i], 0));
 
 function seen(colour, sight) {
   const linear = [1, 3, 5].map((at) => (parseInt(colour.slice(at, at + 2), 16) / 255) ** 2.2);
-  return times(OKLAB, times(CONES, times(sight, linear).map((x) => Math.max(x, 0))).map(Math.cbrt));
+  return times(
+    OKLAB,
+    times(
+      CONES,
+      times(sight, linear).map((x) => Math.max(x, 0)),
+    ).map(Math.cbrt),
+  );
 }
 
 function apart({ home, away }) {
@@ -42,7 +56,10 @@ function apart({ home, away }) {
   });
 }
 
-const choices = (game, side) => [...(Object.hasOwn(KITS, game[side]) ? KITS[game[side]] : UNKNOWN[side]), ...CHANGE_KIT];
+const choices = (game, side) => [
+  ...(Object.hasOwn(KITS, game[side]) ? KITS[game[side]] : UNKNOWN[side]),
+  ...CHANGE_KIT,
+];
 
 /** The pair nearest to both teams' first choices that every viewer can tell apart. The away side yields first. */
 export function colours(game) {

@@ -27,7 +27,9 @@ export function render(parent, ...children) {
   const unused = [...parent.childNodes];
   const nodes = present(children).map((child) => {
     const fresh = child instanceof Node ? child : new Text(child);
-    const at = unused.findIndex((old) => old.nodeName === fresh.nodeName && old.dataset?.key === fresh.dataset?.key);
+    const at = unused.findIndex(
+      (old) => old.nodeName === fresh.nodeName && old.dataset?.key === fresh.dataset?.key,
+    );
     return at < 0 ? fresh : patch(unused.splice(at, 1)[0], fresh);
   });
   for (const node of unused) node.remove();
@@ -45,7 +47,8 @@ function patch(old, fresh) {
   if (old.isEqualNode(fresh)) return old;
   if (old instanceof Text) return Object.assign(old, { data: fresh.data });
   for (const name of old.getAttributeNames()) if (!fresh.hasAttribute(name)) old.removeAttribute(name);
-  for (const { name, value } of fresh.attributes) if (old.getAttribute(name) !== value) setAttribute(old, name, value);
+  for (const { name, value } of fresh.attributes)
+    if (old.getAttribute(name) !== value) setAttribute(old, name, value);
   render(old, ...fresh.childNodes);
   return old;
 }
@@ -63,9 +66,12 @@ export function throttled(draw, ms) {
   let timer = null;
   let last = -Infinity;
   return () => {
-    timer ??= setTimeout(() => {
-      [timer, last] = [null, performance.now()];
-      draw();
-    }, last + ms - performance.now());
+    timer ??= setTimeout(
+      () => {
+        [timer, last] = [null, performance.now()];
+        draw();
+      },
+      last + ms - performance.now(),
+    );
   };
 }

@@ -15,8 +15,8 @@ export function bind(form, changed) {
   for (const field of form.elements) {
     const value = options[field.name];
     if (value === undefined) continue;
-    if (["radio", "checkbox"].includes(field.type)) field.checked = value.toLowerCase().split(",").includes(field.value);
-    else choose(field, value);
+    if (!["radio", "checkbox"].includes(field.type)) choose(field, value);
+    else if (value.toLowerCase().split(",").includes(field.value)) field.checked = true;
   }
   form.onsubmit = (event) => event.preventDefault();
   form.oninput = () => {
@@ -51,10 +51,14 @@ export function copies(button, text) {
   const label = button.textContent;
   button.onclick = () => {
     // navigator.clipboard exists only on https and localhost, and a studio's network is often neither.
-    document.addEventListener("copy", (event) => {
-      event.clipboardData.setData("text/plain", text());
-      event.preventDefault();
-    }, { once: true });
+    document.addEventListener(
+      "copy",
+      (event) => {
+        event.clipboardData.setData("text/plain", text());
+        event.preventDefault();
+      },
+      { once: true },
+    );
     button.textContent = document.execCommand("copy") ? "Copied" : "Could not copy";
     setTimeout(() => (button.textContent = label), 1500);
   };

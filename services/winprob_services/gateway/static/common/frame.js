@@ -6,7 +6,8 @@ import { $, render } from "./dom.js";
 
 /** Give the links between pages the present delay and token. */
 export function carryOptions() {
-  for (const anchor of document.querySelectorAll("nav a")) anchor.href = link(anchor.getAttribute("href").split("?")[0]);
+  for (const anchor of document.querySelectorAll("nav a"))
+    anchor.href = link(anchor.getAttribute("href").split("?")[0]);
 }
 carryOptions();
 

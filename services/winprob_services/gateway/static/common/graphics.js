@@ -11,7 +11,11 @@ export function showing(game, board) {
   return { "data-key": game.game_id, style: kit(game), class: board.doubts(game) && "doubtful" };
 }
 
-export const marks = (names) => h("span.marks", names.map((name) => h("span.mark", { "data-mark": name }, name)));
+export const marks = (names) =>
+  h(
+    "span.marks",
+    names.map((name) => h("span.mark", { "data-mark": name }, name)),
+  );
 
 export const status = (game) => h("span.status", { "data-status": game.status }, game.display.status);
 
@@ -30,14 +34,25 @@ function team(game, side, { nickname = false } = {}) {
 }
 
 /** The sides one above the other. */
-export const matchup = (game) => h("div.matchup", SIDES.map((side) => team(game, side, { nickname: true })));
+export const matchup = (game) =>
+  h(
+    "div.matchup",
+    SIDES.map((side) => team(game, side, { nickname: true })),
+  );
 
 /** The sides face to face, over a bar that is split as their chances are. */
 export function faceoff(game, options) {
-  return h("div.faceoff", team(game, "away", options), status(game), team(game, "home", options), balance(game));
+  return h(
+    "div.faceoff",
+    team(game, "away", options),
+    status(game),
+    team(game, "home", options),
+    balance(game),
+  );
 }
 
-export const balance = (game) => h("div.balance", h("span", { style: `width: ${game.display.away_percent}%` }));
+export const balance = (game) =>
+  h("div.balance", h("span", { style: `width: ${game.display.away_percent}%` }));
 
 /** The path of `points`, each `[seconds played, p_home]`, with the home side above the middle. */
 export function curve(game, points, { labelled = false } = {}) {
@@ -62,7 +77,8 @@ export function curve(game, points, { labelled = false } = {}) {
     half("home", "0 -2 100 52"),
     half("away", "0 50 100 52"),
     labelled && SIDES.map((side) => h(`span.end.${side}`, game.display[side])),
-    line && game.status !== "final" &&
+    line &&
+      game.status !== "final" &&
       h("span.now", { style: `left: ${x(lastSeconds)}%; top: ${(y(lastP) + 2) / 1.04}%` }),
   );
 }

@@ -7,12 +7,17 @@ import { marks, matchup, showing, status } from "./graphics.js";
 export const empty = (title, ...advice) => h("p.panel.empty", h("strong", title), advice);
 
 /** Labelled figures, from `[label, value]` pairs. One without a value is left out. */
-export const facts = (pairs) => h("dl.facts", pairs.map(([label, value]) => value && h("div", h("dt", label), h("dd", value))));
+export const facts = (pairs) =>
+  h(
+    "dl.facts",
+    pairs.map(([label, value]) => value && h("div", h("dt", label), h("dd", value))),
+  );
 
 export const timeOfDay = (seconds) => new Date(1000 * seconds).toLocaleTimeString([], { timeStyle: "short" });
 
 // The league's date is the same wherever the reader is.
-export const dayOf = ({ date }) => date && new Date(date).toLocaleDateString([], { dateStyle: "medium", timeZone: "UTC" });
+export const dayOf = ({ date }) =>
+  date && new Date(date).toLocaleDateString([], { dateStyle: "medium", timeZone: "UTC" });
 
 export const scoreLine = ({ display }, row) =>
   row.home_score == null ? "" : `${display.away} ${row.away_score}, ${display.home} ${row.home_score}`;
@@ -32,19 +37,36 @@ export function card(game, board, note, ...more) {
 
 /** `alerts` come newest first. */
 export function alertList(alerts) {
-  if (!alerts.length) return h("p.note", "None yet. Big swings, comebacks and upsets appear here as they happen.");
-  return h("ol.alerts", alerts.map((alert) =>
-    h(`li.${alert.status}`, { "data-key": alert.id }, h(
-      "a",
-      { href: alert.game_id && link("game", { id: alert.game_id }) },
+  if (!alerts.length)
+    return h("p.note", "None yet. Big swings, comebacks and upsets appear here as they happen.");
+  return h(
+    "ol.alerts",
+    alerts.map((alert) =>
       h(
-        "div.row",
-        h("span.kind", alert.kind.replaceAll("_", " "), alert.status !== "raised" && ` · ${alert.status}`),
-        h("span.push", marks(alert.marks)),
+        `li.${alert.status}`,
+        { "data-key": alert.id },
+        h(
+          "a",
+          { href: alert.game_id && link("game", { id: alert.game_id }) },
+          h(
+            "div.row",
+            h(
+              "span.kind",
+              alert.kind.replaceAll("_", " "),
+              alert.status !== "raised" && ` · ${alert.status}`,
+            ),
+            h("span.push", marks(alert.marks)),
+          ),
+          h(
+            "span.note",
+            [alert.when, alert.home && alert.away && scoreLine({ display: alert }, alert)]
+              .filter(Boolean)
+              .join(" · "),
+          ),
+          h("p", alert.text),
+          alert.record && h("p.note", alert.record),
+        ),
       ),
-      h("span.note", [alert.when, alert.home && alert.away && scoreLine({ display: alert }, alert)].filter(Boolean).join(" · ")),
-      h("p", alert.text),
-      alert.record && h("p.note", alert.record),
-    )),
-  ));
+    ),
+  );
 }

@@ -7,5 +7,9 @@ const OVERTIME_S = 300;
 export function periods(last) {
   const end = (period) => Math.min(period, 4) * QUARTER_S + Math.max(period - 4, 0) * OVERTIME_S;
   const name = (period) => (period <= 4 ? `Q${period}` : `${period > 5 ? period - 4 : ""}OT`);
-  return Array.from({ length: Math.max(last, 4) }, (_, i) => ({ name: name(i + 1), from: end(i), to: end(i + 1) }));
+  return Array.from({ length: Math.max(last, 4) }, (_, i) => ({
+    name: name(i + 1),
+    from: end(i),
+    to: end(i + 1),
+  }));
 }

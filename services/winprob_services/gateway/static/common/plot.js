@@ -20,3 +20,8 @@ export function loadPlotly() {
 
 /** plotly reads tags in any label, so a user's text goes through this. */
 export const plain = (text) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
+
+// A saved picture has no style sheet, so plotly is given the page's colours and type as values.
+const style = getComputedStyle(document.documentElement);
+export const shade = (name) => style.getPropertyValue(`--${name}`).trim();
+export const font = () => style.fontFamily;

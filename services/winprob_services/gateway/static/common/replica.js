@@ -22,7 +22,15 @@ function replica(load, apply, changed) {
     if (value) for (const update of updates) copy.follow("game", update);
     changed();
   };
-  const reload = refresher(() => ((missed = []), load()), settle, () => settle(null), PAUSE_MS);
+  const reload = refresher(
+    () => {
+      missed = [];
+      return load();
+    },
+    settle,
+    () => settle(null),
+    PAUSE_MS,
+  );
   reload();
   return copy;
 }

@@ -17,7 +17,10 @@ let games = null;
 
 const refresh = refresher(
   async () => (unlocked() ? get("control", NOW, { headers: authorised() }) : null),
-  (answer) => ((games = answer), draw()),
+  (answer) => {
+    games = answer;
+    draw();
+  },
   (refusal) => lock(refusal.message),
   SETTLE_MS,
 );
@@ -28,7 +31,13 @@ function draw() {
   const open = unlocked() && games !== null;
   $("#unlock").hidden = open;
   $("#lock").hidden = !open;
-  render($("#games"), open && (games.length ? inOrder(games).map(desk) : empty("No games tonight", "There is nothing to control yet.")));
+  render(
+    $("#games"),
+    open &&
+      (games.length
+        ? inOrder(games).map(desk)
+        : empty("No games tonight", "There is nothing to control yet.")),
+  );
   for (const select of document.querySelectorAll("select[data-pinned]")) {
     if (select !== document.activeElement) select.value = select.dataset.pinned;
   }
@@ -36,31 +45,34 @@ function draw() {
 
 function desk(game) {
   const toggle = (name, label) => h("button", { name, "aria-pressed": String(game[name]) }, label);
-  const sources = new Set([...game.sources, game.pinned].filter(Boolean));
+  const flags = marks([...board.marks(game), ...(game.hidden ? ["HIDDEN"] : [])]);
   return h(
     "section.desk.panel",
     { ...showing(game, board), "aria-label": versus(game) },
-    h("div.stack", h("div.row", status(game), marks([...board.marks(game), ...(game.hidden ? ["HIDDEN"] : [])])), matchup(game)),
-    h(
-      "div.row.fields",
-      toggle("hidden", "Hide"),
-      toggle("held", "Hold"),
-      h("label.field", h("span", `Source: ${game.source ?? "none yet"}`), h(
-        "select",
-        { name: "pinned", "data-pinned": game.pinned ?? "" },
-        h("option", { value: "" }, "Automatic failover"),
-        [...sources].map((source) => h("option", { value: source }, `Pin ${source}`)),
-      )),
-      h(
-        "form.row.fields",
-        h("label.field", { title: "Negative when the home side is favoured" }, h("span", `${game.display.home} spread: ${game.home_spread ?? "none"}`), h(
-          "input",
-          { name: "spread", type: "number", min: -50, max: 50, step: "any", required: true, placeholder: "Correct it" },
-        )),
-        h("button", "Set"),
-      ),
-    ),
+    h("div.stack", h("div.row", status(game), flags), matchup(game)),
+    h("div.row.fields", toggle("hidden", "Hide"), toggle("held", "Hold"), sourceList(game), spreadForm(game)),
   );
+}
+
+function sourceList({ source, sources, pinned }) {
+  const names = [...new Set([...sources, pinned].filter(Boolean))];
+  const list = h(
+    "select",
+    { name: "pinned", "data-pinned": pinned ?? "" },
+    h("option", { value: "" }, "Automatic failover"),
+    names.map((name) => h("option", { value: name }, `Pin ${name}`)),
+  );
+  return h("label.field", h("span", `Source: ${source ?? "none yet"}`), list);
+}
+
+function spreadForm({ display, home_spread }) {
+  const label = h(
+    "label.field",
+    { title: "Negative when the home side is favoured" },
+    h("span", `${display.home} spread: ${home_spread ?? "none"}`),
+    h("input", { name: "spread", type: "number", step: "any", required: true, placeholder: "Correct it" }),
+  );
+  return h("form.row.fields", label, h("button", "Set"));
 }
 
 async function send(control, change) {
@@ -85,7 +97,8 @@ function lock(problem) {
   $("#unlock input").focus();
 }
 
-$("#games").onclick = ({ target }) => target.ariaPressed && send(target, { [target.name]: target.ariaPressed === "false" });
+$("#games").onclick = ({ target }) =>
+  target.ariaPressed && send(target, { [target.name]: target.ariaPressed === "false" });
 $("#games").onchange = ({ target }) => target.name === "pinned" && send(target, { pinned: target.value });
 $("#games").onsubmit = (event) => {
   event.preventDefault();

@@ -2,11 +2,18 @@
 
 import { $, render } from "../common/dom.js";
 import { dayOf, scoreLine, versus } from "../common/parts.js";
-import { loadPlotly, plain } from "../common/plot.js";
-import { describe, figure, shade } from "./figure.js";
+import { loadPlotly, plain, shade } from "../common/plot.js";
+import { figure } from "./figure.js";
+import { describe } from "./labels.js";
 
 // plotly's own toolbar has a button that uploads the chart.
-const CONFIG = { responsive: true, displayModeBar: false, showSendToCloud: false, showTips: false, doubleClick: "autosize" };
+const CONFIG = {
+  responsive: true,
+  displayModeBar: false,
+  showSendToCloud: false,
+  showTips: false,
+  doubleClick: "autosize",
+};
 const STEPS = { ArrowLeft: -1, ArrowRight: 1, PageUp: -20, PageDown: 20, Home: -Infinity, End: Infinity };
 
 export class Chart {
@@ -50,7 +57,12 @@ export class Chart {
     if (!this.#view) return;
     const { game, marks, even } = this.#view;
     const { data, layout } = figure(this.#view);
-    const facts = ["Win probability", dayOf(game), even ? "Without the spread" : game.display.spread, ...marks];
+    const facts = [
+      "Win probability",
+      dayOf(game),
+      even ? "Without the spread" : game.display.spread,
+      ...marks,
+    ];
     const title = {
       text: `<b>${plain(`${(game.rows && scoreLine(game, game)) || versus(game)} · ${game.display.status}`)}</b>`,
       subtitle: { text: plain(facts.filter(Boolean).join(" · ")), font: { size: 15, color: shade("muted") } },
@@ -68,15 +80,23 @@ export class Chart {
     if (!(event.key in STEPS) || event.altKey || event.metaKey || !rows?.length) return;
     event.preventDefault();
     const at = this.#indexOf(this.#pointed);
-    this.#label(rows[Math.max(0, Math.min(rows.length - 1, (at < 0 ? rows.length : at) + STEPS[event.key]))].play_id);
+    this.#label(
+      rows[Math.max(0, Math.min(rows.length - 1, (at < 0 ? rows.length : at) + STEPS[event.key]))].play_id,
+    );
   }
 
   #label(id) {
     this.#pointed = id;
     const at = this.#indexOf(id);
-    render($("#readout"), at >= 0 && Object.values(describe(this.#view, this.#view.rows[at])).filter(Boolean).join(". "));
+    render(
+      $("#readout"),
+      at >= 0 && Object.values(describe(this.#view, this.#view.rows[at])).filter(Boolean).join(". "),
+    );
     if (at < 0) this.#plotly?.Fx.unhover(this.element);
-    else this.#plotly?.Fx.hover(this.element, [{ curveNumber: 0, pointNumber: this.element.data[0].customdata.indexOf(id) }]);
+    else
+      this.#plotly?.Fx.hover(this.element, [
+        { curveNumber: 0, pointNumber: this.element.data[0].customdata.indexOf(id) },
+      ]);
   }
 
   #zoom() {

@@ -57,19 +57,37 @@ export function showGame(id) {
     const names = Object.keys(game.others).sort();
     const colour = (name) => OTHER_COLOURS[names.indexOf(name) % OTHER_COLOURS.length];
     const chosen = names.filter((name) => options.with?.split(",").includes(name));
-    render($("#others"), names.map((name) => h(
-      "label.check",
-      { "data-key": name, style: `--line: ${colour(name)}` },
-      h("input", { type: "checkbox", name: "with", value: name, checked: chosen.includes(name) }),
-      name,
-    )));
-    const real = allow("axis", rows.some((row) => row.time), "This game's source gives no times of day");
+    render(
+      $("#others"),
+      names.map((name) =>
+        h(
+          "label.check",
+          { "data-key": name, style: `--line: ${colour(name)}` },
+          h("input", { type: "checkbox", name: "with", value: name, checked: chosen.includes(name) }),
+          name,
+        ),
+      ),
+    );
+    const real = allow(
+      "axis",
+      rows.some((row) => row.time),
+      "This game's source gives no times of day",
+    );
     const even = allow("spread", game.prior !== "none", "This game has no spread");
     const others = chosen.map((name) => ({ name, colour: colour(name), rows: rowsOf(name) ?? [] }));
     const byId = byPlayId(rows);
     const biggest = story.biggest_plays.map((play) => byId.get(play.play_id)).filter(Boolean);
 
-    chart.draw({ game, rows, others, biggest, real, even, maxima: values(form).maxima, marks: board.marks(game) });
+    chart.draw({
+      game,
+      rows,
+      others,
+      biggest,
+      real,
+      even,
+      maxima: values(form).maxima,
+      marks: board.marks(game),
+    });
     render($("#biggest"), biggestPlays(game, biggest));
     render($("#box"), boxScore(game, story.players));
     render($("#alerts"), alertList(alerts));
@@ -95,7 +113,12 @@ function scoreboard(game, story, board) {
   return h(
     "section.panel.stack.washed",
     showing(game, board),
-    h("header.row", h("h1.unseen", versus(game)), h("span.muted", dayOf(game)), h("span.push", marks(board.marks(game)))),
+    h(
+      "header.row",
+      h("h1.unseen", versus(game)),
+      h("span.muted", dayOf(game)),
+      h("span.push", marks(board.marks(game))),
+    ),
     faceoff(game, { nickname: true }),
     facts([
       ["Spread", display.spread],
@@ -110,4 +133,8 @@ function scoreboard(game, story, board) {
 }
 
 const missing = () =>
-  empty("No such game", "It is not known here, has not started in this delayed view, or is hidden. ", h("a", { href: link("game") }, "Find a game"));
+  empty(
+    "No such game",
+    "It is not known here, has not started in this delayed view, or is hidden. ",
+    h("a", { href: link("game") }, "Find a game"),
+  );

@@ -29,7 +29,10 @@ export function showFinder() {
 
   function draw() {
     const cards = games?.map((game) => card(game, board, dayOf(game), balance(game)));
-    const none = empty("No games found", "Try another date or team. Every game that has been followed or replayed is kept.");
+    const none = empty(
+      "No games found",
+      "Try another date or team. Every game that has been followed or replayed is kept.",
+    );
     render($("#found"), cards && (cards.length ? h("div.cards", cards) : none));
   }
 
@@ -40,7 +43,12 @@ export function showFinder() {
     draw();
   }
 
-  const search = refresher(load, show, (refusal) => show({ found: null, more: false }, refusal.message), PAUSE_MS);
+  const search = refresher(
+    load,
+    show,
+    (refusal) => show({ found: null, more: false }, refusal.message),
+    PAUSE_MS,
+  );
   const board = follow({ events: "game" }, (event) => {
     if (event === "connection") draw();
     else if (event !== "heartbeat") search();
@@ -54,5 +62,10 @@ export function showFinder() {
     search();
   };
   $("#finder").hidden = false;
-  teamChoices().then((teams) => render($("#teams"), teams.map(([, name]) => h("option", { value: name }))));
+  teamChoices().then((teams) =>
+    render(
+      $("#teams"),
+      teams.map(([, name]) => h("option", { value: name })),
+    ),
+  );
 }

@@ -6,22 +6,33 @@ import { scoreLine } from "../common/parts.js";
 
 /** The side that a play helped, and by how many points. A row's own figure is for the side that acted. */
 export function gain(row) {
-  const side = (row.team === "away") === (row.wpa > 0) ? "away" : "home";
+  const side = (row.team === "away") === row.wpa > 0 ? "away" : "home";
   return { side, points: row.wpa_text.replace("-", "+") };
 }
 
 export function biggestPlays(game, rows) {
   if (!rows.length) return h("p.note", "No play has moved the probability yet.");
-  return h("ol.plays", rows.map((row, place) => {
-    const { side, points } = gain(row);
-    return h("li", { "data-key": row.play_id }, h(
-      "button",
-      { value: row.play_id, title: "Show on the chart" },
-      h("span.rank", place + 1),
-      h("span", row.text || "Scoreboard reading", h("span.note", `${row.when} · ${scoreLine(game, row)}`)),
-      h(`span.gain.${side}`, `${game.display[side]} ${points}`),
-    ));
-  }));
+  return h(
+    "ol.plays",
+    rows.map((row, place) => {
+      const { side, points } = gain(row);
+      return h(
+        "li",
+        { "data-key": row.play_id },
+        h(
+          "button",
+          { value: row.play_id, title: "Show on the chart" },
+          h("span.rank", place + 1),
+          h(
+            "span",
+            row.text || "Scoreboard reading",
+            h("span.note", `${row.when} · ${scoreLine(game, row)}`),
+          ),
+          h(`span.gain.${side}`, `${game.display[side]} ${points}`),
+        ),
+      );
+    }),
+  );
 }
 
 export function boxScore(game, players) {
@@ -35,9 +46,17 @@ export function boxScore(game, players) {
       h("td.added", h(wpa < 0 ? "span.lost" : "span", { style: `width: ${(100 * Math.abs(wpa)) / most}%` })),
       h("td", wpa_text),
     );
-  return h("div.box", SIDES.map((side) => h(
-    `table.${side}`,
-    h("thead", h("tr", h("th", game.display[`${side}_name`]), h("th", "Plays"), h("th", { colspan: 2 }, "Added"))),
-    h("tbody", players.filter(({ team }) => team === side).map(line)),
-  )));
+  return h(
+    "div.box",
+    SIDES.map((side) =>
+      h(
+        `table.${side}`,
+        h(
+          "thead",
+          h("tr", h("th", game.display[`${side}_name`]), h("th", "Plays"), h("th", { colspan: 2 }, "Added")),
+        ),
+        h("tbody", players.filter(({ team }) => team === side).map(line)),
+      ),
+    ),
+  );
 }

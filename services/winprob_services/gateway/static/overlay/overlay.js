@@ -46,7 +46,13 @@ function graphic() {
     const items = games.filter(fit);
     const finished = items.filter((game) => game.status === "final");
     const left = new Set(finished.slice(0, Math.max(items.length - MAX_CRAWL, 0)));
-    return items.length > 0 && crawl(items.filter((game) => !left.has(game)), board);
+    return (
+      items.length > 0 &&
+      crawl(
+        items.filter((game) => !left.has(game)),
+        board,
+      )
+    );
   }
   if (!shown || !fit(shown)) return null;
   if (settings.view === "bar") return bar(shown, board);
@@ -59,7 +65,9 @@ function graphic() {
 function choose(games) {
   const current = board.games.get(shown?.game_id);
   const first = (status) => games.find((game) => game.status === status);
-  return current?.status === "live" ? current : (first("live") ?? current ?? first("scheduled") ?? games.at(-1));
+  return current?.status === "live"
+    ? current
+    : (first("live") ?? current ?? first("scheduled") ?? games.at(-1));
 }
 
 const mistake = (text) => h("p.plate.mistake", { role: "alert" }, `winprob overlay: ${text}`);

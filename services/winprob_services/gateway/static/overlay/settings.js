@@ -13,7 +13,8 @@ export function settingsOf(given) {
   const unknown = Object.keys(given).find((name) => !NAMES.includes(name));
   if (unknown) throw new Error(`there is no option "${unknown}"; the options are ${NAMES.join(", ")}`);
   const settings = { ...given, scale: Number(given.scale || 1) };
-  if (!(settings.scale >= 0.5 && settings.scale <= 1.5)) throw new Error("scale must be a number from 0.5 to 1.5");
+  if (!(settings.scale >= 0.5 && settings.scale <= 1.5))
+    throw new Error("scale must be a number from 0.5 to 1.5");
   for (const [name, choices] of Object.entries(CHOICES)) {
     settings[name] = given[name]?.toLowerCase() || choices[0];
     if (!choices.includes(settings[name])) throw new Error(`${name} must be one of ${choices.join(", ")}`);
@@ -25,11 +26,16 @@ export function settingsOf(given) {
 export function templateData(data) {
   const text = typeof data === "string" ? data.trim() : JSON.stringify(data);
   const entries = text?.startsWith("<") ? components(text) : Object.entries(JSON.parse(text || "{}"));
-  return Object.fromEntries(entries.filter(([name]) => NAMES.includes(name)).map(([name, value]) => [name, String(value ?? "")]));
+  return Object.fromEntries(
+    entries.filter(([name]) => NAMES.includes(name)).map(([name, value]) => [name, String(value ?? "")]),
+  );
 }
 
 function components(xml) {
   const parsed = new DOMParser().parseFromString(xml, "text/xml");
   if (parsed.querySelector("parsererror")) throw new Error("the template data is not well-formed XML");
-  return [...parsed.querySelectorAll("componentData")].map((part) => [part.id, part.querySelector("data")?.getAttribute("value")]);
+  return [...parsed.querySelectorAll("componentData")].map((part) => [
+    part.id,
+    part.querySelector("data")?.getAttribute("value"),
+  ]);
 }

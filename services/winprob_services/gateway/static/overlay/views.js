@@ -6,7 +6,12 @@ import { curve, faceoff, marks, matchup, showing, status } from "../common/graph
 const title = () => h("span.title", "Win probability");
 
 export function bar(game, board) {
-  return h("div.graphic.bar", showing(game, board), h("header", title(), marks(board.marks(game))), h("div.plate.washed", faceoff(game)));
+  return h(
+    "div.graphic.bar",
+    showing(game, board),
+    h("header", title(), marks(board.marks(game))),
+    h("div.plate.washed", faceoff(game)),
+  );
 }
 
 export function chart(game, board, rows) {

@@ -51,16 +51,30 @@ function draw() {
     section("Coming up", coming),
     section("Finished", over.slice(0, MAX_FINISHED)),
     over.length > MAX_FINISHED && h("a.button", { href: link("game") }, "Find earlier games"),
-    !games.length && empty("No games tonight", "They appear here by themselves as soon as a source reports one."),
+    !games.length &&
+      empty("No games tonight", "They appear here by themselves as soon as a source reports one."),
   );
-  render($("#alerts"), alertList(alerts.filter(({ game_id }) => !game_id || board.games.has(game_id))));
+  render($("#alerts"), feed());
+}
+
+/** What a backfill found in finished games is not news, so it goes below what is. */
+function feed() {
+  const tonights = alerts.filter(({ game_id }) => !game_id || board.games.has(game_id));
+  const isOld = (alert) => !alert.announced && board.games.get(alert.game_id)?.status === "final";
+  const old = tonights.filter(isOld);
+  return [
+    alertList(tonights.filter((alert) => !isOld(alert))),
+    old.length && [h("h2", "From finished games"), alertList(old)],
+  ];
 }
 
 /** The game where the next possession matters most. One in a break is picked only if all the others are too. */
 function pick(live) {
   const worth = (game) => (game.leverage ?? 0) * (game.game_id === picked ? TAKEOVER : 1);
   const resting = (game) => Number(game.phase === "break");
-  return live.filter((game) => !game.stale && !game.held).sort((a, b) => resting(a) - resting(b) || worth(b) - worth(a))[0];
+  return live
+    .filter((game) => !game.stale && !game.held)
+    .sort((a, b) => resting(a) - resting(b) || worth(b) - worth(a))[0];
 }
 
 function cutTo(game) {
@@ -70,7 +84,11 @@ function cutTo(game) {
     h(
       "header.row",
       h("h2", "Cut to"),
-      h("span.why.muted", game.display.leverage && `The next possession matters ${game.display.leverage} as much as an average one`),
+      h(
+        "span.why.muted",
+        game.display.leverage &&
+          `The next possession matters ${game.display.leverage} as much as an average one`,
+      ),
       h("span.push", marks(board.marks(game))),
     ),
     faceoff(game, { nickname: true }),
@@ -91,8 +109,13 @@ function section(title, games) {
 function figures({ display, leverage, status }) {
   return h(
     "p.figures.row",
-    h("span", "Peak", SIDES.map((side) => [` ${display[side]} `, h("b", display[`${side}_peak`])])),
-    status === "live" && display.leverage &&
+    h(
+      "span",
+      "Peak",
+      SIDES.map((side) => [` ${display[side]} `, h("b", display[`${side}_peak`])]),
+    ),
+    status === "live" &&
+      display.leverage &&
       h(`span.push.${leverage >= HIGH_LEVERAGE ? "high" : ""}`, "Leverage ", h("b", display.leverage)),
   );
 }
