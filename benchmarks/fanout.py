@@ -10,6 +10,7 @@ import socket
 import struct
 import sys
 import tempfile
+import time
 from contextlib import ExitStack, aclosing
 from pathlib import Path
 from statistics import median
@@ -37,7 +38,7 @@ REQUESTS = {
 
 def cpu_s(process):
     """To the nanosecond, where the usual counters are in hundredths of a second."""
-    return int(Path(f"/proc/{process.pid}/schedstat").read_text().split()[0]) / 1e9
+    return time.clock_gettime(~process.pid << 3 | 2)  # Linux's clock_getcpuclockid.
 
 
 def listener(port, request, greeting):

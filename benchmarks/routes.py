@@ -16,6 +16,7 @@ import cyclopts
 from msgspec import json, msgpack
 from msgspec.structs import replace
 
+from benchmarks.fanout import cpu_s
 from tests.stack import stack_on, until
 from tests.system.deployment import deployment
 from tests.system.real_games import real_games
@@ -82,20 +83,21 @@ async def copy_into_the_past(stack, copies):
         await pipeline.execute()
 
 
-async def timed(session, path):
-    began = time.perf_counter()
+async def timed(session, server, path):
+    """Milliseconds by the wall and of the gateway's CPU, and the reply's kilobytes."""
+    wall, cpu = time.perf_counter(), cpu_s(server)
     async with session.get(path if path.startswith("/") else f"/api/v1/{path}") as response:
         body = await response.read()
-    return 1000 * (time.perf_counter() - began), len(body)
+    return 1000 * (time.perf_counter() - wall), 1000 * (cpu_s(server) - cpu), len(body) / 1000
 
 
-async def longest_wait(session, path):
-    """The slowest answer to /healthz during one request, which is what a live update would have waited."""
-    request, waits = asyncio.create_task(timed(session, path)), []
+async def first_request(session, server, path):
+    """Its CPU, and the most CPU that passed while /healthz waited, as a live update would have."""
+    request, waits = asyncio.create_task(timed(session, server, path)), []
     while not request.done():
-        waits.append((await timed(session, "/healthz"))[0])
-        await asyncio.sleep(0.002)
-    return request.result()[0], max(waits)
+        waits.append((await timed(session, server, "/healthz"))[1])
+        await asyncio.sleep(0.005)
+    return request.result()[1], max(waits)
 
 
 async def measure(games, stored):
@@ -106,25 +108,26 @@ async def measure(games, stored):
                 await stack.replay(game)
             await copy_into_the_past(stack, stored // len(games) - 1)
             up.services(url, names=("gateway",))
-            port = up.named("gateway")[0].port
+            [gateway] = up.named("gateway")
+            port, server = gateway.port, gateway.process
             until(lambda: socket.create_connection(("127.0.0.1", port))).close()
             details, figures = games[0].details, {}
             async with aiohttp.ClientSession(f"http://127.0.0.1:{port}", raise_for_status=True) as session:
-                await timed(session, "/readyz")
+                await timed(session, server, "/readyz")
                 for pattern in PATHS:
                     path = pattern.format(id=details.game_id, team=details.home, date=details.date)
-                    first, wait = await longest_wait(session, path)
-                    times, sizes = zip(*[await timed(session, path) for _ in range(REPEATS)], strict=True)
-                    figures[pattern] = first, median(times), wait, sizes[0] / 1000
+                    first = await first_request(session, server, path)
+                    later = [await timed(session, server, path) for _ in range(REPEATS)]
+                    figures[pattern] = *first, *map(median, zip(*later, strict=True))
             return figures
 
 
 def main(*, stored: int = 15_000):
     games = real_games(TONIGHT)
     few, many = (asyncio.run(measure(games, count)) for count in (TONIGHT, stored))
-    print("Milliseconds for the first request and for later ones, and the longest that another waited")
-    columns = "".join(f"{name:>8}" for name in ("first", "later", "waited", "kB"))
-    print(f"{'':44}{f'{TONIGHT} games':>32}{f'{stored:,} games':>32}\n{'':44}{columns}{columns}")
+    print("Milliseconds: the first request's CPU, the most that another waited for it, and later requests")
+    columns = "".join(f"{name:>8}" for name in ("first", "waited", "wall", "CPU", "kB"))
+    print(f"{'':44}{f'{TONIGHT} games':>40}{f'{stored:,} games':>40}\n{'':44}{columns}{columns}")
     for path in PATHS:
         print(f"{path:44}" + "".join(f"{figure:8.1f}" for figure in (*few[path], *many[path])))
 

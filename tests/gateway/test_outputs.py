@@ -16,8 +16,9 @@ from msgspec.structs import replace
 from tests.gateway.serving import begin, gateway_on, play
 from tests.gateway.test_delay import COLLAPSE
 from tests.mosquitto import mosquitto  # noqa: F401
+from tests.needs import command
 from tests.services.games import DETAILS, GAME, made_up, message
-from tests.stack import PATIENCE_S, eventually, free_port
+from tests.stack import PATIENCE_S, eventually, free_port, started
 from winprob.errors import InputError
 from winprob_services.bus import keys
 from winprob_services.bus.inputs import Control, Delete
@@ -240,3 +241,17 @@ async def test_mqtt_catches_up_when_the_broker_returns(stack, mosquitto, monkeyp
             subscriber_first.release()
             await eventually(lambda: held.get(f"games/{GAME}", {}).get("status") == "final")
             await eventually(lambda: {"collapse", "peaked_and_lost"} <= {alert["kind"] for alert in alerts})
+
+
+async def test_the_broker_flags_a_gateway_that_was_killed(stack, redis_url, mosquitto):  # noqa: F811
+    async def is_fresh():
+        await stack.settle()
+        return held.get("status", {}).get("stale") is False
+
+    arguments = command("gateway", "--port", 0, "--redis-url", redis_url, "--mqtt-out", mosquitto.url("tv"))
+    await stack.settle()
+    async with subscribed(mosquitto) as (held, _):
+        with started(arguments) as process:
+            await eventually(is_fresh)
+            process.kill()
+            await eventually(lambda: held["status"] == {"stale": True, "age_s": None})

@@ -133,6 +133,10 @@ async def test_streams_outlive_redis_and_notice_that_it_came_back_empty(tmp_path
                 async with stack_on(bus) as stack:
                     await stack.replay(made_up(2, "next"))
                 await stream.until_final("next")
+                async with gateway.sse("last_id=1") as resumed:  # An id from before means something else now.
+                    assert [game["game_id"] for game in (await resumed.next("snapshot")).data["games"]] == [
+                        "next"
+                    ]
 
 
 async def test_heartbeats_say_when_the_pipeline_is_stale(stack, gateway, clock, monkeypatch):

@@ -1,5 +1,7 @@
 """winprob gateway"""
 
+from functools import partial
+
 from winprob.models import DEFAULT_MODEL, load_model
 from winprob_services.bus.settings import BusSettings
 from winprob_services.gateway.settings import GatewaySettings
@@ -23,11 +25,11 @@ def gateway(
     from winprob_services.cli.alone import run_alone
     from winprob_services.gateway.receivers import receivers
     from winprob_services.gateway.service import serve
+    from winprob_services.ingest.routes import openapi
     from winprob_services.web.probes import new_registry
 
     receivers(settings)
     load_model(model)
-    registry = new_registry()
-    run_alone(
-        "gateway", bus, web, lambda bus, listener: serve(bus, settings, web, listener, registry, model=model)
-    )
+    # Deployed, one proxy serves both services, so the document describes ingest's routes too.
+    serving = partial(serve, registry=new_registry(), model=model, openapi=openapi())
+    run_alone("gateway", bus, web, lambda bus, listener: serving(bus, settings, web, listener))

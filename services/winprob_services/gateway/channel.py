@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from winprob.game.details import OPEN
 from winprob_services.bus import keys
 from winprob_services.bus.connection import BUS_ERRORS, RETRY_S
+from winprob_services.bus.limits import HISTORY_S
 from winprob_services.bus.updates import Update
 from winprob_services.gateway import events
 from winprob_services.gateway.audience import Audience, Event, Subscription
@@ -46,6 +47,7 @@ class Channel:
         self._alerts: dict[str, ShownAlert] = {}  # Oldest first.
         self._stale = vitals.stale(delay)
         self._hidden = vitals.hidden
+        self._gap_at = -math.inf
 
     async def run(self) -> None:
         await asyncio.gather(self._follow(), self._keep_tidy())
@@ -59,7 +61,7 @@ class Channel:
                 while True:
                     self._send(await reader.next())
             except Gap:
-                reader = None
+                reader, self._gap_at = None, time.time()
                 self._metrics.reloads.inc()
             except BUS_ERRORS:
                 await asyncio.sleep(RETRY_S)
@@ -105,7 +107,9 @@ class Channel:
 
     def is_unsettled(self) -> bool:
         """Whether a client that was away may have missed a snapshot that no update accounts for."""
-        return bool(self._stale or self._vitals.outages or (self.delay and self._hidden & self._games.keys()))
+        hidden_early = self.delay and self._hidden & self._games.keys()
+        after_gap = time.time() - self._gap_at < HISTORY_S
+        return bool(self._stale or self._vitals.outages or hidden_early or after_gap)
 
     def check_vitals(self) -> None:
         stale, hidden = self._vitals.stale(self.delay), self._vitals.hidden

@@ -76,6 +76,7 @@ async def _subscribed(
         first = await _catch_up(request, client, channel, subscription, wire, last_id)
         # Nothing is awaited between catching up and joining, so no update can fall between them.
         channel.audience.join(subscription, wire, client, first)
+        del first  # A snapshot is several times the size of all else that a client costs.
         with context.metrics.clients.track_inprogress():
             yield
     finally:
