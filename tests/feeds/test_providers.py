@@ -128,6 +128,18 @@ def test_a_capture_that_begins_in_mid_game_has_the_right_score_throughout(read):
     assert [state[2:4] for state in replay(game.plays)] == expected
 
 
+def test_a_null_is_a_field_left_out(read):
+    summary, push = write.espn_summary(scored(BASKET)), write.sportradar_push(scored(BASKET)[0])
+    summary["plays"][0]["type"]["text"] = summary["plays"][0]["shootingPlay"] = None
+    push["payload"]["event"]["qualifiers"] = push["payload"]["game"]["home"]["name"] = None
+    assert [read([document])[0].plays[0].points for document in (summary, push)] == [2, 2]
+
+
+def test_a_capture_saved_as_an_array_is_the_same_game(read):
+    messages = WRITERS["push"](scored(TIP, BASKET))
+    assert read([messages]) == read(messages)
+
+
 def test_a_broken_message_in_a_capture_is_named_and_the_rest_are_read(tmp_path):
     lines = [
         json.dumps(message) for message in WRITERS["push"](scored(TIP, play("other", None, 710), BASKET))

@@ -66,6 +66,11 @@ def test_a_clock_is_seconds_or_as_the_scoreboard_shows_it(clock, seconds):
         (READING | {"clock": "1:75"}, "seconds or M:SS"),
         (READING | {"clock": float("nan")}, "NaN and Infinity"),
         (READING | {"home_spread": float("inf")}, "NaN and Infinity"),
+        (READING | {"home_spread": "NaN"}, "home_spread"),
+        (READING | {"sequence": "inf"}, "sequence"),
+        (READING | {"ball": "NYK"}, "`ball` is one of home, away"),
+        (READING | {"date": "02/01/2027"}, "`date` is like 2027-01-02"),
+        (READING | {"home_score": 98.5}, "home_score"),
         (READING | {"home_score": -1}, "home_score"),
         (READING | {"away_score": None}, "both `home_score` and `away_score`"),
         (READING | {"text": "x" * 501}, "length <= 500"),
@@ -83,6 +88,10 @@ def test_a_clock_is_seconds_or_as_the_scoreboard_shows_it(clock, seconds):
 def test_what_is_impossible_is_refused_with_its_cause(body, cause):
     with pytest.raises(InputError, match=cause):
         changes(body)
+
+
+def test_a_number_may_be_in_quotes_or_have_a_point():
+    assert changes(SHOT | {"period": "1", "points": 2.0, "play_id": 1.0}) == changes(SHOT)
 
 
 def test_a_scoreboard_that_reports_ten_times_a_second_fits_in_one_game(tmp_path):
@@ -134,6 +143,7 @@ def test_a_time_is_a_number_or_a_date():
 @pytest.mark.parametrize(
     ("point", "fields", "cause"),
     [
+        ({"time": 1, "p_home": "nan"}, {}, "a fraction from 0 to 1"),
         ({"time": 1, "p_home": 55}, {}, "<= 1.0"),
         ({"time": "03/11/2026", "p_home": 0.5}, {}, "a date like 2026-11-03"),
         ({"p_home": 0.5}, {}, "needs `period` and `clock`, or in a series a `time`"),

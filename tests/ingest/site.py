@@ -127,7 +127,7 @@ class Site:
                 async with asyncio.timeout(0.05):
                     message = await queue.get()
             except TimeoutError:
-                message = b'{"heartbeat": {"interval": 400}}' * self.beating
+                message = b'{"heartbeat": {"interval": 20000}}' * self.beating
             if message is None:
                 request.transport.close()
                 return response

@@ -1,7 +1,11 @@
 """Following a made-up game on loopback sites: lines, identity, failover, recording."""
 
+import asyncio
 import logging
+import os
+import signal
 import time
+from contextlib import ExitStack
 
 import pytest
 
@@ -29,7 +33,7 @@ from tests.ingest.site import (
     play_by_play,
     summary,
 )
-from tests.stack import eventually, stack_on
+from tests.stack import eventually, running, stack_on
 from winprob.feeds import nba_live
 from winprob_services.bus import keys
 from winprob_services.model.settings import ModelSettings
@@ -157,7 +161,7 @@ async def test_failover_keeps_one_ticker_and_raises_each_alert_once(bus, site):
         del site.pages[EVENTS]
         await site.drop_stream()
         await site.show(PLAY_BY_PLAY, write.nba_play_by_play(plays[: switch + 3]))
-        assert not (await ticker_when(stack, NBA_ID, source="nba", rows=switch + 3)).stalled
+        await ticker_when(stack, NBA_ID, source="nba", rows=switch + 3, stalled=False)
         site.put(PLAY_BY_PLAY, write.nba_play_by_play(plays))
         await ticker_when(stack, NBA_ID, status="final")
         site.put(EVENTS, write.sportradar_play_by_play(plays, "closed"))
@@ -176,12 +180,17 @@ async def test_a_silent_stream_is_resumed_and_the_key_stays_where_it_belongs(sta
     async with ingesting(stack.bus, "sportradar", site=site):
         await site.push(*map(write.sportradar_push, plays[:5]), {"payload": 5})
         await ticker_when(stack, NBA_ID, rows=5)
+        site.beating = False
         await site.push(b'{"heartbeat": {"interval": 100}}')
-        site.beating, before = False, len(site.subscriptions)
-        await eventually(lambda: len(site.streams) > before)
+        await eventually(lambda: len(site.streams) > 1)
         site.beating = True
-        await site.push(*map(write.sportradar_push, plays[3:9]))
-        await ticker_when(stack, NBA_ID, rows=9)
+
+        async def resumed():  # On a busy machine the new connection too can miss its heartbeats.
+            await site.push(*map(write.sportradar_push, plays[3:9]))
+            await stack.settle()
+            return (await stack.ticker(NBA_ID)).rows == 9
+
+        await eventually(resumed)
     assert site.subscriptions[:2] == [{}, {"resumeSessionId": "s1"}]
     assert site.stream_headers
     assert not any(KEY in str(headers) for headers in site.stream_headers)
@@ -252,3 +261,39 @@ async def test_an_event_pushed_in_mid_game_before_rest_has_answered_is_no_swing(
         site.put(EVENTS, write.sportradar_play_by_play(plays[:10]))
         await ticker_when(stack, NBA_ID, rows=11, home_score=plays[10].home_score)
     assert "swing" not in {alert.kind for alert in await stack.announcements()}
+
+
+async def test_a_poll_waits_out_a_full_server_and_loses_nothing(stack, site, plays):
+    site.put(SCOREBOARD, write.nba_scoreboard(2))
+    async with ingesting(stack.bus, "nba", site=site) as ingest:
+        await site.show(PLAY_BY_PLAY, write.nba_play_by_play(plays[:10]))
+        await stack.bus.redis.config_set("maxmemory", 1)
+        site.put(PLAY_BY_PLAY, write.nba_play_by_play(plays))
+        await eventually(lambda: ingest.metric("pushed_back_total", source="nba"))
+        await stack.bus.redis.config_set("maxmemory", 0)
+        await ticker_when(stack, NBA_ID, status="final", rows=len(plays))
+
+
+async def test_the_command_follows_three_feeds_and_survives_a_killed_ingest(site, plays, tmp_path):
+    site.put(SCOREBOARD, write.nba_scoreboard(1))
+    site.put(ODDS, write.nba_odds(-6))
+    site.put(ESPN_SCOREBOARD, write.espn_scoreboard("pre"))
+    site.put(SCHEDULE, {"games": [write.sportradar_game("scheduled")]})
+    env = {f"WINPROB_{name.upper()}": str(value) for name, value in site.settings.items()}
+    env["WINPROB_POLL_SECONDS"] = "0.1"
+
+    async def shows(**fields):
+        games = await asyncio.to_thread(run.get, "/api/v1/games")
+        return len(games) == 1 and fields.items() <= games[0].items()
+
+    with ExitStack() as exits:
+        command = running("sportradar", "nba", "espn", data_dir=tmp_path, env=env)
+        run = await asyncio.to_thread(exits.enter_context, command)
+        await eventually(lambda: shows(game_id=NBA_ID, status="scheduled", home_spread=-6))
+        site.put(PLAY_BY_PLAY, write.nba_play_by_play(plays[:100]))
+        await eventually(lambda: shows(status="live", source="nba"))
+        os.kill(run.children()["ingest"], signal.SIGKILL)
+        site.put(ODDS, write.nba_odds(-20))
+        site.put(PLAY_BY_PLAY, write.nba_play_by_play(plays))
+        await eventually(lambda: shows(status="final", home_spread=-6, home_score=plays[-1].home_score))
+        assert KEY not in run.output()

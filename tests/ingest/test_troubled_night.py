@@ -130,9 +130,15 @@ async def test_a_troubled_night_ends_with_the_timeline_of_a_clean_one(stack, sit
         await stack.settle()
         return essentials(await stack.rows(game_id))
 
+    async def show(rows, is_right, deleted=()):
+        async def aired():
+            return is_right(await on_air())
+
+        await site.show(path, feed.document(rows, deleted))
+        await eventually(aired)
+
     async def grow(count):
-        await site.show(path, feed.document(rows[:count]))
-        assert await on_air() == essentials(clean[:count])
+        await show(rows[:count], lambda aired: aired == essentials(clean[:count]))
 
     async with ingesting(stack.bus, feed.source, site=site, feed_timeout=1, poll_seconds=0.004) as ingest:
         await grow(40)
@@ -169,8 +175,8 @@ async def test_a_troubled_night_ends_with_the_timeline_of_a_clean_one(stack, sit
         score = feed.score_fields[plays[two].team]
         wrong = [row | {score: int(row[score]) + 1} for row in rows[two : two + 10]]
         wrong[0] = feed.revised(feed.as_three(wrong[0]), "2001-01-01T00:00:00Z")
-        await site.show(path, feed.document(rows[:two] + wrong))
-        assert sum((await on_air())[-1][2:4]) == sum(essentials(clean)[two + 9][2:4]) + 1
+        points = clean[two + 9].home_score + clean[two + 9].away_score
+        await show(rows[:two] + wrong, lambda aired: sum(aired[-1][2:4]) == points + 1)
         await grow(two + 10)
         await site.trouble(path, answer(body=feed.document(rows[:two] + wrong)))
         assert await on_air() == essentials(clean[: two + 10])
@@ -178,25 +184,21 @@ async def test_a_troubled_night_ends_with_the_timeline_of_a_clean_one(stack, sit
         # A play is entered by mistake and deleted, and another is entered late.
         miss = feed.first_after(250, ("shot", 0))
         mistake = rows[miss] | {feed.id_field: type(rows[miss][feed.id_field])(9999)}
-        await site.show(path, feed.document([*rows[:miss], mistake, *rows[miss : miss + 5]]))
-        assert len(await on_air()) == miss + 6
+        await show([*rows[:miss], mistake, *rows[miss : miss + 5]], lambda aired: len(aired) == miss + 6)
         late = feed.first_after(300, ("turnover", 0))
-        await site.show(path, feed.document(rows[:late] + rows[late + 1 : late + 20], ["9999"]))
-        assert len(await on_air()) == late + 19
+        await show(rows[:late] + rows[late + 1 : late + 20], lambda aired: len(aired) == late + 19, ["9999"])
         await grow(late + 20)
 
         # The game ends with one play at the wrong time, which is corrected afterwards.
         clocks = {name: rows[400][name] for name in ("clock", "clock_decimal") if name in rows[400]}
         moved = feed.first_after(404, ("shot", 0))
-        await site.show(path, feed.document([*rows[:moved], rows[moved] | clocks, *rows[moved + 1 :]]))
+        before, after = rows[:moved], rows[moved + 1 :]
+        await show([*before, rows[moved] | clocks, *after], lambda aired: len(aired) == len(clean))
         assert await on_air() != essentials(clean)
         assert (await stack.ticker(game_id)).status == "final"
-        site.put(path, feed.document([*rows[:moved], feed.revised(rows[moved], LATER), *rows[moved + 1 :]]))
-
-        async def corrected():
-            return await on_air() == essentials(clean)
-
-        await eventually(corrected)
+        await show(
+            [*before, feed.revised(rows[moved], LATER), *after], lambda aired: aired == essentials(clean)
+        )
 
     ticker = await stack.ticker(game_id)
     assert ticker.max_p_home == pytest.approx(max(ticker.p_home, *(row.p_home for row in clean)), abs=1e-5)

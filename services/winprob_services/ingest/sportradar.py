@@ -68,10 +68,7 @@ class Sportradar(Feed):
         # The stream's status never changes, so only REST's is believed.
         game = self.games.get(update.uuid) or await self.enter(update.uuid, update.details)
         events = self._events.setdefault(update.uuid, Events())
-        update = events.take_pushed(update)
-        # Joining in mid-game ahead of REST, the leap from the pre-game number is no swing.
-        joining = game.last_play is None and any(play.home_score is not None for play in update.plays)
-        return await self._send(game, update, quiet=joining)
+        return await self._send(game, events.take_pushed(update))
 
     async def take_game(self, key: str, document: Any) -> Play | None:
         """Not as a snapshot, which would delete what the stream has sent since."""
@@ -83,7 +80,7 @@ class Sportradar(Feed):
         found_over = game.last_play is None and game.details.status == "final"
         return await self._send(game, update, quiet=found_over)
 
-    async def _send(self, game: Followed, update: sportradar.Update, quiet: bool) -> Play | None:
+    async def _send(self, game: Followed, update: sportradar.Update, quiet: bool = False) -> Play | None:
         outlet = replace(self.outlet, quiet=True) if quiet else self.outlet
         plays = self._events[game.key].plays
         game_id = await self.note_plays(game, plays) if plays else game.game_id or update.details.game_id

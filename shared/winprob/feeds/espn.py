@@ -9,9 +9,9 @@ from msgspec import Struct
 
 from winprob.errors import InputError
 from winprob.feeds import nba
-from winprob.feeds.documents import OnError, shaped, translate_all
+from winprob.feeds.documents import OnError, translate_all
 from winprob.feeds.lines import Line, line_of
-from winprob.feeds.listings import called_off, has_an_nba_team, listing, timestamp
+from winprob.feeds.listings import called_off, has_an_nba_team, listing, stated, timestamp
 from winprob.game import rules
 from winprob.game.details import Details, SeasonType, Status
 from winprob.game.plays import MAX_TEXT, Kind, Play, Side
@@ -149,22 +149,22 @@ class Summary(NamedTuple):
 
 def read_scoreboard(document: Any, on_error: OnError) -> list[Details]:
     """A game that cannot be read goes to `on_error`, and spares the others."""
-    scoreboard = shaped(document, _Scoreboard)
+    scoreboard = stated(document, _Scoreboard)
     for league in scoreboard.leagues:
         _check_league(league, "the scoreboard")
     listed = []
     for number, entry in enumerate(scoreboard.events, 1):
         try:
-            listed.append(_details(shaped(entry, _Event)))
+            listed.append(_details(stated(entry, _Event)))
         except InputError as error:
             on_error(InputError(f"entry {number} of the scoreboard: {error}"))
     return list(filter(has_an_nba_team, listed))
 
 
 def read_summary(document: Any) -> Summary:
-    event = shaped(document, _Header).header
+    event = stated(document, _Header).header
     details = _details(event)
-    summary = shaped(document, _Summary)
+    summary = stated(document, _Summary)
     sides = {side.team.id: side.home_away for side in event.competitions[0].competitors}
     plays = translate_all(
         summary.plays or [], lambda row: _translate(row, sides), lambda row: f"game {event.id}, play {row.id}"
@@ -203,7 +203,7 @@ def _line(picks: list[Any]) -> Line:
     """The first book's that has one. A line that cannot be read must not cost the plays."""
     for entry in picks:
         with suppress(InputError):
-            pick, p_home = shaped(entry, _Pick), None
+            pick, p_home = stated(entry, _Pick), None
             home, away = (odds and odds.money_line for odds in (pick.home_team_odds, pick.away_team_odds))
             with suppress(InputError):
                 p_home = moneyline_probability(home or 0, away or 0)

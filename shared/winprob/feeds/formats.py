@@ -115,7 +115,7 @@ JSON_FORMATS = (
     ),
     JsonFormat(
         "Sportradar push",
-        lambda json: has(json, "heartbeat") or has(json, "payload", "game"),
+        lambda json: any(has(json, *at, key) for at in ((), (0,)) for key in ("heartbeat", "payload")),
         lambda file: sportradar_stream.read_capture(file.content, file.report),
         is_stream=True,
     ),

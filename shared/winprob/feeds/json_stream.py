@@ -49,7 +49,7 @@ def objects_by_line(content: bytes) -> Iterator[tuple[int, bytes]]:
             yield began, splitter.unfinished
             splitter = Splitter()
         began = began if splitter.unfinished else number
-        if not splitter.unfinished and b"{" not in line and line.strip():
+        if not splitter.unfinished and b"{" not in line and line.strip(b"[], \t\r\n"):
             yield number, line
         for found in splitter.feed(line):
             yield began, found

@@ -2,13 +2,35 @@
 
 import datetime
 import re
+from typing import TypeVar
 
 import msgspec
 
+from winprob.errors import InputError
 from winprob.feeds import nba
 from winprob.feeds.documents import shaped
 from winprob.game.details import Details, SeasonType, Status
 from winprob.game.teams import find_team
+
+T = TypeVar("T")
+
+_DEEPEST = 8
+
+
+def stated(value: object, shape: type[T]) -> T:
+    """As `shaped`, with a null taken for a field left out, so that one cannot stop a live game."""
+    try:
+        return shaped(value, shape)
+    except InputError:
+        return shaped(_without_nulls(value, _DEEPEST), shape)
+
+
+def _without_nulls(value: object, depth: int) -> object:
+    if depth and isinstance(value, dict):
+        return {key: _without_nulls(each, depth - 1) for key, each in value.items() if each is not None}
+    if depth and isinstance(value, list):
+        return [_without_nulls(each, depth - 1) for each in value if each is not None]
+    return value
 
 
 def listing(
@@ -32,10 +54,10 @@ def called_off(words: str) -> Status | None:
     return "abandoned" if re.search("cancel|suspended|forfeit|unnecessary", words, re.IGNORECASE) else None
 
 
-def timestamp(stated: str | None) -> float | None:
+def timestamp(written: str | None) -> float | None:
     """Seconds since 1970, or None for what is not a time with a zone."""
     try:
-        time = datetime.datetime.fromisoformat(stated or "")
+        time = datetime.datetime.fromisoformat(written or "")
     except ValueError:
         return None
     return time.timestamp() if time.tzinfo and 1970 < time.year < 2200 else None

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 from msgspec import Struct
 
-from winprob.feeds.documents import shaped
 from winprob.feeds.lines import Line, line_of
+from winprob.feeds.listings import stated
 
 
 class _Outcome(Struct):
@@ -43,7 +43,7 @@ class Odds(NamedTuple):
 
 def read_odds(document: Any) -> dict[str, Odds]:
     """By game id, the median across books. A book that is listed for several countries counts once."""
-    games = shaped({"games": document} if isinstance(document, list) else document, _Document).games
+    games = stated({"games": document} if isinstance(document, list) else document, _Document).games
     return {game.game_id: Odds(_line(game, ""), _line(game, "opening_")) for game in games}
 
 

@@ -6,8 +6,8 @@ from msgspec import Struct, field
 
 from winprob.errors import InputError
 from winprob.feeds import nba
-from winprob.feeds.documents import OnError, shaped
-from winprob.feeds.listings import called_off, has_an_nba_team, listing
+from winprob.feeds.documents import OnError
+from winprob.feeds.listings import called_off, has_an_nba_team, listing, stated
 from winprob.game.details import Details, Status
 from winprob.game.teams import tricode
 
@@ -43,9 +43,9 @@ class _Document(Struct):
 def read_scoreboard(document: Any, on_error: OnError) -> list[Details]:
     """A game that cannot be read goes to `on_error`, and spares the others."""
     listed = []
-    for number, entry in enumerate(shaped(document, _Document).scoreboard.games, 1):
+    for number, entry in enumerate(stated(document, _Document).scoreboard.games, 1):
         try:
-            listed.append(_details(shaped(entry, _Game)))
+            listed.append(_details(stated(entry, _Game)))
         except InputError as error:
             on_error(InputError(f"entry {number} of the scoreboard: {error}"))
     return list(filter(has_an_nba_team, listed))

@@ -5,7 +5,7 @@ import math
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Annotated, Generic, TypeVar
+from typing import Annotated, Generic, TypeVar, get_args
 
 import msgspec
 from msgspec import Meta, Struct
@@ -37,6 +37,13 @@ Serial = Annotated[int, Meta(ge=0, le=10**18)]
 
 _CLOCK = re.compile(r"(?:([0-9]{1,2}):(?=[0-5][0-9](?:\.|$)))?([0-9]{1,3}(?:\.[0-9]+)?)")
 _NOT_A_NUMBER = re.compile(rb'": ?-?(NaN|Infinity)')
+_CHOICES = {"kind": Kind, "team": Side, "ball": Side, "foul": Foul}
+_CHOICES |= {"season_type": SeasonType, "origin": Origin, "status": Status}
+_EXPECTED = {name: f"one of {', '.join(get_args(choices))}" for name, choices in _CHOICES.items()} | {
+    "date": "like 2027-01-02",
+    "game_id": "text in quotes, of letters, digits and _.:-",
+    "p_home": "a fraction from 0 to 1",
+}
 _ONCE_A_PERIOD = ("period_start", "period_end", "game_end")
 _LAST_MINUTE_S = 60
 
@@ -100,11 +107,11 @@ class Changes:
 
 
 class Batch(Generic[T]):
-    """Decodes one object, an array of them, or one on each line."""
+    """Decodes one object, an array of them, or one on each line. A number may be in quotes."""
 
     def __init__(self, item: type[T]) -> None:
-        self._array = msgspec.json.Decoder(list[item]).decode  # type: ignore[valid-type]
-        self._lines = msgspec.json.Decoder(item).decode_lines
+        self._array = msgspec.json.Decoder(list[item], strict=False).decode  # type: ignore[valid-type]
+        self._lines = msgspec.json.Decoder(item, strict=False).decode_lines
 
     def __call__(self, body: bytes) -> list[T]:
         try:
@@ -113,14 +120,22 @@ class Batch(Generic[T]):
         except UnicodeDecodeError:
             raise InputError("the JSON is not in UTF-8") from None
         except msgspec.DecodeError as error:
-            hint = "; NaN and Infinity are not numbers" if _NOT_A_NUMBER.search(body) else ""
-            raise InputError(str(error)[:300] + hint) from None
+            raise InputError(explained(error, body)) from None
         if not text:
             raise InputError("the message is empty")
         return items
 
 
 decode_messages = Batch(Message)
+
+
+def explained(error: Exception, body: bytes) -> str:
+    """The decoder's message, with what it leaves unsaid."""
+    message = str(error)
+    if "malformed" in message and _NOT_A_NUMBER.search(body):
+        return f"{message}; NaN and Infinity are not numbers"
+    name = message.rpartition(".")[2].removesuffix("`")
+    return message[:300] + (f"; `{name}` is {_EXPECTED[name]}" if name in _EXPECTED else "")
 
 
 def changes_of(messages: Iterable[Message]) -> list[Changes]:

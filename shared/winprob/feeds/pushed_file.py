@@ -14,7 +14,7 @@ from winprob.game.details import Details, Game
 from winprob.game.playlist import PlayList
 from winprob.game.plays import MAX_PLAYS, Play
 
-_DECODE = msgspec.json.Decoder(pushed.Message).decode
+_DECODE = msgspec.json.Decoder(pushed.Message, strict=False).decode
 _GAME_ID = re.compile(rb'"game_id"\s*:\s*"([^"]{1,100})"')
 
 
@@ -38,7 +38,7 @@ def read_games(content: bytes, on_error: OnError) -> Iterator[Game]:
         except ValueError as error:
             named = _GAME_ID.search(text)
             if (game_id := named[1].decode(errors="replace") if named else "") not in refused:
-                on_error(InputError(f"{place}: {str(error)[:300]}"))
+                on_error(InputError(f"{place}: {pushed.explained(error, text)}"))
             refused.add(game_id)
     for game_id, changes in games.items():
         try:
@@ -54,7 +54,7 @@ def _messages(content: bytes) -> Iterator[tuple[str, bytes]]:
     try:
         entries = msgspec.json.decode(content, type=list[msgspec.Raw])
     except msgspec.DecodeError as error:
-        raise InputError(str(error)) from None
+        raise InputError(pushed.explained(error, content)) from None
     return ((f"entry {number}", bytes(text)) for number, text in enumerate(entries, 1))
 
 

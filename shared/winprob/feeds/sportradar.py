@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from winprob.errors import InputError
 from winprob.feeds import nba
 from winprob.feeds.documents import OnError, shaped
-from winprob.feeds.listings import called_off, has_an_nba_team, listing, timestamp
+from winprob.feeds.listings import called_off, has_an_nba_team, listing, stated, timestamp
 from winprob.game import rules
 from winprob.game.details import Details, GameId, Status
 from winprob.game.plays import MAX_PLAYS, MAX_TEXT, Kind, Name, Play, Score, Side
@@ -130,9 +130,9 @@ class Update(NamedTuple):
 def read_schedule(document: Any, on_error: OnError) -> dict[str, Details]:
     """By Sportradar's id. A game that cannot be read goes to `on_error`, and spares the others."""
     listed = {}
-    for number, entry in enumerate(shaped(document, _Schedule).games, 1):
+    for number, entry in enumerate(stated(document, _Schedule).games, 1):
         try:
-            game = shaped(entry, _Game)
+            game = stated(entry, _Game)
             listed[game.id] = _details(game)
         except InputError as error:
             on_error(InputError(f"entry {number} of the schedule: {error}"))
@@ -144,22 +144,22 @@ def read_play_by_play(document: Any) -> Update:
 
     So it equals the same play from the stream, and a pushed correction changes every later score.
     """
-    game = shaped(document, _Game)
+    game = stated(document, _Game)
     details = _details(game)
     if sum(len(period.events) for period in game.periods) > MAX_PLAYS:
         raise InputError(f"game {game.id} has more than the {MAX_PLAYS:,} plays that a game may have")
-    stated: list[tuple[Play, tuple[int | None, int | None]]] = []
+    scored: list[tuple[Play, tuple[int | None, int | None]]] = []
     for period in game.periods:
         for number, entry in enumerate(period.events, 1):
             try:
-                event = shaped(entry, _Event)
-                stated.append((_play(event, period, game), (event.home_points, event.away_points)))
+                event = stated(entry, _Event)
+                scored.append((_play(event, period, game), (event.home_points, event.away_points)))
             except InputError as error:
                 raise InputError(
                     f"game {game.id}, period {period.sequence}, event {number}: {error}"
                 ) from None
     plays, home, away = [], 0, 0
-    for play, score in stated:
+    for play, score in scored:
         home, away = home + points_for("home", play), away + points_for("away", play)
         plays.append(
             play if score == (home, away) else replace(play, home_score=score[0], away_score=score[1])
@@ -172,7 +172,7 @@ def read_push(document: Any) -> Update | None:
     """None for a heartbeat. The play carries the game's score when it was sent, which may be later."""
     if isinstance(document, dict) and "heartbeat" in document:
         return None
-    message = shaped(document, _Push)
+    message = stated(document, _Push)
     game, event, metadata = message.payload.game, message.payload.event, message.metadata or _Metadata()
     if metadata.league.lower() != rules.LEAGUE:
         raise InputError(f"game {game.id} is from the {metadata.league}, and only NBA games can be scored")
