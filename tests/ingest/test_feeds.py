@@ -118,7 +118,7 @@ async def test_a_game_or_a_feed_that_hangs_holds_up_no_other(stack, site, plays)
         site.troubles[path].append(hang)
     async with ingesting(stack.bus, "sportradar", "espn", "nba", site=site, feed_timeout=600):
         await ticker_when(stack, NBA_ID, status="final")
-    assert "entry 2 of the scoreboard" in (await stack.rejected())[0]
+    assert "entry 2 of the schedule" in (await stack.rejected())[0]
 
 
 async def test_espn_lets_the_nba_name_the_game_and_is_shown_beside_us(stack, site, plays):

@@ -5,13 +5,10 @@ import datetime
 from collections.abc import Mapping
 from typing import Any, ClassVar
 
-from msgspec.structs import replace
-
 from winprob.errors import InputError
 from winprob.feeds import nba_live, nba_odds, nba_scoreboard
 from winprob.feeds.documents import OnError
 from winprob.feeds.formats import has
-from winprob.feeds.listings import timestamp
 from winprob.game.details import Details
 from winprob.game.plays import Play
 from winprob_services.bus.inputs import Snapshot
@@ -60,11 +57,6 @@ class Nba(Feed):
         game = self.games.get(key) or await self.enter(key, details)
         if not plays:
             return None
-        # With their times of editing, a stale copy cannot undo a correction.
-        edited = {
-            str(row["actionNumber"]): timestamp(str(row.get("edited"))) for row in document["game"]["actions"]
-        }
-        plays = [replace(play, revision=edited.get(play.play_id)) for play in plays]
         await self.outlet.send([Snapshot(*self.outlet.stamp(await self.note_plays(game, plays)), plays)])
         return plays[-1]
 

@@ -11,7 +11,7 @@ from winprob.errors import InputError
 from winprob.feeds import nba
 from winprob.feeds.documents import OnError, translate_all
 from winprob.feeds.lines import Line, line_of
-from winprob.feeds.listings import called_off, has_an_nba_team, listing, stated, timestamp
+from winprob.feeds.listings import called_off, each_entry, has_an_nba_team, listing, stated
 from winprob.game import rules
 from winprob.game.details import Details, SeasonType, Status
 from winprob.game.plays import MAX_TEXT, Kind, Play, Side
@@ -148,17 +148,10 @@ class Summary(NamedTuple):
 
 
 def read_scoreboard(document: Any, on_error: OnError) -> list[Details]:
-    """A game that cannot be read goes to `on_error`, and spares the others."""
     scoreboard = stated(document, _Scoreboard)
     for league in scoreboard.leagues:
         _check_league(league, "the scoreboard")
-    listed = []
-    for number, entry in enumerate(scoreboard.events, 1):
-        try:
-            listed.append(_details(stated(entry, _Event)))
-        except InputError as error:
-            on_error(InputError(f"entry {number} of the scoreboard: {error}"))
-    return list(filter(has_an_nba_team, listed))
+    return list(filter(has_an_nba_team, each_entry(scoreboard.events, _Event, _details, on_error)))
 
 
 def read_summary(document: Any) -> Summary:
@@ -233,7 +226,7 @@ def _translate(row: _Play, sides: dict[str, Side]) -> dict[str, Any]:
         "team": sides.get(row.team.id) if row.team else None,
         "player": (named[1] or named[2])[:100] if named else None,
         "text": text,
-        "time": timestamp(row.wallclock),
+        "time": nba.timestamp(row.wallclock),
     }
     # A row that scored nothing often keeps the score from before a correction.
     if row.scoring_play or kind in ("period_end", "game_end"):

@@ -1,18 +1,19 @@
 """What the providers' schedules and games have in common."""
 
-import datetime
 import re
+from collections.abc import Callable, Iterator
 from typing import TypeVar
 
 import msgspec
 
 from winprob.errors import InputError
 from winprob.feeds import nba
-from winprob.feeds.documents import shaped
+from winprob.feeds.documents import OnError, shaped
 from winprob.game.details import Details, SeasonType, Status
 from winprob.game.teams import find_team
 
 T = TypeVar("T")
+Read = TypeVar("Read")
 
 _DEEPEST = 8
 
@@ -37,7 +38,7 @@ def listing(
     game_id: str, home: str, away: str, tip_off: str | None, season_type: SeasonType | None, status: Status
 ) -> Details:
     """A game's details, within their bounds."""
-    time = timestamp(tip_off)
+    time = nba.timestamp(tip_off)
     date = nba.league_date(time) if time else None
     details = Details(game_id, home, away, date, time, season_type=season_type, status=status)
     return shaped(msgspec.structs.asdict(details), Details)
@@ -54,10 +55,12 @@ def called_off(words: str) -> Status | None:
     return "abandoned" if re.search("cancel|suspended|forfeit|unnecessary", words, re.IGNORECASE) else None
 
 
-def timestamp(written: str | None) -> float | None:
-    """Seconds since 1970, or None for what is not a time with a zone."""
-    try:
-        time = datetime.datetime.fromisoformat(written or "")
-    except ValueError:
-        return None
-    return time.timestamp() if time.tzinfo and 1970 < time.year < 2200 else None
+def each_entry(
+    entries: list[object], shape: type[T], read: Callable[[T], Read], on_error: OnError
+) -> Iterator[Read]:
+    """A schedule's games. One that cannot be read goes to `on_error`, and spares the others."""
+    for number, entry in enumerate(entries, 1):
+        try:
+            yield read(stated(entry, shape))
+        except InputError as error:
+            on_error(InputError(f"entry {number} of the schedule: {error}"))

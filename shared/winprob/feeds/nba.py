@@ -98,3 +98,12 @@ def stated_score(stated: int | str | None) -> int | None:
         return None if stated is None or stated == "" else int(stated)
     except ValueError:
         raise InputError(f"a score is {str(stated)[:30]!r}, which is not a whole number") from None
+
+
+def timestamp(written: str | None) -> float | None:
+    """Seconds since 1970, or None for what is not a time with a zone."""
+    try:
+        time = datetime.datetime.fromisoformat(written or "")
+    except ValueError:
+        return None
+    return time.timestamp() if time.tzinfo and 1970 < time.year < 2200 else None

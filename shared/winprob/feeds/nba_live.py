@@ -135,14 +135,6 @@ def _sides(actions: list[_Action], details: Details | None) -> dict[int | None, 
     return {team_id: "home" if (team_id == surest) == (votes[surest] > 0) else "away" for team_id in votes}
 
 
-def _time(stated: str | None) -> float | None:
-    try:
-        time = datetime.datetime.fromisoformat(stated or "")
-    except ValueError:
-        return None
-    return time.timestamp() if time.tzinfo and 1970 < time.year < 2200 else None
-
-
 def _translate(action: _Action, sides: dict[int | None, Side]) -> dict[str, Any]:
     action_type, sub_type = (action.action_type or "").lower(), action.sub_type or ""
     kind = KINDS.get(action_type) or KINDS.get(action_type + sub_type.lower(), "other")
@@ -156,8 +148,8 @@ def _translate(action: _Action, sides: dict[int | None, Side]) -> dict[str, Any]
         "away_score": nba.stated_score(action.score_away),
         "player": (action.player_name_i or "")[:100] or None,
         "text": (action.description or "")[:MAX_TEXT],
-        "time": _time(action.time_actual),
-        "revision": _time(action.edited),
+        "time": nba.timestamp(action.time_actual),
+        "revision": nba.timestamp(action.edited),
     }
     if value := VALUES.get(action_type):
         play["value"] = value

@@ -4,10 +4,9 @@ from typing import Any
 
 from msgspec import Struct, field
 
-from winprob.errors import InputError
 from winprob.feeds import nba
 from winprob.feeds.documents import OnError
-from winprob.feeds.listings import called_off, has_an_nba_team, listing, stated
+from winprob.feeds.listings import called_off, each_entry, has_an_nba_team, listing, stated
 from winprob.game.details import Details, Status
 from winprob.game.teams import tricode
 
@@ -41,14 +40,8 @@ class _Document(Struct):
 
 
 def read_scoreboard(document: Any, on_error: OnError) -> list[Details]:
-    """A game that cannot be read goes to `on_error`, and spares the others."""
-    listed = []
-    for number, entry in enumerate(stated(document, _Document).scoreboard.games, 1):
-        try:
-            listed.append(_details(stated(entry, _Game)))
-        except InputError as error:
-            on_error(InputError(f"entry {number} of the scoreboard: {error}"))
-    return list(filter(has_an_nba_team, listed))
+    games = stated(document, _Document).scoreboard.games
+    return list(filter(has_an_nba_team, each_entry(games, _Game, _details, on_error)))
 
 
 def _details(game: _Game) -> Details:

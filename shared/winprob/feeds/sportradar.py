@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from winprob.errors import InputError
 from winprob.feeds import nba
 from winprob.feeds.documents import OnError, shaped
-from winprob.feeds.listings import called_off, has_an_nba_team, listing, stated, timestamp
+from winprob.feeds.listings import called_off, each_entry, has_an_nba_team, listing, stated
 from winprob.game import rules
 from winprob.game.details import Details, GameId, Status
 from winprob.game.plays import MAX_PLAYS, MAX_TEXT, Kind, Name, Play, Score, Side
@@ -34,7 +34,6 @@ KINDS: dict[str, Kind] = {
     "endperiod": "period_end",
 }
 VALUES = {"freethrow": 1, "twopoint": 2, "threepoint": 3}
-AWARDS = {"1freethrow": 1, "2freethrow": 2, "3freethrow": 3}
 
 _NUMBERS = 4096  # Events that share a sequence go by their number.
 
@@ -128,15 +127,9 @@ class Update(NamedTuple):
 
 
 def read_schedule(document: Any, on_error: OnError) -> dict[str, Details]:
-    """By Sportradar's id. A game that cannot be read goes to `on_error`, and spares the others."""
-    listed = {}
-    for number, entry in enumerate(stated(document, _Schedule).games, 1):
-        try:
-            game = stated(entry, _Game)
-            listed[game.id] = _details(game)
-        except InputError as error:
-            on_error(InputError(f"entry {number} of the schedule: {error}"))
-    return listed
+    """By Sportradar's id."""
+    games = stated(document, _Schedule).games
+    return dict(each_entry(games, _Game, lambda game: (game.id, _details(game)), on_error))
 
 
 def read_play_by_play(document: Any) -> Update:
@@ -178,7 +171,7 @@ def read_push(document: Any) -> Update | None:
         raise InputError(f"game {game.id} is from the {metadata.league}, and only NBA games can be scored")
     details = _details(game)
     if event.deleted or metadata.operation == "delete":
-        return Update(game.id, details, [], [event.id], timestamp(event.deleted))
+        return Update(game.id, details, [], [event.id], nba.timestamp(event.deleted))
     if event.period is None:
         raise InputError(f"event {event.id} has no period")
     play = replace(_play(event, event.period, game), home_score=game.home.points, away_score=game.away.points)
@@ -218,8 +211,8 @@ def _play(event: _Event, period: _Period, game: _Game) -> Play:
         "team": holder if kind == "jump_ball" else actor,
         "player": next((player.full_name[:100] or None for player in named if player), None),
         "text": event.description[:MAX_TEXT],
-        "time": timestamp(event.wall_clock),
-        "revision": timestamp(event.updated),
+        "time": nba.timestamp(event.wall_clock),
+        "revision": nba.timestamp(event.updated),
     }
     if event.sequence is not None:
         play["sequence"] = event.sequence + event.number % _NUMBERS / _NUMBERS
@@ -235,7 +228,7 @@ def _play(event: _Event, period: _Period, game: _Game) -> Play:
         detail = re.search(r" foul \((?![^)]*draws)([^)]{1,40})\)", event.description)
         words = f"{name.replace('three', '3')} {detail[1] if detail else ''}"
         play["foul"] = nba.named_foul(words) or "personal"
-        play["attempts"] = max((AWARDS.get(word.qualifier, 0) for word in event.qualifiers), default=0)
+        play["attempts"] = nba.awarded(" ".join(word.qualifier for word in event.qualifiers))
     elif kind == "turnover":
         play["stolen"] = "steal" in statistics
     elif kind == "period_start":
