@@ -142,7 +142,6 @@ def state_of(situation: Situation) -> State:
         home_fouls_to_give=home_to_give,
         away_fouls_to_give=away_to_give,
         tip_winner=SIGNS[situation.tip_winner],
-        tenths=clock % 1 > 0,
     )
 
 

@@ -193,7 +193,6 @@ def test_a_period_start_logged_late_does_not_rewind_the_clock():
 def test_a_scoreboard_reading_is_live():
     state = after(missed("home"), reading(50, 48, period=3, clock=61.5, ball="away"))
     assert state[:6] == (3, 61.5, 50, 48, LIVE, AWAY)
-    assert state.tenths
     assert ball(after(reading(50, 48, period=4, clock=0))) == (LIVE, NEITHER)
 
 

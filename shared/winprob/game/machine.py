@@ -84,7 +84,6 @@ def _move_clock(game: Draft, play: Play) -> None:
             if game.phase == FREE_THROWS and play.kind != "free_throw":
                 give_ball(game, NEITHER)
         game.clock = play.clock
-        game.tenths = game.tenths or play.clock % 1 > 0
     if play.clock <= rules.LATE_S:
         game.home_fouls_to_give = min(game.home_fouls_to_give, rules.LATE_FOULS_TO_GIVE)
         game.away_fouls_to_give = min(game.away_fouls_to_give, rules.LATE_FOULS_TO_GIVE)

@@ -44,7 +44,6 @@ class State(NamedTuple):
     away_fouls_to_give: int = FOULS_TO_GIVE
     tip_winner: int = NEITHER  # Starts period 4; the other side starts 2 and 3.
     gained: int = INBOUND  # How the side with the ball came by it.
-    tenths: bool = False  # The source has shown tenths of a second, so its 0:00 hides nothing.
 
     # The machine's own memory, which no model reads.
     home_counted: int = 0  # The sum of the plays' points, before the feed's stated score corrects it.
