@@ -18,18 +18,19 @@ def test_every_page_recovers_from_a_gateway_restart_with_what_it_missed(visit, r
     finished, game = replay(), replay(TRIPLE_OVERTIME)
     finished.finish()
     before = game.to(3, 300)
-    tonight, detail, overlay, control, calibration, calculator = (
+    tonight, detail, on_air, control, calibration, calculator = (
         visit(path, failures=True, **options)
         for path, options in {
             "/": {},
             "/game": {"id": game.id},
-            "/overlay": {"view": "chart"},
+            "/on-air": {"view": "chart"},
             "/control": {},
             "/calibration": {"from": finished.date},
             "/calculator": {},
         }.items()
     )
     unlock(control)
+    overlay = on_air.frame_locator("#preview")
     views = [page.locator(f'[data-key="{game.id}"]') for page in (tonight, detail, overlay, control)]
     for view in views:
         shows(view, before)
@@ -41,7 +42,8 @@ def test_every_page_recovers_from_a_gateway_restart_with_what_it_missed(visit, r
     try:
         for view in views:
             expect(view.locator(".mark").last).to_have_text("NO SIGNAL")
-        expect(calibration.locator("#connection")).to_have_text("Connection lost")
+        for page in (on_air, calibration):
+            expect(page.locator("#connection")).to_have_text("Connection lost")
         calculator.get_by_label("Home margin").fill("40")
         after = game.finish()
     finally:
@@ -54,6 +56,7 @@ def test_every_page_recovers_from_a_gateway_restart_with_what_it_missed(visit, r
     for view in (views[0], views[2]):
         assert view.locator(".period").count() == 7
         expect(view.locator(".home .line")).to_have_attribute("d", re.compile("L100 100$"))
+    expect(on_air.locator("#connection")).to_have_text("Connected")
     expect(series).to_have_text("2")
     expect(calculator.locator("#answer .pct")).to_have_text(["0.1%", "99.9%"])
 

@@ -15,7 +15,7 @@ export class Board {
   #timer;
   #grace;
 
-  /** `changed(event, data)` follows each event of the stream, and "connection" when that is lost or refused. */
+  /** `changed(event, data)` follows each event, and "connection" when the stream is lost or refused. */
   constructor(filter, changed) {
     this.filter = filter;
     this.changed = changed;

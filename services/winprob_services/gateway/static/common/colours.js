@@ -61,7 +61,7 @@ const choices = (game, side) => [
   ...CHANGE_KIT,
 ];
 
-/** The pair nearest to both teams' first choices that every viewer can tell apart. The away side yields first. */
+/** The most preferred pair that every viewer can tell apart. The away side yields first. */
 export function colours(game) {
   const pairs = choices(game, "home").flatMap((home, i) =>
     choices(game, "away").map((away, j) => ({ home, away, cost: 1.5 * i + j })),

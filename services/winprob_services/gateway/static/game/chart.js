@@ -63,8 +63,9 @@ export class Chart {
       even ? "Without the spread" : game.display.spread,
       ...marks,
     ];
+    const score = (game.rows && scoreLine(game, game)) || versus(game);
     const title = {
-      text: `<b>${plain(`${(game.rows && scoreLine(game, game)) || versus(game)} · ${game.display.status}`)}</b>`,
+      text: `<b>${plain(score)} · ${game.display.status}</b>`,
       subtitle: { text: plain(facts.filter(Boolean).join(" · ")), font: { size: 15, color: shade("muted") } },
       font: { size: 26, color: shade("text") },
       x: 0,

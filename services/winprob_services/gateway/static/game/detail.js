@@ -121,13 +121,13 @@ function scoreboard(game, story, board) {
     ),
     faceoff(game, { nickname: true }),
     facts([
-      ["Spread", display.spread],
+      ["Spread", !game.series && display.spread],
       ...SIDES.map((side) => [`${display[side]} peak`, game.rows > 0 && display[`${side}_peak`]]),
       ["Leverage", display.leverage],
-      ["Excitement", game.rows > 0 && story.excitement?.toFixed(1)],
+      ["Excitement", story.excitement > 0 && story.excitement.toFixed(1)],
       ["Comeback", story.comeback?.p < 0.5 && `${display[story.comeback.team]} from ${story.comeback_pct}`],
       ["Model", game.forecaster],
-      ["Last play", game.status === "live" && h("span.last", game.text)],
+      ["Last play", game.status === "live" && game.text && h("span.last", game.text)],
     ]),
   );
 }

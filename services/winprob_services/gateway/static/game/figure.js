@@ -68,7 +68,7 @@ export function figure(view, zoom) {
   return { data: traces, layout: layout(view, axis.spans, ticks(axis.spans, zoom, rows, x), margins) };
 }
 
-/** Of the plays at one instant plotly shows the last, so they go in order of size: the basket, not the substitution. */
+/** Of the plays at one instant plotly shows the last, so the biggest goes last, not a substitution. */
 function hoverable(rows, x, y, texts) {
   const order = [...rows.keys()].sort((i, j) => x[i] - x[j] || Math.abs(rows[i].wpa) - Math.abs(rows[j].wpa));
   const sorted = (values) => order.map((i) => values[i]);

@@ -62,13 +62,12 @@ function feed() {
   const tonights = alerts.filter(({ game_id }) => !game_id || board.games.has(game_id));
   const isOld = (alert) => !alert.announced && board.games.get(alert.game_id)?.status === "final";
   const old = tonights.filter(isOld);
-  return [
-    alertList(tonights.filter((alert) => !isOld(alert))),
-    old.length && [h("h2", "From finished games"), alertList(old)],
-  ];
+  const news = tonights.filter((alert) => !isOld(alert));
+  if (!old.length) return alertList(news);
+  return [news.length && alertList(news), h("p.note", "From finished games"), alertList(old)];
 }
 
-/** The game where the next possession matters most. One in a break is picked only if all the others are too. */
+/** The game where the next possession matters most. Games in a break come last. */
 function pick(live) {
   const worth = (game) => (game.leverage ?? 0) * (game.game_id === picked ? TAKEOVER : 1);
   const resting = (game) => Number(game.phase === "break");
