@@ -175,4 +175,6 @@ def _spread(model: Model, situation: Situation) -> float | None:
         p = moneyline_probability(home, -home if away is None else away)
     elif away is not None:
         p = moneyline_probability(-away, away)
-    return situation.home_spread if p is None else prior_spread(model, Details("calc", p_pregame=p))
+    if p is None:
+        return situation.home_spread
+    return prior_spread(model, Details("calc", p_pregame=p, total=situation.total))

@@ -1,6 +1,5 @@
 """`winprob fit`."""
 
-import os
 import shlex
 import sys
 import time
@@ -15,7 +14,7 @@ from winprob.errors import InputError
 from winprob.models.history import History
 from winprob.models.parameters import write_parameters
 from winprob.models.registry import fitter
-from winprob_services.cli.game_files import GameFiles
+from winprob_services.cli.game_files import GameFiles, check_output
 
 
 def fit(
@@ -37,7 +36,7 @@ def fit(
     fit_model = fitter(model)
     if seed < 0:
         raise InputError("--seed must be 0 or more")
-    _check_output(output, [*files, *filter(None, [games])])
+    check_output(output, [*files, games])
     started = time.monotonic()
 
     def progress(step: str) -> None:
@@ -67,13 +66,3 @@ def fit(
         )
         write_parameters(parameters._replace(header=header), output)
         progress(f"wrote {output}, version {parameters.digest()}")
-
-
-def _check_output(output: Path, inputs: list[Path]) -> None:
-    """Find out now, not after minutes of fitting."""
-    if output.is_dir():
-        raise InputError(f"cannot write {output}: it is a folder")
-    if not output.parent.is_dir() or not os.access(output.parent, os.W_OK):
-        raise InputError(f"cannot write {output}: {output.parent} is not a folder that can be written to")
-    if output.exists() and any(file.exists() and file.samefile(output) for file in inputs):
-        raise InputError(f"{output} is one of the inputs; write to another file")

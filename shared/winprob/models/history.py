@@ -5,14 +5,13 @@ from dataclasses import dataclass
 from typing import Final, Self, get_args
 
 import numpy as np
-from numpy.typing import NDArray
 
 from winprob.errors import InputError
 from winprob.game.details import Details, Game
 from winprob.game.machine import replay
 from winprob.game.plays import Foul, Kind
 from winprob.game.state import FINAL
-from winprob.models.states import Floats, Ints, States
+from winprob.models.states import Floats, Ints, Mask, States
 
 KINDS: Final[dict[Kind, int]] = {kind: code for code, kind in enumerate(get_args(Kind))}
 FOULS: Final[dict[Foul | None, int]] = {foul: code for code, foul in enumerate((None, *get_args(Foul)))}
@@ -61,7 +60,7 @@ class History:
     def __len__(self) -> int:
         return len(self.game)
 
-    def __getitem__(self, rows: slice | Ints | NDArray[np.bool_]) -> "History":
+    def __getitem__(self, rows: slice | Ints | Mask) -> "History":
         return History(
             self.states[rows],
             self.kind[rows],

@@ -4,14 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
 from math import comb
-from typing import Annotated, Final, NamedTuple
+from typing import Annotated, Any, Final, NamedTuple
 
 import numpy as np
 from msgspec import Meta, Struct
-from numpy.typing import NDArray
 
 from winprob.game.rules import FOULS_TO_GIVE, OVERTIME_FOULS_TO_GIVE, OVERTIME_S, PERIOD_S, PERIODS
 from winprob.game.state import (
+    AFTER_TWO,
     AWAY,
     BREAK,
     FREE_THROWS,
@@ -23,13 +23,14 @@ from winprob.game.state import (
     SIDE_OUT,
     State,
 )
-from winprob.models.states import COLUMNS, Floats, Ints, Possessions, States
+from winprob.models.states import COLUMNS, Floats, Ints, Mask, Possessions, States
 
 Rate = Annotated[float, Meta(gt=0, lt=1)]
 
 # Beside the values of `State.gained`: a miss is in the air, and this side is going to get it.
-COMING_TO_DEFENCE: Final = SIDE_OUT + 1
-COMING_TO_OFFENCE: Final = SIDE_OUT + 2
+COMING_TO_DEFENCE: Final = AFTER_TWO + 1
+COMING_TO_OFFENCE: Final = AFTER_TWO + 2
+CLOSING_S: Final = 40.0
 
 
 class Rates(Struct, frozen=True):
@@ -38,6 +39,16 @@ class Rates(Struct, frozen=True):
     free_throw: Rate = 0.756
     offensive_rebound: Rate = 0.305
     free_throw_offensive_rebound: Rate = 0.134
+    # The rates at the game's last horn, when the shooters are behind and when they are not.
+    closing: "tuple[Rates, Rates] | None" = None
+
+    def at_horn(self, behind: bool) -> "Rates":
+        return self.closing[not behind] if self.closing else self
+
+
+def closing_share(period: Any, clock: Any) -> Any:
+    """How far the closing rates have taken over, for numbers or arrays: half way with 40 seconds left."""
+    return (period >= PERIODS) * CLOSING_S / (CLOSING_S + clock)
 
 
 class Outcome(NamedTuple):
@@ -83,7 +94,7 @@ def _after_phase(state: State, rates: Rates) -> Iterator[tuple[Outcome, float]]:
             yield Outcome(0, ball, next_period=plays_on), share
     else:
         for ball, share in _either(state.ball):
-            yield Outcome(0, ball, state.gained % 5 if state.ball else INBOUND), share
+            yield Outcome(0, ball, state.gained if state.ball else INBOUND), share
 
 
 def _rebound(shooter: int, offensive_rate: float) -> list[tuple[int, int, float]]:
@@ -102,7 +113,7 @@ def starter(period: int, tip_winner: int) -> int:
 
 
 # The fields that `outcomes` reads, with the range in which they make a difference. They are the
-# digits of one number, the situation, whose last digit says whether the score is level.
+# digits of one number, the situation, whose last digit says who is ahead.
 _DIGITS: Final = {
     "period": (1, PERIODS),
     "phase": (0, len(PHASES) - 1),
@@ -111,16 +122,16 @@ _DIGITS: Final = {
     "free_throws": (0, 3),
     "keeps_ball": (0, 1),
     "off_free_throw": (0, 1),
-    "home_technicals": (0, 4),
-    "away_technicals": (0, 4),
+    "home_technicals": (0, 3),
+    "away_technicals": (0, 3),
     "tip_winner": (AWAY, HOME),
-    "gained": (INBOUND, SIDE_OUT + 1),
+    "gained": (INBOUND, AFTER_TWO),
 }
 _FIELDS: Final = np.array([COLUMNS[name] for name in _DIGITS])
 _LOWEST, _HIGHEST = np.array(list(_DIGITS.values()), dtype=np.float64).T.copy()
-_BASES: Final = (*(high - low + 1 for low, high in _DIGITS.values()), 2)
+_BASES: Final = (*(high - low + 1 for low, high in _DIGITS.values()), 3)
 _PLACES: Final = np.cumprod(_BASES[:0:-1])[::-1].astype(np.float64)
-_ZERO: Final = float(_LOWEST @ _PLACES)
+_ZERO: Final = float(_LOWEST @ _PLACES) + AWAY
 
 
 class Expansion:
@@ -128,45 +139,46 @@ class Expansion:
 
     def __init__(self, rates: Rates) -> None:
         self._rates = rates
-        self._counts = np.zeros(np.prod(_BASES), np.intp)
-        self._ends = np.zeros_like(self._counts)
-        self._outcomes = np.empty((len(Outcome._fields) + 1, 0))
+        self._counts = np.zeros(np.prod(_BASES), np.int8)
+        self._ends = np.zeros(np.prod(_BASES), np.int32)
+        self._outcomes = np.empty((len(Outcome._fields) + 2, 0))
 
     def __call__(self, states: States) -> tuple[Ints, Floats, Possessions]:
         """The pure states, after the row of `states` that each belongs to and its weight there."""
         margin = states.margin
         digits = np.minimum(states.values.take(_FIELDS, axis=1), _HIGHEST)
-        situations = (digits.dot(_PLACES) - _ZERO + (margin == 0)).astype(np.intp)
+        situations = (digits.dot(_PLACES) - _ZERO + np.sign(margin)).astype(np.intp)
         counts = self._counts[situations]
         if np.count_nonzero(counts) < len(counts):
-            for situation in np.unique(situations[counts == 0]):
+            for situation in set(situations[counts == 0].tolist()):
                 self._learn(situation)
             counts = self._counts[situations]
 
         owner = np.arange(len(counts)).repeat(counts)
         rows = (self._ends[situations] - counts.cumsum())[owner] + np.arange(len(owner))
-        points, ball, gained, next_period, weight = self._outcomes.take(rows, axis=1)
+        points, ball, gained, next_period, weight, closing = self._outcomes.take(rows, axis=1)
         source = States(states.values.take(owner, axis=0).astype(np.float64, copy=False))
+        period, clock = source.period, source.clock
+        if np.count_nonzero(closing):
+            weight = weight + closing * closing_share(period, clock)
         if np.count_nonzero(next_period):
             _open_next_period(source, next_period > 0)
-        margin = margin[owner] + points
-        return (
-            owner,
-            weight,
-            Possessions(source.period, source.clock, margin, ball, source.home_spread, gained, source),
-        )
+        pure = Possessions(period, clock, margin[owner] + points, ball, source.home_spread, gained, source)
+        return owner, weight, pure
 
     def _learn(self, situation: int) -> None:
-        *digits, level = np.unravel_index(situation, _BASES)
+        *digits, ahead = np.unravel_index(situation, _BASES)
         fields = {name: int(digit) + _DIGITS[name][0] for name, digit in zip(_DIGITS, digits, strict=True)}
-        state = State(home_score=int(not level), **fields)  # type: ignore[arg-type]
-        found = [(*outcome, weight) for outcome, weight in outcomes(state, self._rates).items()]
+        state = State(home_score=int(ahead), away_score=1, **fields)  # type: ignore[arg-type]
+        behind = (state.away_score - state.home_score) * state.shooter > 0
+        usual, closing = outcomes(state, self._rates), outcomes(state, self._rates.at_horn(behind))
+        found = [(*outcome, weight, closing[outcome] - weight) for outcome, weight in usual.items()]
         self._outcomes = np.hstack([self._outcomes, np.transpose(found)])
         self._ends[situation] = self._outcomes.shape[1]
         self._counts[situation] = len(found)
 
 
-def _open_next_period(states: States, rows: NDArray[np.bool_]) -> None:
+def _open_next_period(states: States, rows: Mask) -> None:
     states.period[rows] += 1
     overtime = states.period[rows] > PERIODS
     states.clock[rows] = np.where(overtime, OVERTIME_S, PERIOD_S)

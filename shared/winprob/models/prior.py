@@ -10,7 +10,7 @@ from winprob.game.state import State
 from winprob.models.model import Model, p_home
 from winprob.models.states import Floats, States
 
-_SPREADS = np.linspace(MAX_SPREAD, -MAX_SPREAD, 2001)
+_SPREADS = np.linspace(MAX_SPREAD, -MAX_SPREAD, 401)
 
 
 def prior_spread(model: Model, details: Details) -> float:
@@ -19,12 +19,12 @@ def prior_spread(model: Model, details: Details) -> float:
         return details.home_spread
     if details.p_pregame is None:
         return 0.0
-    return round(float(np.interp(details.p_pregame, _pregame(model), _SPREADS)), 6)
+    return round(float(np.interp(details.p_pregame, _pregame(model, details.total), _SPREADS)), 6)
 
 
-@lru_cache(maxsize=8)
-def _pregame(model: Model) -> Floats:
-    return np.maximum.accumulate(p_home(model, States.of([State()] * len(_SPREADS), _SPREADS)))
+@lru_cache(maxsize=256)
+def _pregame(model: Model, total: float | None) -> Floats:
+    return np.maximum.accumulate(p_home(model, States.of([State()] * len(_SPREADS), _SPREADS, total)))
 
 
 def moneyline_probability(home: float, away: float) -> float:

@@ -12,6 +12,7 @@ from winprob.game.state import State
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.intp]
+Mask = NDArray[np.bool_]
 
 COLUMNS: Final = {name: column for column, name in enumerate((*State._fields, "home_spread", "total"))}
 
@@ -43,7 +44,7 @@ class States:
     def __len__(self) -> int:
         return len(self.values)
 
-    def __getitem__(self, rows: slice | Ints | NDArray[np.bool_]) -> "States":
+    def __getitem__(self, rows: slice | Ints | Mask) -> "States":
         return States(self.values[rows])
 
     def __getattr__(self, name: str) -> Floats:

@@ -14,8 +14,9 @@ from winprob.game.rules import PERIODS, period_length
 from winprob.game.state import AWAY, FINAL, FREE_THROWS, HOME, JUMP_BALL, REBOUND, SIDES, State
 from winprob.game.teams import TEAMS
 from winprob.models import Model, load_model
+from winprob.models.interstitial import Rates, closing_share
 from winprob.models.possession import PossessionModel
-from winprob.models.possession.process import Chances, Ending, Process, in_last_minute
+from winprob.models.possession.process import Chances, Ending, Process, rebound_stage
 from winprob.models.states import Floats, Ints
 
 BATCH: Final = 120  # Games played side by side, so that one call of the networks serves them all.
@@ -109,16 +110,16 @@ class _Simulation:
             state, ball = self.state, self.state.ball
             to_give = state.away_fouls_to_give if ball == HOME else state.home_fouls_to_give
             lead = self.scores[ball] - self.scores[-ball]
-            start = (self.period, self.clock, lead, state.gained % 5, to_give, -self.spread * ball)
+            start = (self.period, self.clock, lead, state.gained, to_give, -self.spread * ball)
             ending, seconds = yield (*start, uniform(), uniform())
             if ending == Ending.HORN:
                 return
             self._run_clock(seconds)
             self._end_chance(ending, ball)
             if self.state.phase == FREE_THROWS:
-                self._free_throws(ball)
+                self._free_throws(self.state.shooter)
             if self.state.phase == REBOUND:
-                self._rebound(ball)
+                self._rebound(self.state.shooter)
             elif timeouts and self.clock < timeouts[-1] and ending != Ending.STEAL:
                 timeouts.pop()
                 self._log("other", f"{self.names[self.state.ball]} timeout", team=SIDES[self.state.ball])
@@ -127,12 +128,12 @@ class _Simulation:
         if ending == Ending.MISS:
             value = 3 if self.random.random() < MISSED_THREES else 2
             self._act("shot", ball, f"misses a {value}-point shot", value=value)
-        elif ending in (Ending.TWO, Ending.THREE, Ending.AND_ONE):
+        elif ending in (Ending.TWO, Ending.THREE):
             value = 3 if ending == Ending.THREE else 2
             self.scores[ball] += value
             self._act("shot", ball, f"makes a {value}-point shot", value=value, points=value)
-            if ending == Ending.AND_ONE:
-                self._foul(-ball, "shooting", 1)
+        elif ending == Ending.AND_ONE:
+            self._foul(ball, "shooting", 1)
         elif ending in (Ending.TURNOVER, Ending.STEAL):
             self._act("turnover", ball, "turns it over", stolen=ending == Ending.STEAL)
             if ending == Ending.STEAL:
@@ -148,22 +149,26 @@ class _Simulation:
 
     def _free_throws(self, team: int) -> None:
         attempts, player = self.state.free_throws, self._player(team)
+        rate = self._rates(team).free_throw
         for attempt in range(1, attempts + 1):
-            made = int(self.random.random() < self.process.rates.free_throw)
+            made = int(self.random.random() < rate)
             self.scores[team] += made
             text = f"{'makes' if made else 'misses'} free throw {attempt} of {attempts}"
             self._act("free_throw", team, text, player, points=made, attempt=attempt, attempts=attempts)
 
     def _rebound(self, shooter: int) -> None:
-        rates = self.process.rates
+        rates = self._rates(shooter)
         rate = rates.free_throw_offensive_rebound if self.state.off_free_throw else rates.offensive_rebound
         offensive = self.random.random() < rate
-        shares = self.process.rebound_seconds[
-            in_last_minute(self.period, self.clock), int(offensive)
-        ].tolist()
+        shares = self.process.rebound_seconds[rebound_stage(self.period, self.clock), int(offensive)].tolist()
         self._run_clock(min(self.random.choices(range(len(shares)), shares)[0], self.clock))
         text = f"gets the {'offensive' if offensive else 'defensive'} rebound"
         self._act("rebound", shooter if offensive else -shooter, text)
+
+    def _rates(self, shooter: int) -> Rates:
+        if self.random.random() < closing_share(self.period, self.clock):
+            return self.process.rates.at_horn(behind=self.scores[shooter] < self.scores[-shooter])
+        return self.process.rates
 
     def _run_clock(self, seconds: int) -> None:
         self.clock -= seconds

@@ -4,20 +4,23 @@ from typing import NamedTuple
 
 import numpy as np
 
-from winprob.game.state import BREAK, FREE_THROWS, LIVE, REBOUND, STEAL
+from winprob.game.state import AFTER_TWO, BREAK, FREE_THROWS, LIVE, REBOUND, STEAL
 from winprob.models.history import FOULS, KINDS, History
-from winprob.models.interstitial import Rates
+from winprob.models.interstitial import Rates, closing_share
 from winprob.models.possession.process import (
     BALL_WORTH,
     LONGEST_REBOUND_S,
     LONGEST_S,
+    REBOUND_STAGES_S,
     Chances,
     Ending,
-    in_last_minute,
+    rebound_stage,
 )
-from winprob.models.states import Floats, Ints, States
+from winprob.models.states import Floats, Ints, Mask, States
 
 BOOKKEEPING_S = 3  # A miss at the horn is given to a side that never had the ball.
+CLOSE_LEAD = 5
+RATES_HALF_LIFE_SEASONS = 0.7
 PRIOR_COUNT = 20  # The published rates count as this many cases, which matters only for a few games.
 
 
@@ -36,7 +39,7 @@ class Steps(NamedTuple):
     kind: Ints
     foul: Ints
     game: Ints
-    seasons_ago: Floats
+    seasons_ago: Floats  # From the season to be forecast, which is the one after the last.
 
 
 def steps_of(history: History) -> Steps:
@@ -47,7 +50,7 @@ def steps_of(history: History) -> Steps:
         history.kind[rows],
         history.foul[rows],
         history.game[rows],
-        np.minimum(history.season.max() - history.season[rows], 20).astype(np.float64),
+        np.minimum(history.season.max() + 1 - history.season[rows], 20).astype(np.float64),
     )
 
 
@@ -90,10 +93,10 @@ def _endings(steps: Steps) -> Ints:
     loses_ball = np.isin(steps.kind, [KINDS["turnover"], KINDS["steal"], KINDS["foul"], KINDS["jump_ball"]])
     harmless = np.isin(steps.foul, [FOULS["technical"], FOULS["double"], FOULS["offensive"]])
     horn = (after.phase >= BREAK) | (after.period != before.period)
-    cases = [
+    cases: list[tuple[Mask, Ints | int]] = [
         ((before.phase != LIVE) | (ball == 0), -1),
         (horn, np.where(before.clock <= LONGEST_S, Ending.HORN, -1)),
-        (shot & (points == 2) & (np.roll(one_shot_to, -1) == ball), Ending.AND_ONE),
+        ((one_shot_to == -ball) & (before.gained == AFTER_TWO), Ending.AND_ONE),
         (shot & (points == 2), Ending.TWO),
         (shot & (points == 3), Ending.THREE),
         (shot & (after.phase == REBOUND) & (after.shooter == ball), Ending.MISS),
@@ -107,36 +110,51 @@ def _endings(steps: Steps) -> Ints:
 
 
 def observe_rates(steps: Steps, weight: Floats) -> Rates:
-    def rate(cases: np.ndarray, hits: np.ndarray, published: float) -> float:
-        count = weight[cases].sum() + PRIOR_COUNT
-        return round(float((weight[cases & hits].sum() + PRIOR_COUNT * published) / count), 4)
-
+    """The usual rates come from the last season or two. The closing ones need all the games there are."""
+    before, published = steps.before, Rates()
     rebound, offensive = _rebounds(steps)
-    off_free_throw, published = steps.before.off_free_throw == 1, Rates()
-    return Rates(
-        rate(
-            steps.kind == KINDS["free_throw"], steps.after.margin != steps.before.margin, published.free_throw
-        ),
-        rate(rebound & ~off_free_throw, offensive, published.offensive_rebound),
-        rate(rebound & off_free_throw, offensive, published.free_throw_offensive_rebound),
+    rebound &= before.clock > BOOKKEEPING_S
+    free_throw = (steps.kind == KINDS["free_throw"]) & (before.phase == FREE_THROWS)
+    share = closing_share(before.period, before.clock.astype(np.float64))
+    lead = before.margin * before.shooter
+
+    def rate(cases: Mask, hits: Mask, prior: float) -> list[float]:
+        def mean(rows: Mask, weights: Floats) -> float:
+            return float(
+                (weights[rows] @ hits[rows] + PRIOR_COUNT * prior) / (weights[rows].sum() + PRIOR_COUNT)
+            )
+
+        usual = mean(cases & (share == 0), 0.5 ** (steps.seasons_ago / RATES_HALF_LIFE_SEASONS))
+        over_the_years, found = mean(cases & (share == 0), weight), [usual]
+        for side in (lead < 0, lead >= 0):
+            rows = cases & side & (np.abs(lead) <= CLOSE_LEAD)
+            pull = weight[rows] * share[rows]
+            found.append(usual + pull @ (hits[rows] - over_the_years) / (pull @ share[rows] + PRIOR_COUNT))
+        return [round(float(value), 4) for value in np.clip(found, 0.01, 0.99)]
+
+    usual, behind, otherwise = zip(
+        rate(free_throw, steps.after.margin != before.margin, published.free_throw),
+        rate(rebound & (before.off_free_throw == 0), offensive, published.offensive_rebound),
+        rate(rebound & (before.off_free_throw == 1), offensive, published.free_throw_offensive_rebound),
+        strict=True,
     )
+    return Rates(*usual, closing=(Rates(*behind), Rates(*otherwise)))
 
 
 def observe_rebound_seconds(steps: Steps, weight: Floats) -> Floats:
     rebound, offensive = _rebounds(steps)
-    before = steps.before
-    seconds = np.clip(np.floor(before.clock) - np.floor(steps.after.clock), 0, LONGEST_REBOUND_S).astype(
-        np.intp
-    )
-    late = in_last_minute(before.period.astype(np.intp), before.clock.astype(np.intp))
-    counts = np.ones((2, 2, LONGEST_REBOUND_S + 1))
-    np.add.at(counts, (late[rebound], offensive[rebound].astype(np.intp), seconds[rebound]), weight[rebound])
+    rows = np.flatnonzero(rebound & (np.abs(steps.before.margin) <= CLOSE_LEAD))
+    clock = np.floor(steps.before.clock[rows])
+    seconds = np.clip(clock - np.floor(steps.after.clock[rows]), 0, LONGEST_REBOUND_S).astype(np.intp)
+    stage = rebound_stage(steps.before.period[rows], clock)
+    counts = np.ones((len(REBOUND_STAGES_S) + 1, 2, LONGEST_REBOUND_S + 1))
+    np.add.at(counts, (stage, offensive[rows].astype(np.intp), seconds), weight[rows])
     shares: Floats = counts / counts.sum(axis=2, keepdims=True)
     return shares
 
 
-def _rebounds(steps: Steps) -> tuple[np.ndarray, np.ndarray]:
+def _rebounds(steps: Steps) -> tuple[Mask, Mask]:
     """The steps that settle a contested miss, and whether the shooters have the ball."""
     before, after = steps.before, steps.after
-    settled = (before.phase == REBOUND) & (after.ball != 0) & (before.clock > BOOKKEEPING_S)
+    settled = (before.phase == REBOUND) & (after.ball != 0)
     return settled & np.isin(steps.kind, [KINDS["rebound"], KINDS["foul"]]), after.ball == before.shooter

@@ -6,38 +6,36 @@ from typing import Final
 import numpy as np
 from numpy.typing import NDArray
 
-from winprob.models.states import Floats, Ints
+from winprob.models.states import Floats, Ints, Mask
 
 Singles = NDArray[np.float32]
-Allowed = NDArray[np.bool_]
 Layers = list[Singles]  # In each, the last row is the bias.
 
 HIDDEN: Final = (64, 48)
 BATCH: Final = 512
 LEARNING_RATE: Final = 4e-3
-WEIGHT_DECAY: Final = 0.02
+WEIGHT_DECAY: Final = 0.1
+EPOCHS: Final = 14
+WARM_UP_STEPS: Final = 200
 
 
-def predict(layers: Layers, inputs: Singles, allowed: Allowed) -> Floats:
+def predict(layers: Layers, inputs: Singles, allowed: Mask) -> Floats:
     return _softmax(_activations(layers, inputs)[-1].astype(np.float64), allowed)
 
 
-def train(
-    inputs: Singles, allowed: Allowed, chosen: Ints, weights: Floats, epochs: int, rng: np.random.Generator
-) -> Layers:
-    """Weighted maximum likelihood by AdamW, at a rate that falls to nothing so that little noise is left."""
+def train(inputs: Singles, allowed: Mask, chosen: Ints, rng: np.random.Generator) -> Layers:
+    """Maximum likelihood by AdamW, at a rate that falls to nothing so that little noise is left."""
     sizes = (inputs.shape[1], *HIDDEN, allowed.shape[1])
     layers = [rng.normal(0, 1 / np.sqrt(n), (n + 1, m)).astype(np.float32) for n, m in pairwise(sizes)]
     means, squares = [np.zeros_like(layer) for layer in layers], [np.zeros_like(layer) for layer in layers]
-    shares = (weights / weights.mean() / BATCH).astype(np.float32)
-    steps = epochs * -(-len(chosen) // BATCH)
+    steps = WARM_UP_STEPS + EPOCHS * len(chosen) // BATCH
     for step in range(steps):
         rows = rng.integers(len(chosen), size=BATCH)
         *below, scores = _activations(layers, inputs[rows])
         error = _softmax(scores, allowed[rows])
         error[np.arange(BATCH), chosen[rows]] -= 1
-        error *= shares[rows, None]
-        rate = LEARNING_RATE * min(step / 200, 1) * (1 - step / steps)
+        error /= BATCH
+        rate = LEARNING_RATE * min(step / WARM_UP_STEPS, 1) * (1 - step / steps)
         for layer, mean, square, values in reversed(list(zip(layers, means, squares, below, strict=True))):
             gradient = np.vstack([values.T @ error, error.sum(axis=0)])
             error = (error @ layer[:-1].T) * (values > 0)
@@ -56,7 +54,7 @@ def _activations(layers: Layers, inputs: Singles) -> list[Singles]:
     return values
 
 
-def _softmax(scores: NDArray[np.floating], allowed: Allowed) -> Floats:
+def _softmax(scores: NDArray[np.floating], allowed: Mask) -> Floats:
     scores = np.where(allowed, scores, -np.inf)
     odds = np.exp(scores - scores.max(axis=1, keepdims=True))
     p: Floats = odds / odds.sum(axis=1, keepdims=True)

@@ -11,25 +11,27 @@ from enum import IntEnum
 from typing import Any, Final, NamedTuple, Self
 
 import numpy as np
+from msgspec.structs import astuple
 from numpy.typing import NDArray
 
 from winprob.game.rules import FOULS_TO_GIVE, PERIOD_S, PERIODS, REGULATION_S
-from winprob.models.interstitial import Rates
-from winprob.models.possession.network import Allowed, Layers, Singles, predict
-from winprob.models.states import Floats, Ints
+from winprob.game.state import AFTER_TWO
+from winprob.models.interstitial import Rates, closing_share
+from winprob.models.possession.network import Layers, Singles, predict
+from winprob.models.states import Floats, Ints, Mask
 
-LIVE_STARTS: Final = 5  # The values of `State.gained`.
+LIVE_STARTS: Final = AFTER_TWO + 1  # The values of `State.gained`.
 LONGEST_S: Final = 29  # The clock runs through an inbound, so a chance can outlast the shot clock.
 LONGEST_REBOUND_S: Final = 6
+REBOUND_STAGES_S: Final = np.array([1, 2, 3, 4, 5, 9, 21, 61])
 ENDGAME_S: Final = 360  # Before this, and in the first three periods, tactics ignore the score.
 TACTICAL_MARGIN: Final = 16
-LAST_MINUTE_S: Final = 60
 
 
 class Ending(IntEnum):
     TWO = 0
     THREE = 1
-    AND_ONE = 2
+    AND_ONE = 2  # The side that has just been scored on fouled the scorer, so it never has its chance.
     MISS = 3
     TURNOVER = 4
     STEAL = 5
@@ -50,7 +52,7 @@ class Chances(NamedTuple):
     edge: Floats  # The points by which the side was favoured.
     seasons_ago: Floats
 
-    def take(self, rows: Ints | slice | Allowed) -> "Chances":
+    def take(self, rows: Ints | slice | Mask) -> "Chances":
         return Chances._make(column[rows] for column in self)
 
 
@@ -59,12 +61,12 @@ _LEAD_STEPS: Final = np.array([-15, -12, -9, *range(-7, 8), 9, 11, 14], "f4") - 
 _LEAD_STEPS_CENTRE: Final = (_LEAD_STEPS < 0).astype("f4")
 
 
-def _one_hot(values: Ints, count: int) -> Allowed:
-    hot: Allowed = values[:, None] == np.arange(count)
+def _one_hot(values: Ints, count: int) -> Mask:
+    hot: Mask = values[:, None] == np.arange(count)
     return hot
 
 
-def _situation(at: Chances, *more: Allowed) -> Singles:
+def _situation(at: Chances, *more: Mask) -> Singles:
     last_period = at.period >= PERIODS
     urgency = last_period * np.clip(2 - 2 * at.clock / ENDGAME_S, 0, 1)
     columns = [
@@ -77,32 +79,46 @@ def _situation(at: Chances, *more: Allowed) -> Singles:
     return np.concatenate(columns, axis=1, dtype=np.float32)
 
 
-def ending_inputs(at: Chances) -> tuple[Singles, Allowed]:
+def ending_inputs(at: Chances) -> tuple[Singles, Mask]:
     allowed = np.ones((len(at.clock), len(Ending)), bool)
+    allowed[:, Ending.AND_ONE] = at.gained == AFTER_TWO
     allowed[:, Ending.HORN] = at.clock <= LONGEST_S
     return _situation(at, _one_hot(at.to_give, FOULS_TO_GIVE + 1)), allowed
 
 
-def duration_inputs(at: Chances, ending: Ints) -> tuple[Singles, Allowed]:
+def duration_inputs(at: Chances, ending: Ints) -> tuple[Singles, Mask]:
     return _situation(at, _one_hot(ending, Ending.HORN)), np.arange(LONGEST_S + 1) <= at.clock[:, None]
 
 
 _LEAD_KNOTS_S: Final = np.array([0, 720, 1440, 2160, 2520, 2760, 2880])
 _EDGE_KNOTS_S: Final = np.array([0, 720, 1440, 2160, 2880])
-DRIFT_TERMS: Final = len(_EDGE_KNOTS_S) + 2 * (len(_LEAD_KNOTS_S) - 1)
+DRIFT_TERMS: Final = len(_EDGE_KNOTS_S) + 1 + 2 * (len(_LEAD_KNOTS_S) - 1)
 
 
 def _hats(values: Floats, knots: Ints) -> Floats:
     return np.column_stack([np.interp(values, knots, row) for row in np.eye(len(knots))])
 
 
+def _left_s(at: Chances) -> Floats:
+    left: Floats = np.maximum(PERIODS - at.period, 0) * PERIOD_S + at.clock.astype(np.float64)
+    return left
+
+
+def _closeness(at: Chances) -> Floats:
+    """Roughly what a point matters, from 1 in a level game to 0 in a decided one."""
+    close: Floats = np.exp(-(at.lead**2) / (2 * (16 + 150 * _left_s(at) / REGULATION_S)))
+    return close
+
+
 def drift_terms(at: Chances) -> Floats:
     """Each term changes sign with the side, and its weight varies through the game."""
-    played = REGULATION_S - np.maximum(PERIODS - at.period, 0) * PERIOD_S - at.clock.astype(np.float64)
+    played = REGULATION_S - _left_s(at)
     by_time = _hats(played, _LEAD_KNOTS_S)[:, :-1]  # At the very end a lead is all tactics.
+    by_edge = _hats(played, _EDGE_KNOTS_S) * at.edge[:, None] / 10
     return np.hstack(
         [
-            _hats(played, _EDGE_KNOTS_S) * at.edge[:, None] / 10,
+            by_edge,
+            (at.edge / 10 * (1 - _closeness(at)))[:, None],  # The better side eases off in a decided game.
             by_time * np.tanh(at.lead / 25)[:, None] * 2.5,
             by_time * np.tanh(at.lead / 4)[:, None] / 2,
         ]
@@ -111,19 +127,27 @@ def drift_terms(at: Chances) -> Floats:
 
 # What having the ball is worth in points, by `State.gained`. Rough figures do: they only set the
 # direction in which the drift leans on the endings.
-BALL_WORTH: Final = np.array([0.53, 0.58, 0.75, 0.62, 0.55])
+BALL_WORTH: Final = np.array([0.53, 0.58, 0.75, 0.62, 0.55, 0.47])
 
 
-def ending_worth(rates: Rates, bonus: Allowed) -> Floats:
+def ending_worth(rates: Rates, at: Chances) -> Floats:
     """The points expected from each ending, plus the worth of the ball afterwards."""
-    inbound, defensive, steal, offensive, side_out = BALL_WORTH
-    made, tipped = rates.free_throw, rates.free_throw_offensive_rebound
+    usual, behind, otherwise = (np.array(astuple(r)[:3]) for r in (rates, *map(rates.at_horn, (True, False))))
+    change = np.where(at.lead[:, None] < 0, behind, otherwise) - usual
+    made, rebounded, tipped = (usual + closing_share(at.period, at.clock)[:, None] * change).T
+    inbound, defensive, steal, offensive, side_out, after_two = BALL_WORTH
     last_shot = made * (1 - inbound) + (1 - made) * (tipped * offensive - (1 - tipped) * defensive)
-    miss = rates.offensive_rebound * offensive - (1 - rates.offensive_rebound) * defensive
-    worth = [2 - inbound, 3 - inbound, 2 + last_shot, miss, -inbound, -steal, side_out]
-    rows = np.tile([*worth, made + last_shot, 2 * made + last_shot, 0], (len(bonus), 1))
-    rows[bonus, Ending.FOUL] = made + last_shot
-    return rows
+    worth = np.zeros((len(made), len(Ending)))
+    worth[:, Ending.TWO] = 2 - after_two
+    worth[:, Ending.THREE] = 3 - inbound
+    worth[:, Ending.AND_ONE] = -last_shot
+    worth[:, Ending.MISS] = rebounded * offensive - (1 - rebounded) * defensive
+    worth[:, Ending.TURNOVER] = -inbound
+    worth[:, Ending.STEAL] = -steal
+    worth[:, Ending.FOUL] = np.where(at.to_give, side_out, made + last_shot)
+    worth[:, Ending.FOULED_ON_TWO] = made + last_shot
+    worth[:, Ending.FOULED_ON_THREE] = 2 * made + last_shot
+    return worth
 
 
 @dataclass(frozen=True)
@@ -132,7 +156,7 @@ class Process:
     ending_layers: Layers
     duration_layers: Layers
     drift: Floats
-    rebound_seconds: Floats  # Their distribution, by [in the game's last minute, offensive].
+    rebound_seconds: Floats  # Their distribution, by [stage, offensive].
 
     def tactics(self, at: Chances) -> Floats:
         """The probability of each ending, before the drift."""
@@ -143,7 +167,7 @@ class Process:
         return drift_terms(at) @ self.drift
 
     def endings(self, at: Chances) -> Floats:
-        odds = self.tactics(at) * np.exp(self.lean(at)[:, None] * ending_worth(self.rates, at.to_give == 0))
+        odds = self.tactics(at) * np.exp(self.lean(at)[:, None] * ending_worth(self.rates, at))
         p: Floats = odds / odds.sum(axis=1, keepdims=True)
         return p
 
@@ -167,6 +191,6 @@ class Process:
         return cls(rates, layers("ending_"), layers("duration_"), arrays["drift"], arrays["rebound_seconds"])
 
 
-def in_last_minute(period: Any, clock: Any) -> Any:
-    """1 or 0, for numbers or for arrays."""
-    return (period >= PERIODS) * (clock <= LAST_MINUTE_S) * 1
+def rebound_stage(period: Any, clock: Any) -> Any:
+    """Rebounds come quicker as the last horn nears. For numbers or arrays."""
+    return REBOUND_STAGES_S.searchsorted(clock + (period < PERIODS) * PERIOD_S, "right")

@@ -5,6 +5,7 @@ A value is 2p − 1 for the side with the ball, so the other side's value is its
 """
 
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Final
 
 import numpy as np
@@ -18,6 +19,7 @@ from winprob.game.rules import (
     period_length,
 )
 from winprob.game.state import (
+    AFTER_TWO,
     AWAY,
     DEFENSIVE_REBOUND,
     FREE_THROWS,
@@ -29,7 +31,15 @@ from winprob.game.state import (
     STEAL,
     State,
 )
-from winprob.models.interstitial import COMING_TO_DEFENCE, COMING_TO_OFFENCE, outcomes, starter
+from winprob.models.interstitial import (
+    COMING_TO_DEFENCE,
+    COMING_TO_OFFENCE,
+    Outcome,
+    Rates,
+    closing_share,
+    outcomes,
+    starter,
+)
 from winprob.models.possession.process import (
     LIVE_STARTS,
     LONGEST_REBOUND_S,
@@ -39,7 +49,7 @@ from winprob.models.possession.process import (
     Ending,
     Process,
     ending_worth,
-    in_last_minute,
+    rebound_stage,
 )
 from winprob.models.possession.table import FOULS, MAX_LEAD, OVERTIME, STARTS, clock_knots
 from winprob.models.states import Floats, Ints
@@ -53,7 +63,7 @@ LEADS: Final = np.arange(-MAX_LEAD, MAX_LEAD + 1)
 SHAPE: Final = (len(LEADS), FOULS, FOULS, len(EDGES))
 PLAYED: Final = len(Ending) - 1  # The endings other than the horn.
 SECONDS: Final = LONGEST_S + 1
-OVERTIMES: Final = 2  # Solved in a row; one more tie is a coin toss.
+OVERTIMES: Final = 3  # Solved in a row; one more tie is a coin toss.
 
 
 def solve(process: Process, progress: Callable[[str], None]) -> Floats:
@@ -78,14 +88,15 @@ def _solve_period(process: Process, period: int, horn: Floats) -> Floats:
     values = np.stack([at_horn] * STARTS)
     # The last half minute of values, in rings: a clock's place is its remainder.
     ended = np.zeros((len(LEADS), PLAYED, SECONDS, *SHAPE[1:]))
+    ended[:, :, -1] = _after_endings(process, values, period, 0)
     rebounded = np.zeros((2, LONGEST_REBOUND_S + 1, *SHAPE))
     knots, kept = set(clock_knots(period).tolist()), []
     for clock in range(period_length(period) + 1):
         endings, durations = _chances(process, period, clock)
-        rebound_seconds = _ring(process.rebound_seconds[in_last_minute(period, clock)], clock)
+        rebound_seconds = _ring(process.rebound_seconds[rebound_stage(period, clock)], clock)
         # A chance can take no time, so a second's values depend on themselves. The next second's are
         # a good guess, except near the horn, where a few more passes settle them.
-        ended[:, :, clock % SECONDS] = _after_endings(process, values, clock)
+        ended[:, :, clock % SECONDS] = ended[:, :, (clock - 1) % SECONDS]
         for _ in range(4 if clock <= 30 else 1):
             after = durations @ ended.reshape(len(LEADS), PLAYED, SECONDS, -1)
             after = after.reshape(len(LEADS), PLAYED, LIVE_STARTS, *SHAPE[1:])
@@ -95,7 +106,7 @@ def _solve_period(process: Process, period: int, horn: Floats) -> Floats:
             values[[COMING_TO_DEFENCE, COMING_TO_OFFENCE]] = np.einsum(
                 "rt,rt...->r...", rebound_seconds, rebounded
             )
-            ended[:, :, clock % SECONDS] = _after_endings(process, values, clock)
+            ended[:, :, clock % SECONDS] = _after_endings(process, values, period, clock)
         if clock in knots:
             kept.append(values.copy())
     return np.stack(kept)
@@ -108,11 +119,13 @@ def _ring(by_seconds: Floats, clock: int) -> Floats:
         by_seconds = by_seconds.copy()
         by_seconds[..., clock] = by_seconds[..., clock:].sum(axis=-1)
         by_seconds[..., clock + 1 :] = 0
-    return by_seconds.take((clock - np.arange(size)) % size, axis=-1)
+    places: Ints = (clock - np.arange(size)) % size
+    return by_seconds.take(places, axis=-1)
 
 
 def _to_give(clock: int) -> Ints:
-    return np.arange(FOULS).clip(max=LATE_FOULS_TO_GIVE if clock <= LATE_S else FOULS_TO_GIVE)
+    to_give: Ints = np.minimum(np.arange(FOULS), LATE_FOULS_TO_GIVE if clock <= LATE_S else FOULS_TO_GIVE)
+    return to_give
 
 
 def _chances(process: Process, period: int, clock: int) -> tuple[Floats, Floats]:
@@ -127,41 +140,56 @@ def _chances(process: Process, period: int, clock: int) -> tuple[Floats, Floats]
     tactics = process.tactics(chances(leads[:, None, None], starts[:, None], to_give))
     tactics = tactics.reshape(len(leads), LIVE_STARTS, FOULS, -1).transpose(0, 3, 1, 2)[tactical]
     lean = process.lean(chances(LEADS[:, None], edge=EDGES)).reshape(len(LEADS), 1, 1, 1, -1)
-    odds = tactics[..., None] * np.exp(lean * ending_worth(process.rates, to_give == 0).T[:, None, :, None])
+    worth = ending_worth(process.rates, chances(LEADS[:, None], fouls=to_give))
+    worth = worth.reshape(len(LEADS), FOULS, -1).swapaxes(1, 2)[:, :, None, :, None]
+    odds = tactics[..., None] * np.exp(lean * worth)
 
     lead, ending, start = np.meshgrid(leads, np.arange(PLAYED), starts, indexing="ij")
     durations = process.durations(chances(lead, start), ending.ravel()).reshape(*lead.shape, SECONDS)
     return odds / odds.sum(axis=1, keepdims=True), _ring(durations, clock)[tactical]
 
 
-def _after_endings(process: Process, values: Floats, clock: int) -> Floats:
+def _other_side(values: Floats) -> Floats:
+    return -values[..., ::-1, :, :, ::-1].swapaxes(-2, -3)
+
+
+def _after_endings(process: Process, values: Floats, period: int, clock: int) -> Floats:
     """What each ending is worth to the side that had the ball, as [lead, ending, ...]."""
-    sides = {HOME: values, AWAY: -values[:, ::-1, :, :, ::-1].swapaxes(2, 3)}
+    sides = {HOME: values, AWAY: _other_side(values)}
+    share, behind = closing_share(period, clock), LEADS[:, None, None, None] < 0
 
     def pure(points: int, ball: int, gained: int) -> Floats:
-        by_lead: Floats = sides[ball][gained]
-        return by_lead.take(np.arange(len(LEADS)) + points, axis=0, mode="clip")
+        # A lead beyond the table is a win.
+        return np.concatenate([sides[ball][gained][points:], np.ones((points, *SHAPE[1:]))])
 
-    def pending(points: int, state: State) -> Floats:
-        terms = outcomes(state, process.rates).items()
-        return sum((w * pure(points + end.points, end.ball, end.gained) for end, w in terms), np.zeros(SHAPE))
-
-    def trip(points: int, shots: int) -> Floats:
-        return pending(points, State(phase=FREE_THROWS, shooter=HOME, free_throws=shots))
+    def pending(state: State) -> Floats:
+        total = np.zeros(SHAPE)
+        for end, usual, when_behind, otherwise in _pending_outcomes(state, process.rates):
+            weight = usual + share * (np.where(behind, when_behind, otherwise) - usual)
+            total += weight * pure(end.points, end.ball, end.gained)
+        return total
 
     charged = np.maximum(_to_give(clock) - 1, 0)
-    two_shots = trip(0, 2)[:, charged]
+    one_shot, two_shots, three_shots = (
+        pending(State(phase=FREE_THROWS, shooter=HOME, free_throws=shots))[:, charged] for shots in (1, 2, 3)
+    )
     foul = values[SIDE_OUT][:, charged]
     foul[:, 0] = two_shots[:, 0]
     after = {
-        Ending.TWO: pure(2, AWAY, INBOUND),
+        Ending.TWO: pure(2, AWAY, AFTER_TWO),
         Ending.THREE: pure(3, AWAY, INBOUND),
-        Ending.AND_ONE: trip(2, 1)[:, charged],
-        Ending.MISS: pending(0, State(phase=REBOUND, shooter=HOME)),
+        Ending.AND_ONE: _other_side(one_shot),
+        Ending.MISS: pending(State(phase=REBOUND, shooter=HOME)),
         Ending.TURNOVER: sides[AWAY][INBOUND],
         Ending.STEAL: sides[AWAY][STEAL],
         Ending.FOUL: foul,
         Ending.FOULED_ON_TWO: two_shots,
-        Ending.FOULED_ON_THREE: trip(0, 3)[:, charged],
+        Ending.FOULED_ON_THREE: three_shots,
     }
     return np.stack([after[Ending(ending)] for ending in range(PLAYED)], axis=1)
+
+
+@lru_cache
+def _pending_outcomes(state: State, rates: Rates) -> list[tuple[Outcome, float, float, float]]:
+    behind, otherwise = outcomes(state, rates.at_horn(True)), outcomes(state, rates.at_horn(False))
+    return [(end, weight, behind[end], otherwise[end]) for end, weight in outcomes(state, rates).items()]

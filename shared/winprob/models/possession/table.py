@@ -11,7 +11,7 @@ from typing import Any, Final
 import numpy as np
 from numpy.typing import NDArray
 
-from winprob.game.rules import FOULS_TO_GIVE, LATE_S, PERIODS, period_length
+from winprob.game.rules import FOULS_TO_GIVE, LATE_S, PERIOD_S, PERIODS, period_length
 from winprob.models.interstitial import COMING_TO_OFFENCE
 from winprob.models.parameters import Parameters
 from winprob.models.possession.process import Process
@@ -50,7 +50,7 @@ def clock_knots(period: int) -> Ints:
     else:
         early = [*range(48), *range(48, LATE_S, 3), *range(135, 300, 15), *range(300, 720, 60)]
     length = period_length(period)
-    return np.unique(np.minimum([*early, LATE_S, LATE_S + 1, length], length))
+    return np.array(sorted({min(clock, length) for clock in (*early, LATE_S, LATE_S + 1, length)}))
 
 
 KNOT_PERIODS: Final = np.concatenate([np.full(len(clock_knots(p)), p) for p in range(1, OVERTIME + 1)])
@@ -60,6 +60,10 @@ _KEYS: Final = KNOT_PERIODS * _PERIOD_APART + KNOT_CLOCKS
 _PLACES: Final = np.arange(len(_KEYS), dtype=np.float64)
 _PLACES[-1] -= 1e-9  # The last knot is the far end of the last interval.
 _CONTEXTS: Final = STARTS * FOULS * FOULS
+
+# The last minutes are played by the score, not at the game's own pace, so the betting total fades out.
+_LEFT_S: Final = np.maximum((PERIODS - KNOT_PERIODS) * PERIOD_S + KNOT_CLOCKS, 0)
+_PACE_SHARE: Final = np.outer(_LEFT_S / (_LEFT_S + 300), np.ones(WIDTH))
 
 
 def pack(level: Floats, per_edge: Floats, per_tip: Floats) -> dict[str, NDArray[Any]]:
@@ -85,18 +89,23 @@ class PossessionModel:
         rises = arrays["rises"].reshape(len(_KEYS), _CONTEXTS, WIDTH)
         self._level = rises.cumsum(axis=2, dtype=np.int16).ravel()
         self._next_level = self._level[_CONTEXTS * WIDTH :]
-        slopes = np.stack([arrays["per_edge"], arrays["per_tip"]]).reshape(2, len(_KEYS), WIDTH)
-        self._slopes = np.vstack([slopes[:, :-1], np.diff(slopes.astype(np.float64), axis=1)]).reshape(4, -1)
+        slopes = np.stack([arrays["per_edge"], arrays["per_tip"], _PACE_SHARE]).reshape(3, len(_KEYS), WIDTH)
+        self._slopes = np.vstack([slopes[:, :-1], np.diff(slopes, axis=1)]).reshape(6, -1)
+        self._usual_total = float(arrays["usual_total"].item())
 
     def pure(self, possessions: Possessions) -> Floats:
-        ball = possessions.ball
-        level, per_edge, per_tip = self.terms(possessions)
+        level, (per_edge, per_tip, pace_share) = self._look_up(possessions)
         spread = np.minimum(np.maximum(possessions.home_spread, -MAX_EDGE), MAX_EDGE)
-        z = level * ball - spread * per_edge + possessions.source.tip_winner * per_tip
+        z = level * possessions.ball - spread * per_edge + possessions.source.tip_winner * per_tip
+        total = possessions.source.total
+        if np.count_nonzero(known := total > 0):
+            # The margin's variance grows with the points to be scored.
+            pace = np.where(known, total / self._usual_total, 1.0)
+            z = z * (1 + pace_share * (1 / np.sqrt(np.minimum(np.maximum(pace, 0.75), 1.25)) - 1))
         return value_of(z) * 0.5 + 0.5
 
-    def terms(self, at: Possessions) -> tuple[Floats, Floats, Floats]:
-        """The table's three terms, interpolated in time."""
+    def _look_up(self, at: Possessions) -> tuple[Floats, Floats]:
+        """The level and the three slopes, interpolated in time."""
         place = np.interp(np.minimum(at.period, OVERTIME) * _PERIOD_APART + at.clock, _KEYS, _PLACES)
         knot = np.floor(place)
         along = place - knot
@@ -107,5 +116,4 @@ class PossessionModel:
         level = self._level.take(cell).astype(np.float64)
         level += along * (self._next_level.take(cell) - level)
         slopes = self._slopes.take((knot * WIDTH + lead).astype(np.intp), axis=1)
-        per_edge, per_tip = slopes[:2] + along * slopes[2:]
-        return level * STEP, per_edge, per_tip
+        return level * STEP, slopes[:3] + along * slopes[3:]

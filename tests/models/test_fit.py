@@ -1,0 +1,116 @@
+"""Fitting the possession model, on games from a known process and on real ones."""
+
+import msgspec
+import numpy as np
+import pytest
+
+from benchmarks import accuracy
+from tests.needs import real_data, winprob
+from winprob.errors import InputError
+from winprob.game.details import Details, Game
+from winprob.game.plays import Play
+from winprob.models import load_model, p_home
+from winprob.models.history import History, season_of
+from winprob.models.parameters import read_parameters
+from winprob.models.possession.chances import observe_chances, steps_of
+from winprob.models.possession.fit import fit_process
+from winprob.models.possession.process import Ending
+from winprob.simulate.possession import simulate_games
+
+TRUTH = load_model("possession").process
+
+
+@pytest.fixture(scope="module")
+def drawn():
+    return History.of(simulate_games(300, seed=11))
+
+
+def refit(games, seed=0):
+    return fit_process(games, np.random.default_rng(seed), lambda step: None)
+
+
+def test_chances_are_read_as_they_were_drawn(drawn):
+    seen = observe_chances(steps_of(drawn))
+    expected = TRUTH.endings(seen.at).sum(axis=0)
+    assert np.all(np.abs(np.bincount(seen.ending) - expected) < 4 * np.sqrt(expected))
+    timed = seen.ending != Ending.HORN
+    durations = TRUTH.durations(seen.at.take(timed), seen.ending[timed])
+    assert seen.seconds[timed].mean() == pytest.approx(durations.mean(axis=0) @ np.arange(30), abs=0.1)
+
+
+def test_a_fit_recovers_the_process(drawn):
+    found, at = refit(drawn), observe_chances(steps_of(drawn)).at
+    assert found.rates.free_throw == pytest.approx(TRUTH.rates.free_throw, abs=0.015)
+    assert found.rates.offensive_rebound == pytest.approx(TRUTH.rates.offensive_rebound, abs=0.012)
+    assert np.abs(found.endings(at) - TRUTH.endings(at)).mean() < 0.01
+    assert np.corrcoef(found.lean(at), TRUTH.lean(at))[0, 1] > 0.6
+
+
+def test_a_fit_is_seeded(drawn):
+    few = drawn[drawn.game < 10]
+    assert refit(few).drift.tolist() == refit(few).drift.tolist() != refit(few, seed=1).drift.tolist()
+
+
+def test_games_with_nothing_to_learn_from_are_refused():
+    reading = Play("1", 4, 10, home_score=90, away_score=80)
+    with pytest.raises(InputError, match="no finished game"):
+        History.of([Game(Details("1"), [reading])])
+    end = msgspec.structs.replace(reading, play_id="2", clock=0, kind="game_end")
+    with pytest.raises(InputError, match="no shots"):
+        refit(History.of([Game(Details("1"), [reading, end])]))
+
+
+@pytest.mark.parametrize(
+    ("game_id", "date", "season"),
+    [
+        ("0041900406", "2020-10-11", 2019),
+        ("x", "2024-04-01", 2023),
+        ("x", "2024-10-30", 2024),
+        ("x", None, 0),
+    ],
+)
+def test_seasons(game_id, date, season):
+    assert season_of(msgspec.convert({"game_id": game_id, "date": date}, Details)) == season
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["--model", "brownian", "-o", "model"], "cannot fit 'brownian'"),
+        (["--seed", "-1", "-o", "model"], "--seed must be"),
+        (["-o", "nowhere/model"], "cannot write"),
+        (["-o", "model"], "cannot read plays.csv"),
+    ],
+)
+def test_a_bad_command_is_refused_at_once(tmp_path, options, message):
+    result = winprob("fit", "plays.csv", *options, cwd=tmp_path)
+    assert result.returncode == 1
+    assert message in result.stderr
+    assert not list(tmp_path.iterdir())
+
+
+def test_on_a_later_season_a_users_fit_is_close_to_the_shipped_one_which_beats_the_others(tmp_path):
+    season, mine = real_data("playbyplay_v2/2023-24.parquet"), tmp_path / "mine.npz"
+    result = winprob("fit", season, "--games", real_data("games.csv"), "-o", mine)
+    assert result.returncode == 0, result.stderr
+    assert "solving period 1" in result.stderr
+    header = read_parameters(mine).header
+    assert (header.seasons, header.games) == (("2023-24",), 1312)
+    assert (
+        header.command
+        == "winprob fit 2023-24.parquet --games games.csv --model possession --seed 0 -o mine.npz"
+    )
+
+    games = accuracy.history(real_data(), (2024,))
+    late = accuracy.seconds(games) >= 2760
+    p = {
+        name: p_home(load_model(name), games.states)
+        for name in (mine, "possession", "local-logistic", "brownian")
+    }
+    own, shipped, *others = (accuracy.log_loss(each, games.home_won) for each in p.values())
+    assert own.mean() == pytest.approx(shipped.mean(), abs=0.005)
+    assert own[late].mean() == pytest.approx(shipped[late].mean(), abs=0.005)
+    assert all(
+        shipped.mean() < other.mean() and shipped[late].mean() < other[late].mean() for other in others
+    )
+    assert accuracy.audit(games, p["possession"], slice(None))["verdict"] == "consistent"
