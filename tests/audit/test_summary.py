@@ -61,6 +61,7 @@ STORED_PLACES = {
     "favourites": 2818,
     "peaks": 3819,
     "peak_ranks": 5821,
+    "games": 15821,
 }
 
 probabilities = st.floats(0, 1) | st.sampled_from([0, 0.01, 0.5, 0.99, 1])
@@ -73,7 +74,7 @@ any_series = st.lists(
 
 def test_one_game_worked_by_hand():
     result = figures(summarize_game(COLLAPSE, False))
-    assert result["rows"] == 3
+    assert (result["rows"], result["noun"]) == (3, "games")
     assert result["brier"] == pytest.approx((0.6**2 + 0.996**2 + 0.4**2) / 3)
     assert result["log_loss"] == pytest.approx(-math.log(0.4 * 0.004 * 0.6) / 3)
     assert result["movement_ratio"] == pytest.approx((0.396**2 + 0.596**2 + 0.4**2) / 0.24)
@@ -87,6 +88,7 @@ def test_one_game_worked_by_hand():
 
 def test_sides_that_reached_a_level_and_lost():
     summed = summarize_game(COLLAPSE, False) + summarize_series([0, 1], [0.5, 0.003], False)
+    assert figures(summed)["noun"] == "series"
     assert [reached_and_lost(summed, x) for x in (0.6, 0.996, 0.997, 0.998)] == [
         (3, 1),
         (2, 1),

@@ -91,7 +91,9 @@ def audit(
     if html:
         charts = _series_charts(subject) + audit_charts(reports)
         lead = " ".join([report["sentence"], *remarks])
-        footer = f"{_reading(report)} Bars and ranges are 95% intervals that count series, never rows."
+        footer = (
+            f"{_reading(report)} Bars and ranges are 95% intervals that count {report['noun']}, never rows."
+        )
         facts, title = audit_facts(report), f"Can {name} be believed?"
         write_page(
             html, page(title, charts, lead=lead, verdict=report["verdict"], facts=facts, footer=footer)
@@ -147,7 +149,7 @@ def _text(name: str, report: Json) -> str:
     lines = [f"{name}: {report['verdict']}", report["sentence"], ""]
     lines += [f"  {label:<18}{value:>8}   {note}" for label, value, note in audit_facts(report)]
     if crossings := [crossing for crossing in report["crossings"] if crossing["series"]]:
-        lines += ["", f"  {'First to reach':<18}{'series':>8}{'lost':>9}{'expected':>11}"]
+        lines += ["", f"  {'First to reach':<18}{report['noun']:>8}{'lost':>9}{'expected':>11}"]
         row = "  {level:<18.0%}{series:>8,}{lost:>9,}{expected:>11,.1f}"
         lines += [row.format(**crossing) for crossing in crossings]
     return "\n".join([*lines, "", _reading(report)])

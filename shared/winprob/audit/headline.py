@@ -24,6 +24,8 @@ def figures(total: Summary, standard: Standard = STANDARD) -> Json:
     ranks = total["peak_ranks"]
     seen = ranks.nonzero()[0]
     result = {
+        # To a basketball reader, a series is a play-off round.
+        "noun": "games" if 0 < finished == total["games"] else "series",
         "series": series,
         "finished": finished,
         "rows": rows,
@@ -72,21 +74,23 @@ def reliability(groups: Floats, stated: Floats) -> list[Json]:
 
 def _judge(result: Json, bits: Floats, standard: Standard) -> Json:
     verdict: Verdict = "consistent"
+    noun = result["noun"]
     series, ratio, interval = result["series"], result["movement_ratio"], result["movement_interval"]
     fault, symptom = diagnose(bits, ratio, is_clear=interval is None or not interval[0] <= 1 <= interval[1])
     if result["evidence_bits"] >= standard.bits_to_fail(series):
         return {"verdict": "inconsistent", "fault": fault, "sentence": f"The forecast is {symptom}."}
     if series == 1:
         verdict, (low, high) = "too little data", ONE_SERIES_RANGE
+        one = "game" if noun == "games" else noun
         so_far = "has no movement ratio yet" if ratio is None else f"has a movement ratio of {ratio:.2f}"
-        sentence = f"One series says little: it {so_far}; 9 in 10 calibrated ones end at {low} to {high}."
+        sentence = f"One {one} says little: it {so_far}; 9 in 10 calibrated ones end at {low} to {high}."
     elif result["finished"] < ENOUGH_SERIES:
         verdict = "too little data"
-        sentence = f"A verdict needs {ENOUGH_SERIES} finished series, and this has {result['finished']}."
+        sentence = f"A verdict needs {ENOUGH_SERIES} finished {noun}, and this has {result['finished']}."
     elif result["evidence_bits"] >= standard.evidence_bits:
         sentence = f"The forecast passes, because a bettor wins little from it, but it is somewhat {symptom}."
     else:
-        sentence = f"Over {series:,} series, no bet against the forecast wins more than luck allows."
+        sentence = f"Over {series:,} {noun}, no bet against the forecast wins more than luck allows."
     return {"verdict": verdict, "fault": None, "sentence": sentence}
 
 

@@ -177,6 +177,8 @@ def _outcome_sums(paths: Paths, stage: Ints) -> tuple[dict[str, Floats], dict[st
         "peaks": (np.concatenate([series, series]), peaks),
         "peak_ranks": (series, np.minimum(_bin(peak_law(losers_peak, favourite), RANKS), RANKS - 1)),
     }
+    if paths.period is not None:
+        tallies["games"] = (series, np.zeros_like(series))
     return sums, tallies
 
 

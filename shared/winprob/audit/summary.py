@@ -52,6 +52,7 @@ FIELDS = {
     "favourites": Field((POINTS + 1,)),
     "peaks": Field((2, POINTS + 1)),  # Losers, then winners, by their peak before the end, rounded down.
     "peak_ranks": Field((RANKS,)),  # Losers by the chance, under the law, of a peak no higher than theirs.
+    "games": Field(()),  # Finished series that have periods.
 }
 _ENDS = np.cumsum([math.prod(shape) for shape, _ in FIELDS.values()]).tolist()
 SPANS = {name: slice(start, end) for name, start, end in zip(FIELDS, [0, *_ENDS], _ENDS, strict=False)}

@@ -63,7 +63,9 @@ def _binned(one: _Drawn, quarter: str, **settings: Any) -> Json:
         error_y=one.bars(observed, [cell["interval"] for cell in bins]),
         customdata=[cell["series"] for cell in bins],
         mode="markers",
-        hovertemplate="Said %{x:.1%}, happened %{y:.1%}<br>%{customdata:,} series<extra></extra>",
+        hovertemplate="Said %{x:.1%}, happened %{y:.1%}<br>%{customdata:,} "
+        + one.report["noun"]
+        + "<extra></extra>",
         **settings,
     )
 
@@ -141,8 +143,7 @@ def _selections(drawn: list[_Drawn], theme: Theme) -> Chart:
             y=[group["name"][0].upper() + group["name"][1:] for group in groups],
             error_x=one.bars(gaps, intervals),
             text=[
-                f"Said {at['forecast']:.1%}, won {at['observed']:.1%}, {at['series']:,} series"
-                for at in groups
+                f"Said {at['forecast']:.1%}, won {at['observed']:.1%} of {at['series']:,}" for at in groups
             ],
             hoverinfo="text",
         )
@@ -183,7 +184,7 @@ def _movement(drawn: list[_Drawn], theme: Theme) -> Chart:
         id="movement",
         title="Does it swing too much?",
         caption="The starting odds fix how much a calibrated forecast moves on average, adding up its "
-        "squared changes. More than that is overreaction; less is timidity. A few series can be "
+        "squared changes. More than that is overreaction; less is timidity. A small sample can be "
         "far off by luck.",
         figure=figure(theme, [trace | {"orientation": "h"} for trace in (*data, calibrated)], **layout),
     )
@@ -229,7 +230,7 @@ def _wealth(drawn: list[_Drawn], theme: Theme) -> Chart:
             x=one.report["wealth"]["series"],
             y=one.report["wealth"]["bits"],
             mode="lines",
-            hovertemplate="%{y:.1f} bits after %{x:,} series<extra></extra>",
+            hovertemplate="%{y:.1f} bits after %{x:,}<extra></extra>",
         )
         for one in drawn
     ]
@@ -239,7 +240,7 @@ def _wealth(drawn: list[_Drawn], theme: Theme) -> Chart:
         max(subject["evidence_needed_bits"], subject["departure_allowed_bits"] * count) for count in series
     ]
     axes = {
-        "xaxis": axis(theme, "Series, in order"),
+        "xaxis": axis(theme, f"{subject['noun'].title()}, in order"),
         "yaxis": axis(theme, "Times the stake has doubled (bits)"),
     }
     return Chart(

@@ -15,14 +15,14 @@ def audit_facts(report: Json) -> list[Fact]:
     limit = max(report["departure_allowed_bits"], report["evidence_needed_bits"] / report["series"])
     facts = [
         (
-            "Series",
+            report["noun"].title(),
             f"{report['series']:,}",
             sampling + (f"; {unfinished:,} unfinished" if unfinished else ""),
         ),
         (
             "Departure",
             f"{report['departure_bits']:.3f}",
-            f"bits a series that a bettor wins; {limit:.2g} fails",
+            f"bits that a bettor wins from each; {limit:.2g} fails",
         ),
     ]
     if report["movement_ratio"] is not None:
@@ -35,9 +35,7 @@ def audit_facts(report: Json) -> list[Fact]:
             note = f"{_interval(report[f'{score}_interval'], 3)}lower is better"
             facts.append((label, f"{report[score]:.3f}", note))
     if report["wrongly_certain"]:
-        facts.append(
-            ("Certain and wrong", f"{report['wrongly_certain']:,}", "series ruled out what happened")
-        )
+        facts.append(("Certain and wrong", f"{report['wrongly_certain']:,}", "ruled out what then happened"))
     return facts
 
 
