@@ -84,6 +84,37 @@ def test_sentences_name_the_team_and_the_rarity():
     )
 
 
+@pytest.mark.parametrize(
+    ("rows", "kind", "text"),
+    [
+        (
+            rows_at(30, 0.99999, 0.45),
+            "collapse",
+            "Spurs fell under 50% after reaching over 99.9%. That should happen less than 1 time in 10,000.",
+        ),
+        (
+            rows_at(30, 0.923, 0.45),
+            "collapse",
+            "Spurs fell under 50% after reaching 92%. That should happen about 1 time in 6.",
+        ),
+        (
+            rows_at(20, 0.2, 0.8, step_s=720),
+            "swing",
+            "Spurs went from 20% to 80% in one step. That should happen at most 1 time in 4.",
+        ),
+        (
+            [Row("a", 0, 0, 0.0), Row("b", 0, 0, 1.0)],
+            "swing",
+            "Spurs went from under 0.1% to over 99.9% in one step. "
+            "That should happen less than 1 time in 10,000.",
+        ),
+    ],
+)
+def test_a_sentence_claims_no_more_than_the_rows_show(rows, kind, text):
+    [cause] = [cause for cause in Watch(DEFAULTS, rows).causes() if cause.kind == kind]
+    assert alert_for(cause, Details("g", "SAS", "NYK"), "f", rows, DEFAULTS).text == text
+
+
 def test_nothing_reads_as_certain():
     assert [percent(p) for p in (0, 0.0004, 0.9996, 1)] == [
         "under 0.1%",

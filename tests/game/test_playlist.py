@@ -62,6 +62,19 @@ def test_without_sequences_plays_go_by_clock_then_number_then_arrival():
     assert [play.play_id for play in held.plays] == ["b", "a", "9", "10", "late"]
 
 
+def test_a_periods_start_and_end_enclose_the_plays_on_their_clock():
+    held = holding()
+    for step in (
+        Play("500", 4, 0.0, "shot", "home", 3, 3),
+        Play("4:game_end", 4, 0.0, "game_end"),
+        Play("4:period_end", 4, 0.0, "period_end"),
+        Play("a", 4, 720.0, "foul", "home"),
+        Play("400", 4, 720.0, "period_start"),
+    ):
+        send(held, step)
+    assert [play.kind for play in held.plays] == ["period_start", "foul", "shot", "period_end", "game_end"]
+
+
 def test_a_snapshot_yields_only_what_changed():
     held, three = holding(PLAYS[:20]), replace(PLAYS[9], points=3, revision=2)
     edit = held.snapshot([*PLAYS[:5], *PLAYS[6:9], three, *PLAYS[10:21]], None)
@@ -82,6 +95,7 @@ def test_a_deleted_last_play_goes_with_the_next_new_one():
         (PLAYS[:19], 9, "cut short"),
         (PLAYS[15:22], 9, "cut short"),
         (PLAYS[:21], 4, "older"),
+        ([*PLAYS[:15], Play("since deleted", 1, 705.5, sequence=14.5, revision=0)], None, "cut short"),
         ([replace(PLAYS[0], points=3, revision=0), *PLAYS[1:20]], None, "older"),
     ],
 )

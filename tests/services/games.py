@@ -11,6 +11,7 @@ from winprob.game.plays import Play
 from winprob.game.rules import period_length
 from winprob.models import DEFAULT_MODEL, load_model
 from winprob.timeline import timelines
+from winprob_services.bus.inputs import Describe, Heard, Put
 
 GAME = "0022400001"
 DETAILS = Details(GAME, "SAS", "NYK", datetime.date(2025, 1, 2), home_spread=-2.5)
@@ -53,3 +54,23 @@ def scored(game, model=DEFAULT_MODEL):
     """The rows that `winprob score` gives."""
     [(_, rows)] = timelines(load_model(model), [game])
     return rows
+
+
+COLLAPSE = readings((4, 200, 100, 88), (4, 150, 100, 94), (4, 100, 100, 98), (4, 20, 100, 104), final=True)
+
+
+async def follow(stack, plays):
+    await stack.send(message(Describe, DETAILS))
+    for play in plays:
+        await stack.send(message(Put, [play]))
+
+
+async def at_time(stack, at, *messages, heard=()):
+    await stack.publisher.publish(messages)
+    await stack.settle(at, [Heard(GAME, *one) for one in heard])
+    return await stack.ticker(GAME)
+
+
+def skip_ahead(monkeypatch, seconds):
+    now = time.time
+    monkeypatch.setattr(time, "time", lambda: now() + seconds)

@@ -2,7 +2,7 @@ import time
 
 from msgspec.structs import replace
 
-from tests.services.games import DETAILS, GAME, made_up, message, readings
+from tests.services.games import COLLAPSE, DETAILS, GAME, follow, made_up, message
 from winprob.alerts.thresholds import Thresholds
 from winprob.game.details import Details, Game
 from winprob.game.points import Point
@@ -10,14 +10,6 @@ from winprob_services.bus import timelines
 from winprob_services.bus.inputs import Control, Delete, Describe, Forecast, Put, Snapshot
 from winprob_services.model.settings import ModelSettings
 from winprob_services.monitor.settings import MonitorSettings
-
-COLLAPSE = readings((4, 200, 100, 88), (4, 150, 100, 94), (4, 100, 100, 98), (4, 20, 100, 104), final=True)
-
-
-async def follow(stack, plays):
-    await stack.send(message(Describe, DETAILS))
-    for play in plays:
-        await stack.send(message(Put, [play]))
 
 
 async def test_a_collapse_is_announced_once_and_then_the_loss(stack):
@@ -87,7 +79,7 @@ async def test_an_outside_series_that_peaks_and_loses_quotes_the_rarity_and_its_
     await stack.send(series("last", [0.6, 0.8, 0.996, 0.8, 0.6], False), names)
     [alert] = await stack.announcements()
     assert alert.text == "Spurs peaked at 99.6% and lost. That should happen 1 time in 250."
-    assert alert.record == "In espn's record of 40, 1 of the 40 sides that got this high lost."
+    assert alert.record == "In 40 games on record, 1 of the 40 sides that got this high lost."
 
 
 async def test_a_held_game_is_frozen_with_its_alerts_until_it_is_released(stack):

@@ -13,7 +13,7 @@ from winprob.game.plays import MAX_PLAYS, Play
 from winprob_services.bus import keys, replicas
 from winprob_services.bus.commit import Writes, commit
 from winprob_services.bus.connection import connect
-from winprob_services.bus.inputs import Describe, Put
+from winprob_services.bus.inputs import Describe, Put, Snapshot
 from winprob_services.bus.limits import MAX_OPEN_GAMES_PER_SHARD
 from winprob_services.bus.publish import Busy, Publisher
 from winprob_services.bus.settings import BusSettings
@@ -135,6 +135,7 @@ async def test_a_full_backlog_pushes_back(bus):
 async def test_a_full_server_refuses_new_plays_but_works_off_those_it_took(bus):
     game = made_up(1)
     await Publisher(bus).publish([message(Describe, game.details), message(Put, game.plays)])
+    await Publisher(bus).publish([message(Snapshot, [])])  # Even its rejection needs memory.
     await Publisher(bus).tick(time.time())
     await bus.redis.config_set("maxmemory", 1)
     with pytest.raises(Busy, match="maxmemory"):
@@ -153,6 +154,15 @@ async def test_too_many_plays_or_open_games_are_refused_before_they_are_taken(bu
     with pytest.raises(InputError, match="too many open games"):
         await publisher.publish([message(Put, [PLAY])])
     assert await bus.redis.xlen(names.plays) == 0
+
+
+async def test_a_game_at_the_limit_still_takes_repeats_and_corrections(stack):
+    plays = [Play(f"{n}", 1, 700.0, "other") for n in range(MAX_PLAYS)]
+    await stack.send(message(Put, plays))
+    await stack.send(message(Put, plays), message(Put, [PLAY]))
+    assert (await stack.ticker(GAME)).home_score == 2
+    with pytest.raises(InputError, match="too many plays"):
+        await stack.send(message(Put, [Play("one more", 1, 600.0)]))
 
 
 async def refusal(**settings):
@@ -191,7 +201,7 @@ async def test_the_ticker_goes_on_after_the_monitor_sets_a_message_aside(stack, 
     game = made_up(1)
     await stack.replay(Game(game.details, game.plays[:5]))
     with monkeypatch.context() as patch:
-        patch.setattr(Watched, "ticker", None)
+        patch.setattr(Watched, "revise", None)
         await stack.send(message(Put, game.plays[5:8]))
     await stack.send(message(Put, game.plays[8:12]))
     ticker = await stack.ticker(GAME)

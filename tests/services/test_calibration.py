@@ -98,7 +98,13 @@ async def test_drift_is_raised_once_when_a_forecaster_breaks_and_cleared_when_it
     published = await standing(stack, "real/pundit")
     assert published["drifting"]
     assert (published["all_time"]["series"], published["rolling"]["series"]) == (300, 200)
-    assert await send(range(300, 500), 1.0) == ["raised", "cleared"]
+    # Finished games wait for a live one that tipped off before them, but that takes no alarm back.
+    for number, name, tip_off in ((300, "long-ago", 1e8), (301, "tonight", 1e9)):
+        await stack.replay(Game(Details(name, tip_off=tip_off), made_up(1).plays[:9]))
+        await stack.send(*brownian_series(number, 0.55))
+    assert (await standing(stack, "real/pundit"))["drifting"]
+    await stack.send(message(Put, made_up(1).plays, game_id="tonight"))
+    assert await send(range(325, 525), 1.0) == ["raised", "cleared"]
 
 
 async def test_a_games_series_leave_prometheus_at_its_final(stack):
@@ -111,3 +117,10 @@ async def test_a_games_series_leave_prometheus_at_its_final(stack):
     assert not [sample for sample in after if "game_id" in sample.labels]
     briers = [sample.value for sample in after if sample.name == "winprob_calibration_brier"]
     assert briers == [figures(summary_of(game))["brier"]] * 2
+
+
+async def test_a_series_whose_points_have_periods_only_in_part_is_counted(stack):
+    points = [Point("a", 0.6, 1, 700.0, sequence=20), Point("b", 0.7, time=1e9, sequence=1e9)]
+    await stack.send(message(Forecast, "pundit", points, series=True, outcome=True))
+    assert await stack.rejected() == []
+    assert (await totals(stack))["real/pundit"].series == 1

@@ -2,9 +2,9 @@ import time
 
 from msgspec.structs import replace
 
-from tests.services.games import DETAILS, GAME, made_up, message, readings
+from tests.services.games import DETAILS, GAME, at_time, made_up, message, readings
 from winprob.game.details import Details
-from winprob_services.bus.inputs import Control, Describe, Heard, Put
+from winprob_services.bus.inputs import Control, Describe, Put
 
 PLAYS = made_up(1).plays
 OTHER_IDS = [replace(play, play_id=f"b{play.play_id}") for play in PLAYS]
@@ -16,12 +16,6 @@ def first(plays, at):
 
 def second(plays, at):
     return message(Put, plays, source="second", rank=1, at=at)
-
-
-async def at_time(stack, at, *messages, heard=()):
-    await stack.publisher.publish(messages)
-    await stack.settle(at, [Heard(GAME, *one) for one in heard])
-    return await stack.ticker(GAME)
 
 
 async def test_a_silent_source_gives_way_and_comes_back_once_it_has_caught_up(stack):
@@ -50,33 +44,17 @@ async def test_a_pinned_source_stays_on_air(stack):
     assert len(await stack.rows(GAME)) == 20
 
 
-async def test_thirty_seconds_without_a_poll_is_a_stall_until_the_next_one(stack):
+async def test_one_stray_play_does_not_take_a_game_off_its_feed_at_the_next_timeout(stack):
     now = time.time()
-    assert not (await at_time(stack, now + 29, first(PLAYS[:9], now), heard=[("first", now)])).stalled
-    assert (await at_time(stack, now + 31, heard=[("first", now)])).stalled
-    assert (await at_time(stack, now + 32, heard=[("first", now)])).stalled
-    assert not (await at_time(stack, now + 33, heard=[("first", now + 33)])).stalled
-    assert [(a.kind, a.status) for a in await stack.announcements()] == [
-        ("stall", "raised"),
-        ("stall", "cleared"),
-    ]
+    await at_time(stack, now, first(PLAYS[:19], now), second(readings((4, 100, 2, 0)), now))
+    assert (await at_time(stack, now + 90, first(PLAYS[19:20], now + 5))).source == "first"
 
 
-async def test_a_timeout_and_half_time_are_not_stalls(stack):
-    now, plays = time.time(), readings((2, 300, 40, 40), (2, 0, 50, 50))
-    assert not (await at_time(stack, now + 299, first(plays[:1], now))).stalled
-    assert (await at_time(stack, now + 301)).stalled
-    assert not (await at_time(stack, now + 1500, first(plays[1:], now + 310))).stalled
-    assert (await at_time(stack, now + 1511)).stalled
-
-
-async def test_a_game_silent_for_six_hours_is_abandoned_until_it_goes_on(stack):
+async def test_a_game_comes_back_from_a_source_that_ran_ahead_and_died(stack):
     now = time.time()
-    await at_time(stack, now, first(PLAYS[:9], now))
-    await stack.restart()
-    later = now + 6 * 3600 + 1
-    assert (await at_time(stack, later)).status == "abandoned"
-    assert (await at_time(stack, later + 1, first(PLAYS[9:10], later + 1))).status == "live"
+    stray = second(readings((4, 100, 2, 0)), now + 5)
+    assert (await at_time(stack, now + 90, first(PLAYS[:19], now), stray)).source == "second"
+    assert (await at_time(stack, now + 400, first(PLAYS[19:20], now + 400))).source == "first"
 
 
 async def test_each_detail_comes_from_the_most_preferred_source_that_has_it(stack):

@@ -1,19 +1,12 @@
 """What is kept so that a delayed view can be rebuilt, and when it is let go."""
 
-import time
-
-from tests.services.games import GAME, made_up, message, scored
+from tests.services.games import GAME, made_up, message, scored, skip_ahead
 from winprob.game.details import Game
 from winprob_services.bus import keys, timelines
 from winprob_services.bus.inputs import Control, Delete, Put
 from winprob_services.bus.limits import HISTORY_S
 
 GAME_SO_FAR = made_up(1)
-
-
-def skip_ahead(monkeypatch, seconds):
-    now = time.time
-    monkeypatch.setattr(time, "time", lambda: now() + seconds)
 
 
 async def rows_at(stack, ticker):

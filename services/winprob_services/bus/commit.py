@@ -38,6 +38,10 @@ end
 redis.call('SET', KEYS[1], ARGV[2])
 return 1
 """)
+# The stream is capped, and a full server must not stop a consumer here either.
+_REJECT = Script(f"""#!lua flags=allow-oom
+redis.call('XADD', KEYS[1], 'MAXLEN', {MAX_REJECTED}, '*', unpack(ARGV))
+""")
 
 
 class Rejection(NamedTuple):
@@ -73,4 +77,4 @@ async def commit(bus: Bus, cursor_key: str, expected: str, cursor: str, writes: 
 
 async def reject(bus: Bus, rejection: Rejection) -> None:
     fields = {name: text[:2000].encode(errors="replace") for name, text in rejection._asdict().items()}
-    await bus.redis.xadd(keys.REJECTED, fields, maxlen=MAX_REJECTED, approximate=False)
+    await _REJECT(bus, [keys.REJECTED], *chain.from_iterable(fields.items()))

@@ -4,6 +4,7 @@ from msgspec import Struct
 
 from winprob.game.details import OPEN, Details, Status
 from winprob.game.rows import Row
+from winprob_services.bus.updates import Prior
 
 
 class Header(Struct, frozen=True, omit_defaults=True, gc=False):
@@ -23,10 +24,17 @@ class Header(Struct, frozen=True, omit_defaults=True, gc=False):
     stalled_since: float | None = None
     hidden: bool = False
     held: bool = False
+    result_at: float = 0.0  # When ingest received the result; 0 if that was by catching up.
 
     @property
     def is_open(self) -> bool:
         return self.status in OPEN
+
+    @property
+    def prior(self) -> Prior:
+        if self.details.home_spread is not None:
+            return "spread"
+        return "none" if self.details.p_pregame is None else "probability"
 
 
 class Replace(Struct, array_like=True, gc=False):
@@ -39,7 +47,8 @@ class Replace(Struct, array_like=True, gc=False):
 
 class Forecasts(Struct, tag=True, array_like=True, gc=False):
     game_id: str
-    at: float
-    quiet: bool
+    at: float  # When ingest received the last message or tick behind them.
+    quiet: bool  # That message was backfill.
     header: Header | None  # None when it has not changed.
     replacements: list[Replace]
+    caught_up: dict[str, int] = {}  # By forecaster, how many rows came by catching up and so are not news.

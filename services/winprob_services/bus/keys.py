@@ -70,6 +70,7 @@ class ShardKeys:
         self.changes = prefix + "changes"  # Stream: monitor -> its hub.
         self.model_cursor = prefix + "cursor:model"
         self.monitor_cursor = prefix + "cursor:monitor"
+        self.last_tick = prefix + "last-tick"  # The model service's time, and when it heard each source.
         self.open_games = prefix + "open"  # Hash: game id -> the plays in its longest list.
 
     def journal(self, game_id: str) -> str:

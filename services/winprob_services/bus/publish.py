@@ -3,7 +3,8 @@
 import asyncio
 import time
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from functools import partial
 from itertools import chain
 from typing import Any
 
@@ -11,7 +12,7 @@ from msgspec import msgpack
 
 from winprob.errors import InputError
 from winprob.game.plays import MAX_PLAYS
-from winprob_services.bus import keys
+from winprob_services.bus import keys, timelines
 from winprob_services.bus.connection import BUS_ERRORS, Bus, Script
 from winprob_services.bus.inputs import Describe, GameInput, Heard, Put, Snapshot, Tick
 from winprob_services.bus.limits import MAX_BACKLOG, MAX_OPEN_GAMES_PER_SHARD
@@ -91,14 +92,30 @@ class Publisher:
                 added[message.game_id] += 0
         names = keys.shard(shard)
         watched = [names.plays, names.forecasts, names.changes, names.open_games]
-        sizes = chain.from_iterable(added.items())
-        outcome = await _PUBLISH(self._bus, watched, msgpack.encode(messages), backlog, *sizes)
+        send = partial(_PUBLISH, self._bus, watched, msgpack.encode(messages), backlog)
+        outcome = await send(*chain.from_iterable(added.items()))
+        if outcome == _TOO_MANY_PLAYS:  # That quick count took every correction and repeat for a new play.
+            outcome = await send(*chain.from_iterable((await self._new_plays(messages, added)).items()))
         if outcome == _BACKLOG_FULL:
             raise Busy(f"shard {shard} has {backlog} entries waiting")
         if outcome == _TOO_MANY_GAMES:
             raise InputError(f"too many open games: the limit is {MAX_OPEN_GAMES_PER_SHARD} in each shard")
         if outcome == _TOO_MANY_PLAYS:
             raise InputError(f"too many plays: the limit is {MAX_PLAYS} in one game")
+
+    async def _new_plays(
+        self, messages: Sequence[GameInput | Tick], game_ids: Iterable[str]
+    ) -> dict[str, int]:
+        """How many of each game's plays its timeline lacks."""
+        sent: dict[str, set[str]] = {game_id: set() for game_id in game_ids}
+        for message in messages:
+            if isinstance(message, Put):
+                sent[message.game_id].update(play.play_id for play in message.plays)
+        stored = await timelines.read_many(self._bus, list(sent))
+        for play_ids, timeline in zip(sent.values(), stored, strict=True):
+            if timeline.header:
+                play_ids -= {row.play_id for row in timeline.rows.get(timeline.header.forecaster, ())}
+        return {game_id: len(play_ids) for game_id, play_ids in sent.items()}
 
     async def _check_memory(self) -> None:
         if (now := time.monotonic()) - self._memory_checked > 0.25:

@@ -29,8 +29,8 @@ class Records(Generic[Entry]):
         stored: list[Any] = await pipeline.execute()
         return [[entry for item in items for entry in self._unpack(item)] for items in stored]
 
-    def append(self, writes: Writes, key: str, entry: Entry) -> None:
-        writes.add("RPUSH", key, msgpack.encode([entry]))
+    def append(self, writes: Writes, key: str, entries: list[Entry]) -> None:
+        writes.add("RPUSH", key, msgpack.encode(entries))
 
     def compact(self, writes: Writes, key: str, entries: list[Entry]) -> None:
         writes.add("DEL", key)

@@ -44,6 +44,21 @@ class Timeline:
                 del self.rows[replace.forecaster]
 
 
+def compacted(revisions: list[Revision], horizon: float) -> list[Revision]:
+    """The same record, with the revisions that no delayed or held ticker can still name merged into one."""
+    merged, held = 0, False
+    for count, revision in enumerate(revisions, 1):
+        if revision.at > horizon:
+            break
+        if not (held := revision.header.held if revision.header else held):
+            merged = count
+    if merged < 2:
+        return revisions
+    old = Timeline.of(revisions[:merged])
+    replacements = [Replace(name, 0, rows) for name, rows in old.rows.items()]
+    return [Revision(old.version, revisions[merged - 1].at, old.header, replacements), *revisions[merged:]]
+
+
 async def read(bus: Bus, game_id: str, version: int | None = None) -> Timeline:
     """A game's rows as they were at a ticker's `version`, or as they are now."""
     [revisions] = await RECORDS.read(bus, [bus.keys_of(game_id).timeline(game_id)])

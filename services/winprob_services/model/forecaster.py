@@ -1,23 +1,19 @@
 """From what has changed in some ledgers to the forecasts that the monitor needs."""
 
-import datetime
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from winprob.game.details import OPEN, Details, Status
+from winprob.game.details import OPEN, Details
 from winprob.game.rows import Row
-from winprob.game.state import FINAL, State
+from winprob.game.state import State
 from winprob.models import Model, load_model
 from winprob.timeline import Stretch, score_stretches
 from winprob_services.bus.forecasts import Forecasts, Header, Replace
+from winprob_services.model.headers import header_of
 from winprob_services.model.ledger import Ledger
 from winprob_services.model.settings import ModelSettings
-from winprob_services.model.sources import choose
-
-ABANDONED_LIVE_S = 6 * 3600
-ABANDONED_SCHEDULED_S = 48 * 3600
 
 
 class _Rescore(NamedTuple):
@@ -45,12 +41,13 @@ class Forecaster:
         self._versions = {name: model.version for name, model in models.items()}
 
     def review(self, ledgers: Iterable[Ledger], now: float) -> list[Forecasts]:
-        """A message for each game that has news, from one call of each model."""
+        """A message for each game that has news at the tick `now`, from one call of each model."""
         reviewed: list[tuple[Ledger, Forecasts]] = []
         rescores: list[_Rescore] = []
         for ledger in ledgers:
-            last, header = ledger.dossier.header, self._header(ledger, now)
-            forecasts = Forecasts(ledger.game_id, now, ledger.catching_up or ledger.quiet, header, [])
+            last, header = ledger.dossier.header, header_of(ledger, self._on_air, now, self._settings)
+            at = ledger.received_at or now
+            forecasts = Forecasts(ledger.game_id, at, ledger.quiet, header, [], ledger.points_caught_up)
             if (start := self._first_stale_row(ledger, last, header)) is not None:
                 rescores.append(self._rescore(ledger, forecasts, header, start))
             for name, start in ledger.points_from.items():
@@ -67,36 +64,6 @@ class Forecaster:
                 ledger.note(header=forecasts.header)
         return [forecasts for _, forecasts in reviewed if forecasts.header or forecasts.replacements]
 
-    def _header(self, ledger: Ledger, now: float) -> Header:
-        """The game as it stands now, still with the models and the prior of its last header."""
-        dossier, last = ledger.dossier, ledger.dossier.header
-        if dossier.pinned in ledger.sources and ledger.sources[dossier.pinned].list.plays:
-            name: str | None = dossier.pinned
-        else:
-            name = choose(ledger.sources, dossier.ranks, last.source if last else None, now, self._settings)
-        source = ledger.sources[name] if name else None
-        state = source.states[-1] if source else None
-        start = _start(ledger.details, dossier.first_seen)
-        status = _status(ledger, state, start, now)
-        stalled_since = source.stalled_since(now, self._settings) if source and status == "live" else None
-        own = last if last and not dossier.series_of else None
-        return Header(
-            ledger.details,
-            dossier.series_of or (own.forecaster if own else self._on_air),
-            start,
-            status,
-            state.home_score > state.away_score if state and status == "final" else dossier.outcome,
-            dossier.series_of is not None,
-            own.p_pregame if own else None,
-            own.versions if own else {},
-            name,
-            tuple(ledger.sources),
-            dossier.pinned,
-            stalled_since and ((last and last.stalled_since) or stalled_since),
-            dossier.hidden,
-            dossier.held,
-        )
-
     def _first_stale_row(self, ledger: Ledger, last: Header | None, header: Header) -> int | None:
         if header.series:
             return None
@@ -112,13 +79,16 @@ class Forecaster:
         return header.versions != self._versions or header.forecaster != self._on_air
 
     def _rescore(self, ledger: Ledger, forecasts: Forecasts, header: Header, start: int) -> _Rescore:
+        is_new_model = bool(header.versions) and self._is_from_other_models(header)
         if self._is_from_other_models(header):
-            forecasts.quiet |= bool(header.versions)
             forecasts.replacements += [Replace(name, 0, []) for name in header.versions.keys() - self._models]
             header = replace(header, forecaster=self._on_air, versions=self._versions)
         if header.source is None:
             return _Rescore(forecasts, header, 0, Stretch(ledger.details, [], [State()]))
         source = ledger.sources[header.source]
+        # What a new model makes of plays that have been aired is no news either.
+        if caught_up := len(source.list.plays) if is_new_model else ledger.plays_caught_up(header.source):
+            forecasts.caught_up |= dict.fromkeys(self._models, caught_up)
         stretch = Stretch(ledger.details, source.list.plays[start:], source.states[start:])
         return _Rescore(forecasts, header, start, stretch)
 
@@ -133,23 +103,3 @@ class Forecaster:
 
 def _prior(details: Details) -> tuple[float | None, ...]:
     return details.home_spread, details.p_pregame, details.total
-
-
-def _start(details: Details, first_seen: float) -> float:
-    if details.tip_off is not None:
-        return details.tip_off
-    if details.date is None:
-        return first_seen
-    return datetime.datetime.combine(details.date, datetime.time(23), datetime.UTC).timestamp()
-
-
-def _status(ledger: Ledger, state: State | None, start: float, now: float) -> Status:
-    if ledger.dossier.series_of:
-        return "live" if ledger.dossier.outcome is None else "final"
-    if state and state.phase == FINAL:
-        return "final"
-    if ledger.details.status in ("postponed", "abandoned"):
-        return ledger.details.status
-    if state:
-        return "live" if now - ledger.active_at < ABANDONED_LIVE_S else "abandoned"
-    return "scheduled" if now - max(start, ledger.active_at) < ABANDONED_SCHEDULED_S else "abandoned"

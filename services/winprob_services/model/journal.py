@@ -25,12 +25,27 @@ class Dossier(Struct, omit_defaults=True):
     held: bool = False
     header: Header | None = None  # The last one sent.
 
+    def is_replay(self, source: str) -> bool:
+        details = self.described.get(source) or self.overruled
+        return details is not None and details.origin == "replay"
+
     def details(self, game_id: str) -> Details:
-        """Each detail from a person if one gave it, else from the most preferred source that has it."""
+        """Each detail from a person if one gave it, else from the most preferred source that has it.
+
+        A replay comes last, so that it cannot rewrite what was aired live.
+        """
         details = Details(game_id)
-        for source in sorted(self.described, key=lambda name: (self.ranks[name], name), reverse=True):
+        preferred = sorted(self.described, key=lambda name: (self.is_replay(name), self.ranks[name], name))
+        for source in reversed(preferred):
             details = updated(details, self.described[source])
         return updated(details, self.overruled) if self.overruled else details
+
+    def as_aired(self, details: Details, source: str | None) -> Details:
+        """Whether a game is live or a replay depends on whose plays are on air."""
+        own = self.described.get(source or "")
+        if own is None or own.origin == details.origin or (self.overruled and self.overruled.origin):
+            return details
+        return replace(details, origin=own.origin)
 
 
 def updated(details: Details | None, news: Details) -> Details:

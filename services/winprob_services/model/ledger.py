@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from winprob.errors import InputError
-from winprob.game.playlist import Edit, PlayList
-from winprob.game.plays import MAX_PLAYS, Play
+from winprob.game.playlist import PlayList
+from winprob.game.plays import MAX_PLAYS
 from winprob.game.points import MAX_POINTS, Point
 from winprob.models import MODEL_NAMES
 from winprob_services.bus.commit import Writes
@@ -19,116 +19,122 @@ _MOST_ENTRIES = 2 * MAX_PLAYS  # Past this, an open game's journal is mostly ove
 
 
 class Ledger:
-    def __init__(self, game_id: str, journal: Sequence[Entry], now: float) -> None:
+    def __init__(self, game_id: str, journal: Sequence[Entry], first_seen: float) -> None:
         self.game_id = game_id
         self.sources: dict[str, Source] = {}
         self.outsiders: dict[str, PlayList[Point]] = {}
-        self.dossier = Dossier(now)
-        self.active_at = 0.0  # When a message last changed anything.
+        self.dossier = Dossier(first_seen)
+        self.active_at = 0.0  # When a source last changed anything.
         self.quiet = False  # Whether that message was backfill.
         self._entries = len(journal)
         self._begin_batch()
         for entry in journal:
             self.dossier = entry.dossier or self.dossier
-            self.active_at, self.quiet = entry.at, entry.quiet
-            for source, plays in entry.plays:
-                self._edit_plays(source, plays, entry.at)
-            for forecaster, points in entry.points:
-                self._edit_points(forecaster, points)
+            self.active_at, self.quiet = max(self.active_at, entry.at), entry.quiet
+            self._apply(entry)
         self.details = self.dossier.details(game_id)
         self._begin_batch()
 
     def _begin_batch(self) -> None:
+        self.received_at = 0.0  # Of the batch's latest message that changed anything.
         self.plays_from: dict[str, int] = {}  # By source, the first index that has changed.
         self.points_from: dict[str, int] = {}
-        self.catching_up = False
-        self._unsaved = Entry(0.0, False)
+        self.points_caught_up: dict[str, int] = {}  # By forecaster, how many are not news.
+        self._plays_caught_up: dict[str, int] = {}
+        self._unsaved: list[Entry] = []
+        self._saved_dossier = self.dossier
 
     def accept(self, message: GameInput) -> int | None:
         """Apply a message, or raise InputError and change nothing.
 
         Returns how many earlier plays it corrected or deleted, or None if it changed nothing.
         """
-        corrections = 0
+        dossier, corrections = self.dossier, None
         match message:
             case Put() | Delete() | Snapshot():
-                if (edit := self._compare(message)) is None:
-                    return None
-                source = self.sources.get(message.source)
-                corrections = source.list.corrections(edit) if source else 0
-                self.catching_up |= source is None and isinstance(message, Snapshot)
-                self._rank(message)
-                self._edit_plays(message.source, edit, message.at)
-            case Forecast() if self._forecast(message):
-                pass
-            case Describe() if self._describe(message):
-                pass
-            case Control() if self._control(message):
-                pass
-            case _:
-                return None
-        self.active_at, self.quiet = max(self.active_at, message.at), message.quiet
-        self.catching_up |= message.quiet
-        return corrections
+                corrections = self._take_plays(message)
+            case Forecast():
+                corrections = self._take_points(message)
+            case Describe():
+                self._describe(message)
+            case Control():
+                self._control(message)
+        if corrections is None and self.dossier is dossier:
+            return None
+        self.received_at = max(self.received_at, message.at)
+        if not isinstance(message, Control):  # Hiding an abandoned game does not revive it.
+            self.active_at, self.quiet = max(self.active_at, message.at), message.quiet
+        return corrections or 0
 
-    def note(self, **facts: object) -> bool:
-        """Put facts in the dossier, and say whether any was new."""
-        if (dossier := replace(self.dossier, **facts)) == self.dossier:
-            return False
-        self.dossier = self._unsaved.dossier = dossier
-        return True
+    def rank_of(self, source: str) -> tuple[bool, int]:
+        """The lowest is preferred. A backfilled file does not displace the feed that aired the game."""
+        return self.sources[source].is_backfill and self.dossier.is_replay(source), self.dossier.ranks[source]
+
+    def plays_caught_up(self, source: str) -> int:
+        """How many of a source's plays came by backfill or by joining late, and so are not news."""
+        own = self.sources[source]
+        return len(own.list.plays) if own.is_backfill else self._plays_caught_up.get(source, 0)
+
+    def note(self, **facts: object) -> None:
+        """Put facts in the dossier. It stays the same object unless one of them is new."""
+        if (dossier := replace(self.dossier, **facts)) != self.dossier:
+            self.dossier = dossier
 
     def save(self, writes: Writes, key: str, *, compact: bool) -> None:
-        entry = self._unsaved
-        if entry.plays or entry.points or entry.dossier:
-            entry.at, entry.quiet = self.active_at, self.quiet
-            self._entries += 1
+        entries = self._unsaved
+        if self.dossier is not self._saved_dossier:
+            entries.append(Entry(self.active_at, self.quiet, dossier=self.dossier))
+        if entries:
+            self._entries += len(entries)
             if compact or self._entries > _MOST_ENTRIES:
                 RECORDS.compact(writes, key, self._whole())
                 self._entries = 1
             else:
-                RECORDS.append(writes, key, entry)
+                RECORDS.append(writes, key, entries)
         self._begin_batch()
 
     def _whole(self) -> list[Entry]:
         lists = [
-            Entry(source.edited_at, self.quiet, [(name, source.list.as_edit())])
+            Entry(source.edited_at, source.is_backfill, [(name, source.list.as_edit())])
             for name, source in self.sources.items()
         ]
         points = [(name, held.as_edit()) for name, held in self.outsiders.items()]
         return [*lists, Entry(self.active_at, self.quiet, [], points, self.dossier)]
 
-    def _compare(self, message: Put | Delete | Snapshot) -> Edit[Play] | None:
+    def _apply(self, entry: Entry) -> None:
+        """A new message and the stored journal both come this way, so a restart changes nothing."""
+        for name, plays in entry.plays:
+            if name not in self.sources:
+                self.sources[name] = Source()
+            start = self.sources[name].apply(plays, entry.at, entry.quiet)
+            self.plays_from[name] = min(start, self.plays_from.get(name, start))
+        for name, points in entry.points:
+            start = self.outsiders.setdefault(name, PlayList(MAX_POINTS)).apply(points)
+            self.points_from[name] = min(start, self.points_from.get(name, start))
+        if entry.plays or entry.points:
+            self._unsaved.append(entry)
+
+    def _take_plays(self, message: Put | Delete | Snapshot) -> int | None:
         if self.dossier.series_of:
             raise InputError("this id belongs to an outside series, which has no plays")
-        plays = (self.sources.get(message.source) or Source()).list
+        name = message.source
+        held = (self.sources.get(name) or Source()).list
         if isinstance(message, Put):
-            return plays.put(message.plays)
-        if isinstance(message, Delete):
-            return plays.delete(message.play_ids, message.revision)
-        return plays.snapshot(message.plays, message.generated)
+            edit = held.put(message.plays)
+        elif isinstance(message, Delete):
+            edit = held.delete(message.play_ids, message.revision)
+        else:
+            edit = held.snapshot(message.plays, message.generated)
+        if edit is None:
+            return None
+        self._rank(message)
+        corrections, joins = held.corrections(edit), isinstance(message, Snapshot) and not held.plays
+        self._apply(Entry(message.at, message.quiet, [(name, edit)]))
+        if message.quiet or joins:
+            self._plays_caught_up[name] = len(self.sources[name].list.plays)
+        return corrections
 
-    def _rank(self, message: GameInput) -> bool:
-        ranks = self.dossier.ranks
-        if ranks.get(message.source) == message.rank:
-            return False
-        if message.source not in ranks and len(ranks) >= MAX_SOURCES_PER_GAME:
-            raise InputError(f"too many sources for one game: the limit is {MAX_SOURCES_PER_GAME}")
-        return self.note(ranks=ranks | {message.source: message.rank})
-
-    def _edit_plays(self, source: str, edit: Edit[Play], at: float) -> None:
-        if source not in self.sources:
-            self.sources[source] = Source()
-        start = self.sources[source].apply(edit, at)
-        self.plays_from[source] = min(start, self.plays_from.get(source, start))
-        self._unsaved.plays.append((source, edit))
-
-    def _edit_points(self, forecaster: str, edit: Edit[Point]) -> None:
-        start = self.outsiders.setdefault(forecaster, PlayList(MAX_POINTS)).apply(edit)
-        self.points_from[forecaster] = min(start, self.points_from.get(forecaster, start))
-        self._unsaved.points.append((forecaster, edit))
-
-    def _forecast(self, message: Forecast) -> bool:
+    def _take_points(self, message: Forecast) -> int | None:
         name = message.forecaster
         if name.partition("@")[0] in MODEL_NAMES:
             raise InputError(f"{name} is the name of one of our own models")
@@ -138,27 +144,40 @@ class Ledger:
             raise InputError("this id belongs to a game or to another forecaster's series")
         held = self.outsiders.get(name) or PlayList(MAX_POINTS)
         edit = held.snapshot(message.points, None) if message.whole else held.put(message.points)
-        if edit is not None:
-            self.catching_up |= message.whole and not held.plays
-            self._edit_points(name, edit)
-        outcome = self.dossier.outcome if message.outcome is None else message.outcome
-        return (message.series and self.note(series_of=name, outcome=outcome)) or edit is not None
+        if message.series:
+            outcome = self.dossier.outcome if message.outcome is None else message.outcome
+            self.note(series_of=name, outcome=outcome)
+        if edit is None:
+            return None
+        joins = message.whole and not held.plays
+        self._apply(Entry(message.at, message.quiet, points=[(name, edit)]))
+        if message.quiet or joins:
+            self.points_caught_up[name] = len(self.outsiders[name].plays)
+        return 0
 
-    def _describe(self, message: Describe) -> bool:
+    def _describe(self, message: Describe) -> None:
         if message.overrules:
-            changed = self.note(overruled=updated(self.dossier.overruled, message.details))
+            self.note(overruled=updated(self.dossier.overruled, message.details))
         else:
-            changed, described = self._rank(message), self.dossier.described
+            self._rank(message)
+            described = self.dossier.described
             details = updated(described.get(message.source), message.details)
-            changed |= self.note(described=described | {message.source: details})
+            self.note(described=described | {message.source: details})
         self.details = self.dossier.details(self.game_id)
-        return changed
 
-    def _control(self, message: Control) -> bool:
+    def _control(self, message: Control) -> None:
         if not self.active_at:
             raise InputError("there is no such game")
         facts: dict[str, object] = {"hidden": message.hidden, "held": message.held}
         facts = {name: value for name, value in facts.items() if value is not None}
         if message.pinned is not None:
             facts["pinned"] = message.pinned or None
-        return self.note(**facts)
+        self.note(**facts)
+
+    def _rank(self, message: GameInput) -> None:
+        ranks = self.dossier.ranks
+        if ranks.get(message.source) != message.rank:
+            if message.source not in ranks and len(ranks) >= MAX_SOURCES_PER_GAME:
+                raise InputError(f"too many sources for one game: the limit is {MAX_SOURCES_PER_GAME}")
+            self.note(ranks=ranks | {message.source: message.rank})
+            self.details = self.dossier.details(self.game_id)

@@ -2,7 +2,7 @@
 
 import socket
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -16,7 +16,7 @@ from winprob_services.bus.commit import Rejection, Writes
 from winprob_services.bus.connection import Bus
 from winprob_services.bus.consumer import Consumer, ConsumerMetrics
 from winprob_services.bus.forecasts import Forecasts
-from winprob_services.bus.inputs import GameInput, Input, Put, Tick
+from winprob_services.bus.inputs import GameInput, Heard, Input, Put, Tick
 from winprob_services.bus.replicas import share
 from winprob_services.model.forecaster import Forecaster, load_models
 from winprob_services.model.journal import RECORDS
@@ -43,37 +43,27 @@ class ModelStage:
         self._forecaster = forecaster
         self._metrics = metrics
         self._ledgers: dict[str, Ledger] = {}
-        self._has_open_games = False
+        self._now: float | None = None  # The last tick's time, once it has been read from Redis.
 
     async def process(self, messages: Sequence[Input]) -> Writes:
-        writes = Writes()
-        if not messages:
-            return writes
-        now = max(message.at for message in messages)
-        ticks = [message for message in messages if isinstance(message, Tick)]
-        by_game = _by_game(messages)
-        await self._load(set(by_game), now, every_open_game=bool(ticks))
-
+        now = await self._resume() if self._now is None else self._now
+        writes, by_game = Writes(), _by_game(messages)
+        await self._load({game_id: runs[0][0].at for game_id, runs in by_game.items()})
         changed = {
             game_id: self._ledgers[game_id]
             for game_id, runs in by_game.items()
             for run in runs
             if self._accept(run, writes)
         }
-        if ticks:
+        if ticks := [message for message in messages if isinstance(message, Tick)]:
+            now = ticks[-1].at
             self._hear(ticks)
             changed |= {game_id: ledger for game_id, ledger in self._ledgers.items() if _is_open(ledger)}
-        sources = {game_id: _source(ledger) for game_id, ledger in changed.items()}
-        news = self._forecaster.review(changed.values(), now)
-        for forecasts in news:
-            if (
-                forecasts.header
-                and (new := forecasts.header.source)
-                and sources[forecasts.game_id] not in (None, new)
-            ):
-                writes.afterwards.append(self._metrics.failovers.labels(new).inc)
+            writes.add("SET", self._keys.last_tick, msgpack.encode(Tick(now, self._heard())))
+        self._now = now
+        news = self._review(changed, now, writes)
         self._save(changed, news, writes)
-        if outputs := [*news, *(Tick(tick.at) for tick in ticks[-1:])]:
+        if outputs := [*news, Tick(now)] if ticks else news:
             writes.add("XADD", self._keys.forecasts, "*", "messages", msgpack.encode(outputs))
 
         # A series may be long and get a point at a time, so it stays until the next tick.
@@ -82,14 +72,20 @@ class ModelStage:
                 del self._ledgers[game_id]
         return writes
 
-    async def _load(self, game_ids: set[str], now: float, *, every_open_game: bool) -> None:
-        if every_open_game and not self._has_open_games:
-            game_ids |= {game_id.decode() for game_id in await self._bus.redis.hkeys(self._keys.open_games)}
-            self._has_open_games = True
-        missing = sorted(game_id for game_id in game_ids if game_id not in self._ledgers)
+    async def _resume(self) -> float:
+        """Load the open games as the last tick left them, and return its time."""
+        stored = await self._bus.redis.get(self._keys.last_tick)
+        tick = msgpack.decode(stored, type=Tick) if stored else Tick(0.0)
+        open_games = await self._bus.redis.hkeys(self._keys.open_games)
+        await self._load(dict.fromkeys(map(bytes.decode, open_games), tick.at))
+        self._hear([tick])
+        return tick.at
+
+    async def _load(self, first_seen: Mapping[str, float]) -> None:
+        missing = [game_id for game_id in first_seen if game_id not in self._ledgers]
         journals = await RECORDS.read(self._bus, [self._keys.journal(game_id) for game_id in missing])
         for game_id, journal in zip(missing, journals, strict=True):
-            self._ledgers[game_id] = Ledger(game_id, journal, now)
+            self._ledgers[game_id] = Ledger(game_id, journal, first_seen[game_id])
 
     def _accept(self, run: list[Any], writes: Writes) -> bool:
         message = run[-1]
@@ -112,6 +108,23 @@ class ModelStage:
         for heard in (heard for tick in ticks for heard in tick.heard):
             if (ledger := self._ledgers.get(heard.game_id)) and (source := ledger.sources.get(heard.source)):
                 source.heard_at = max(heard.at, source.heard_at or 0)
+
+    def _heard(self) -> list[Heard]:
+        return [
+            Heard(game_id, name, source.heard_at)
+            for game_id, ledger in self._ledgers.items()
+            for name, source in ledger.sources.items()
+            if source.heard_at is not None
+        ]
+
+    def _review(self, changed: dict[str, Ledger], now: float, writes: Writes) -> list[Forecasts]:
+        aired = {game_id: _source(ledger) for game_id, ledger in changed.items()}
+        news = self._forecaster.review(changed.values(), now)
+        for forecasts in news:
+            source = forecasts.header.source if forecasts.header else None
+            if source and aired[forecasts.game_id] not in (None, source):
+                writes.afterwards.append(self._metrics.failovers.labels(source).inc)
+        return news
 
     def _save(self, changed: dict[str, Ledger], news: list[Forecasts], writes: Writes) -> None:
         for game_id, ledger in changed.items():

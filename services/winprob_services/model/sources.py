@@ -1,16 +1,17 @@
 """One source's account of a game, and which account goes on air."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from winprob.game.playlist import Edit, PlayList
 from winprob.game.plays import MAX_PLAYS, Play
-from winprob.game.rules import elapsed
+from winprob.game.rules import PERIOD_S, elapsed
 from winprob.game.state import FINAL, State
 from winprob.timeline import states_of
 from winprob_services.model.settings import ModelSettings
 
 # A source with no period rows goes quiet for half-time with some of the last possession on the clock.
 _LAST_POSSESSION_S = 35
+_HALF_TIME_S = 2 * PERIOD_S
 _FAR_BEHIND_S = 30
 
 
@@ -18,14 +19,15 @@ class Source:
     def __init__(self) -> None:
         self.list: PlayList[Play] = PlayList(MAX_PLAYS)
         self.edited_at = 0.0
+        self.is_backfill = False  # Whether the last edit was.
         self.heard_at: float | None = None  # None for a source that has no polls or heartbeats.
         self._states = [State()]
 
-    def apply(self, edit: Edit[Play], at: float) -> int:
+    def apply(self, edit: Edit[Play], at: float, quiet: bool) -> int:
         """Make the edit, and return the index of the first play that it changed."""
         start = self.list.apply(edit)
         del self._states[start + 1 :]
-        self.edited_at = max(self.edited_at, at)
+        self.edited_at, self.is_backfill = max(self.edited_at, at), quiet
         return start
 
     @property
@@ -34,6 +36,14 @@ class Source:
         if (known := len(self._states) - 1) < len(self.list.plays):
             self._states[known:] = states_of(self.list.plays[known:], self._states[known])
         return self._states
+
+    @property
+    def has_begun(self) -> bool:
+        """Line-ups, and a scoreboard that has been switched on, can come long before the tip."""
+        state = self.states[-1]
+        if state.period > 1 or state.clock < PERIOD_S or state.home_score or state.away_score:
+            return True
+        return any(play.kind not in ("other", "score") for play in self.list.plays)
 
     @property
     def progress(self) -> tuple[bool, float]:
@@ -47,29 +57,44 @@ class Source:
         heard_at = None if self.heard_at is None else max(self.heard_at, self.edited_at)
         if heard_at is not None and now - heard_at > settings.stall_silence:
             return heard_at
-        at_half_time = state.period == 2 and state.clock <= _LAST_POSSESSION_S
+        at_half_time = 0 <= _HALF_TIME_S - elapsed(state.period, state.clock) <= _LAST_POSSESSION_S
         patience = settings.stall_half_time if at_half_time else settings.stall_no_play
         return self.edited_at if now - self.edited_at > patience else None
 
 
 def choose(
     sources: Mapping[str, Source],
-    ranks: Mapping[str, int],
+    rank_of: Callable[[str], tuple[bool, int]],
     current: str | None,
     now: float,
     settings: ModelSettings,
 ) -> str | None:
-    """The preferred source that is keeping up. A switch never goes back in game time."""
+    """The preferred source that is keeping up. A switch does not go back in game time."""
     playing = {name: source for name, source in sources.items() if source.list.plays}
     if len(playing) < 2:
         return next(iter(playing), None)
-    over, furthest = max(source.progress for source in playing.values())
-    on_air = playing[current].progress if current in playing else (False, 0.0)
+    aired = playing.get(current or "")
 
-    def preference(name: str) -> tuple[bool, int, bool]:
+    def may_follow(source: Source) -> bool:
+        if aired is None or source.progress >= aired.progress:
+            return True
+        # One that has long been dead while another goes on was not ahead but wrong.
+        is_dead = aired.stalled_since(now, settings) is not None
+        return is_dead and source.edited_at - aired.edited_at > settings.stall_no_play
+
+    def is_left_behind(source: Source) -> bool:
+        """Another has moved on, or has the final, while this one has stood still."""
+        for other in playing.values():
+            over, reached = other.progress
+            if source.progress < (over, reached - _FAR_BEHIND_S) and (
+                over or other.edited_at >= source.edited_at
+            ):
+                return now - source.edited_at > settings.stall_silence
+        return False
+
+    def preference(name: str) -> tuple[bool, tuple[bool, int], bool]:
         source = playing[name]
-        behind = source.progress < (over, furthest - _FAR_BEHIND_S)
-        lagging = behind and now - source.edited_at > settings.stall_silence
-        return lagging or source.stalled_since(now, settings) is not None, ranks[name], name != current
+        failing = is_left_behind(source) or source.stalled_since(now, settings) is not None
+        return failing, rank_of(name), name != current
 
-    return min((name for name in playing if playing[name].progress >= on_air), key=preference)
+    return min((name for name in playing if may_follow(playing[name])), key=preference)

@@ -1,6 +1,6 @@
 """The hub's alerts: what to raise or retract is the difference from what is already published."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 
 from msgspec import json
 from msgspec.structs import replace
@@ -28,8 +28,12 @@ class Alerting:
             stored = map(_decode, filter(None, await self._bus.redis.hmget(keys.ALERTS, missing)))
             self._published |= {alert.id: alert for alert in stored}
 
-    def publish(self, standing: list[Alert], stood: Iterable[str]) -> None:
-        """Make the alerts in `standing` stand, and withdraw the others that `stood`."""
+    def publish(self, standing: list[Alert], stood: Iterable[str], forecasters: Container[str] = ()) -> None:
+        """Make the alerts in `standing` stand, and withdraw the others that `stood`.
+
+        A game's alert by a forecaster that is not among its `forecasters` any more goes unannounced,
+        since no correction has made it untrue.
+        """
         for alert in standing:
             before = self._published.get(alert.id)
             if before is None or before.status != "raised":
@@ -41,7 +45,10 @@ class Alerting:
                 self._write(mended, before)
         standing_ids = {alert.id for alert in standing}
         for before in (self._published[alert_id] for alert_id in stood if alert_id not in standing_ids):
-            self._write(replace(before, status=withdrawal(before.kind), at=self._out.now), before)
+            withdrawn = replace(before, status=withdrawal(before.kind), at=self._out.now)
+            if before.game_id and before.forecaster:
+                withdrawn.announced &= before.forecaster in forecasters
+            self._write(withdrawn, before)
 
     def _write(self, alert: Alert, before: Alert | None) -> None:
         out, data = self._out, json.encode(alert)

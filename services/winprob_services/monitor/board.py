@@ -1,6 +1,5 @@
 """The hub's tickers: the latest state of every game, its indexes, and its updates."""
 
-import math
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -17,6 +16,7 @@ from winprob_services.monitor.outbox import Outbox
 ON_BOARD_S = 24 * 3600
 BACKFILLED_ON_BOARD = 12
 
+_NEVER_HELD = ("held", "hidden", "pinned", "source", "sources")  # What an operator steers by.
 _decode = json.Decoder(Ticker).decode
 
 
@@ -44,15 +44,14 @@ class Board:
     def alerts_of(self, game_id: str) -> list[str]:
         return self._shown[game_id].ticker.alerts if game_id in self._shown else []
 
-    def earliest_live_start(self, pool: Pool) -> float:
+    def live_starts(self, pool: Pool) -> list[float]:
         live = (shown.ticker for shown in self._shown.values() if shown.ticker.status == "live")
-        starts = (t.start for t in live if not t.series and pool_of(t.origin, t.season_type) == pool)
-        return min(starts, default=math.inf)
+        return [t.start for t in live if not t.series and pool_of(t.origin, t.season_type) == pool]
 
     def show(self, ticker: Ticker, splices: bytes, out: Outbox, *, quiet: bool) -> None:
         before, before_data = self._shown.get(ticker.game_id, (None, None))
-        if before and before.held and ticker.held:
-            operators = {name: getattr(ticker, name) for name in ("hidden", "pinned", "source", "sources")}
+        if before and ticker.held:
+            operators = {name: getattr(ticker, name) for name in _NEVER_HELD}
             ticker, splices = replace(before, **operators), b"[]"
             if ticker == before:
                 return
@@ -71,6 +70,8 @@ class Board:
             out.add("ZREM", keys.BOARD, ticker.game_id)
         elif ticker.status in OPEN:
             out.add("ZADD", keys.BOARD, "+inf", ticker.game_id)
+            if ticker.game_id in self._backfilled:
+                self._backfilled.remove(ticker.game_id)
         elif before is None or before.status in OPEN:
             out.add("ZADD", keys.BOARD, out.now, ticker.game_id)
             if backfill:

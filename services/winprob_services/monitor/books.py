@@ -16,6 +16,7 @@ from winprob_services.monitor.outbox import Outbox
 decode_result = msgpack.Decoder(Result).decode
 
 _ENOUGH_GAMES = 30  # For a forecaster's own record to be worth quoting.
+_LIKES = {"swing": "a big swing", "stretch": "a big run", "collapse": "a collapse", "upset": "an upset"}
 
 
 class Counted(NamedTuple):
@@ -67,11 +68,17 @@ class Books:
         summary = self.totals.get(book, Summary())
         if alert.size is None or (games := summary.series) < _ENOUGH_GAMES:
             return None
-        opening = f"In {alert.forecaster}'s record of {games:,},"
         if alert.kind in ("peaked_and_lost", "extreme"):
             reached, lost = reached_and_lost(summary, alert.size)
-            return f"{opening} {lost:,} of the {reached:,} sides that got this high lost."
-        return f"{opening} {self._alerted[f'{book}/{alert.kind}']:,} had an alert of this kind."
+            if not reached:
+                return f"In {games:,} games on record, no side got this high."
+            if reached == 1:
+                return (
+                    f"In {games:,} games on record, one side got this high and {'lost' if lost else 'won'}."
+                )
+            return f"In {games:,} games on record, {lost:,} of the {reached:,} sides that got this high lost."
+        alike = self._alerted[f"{book}/{alert.kind}"]
+        return f"Of {games:,} games on record, {f'{alike:,}' if alike else 'none'} had {_LIKES[alert.kind]}."
 
     async def _stored(self, game_ids: Iterable[str]) -> list[Result]:
         ids = list(game_ids)

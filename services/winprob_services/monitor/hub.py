@@ -72,7 +72,7 @@ class HubStage:
                 if alert.forecaster and alert.id not in stood:
                     alert.record = self._books.record(alert, book_of(pool, alert.forecaster))
             await alerting.load({*stood, *ticker.alerts})
-            alerting.publish(alerts, stood)
+            alerting.publish(alerts, stood, {ticker.forecaster, *ticker.others})
 
     def _pulse(self, pulses: list[Pulse], out: Outbox) -> bool:
         """Whether a newer tick has now come through every shard."""
@@ -94,7 +94,7 @@ class HubStage:
             book, quiet = self._state.unsettled.popitem()
             pool: Any = book.partition("/")[0]
             recent = await self._standings.read(book, counted)
-            settled_until = self._board.earliest_live_start(pool)
+            live_starts = self._board.live_starts(pool)
             await self._standings.publish(
-                recent, self._books.totals[book], settled_until, out, alerting, quiet=quiet
+                recent, self._books.totals[book], live_starts, out, alerting, quiet=quiet
             )

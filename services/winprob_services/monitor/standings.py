@@ -1,5 +1,7 @@
 """A book's published figures, and its drift alert. Both follow from its latest games in tip-off order."""
 
+import math
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from msgspec import json
@@ -14,6 +16,8 @@ from winprob_services.bus.results import ROLLING_GAMES, Standing
 from winprob_services.monitor.alerting import Alerting
 from winprob_services.monitor.books import Counted, decode_result
 from winprob_services.monitor.outbox import Outbox
+
+_ONE_NIGHT_S = 12 * 3600
 
 
 class Recent(NamedTuple):
@@ -63,19 +67,18 @@ class Standings:
         self,
         recent: Recent,
         all_time: Summary,
-        settled_until: float,
+        live_starts: list[float],
         out: Outbox,
         alerting: Alerting,
         *,
         quiet: bool,
     ) -> None:
-        # Which games end first depends on how they go, so drift waits for those that tipped off earlier.
-        settled = [game_id for game_id, start in recent.starts.items() if start <= settled_until]
-        alarm = drift([recent.bets[game_id] for game_id in settled], self._standard).standing
         before = await self._bus.redis.hget(keys.CALIBRATION, recent.book)
         alert_id = json.decode(before, type=Standing).drift_alert if before else None
         pool: Any
         pool, _, forecaster = recent.book.partition("/")
+        settled = _settled(recent.starts, live_starts)
+        alarm = self._alarm(recent, settled)
         if alarm and not alert_id:
             alert_id = f"{recent.book}/drift/{settled[alarm.raised]}"
             text = self._sentence(forecaster, alarm)
@@ -83,19 +86,33 @@ class Standings:
             alert.origin = "simulated" if pool == "simulated" else "live"
             await alerting.load([alert_id])
             alerting.publish([alert], [])
-        elif alert_id and not alarm:
+        # The games that raised it may only have gone back to waiting for a live one.
+        elif alert_id and not alarm and not self._alarm(recent, recent.starts):
             await alerting.load([alert_id])
             alerting.publish([], [alert_id])
             alert_id = None
 
         ever, lately = (figures(one, self._standard) for one in (all_time, total(recent.rolling.values())))
-        data = json.encode(Standing(pool, forecaster, ever, lately, alarm is not None, alert_id))
+        data = json.encode(Standing(pool, forecaster, ever, lately, alert_id is not None, alert_id))
         if data != before:
             out.add("HSET", keys.CALIBRATION, recent.book, data)
             out.update("calibration", recent.book, data, before)
+
+    def _alarm(self, recent: Recent, game_ids: Iterable[str]) -> Alarm | None:
+        return drift([recent.bets[game_id] for game_id in game_ids], self._standard).standing
 
     def _sentence(self, forecaster: str, alarm: Alarm) -> str:
         return (
             f"The calibration of {forecaster} has drifted. {alarm.sentence} "
             f"A calibrated forecaster sets this off in at most 1 season in {1 / self._standard.alpha:,.0f}."
         )
+
+
+def _settled(starts: dict[str, float], live_starts: list[float]) -> list[str]:
+    """Which games end first depends on how they go, so the last night's wait for any that tipped off earlier.
+
+    A replay of a game from long ago holds nothing up.
+    """
+    night = max(starts.values(), default=0.0) - _ONE_NIGHT_S
+    until = min((start for start in live_starts if start >= night), default=math.inf)
+    return [game_id for game_id, start in starts.items() if start <= until]

@@ -7,10 +7,12 @@ import numpy as np
 
 from winprob.alerts.alert import Alert
 from winprob.alerts.thresholds import Thresholds
-from winprob.alerts.watch import Cause
+from winprob.alerts.watch import Cause, moment_of
 from winprob.game.details import Details
 from winprob.game.rows import Row
+from winprob.game.rules import elapsed
 from winprob.game.teams import nickname
+from winprob.on_air import percentages
 
 # The share of real NBA games with a move of at least each size, by the default model.
 # `python -m benchmarks.alert_rates` measures them.
@@ -18,6 +20,8 @@ SIZES = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
 SWING_SHARES = (0.4, 0.15, 0.06, 0.03, 0.015, 0.008, 0.004, 0.002, 0.001)
 STRETCH_SHARES = (0.9, 0.8, 0.6, 0.4, 0.2, 0.1, 0.03, 0.01, 0.001)
 STRETCH_MINUTES = 6
+
+_ONE_PLAY_S = 60  # With room for a long possession and its offensive rebounds.
 
 
 def alert_for(
@@ -28,12 +32,8 @@ def alert_for(
     name = nickname(team) if team else f"The {cause.side} side"
     parts = [details.game_id, forecaster, cause.kind, cause.side, f"{cause.threshold:g}"]
     if cause.kind == "swing":
-        # Never a play id, which differs between sources. An outside forecast has a time but no score.
-        parts += [
-            f"{row.period}",
-            row.play_id if row.home_score is None else f"{row.home_score}-{row.away_score}",
-        ]
-    text, size = _say(cause, name, row.period > 0, limits)
+        parts.append(moment_of(row))
+    text, size = _say(cause, name, rows, limits)
     return Alert(
         id="/".join(parts),
         kind=cause.kind,
@@ -53,53 +53,70 @@ def alert_for(
     )
 
 
-def _say(cause: Cause, name: str, in_a_game: bool, limits: Thresholds) -> tuple[str, float]:
-    before, after = cause.before, cause.after
+def stall_alert(details: Details, since: float) -> Alert:
+    game = f"{details.away} at {details.home}" if details.home and details.away else details.game_id
+    return Alert(
+        id=f"{details.game_id}/stall/{since:.0f}",
+        kind="stall",
+        text=f"The feed for {game} has stalled, so its probability may be out of date.",
+        game_id=details.game_id,
+        home=details.home,
+        away=details.away,
+        origin=details.origin or "live",
+    )
+
+
+def _say(cause: Cause, name: str, rows: Sequence[Row], limits: Thresholds) -> tuple[str, float]:
+    before, after, row = cause.before, cause.after, rows[cause.row]
     gain = after - before
-    went = f"{name} went from {percent(before)} to {'the win' if after == 1 else percent(after)}"
-    at_most = f"That should happen at most {one_in(before / max(after, before, 1e-9))}."
+    went = f"{name} went from {percent(before)} to {'the win' if row.phase == 'final' else percent(after)}"
+    at_most = f"That should happen {one_in(before / max(after, before, 1e-9), hedge='at most ')}."
     match cause.kind:
-        case "swing" if in_a_game:
+        case "swing" if _is_one_play(rows[cause.row - 1], row):
             return f"{went} on one play. {_how_rare('A swing', gain, SWING_SHARES)}", gain
         case "swing":
             return f"{went} in one step. {at_most}", gain
         case "stretch":
             usual = limits.stretch_minutes == STRETCH_MINUTES
             rarity = _how_rare("A run", gain, STRETCH_SHARES) if usual else at_most
-            return f"{went} inside {limits.stretch_minutes:g} minutes. {rarity}", gain
+            minutes = "a minute" if limits.stretch_minutes == 1 else f"{limits.stretch_minutes:g} minutes"
+            return f"{went} inside {minutes}. {rarity}", gain
         case "extreme":
             text = f"{name} reached {percent(after)} by half-time."
             return f"{text} From there they should lose {one_in(1 - after)}.", after
         case "collapse":
             # A martingale at x falls to one half, rather than rising to 1, with chance (1 − x) / 0.5.
             text = f"{name} fell under 50% after reaching {percent(before)}."
-            return f"{text} That should happen about {one_in(2 * (1 - before))}.", before
+            return f"{text} That should happen {one_in(2 * (1 - before), hedge='about ')}.", before
         case "peaked_and_lost":
             text = f"{name} peaked at {percent(before)} and lost."
             return f"{text} That should happen {one_in(1 - before)}.", before
         case _:
-            return (
-                f"{name} won from {percent(before)} at the start. That should happen {one_in(before)}.",
-                1 - before,
-            )
+            text = f"{name} won from {percent(before)} at the start."
+            return f"{text} That should happen {one_in(before)}.", 1 - before
+
+
+def _is_one_play(last: Row, row: Row) -> bool:
+    """A scoreboard or an outside forecaster may report only now and then."""
+    return row.period > 0 and elapsed(row.period, row.clock) - elapsed(last.period, last.clock) <= _ONE_PLAY_S
 
 
 def _how_rare(what: str, size: float, shares: Sequence[float]) -> str:
     share = math.exp(np.interp(size, SIZES, np.log(shares)))
-    return f"{what} that big comes in about {one_in(share, 'game')}."
+    return f"{what} that big comes in {one_in(share, 'game', 'about ')}."
 
 
 def percent(p: float) -> str:
-    """Whole percentages, tenths near the ends, and never 0% or 100%."""
+    """As the ticker shows it, but saying so where that is only a bound."""
     if not 0.0005 < p < 0.9995:
         return "over 99.9%" if p > 0.5 else "under 0.1%"
-    return f"{p:.0%}" if 0.1 <= p <= 0.9 else f"{p:.1%}"
+    return percentages(p).home
 
 
-def one_in(chance: float, unit: str = "time") -> str:
+def one_in(chance: float, unit: str = "time", hedge: str = "") -> str:
     """A chance to two figures: 0.004 is "1 time in 250"."""
     if chance < 1e-4:
         return f"less than 1 {unit} in 10,000"
     if chance > 0.35:
-        return f"{min(10, round(10 * chance))} {unit}s in 10"
-    return f"1 {unit} in {float(f'{1 / chance:.2g}'):,.0f}"
+        return f"{hedge}{min(9, round(10 * chance))} {unit}s in 10"
+    return f"{hedge}1 {unit} in {float(f'{1 / chance:.2g}'):,.0f}"

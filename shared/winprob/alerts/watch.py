@@ -10,6 +10,8 @@ from winprob.game.plays import Side
 from winprob.game.rows import Row
 from winprob.game.rules import LATE_S, REGULATION_S, elapsed
 
+AT_THE_FINAL: tuple[AlertKind, ...] = ("peaked_and_lost", "upset")
+
 _SLACK = 1e-9  # So that 0.7 − 0.4 is 30 points, and 1 − 0.1 is 90%.
 
 
@@ -35,7 +37,7 @@ class Watch:
     def __init__(self, thresholds: Thresholds, rows: Iterable[Row] = ()) -> None:
         self.home = self.away = Peak()
         self._thresholds = thresholds
-        self._causes: dict[object, Cause] = {}  # Keyed so that each fires once.
+        self._causes: dict[tuple[AlertKind, Side, str], Cause] = {}  # Keyed so that each fires once.
         self._p: list[float] = []
         self._seconds: list[float] = []
         self.extend(rows)
@@ -54,13 +56,7 @@ class Watch:
             if 1 - p > away or not index:
                 self.away = self._new_peak("away", away := 1 - p, row, index)
             if index and abs(p - path[-2]) >= swing:
-                moment = (
-                    row.period,
-                    row.home_score,
-                    row.away_score,
-                    None if row.home_score is not None else index,
-                )
-                self._moved("swing", limits.swing, index, path[-2], moment)
+                self._moved("swing", limits.swing, index, path[-2], moment_of(row))
             if p < 0.5 and home >= collapse:
                 self._raise(Cause("collapse", "home", limits.collapse, index, home, p))
             elif p > 0.5 and away >= collapse:
@@ -96,15 +92,22 @@ class Watch:
                 if abs(row.p_home - before) >= size:
                     self._moved("stretch", self._thresholds.stretch, index, before)
 
-    def _moved(
-        self, kind: AlertKind, threshold: float, index: int, before: float, moment: object = None
-    ) -> None:
+    def _moved(self, kind: AlertKind, threshold: float, index: int, before: float, moment: str = "") -> None:
         p = self._p[index]
         side: Side = "home" if p > before else "away"
         self._raise(Cause(kind, side, threshold, index, _of(side, before), _of(side, p)), moment)
 
-    def _raise(self, cause: Cause, moment: object = None) -> None:
+    def _raise(self, cause: Cause, moment: str = "") -> None:
         self._causes.setdefault((cause.kind, cause.side, moment), cause)
+
+
+def moment_of(row: Row) -> str:
+    """What tells a side's swings apart. Never a play's id, which differs between sources.
+
+    An outside forecast has no score, but only one source.
+    """
+    score = row.play_id if row.home_score is None else f"{row.home_score}-{row.away_score}"
+    return f"{row.period}/{score}"
 
 
 def _of(side: Side, p_home: float) -> float:

@@ -5,7 +5,6 @@ tombstone, so that a late copy of it stays deleted. Sending anything twice chang
 """
 
 from collections.abc import Sequence
-from itertools import takewhile
 from typing import Generic, TypeVar
 
 from msgspec import Struct
@@ -19,6 +18,8 @@ Item = TypeVar("Item", Play, Point)
 
 # Scorers delete a play or two at a time. A snapshot that has lost more is damaged.
 MOST_LOST = 10
+
+_ENCLOSING = {"period_start": -1, "period_end": 1, "game_end": 2}
 
 
 class Edit(Struct, Generic[Item], array_like=True, omit_defaults=True, gc=False):
@@ -81,11 +82,13 @@ class PlayList(Generic[Item]):
         gone = {play_id: play.revision for play_id, play in self._by_id.items() if play_id not in listed}
         if not puts and not gone:
             return None
-        has_news = any(p.play_id not in self._by_id and p.play_id not in self._tombstones for p in puts)
-        lost_tail = sum(1 for _ in takewhile(lambda play: play.play_id in gone, reversed(self.plays)))
-        if not plays or len(self.plays) - len(listed) > MOST_LOST or (lost_tail and not has_news):
+        news = [p for p in puts if p.play_id not in self._by_id and p.play_id not in self._tombstones]
+        # The last play goes only for a newer one: an old copy can hold a play that has since been deleted.
+        last = self.plays[-1] if self.plays else None
+        rewinds = last and last.play_id in gone and all(_older(p.revision, last.revision) for p in news)
+        if not plays or len(self.plays) - len(listed) > MOST_LOST or rewinds:
             raise StaleSnapshot(f"the snapshot is cut short: {len(listed)} plays after {len(self.plays)}")
-        if _older(generated, self._generated) or (not has_news and any(map(self._is_outdated, puts))):
+        if _older(generated, self._generated) or (not news and any(map(self._is_outdated, puts))):
             raise StaleSnapshot("the snapshot is older than the one before it")
         return Edit(puts, gone, generated)
 
@@ -146,10 +149,14 @@ def _older(revision: float | None, than: float | None) -> bool:
     return revision is not None and than is not None and revision < than
 
 
-def _by_sequence(play: Play | Point) -> tuple[float, int, float, int]:
+def _by_sequence(play: Play | Point) -> tuple[float, int, float, int, int]:
     return (play.sequence or 0, *_by_clock(play))
 
 
-def _by_clock(play: Play | Point) -> tuple[int, float, int]:
-    """Plays on one clock go by their ids where those are numbers, and otherwise as they arrived."""
-    return play.period, -play.clock, int(play.play_id) if play.play_id.isdecimal() else 0
+def _by_clock(play: Play | Point) -> tuple[int, float, int, int]:
+    """Plays on one clock go by their ids where those are numbers, and otherwise as they arrived.
+
+    The end comes last, or a winner at the buzzer would follow a final for the other side.
+    """
+    place = _ENCLOSING.get(play.kind, 0) if isinstance(play, Play) else 0
+    return play.period, -play.clock, place, int(play.play_id) if play.play_id.isdecimal() else 0

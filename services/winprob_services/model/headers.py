@@ -1,0 +1,95 @@
+"""A game's header: which source is on air, and whether the game has begun, stalled or ended."""
+
+import datetime
+
+from winprob.game.details import Details, Status
+from winprob.game.state import FINAL
+from winprob_services.bus.forecasts import Header
+from winprob_services.model.ledger import Ledger
+from winprob_services.model.settings import ModelSettings
+from winprob_services.model.sources import Source, choose
+
+ABANDONED_LIVE_S = 6 * 3600
+ABANDONED_SCHEDULED_S = 48 * 3600
+
+
+def header_of(ledger: Ledger, on_air: str, now: float, settings: ModelSettings) -> Header:
+    """The game at the tick `now`, still with the models and the prior of its last header."""
+    dossier, last = ledger.dossier, ledger.dossier.header
+    if dossier.series_of:
+        return _series_header(ledger, dossier.series_of)
+    if dossier.pinned in ledger.sources and ledger.sources[dossier.pinned].list.plays:
+        name: str | None = dossier.pinned
+    else:
+        name = choose(ledger.sources, ledger.rank_of, last.source if last else None, now, settings)
+    source = ledger.sources[name] if name else None
+    start = _start(ledger.details, dossier.first_seen)
+    status = _status(ledger, source, start, now, settings)
+    home_won, result_at, stalled_since = None, 0.0, None
+    if name and source and status == "final":
+        home_won = source.states[-1].home_score > source.states[-1].away_score
+        is_news = ledger.plays_caught_up(name) < len(source.list.plays)
+        result_at = _result_at(last, home_won, source.edited_at if is_news else 0.0)
+    elif source and status == "live" and (since := source.stalled_since(now, settings)):
+        stalled_since = (last and last.stalled_since) or since  # One stall, however its cause changes.
+    return Header(
+        dossier.as_aired(ledger.details, name),
+        last.forecaster if last else on_air,
+        start,
+        status,
+        home_won,
+        p_pregame=last.p_pregame if last else None,
+        versions=last.versions if last else {},
+        source=name,
+        sources=tuple(ledger.sources),
+        pinned=dossier.pinned,
+        stalled_since=stalled_since,
+        hidden=dossier.hidden,
+        held=dossier.held,
+        result_at=result_at,
+    )
+
+
+def _series_header(ledger: Ledger, forecaster: str) -> Header:
+    dossier = ledger.dossier
+    return Header(
+        ledger.details,
+        forecaster,
+        _start(ledger.details, dossier.first_seen),
+        "live" if dossier.outcome is None else "final",
+        dossier.outcome,
+        series=True,
+        hidden=dossier.hidden,
+        held=dossier.held,
+        result_at=_result_at(dossier.header, dossier.outcome, 0.0 if ledger.quiet else ledger.active_at),
+    )
+
+
+def _result_at(last: Header | None, home_won: bool | None, at: float) -> float:
+    """A correction that leaves the winner as it was does not make the result news again."""
+    if home_won is None:
+        return 0.0
+    return last.result_at if last and last.home_won == home_won else at
+
+
+def _start(details: Details, first_seen: float) -> float:
+    if details.tip_off is not None:
+        return details.tip_off
+    if details.date is None:
+        return first_seen
+    return datetime.datetime.combine(details.date, datetime.time(23), datetime.UTC).timestamp()
+
+
+def _status(
+    ledger: Ledger, source: Source | None, start: float, now: float, settings: ModelSettings
+) -> Status:
+    if source and source.states[-1].phase == FINAL:
+        return "final"
+    if ledger.details.status in ("postponed", "abandoned"):
+        return ledger.details.status
+    if source is None or not source.has_begun:
+        return "scheduled" if now - max(start, ledger.active_at) < ABANDONED_SCHEDULED_S else "abandoned"
+    # Nobody is feeding a backfill that stops short of the final, so there is nothing to wait for.
+    if source.is_backfill and source.stalled_since(now, settings):
+        return "abandoned"
+    return "live" if now - source.edited_at < ABANDONED_LIVE_S else "abandoned"
