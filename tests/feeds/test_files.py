@@ -1,3 +1,4 @@
+import gzip
 import json
 
 import pytest
@@ -47,7 +48,9 @@ def test_a_game_in_several_files_comes_once_at_its_longest(tmp_path, order, long
         (b'{"game":\n{"actions": [', "line 2: the JSON is broken"),
         (b"[" * 100_000, "nested too deeply"),
         (b"\xff\xfe\x00\x01", "not UTF-8"),
-        (b'["\\ud800"]', "not UTF-8"),
+        (b'["\\ud800 and more"]', "hex escape"),
+        (b'{"game": "\xe9"}', "not UTF-8"),
+        (b'{"game":\n\n NaN}', "line 3: the JSON is broken"),
         (b"// saved by hand\n{}", "line 1: the JSON is broken"),
         (b"PAR1 and no more", "cannot read"),
         (b"GAME_ID,EVENTMSGTYPE\n1,2\n", "no column 'EVENTNUM'"),
@@ -65,6 +68,12 @@ def test_a_bad_file_gets_one_line_and_the_others_run(tmp_path, content, message)
     assert message in error
     assert str(tmp_path / "bad") in error
     assert "\n" not in error
+
+
+def test_a_recording_is_sent_to_run_in_one_line(tmp_path):
+    for at in (1, 2):
+        (tmp_path / f"{at}.0_nba_0_game_{GAME}.received.gz").write_bytes(gzip.compress(b"{}"))
+    assert read(tmp_path) == ([], [f"{tmp_path} was kept by --record, which only `winprob run` replays"])
 
 
 def test_every_document_of_a_file_is_read(tmp_path):

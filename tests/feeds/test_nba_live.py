@@ -47,7 +47,10 @@ def test_an_unknown_action_passes():
         ("clock", "late", "action 4: the clock is 'late'"),
         ("scoreHome", "999", "action 4: .*home_score"),
         ("scoreHome", "many", "action 4: a score is 'many'"),
-        ("period", None, r"actions\[3\].period"),
+        ("period", None, "action 4: .*period"),
+        ("actionNumber", "four", "action in row 4: .*actionNumber"),
+        ("shotResult", "Mode", "action 4: shotResult is 'Mode'"),
+        ("teamId", 5, "action 4: its team is 5, which is neither"),
     ],
 )
 def test_a_bad_action_is_named(field, value, message):

@@ -135,6 +135,16 @@ def test_a_null_is_a_field_left_out(read):
     assert [read([document])[0].plays[0].points for document in (summary, push)] == [2, 2]
 
 
+def test_a_play_by_a_third_team_is_named(read):
+    summary, rest = write.espn_summary(scored(BASKET)), write.sportradar_play_by_play(scored(BASKET))
+    summary["plays"][0]["team"] = rest["periods"][0]["events"][0]["attribution"] = {"id": "77"}
+    for document, play_id in ((summary, f"play {write.ESPN_ID}1"), (rest, "event event-1")):
+        errors = []
+        assert read([document], errors.append) == []
+        [error] = errors
+        assert error.endswith(f"{play_id}: its team is 77, which is neither the home nor the away side")
+
+
 def test_a_capture_saved_as_an_array_is_the_same_game(read):
     messages = WRITERS["push"](scored(TIP, BASKET))
     assert read([messages]) == read(messages)

@@ -8,7 +8,6 @@ from typing import Any, ClassVar
 from winprob.errors import InputError
 from winprob.feeds import nba_live, nba_odds, nba_scoreboard
 from winprob.feeds.documents import OnError
-from winprob.feeds.formats import has
 from winprob.game.details import Details
 from winprob.game.plays import Play
 from winprob_services.bus.inputs import Snapshot
@@ -50,10 +49,10 @@ class Nba(Feed):
         return None
 
     async def take_game(self, key: str, document: Any) -> Play | None:
-        if not has(document, "game", "actions") or document["game"].get("gameId") != key:
-            raise InputError("the answer is not this game's play-by-play")
         listed = self.games[key].details if key in self.games else None
         details, plays = nba_live.read_play_by_play(document, listed)
+        if details.game_id != key:
+            raise InputError("the answer is not this game's play-by-play")
         game = self.games.get(key) or await self.enter(key, details)
         if not plays:
             return None

@@ -7,7 +7,6 @@ from typing import Any
 
 from winprob.errors import InputError
 from winprob.feeds import nba_live
-from winprob.feeds.formats import has
 from winprob.feeds.games_table import read_games_table
 from winprob.feeds.json_stream import decode
 from winprob_services.ingest.fetching import Backoff, Client, FeedError, read_body
@@ -36,7 +35,10 @@ async def _fetch_all(feed: Nba, game_ids: Sequence[str]) -> AsyncIterator[Rerun]
         for game_id in game_ids:
             try:
                 document = await _fetch(feed, feed.connect(session), game_id)
-                yield Rerun(*nba_live.read_play_by_play(document, known.get(game_id)))
+                game = nba_live.read_play_by_play(document, known.get(game_id), errors.append)
+                if not game.plays:
+                    raise InputError("the answer has no plays")
+                yield Rerun(*game)
             except (InputError, FeedError) as error:
                 await feed.outlet.reject(f"nba:{game_id}: {error}", game_id)
     for refused in errors:
@@ -48,7 +50,7 @@ async def _fetch(feed: Nba, client: Client, game_id: str) -> Any:
     while True:
         try:
             async with client.open(feed.game_url(game_id), {}) as response:
-                document = decode(await read_body(response, client.timeout_s))
+                return decode(await read_body(response, client.timeout_s))
         except FeedError as error:
             if error.cause in ("403", "404"):
                 raise InputError(
@@ -57,7 +59,3 @@ async def _fetch(feed: Nba, client: Client, game_id: str) -> Any:
             if (tries := tries + 1) == TRIES:
                 raise
             await backoff.failed(error)
-            continue
-        if not has(document, "game", "actions", 0):
-            raise InputError("the answer has no plays")
-        return document

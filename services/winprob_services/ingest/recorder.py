@@ -7,9 +7,9 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
-log = logging.getLogger(__name__)
+from winprob.feeds.documents import RECORDED
 
-SUFFIX = ".received.gz"
+log = logging.getLogger(__name__)
 
 
 class Received(NamedTuple):
@@ -24,12 +24,12 @@ class Received(NamedTuple):
 
     @classmethod
     def of(cls, path: Path) -> "Received":
-        at, source, rank, kind, key = path.name.removesuffix(SUFFIX).split("_", 4)
+        at, source, rank, kind, key = path.name.removesuffix(RECORDED).split("_", 4)
         return cls(float(at), source, int(rank), kind, key, path)
 
 
 def is_recording(path: Path) -> bool:
-    return path.name.endswith(SUFFIX) or any(path.rglob(f"*{SUFFIX}"))
+    return path.name.endswith(RECORDED) or any(path.rglob(f"*{RECORDED}"))
 
 
 class Recorder:
@@ -42,7 +42,7 @@ class Recorder:
         """A full disk costs the recording, never the broadcast."""
         self._last = at = max(time.time(), self._last + 2e-6)
         day = time.strftime("%Y-%m-%d", time.gmtime(at))
-        path = self._folder / day / f"{at:.6f}_{source}_{rank}_{kind}_{key}{SUFFIX}"
+        path = self._folder / day / f"{at:.6f}_{source}_{rank}_{kind}_{key}{RECORDED}"
         try:
             await asyncio.to_thread(_write, path, body)
         except OSError as error:

@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 
 from winprob.errors import InputError
+from winprob.feeds.documents import RECORDED
 from winprob.game.plays import Play
 from winprob_services.bus import keys
 from winprob_services.bus.inputs import Put
@@ -17,7 +18,7 @@ from winprob_services.ingest.fetching import MAX_DOCUMENT_BYTES
 from winprob_services.ingest.outlet import Intake, Outlet, patiently
 from winprob_services.ingest.providers import FEEDS, feeds_of
 from winprob_services.ingest.pushes import Pushes
-from winprob_services.ingest.recorder import SUFFIX, Received
+from winprob_services.ingest.recorder import Received
 from winprob_services.ingest.settings import IngestSettings
 
 LONGEST_WAIT_S = 60  # Half-time and the hours between nights are cut to this.
@@ -26,7 +27,7 @@ _UNPACED = ("schedule", "odds")
 
 async def replay_recording(intake: Intake, settings: IngestSettings, folder: Path) -> None:
     documents = []
-    for path in await asyncio.to_thread(lambda: [*folder.rglob(f"*{SUFFIX}")] or [folder]):
+    for path in await asyncio.to_thread(lambda: [*folder.rglob(f"*{RECORDED}")] or [folder]):
         try:
             documents.append(Received.of(path))
         except ValueError:

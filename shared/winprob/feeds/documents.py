@@ -1,46 +1,25 @@
 """Checks that every reader of a JSON document makes."""
 
-import json
-import re
-from collections.abc import Callable, Iterator
-from typing import Any, TypeVar
+from collections.abc import Callable, Iterable, Iterator
+from typing import TypeVar
 
 import msgspec
 
 from winprob.errors import InputError
 from winprob.game.details import Details
-from winprob.game.plays import MAX_PLAYS, Play
 
 T = TypeVar("T")
+Read = TypeVar("Read")
 OnError = Callable[[InputError], None]
 
-_NOT_SPACE = re.compile(r"\S")
+RECORDED = ".received.gz"  # How the name of a document that `--record` has kept ends.
+
+_DEEPEST = 8
 
 
-def json_values(content: bytes, name: str) -> Iterator[Any]:
-    """The one JSON value of a file, or each of several. NaN, which pandas writes, is null."""
-    try:
-        whole = msgspec.json.decode(content)
-    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
-        pass  # The standard decoder is slower, but it takes several values and names a fault's line.
-    else:
-        yield whole
-        return
-    decoder, end = json.JSONDecoder(parse_constant=lambda name: None), 0
-    try:
-        text = content.decode()
-        while start := _NOT_SPACE.search(text, end):
-            value, end = decoder.raw_decode(text, start.start())
-            msgspec.json.encode(value)  # Refuses half of a surrogate pair.
-            yield value
-    except json.JSONDecodeError as error:
-        raise InputError(
-            f"{name}, line {error.lineno}: the JSON is broken or cut short ({error.msg})"
-        ) from error
-    except UnicodeError as error:
-        raise InputError(f"{name} is not UTF-8 text") from error
-    except (RecursionError, ValueError) as error:
-        raise InputError(f"{name}: the JSON is nested too deeply or has too long a number") from error
+def refuse(error: InputError) -> None:
+    """The `OnError` for which one fault refuses the whole."""
+    raise error
 
 
 def shaped(value: object, shape: type[T]) -> T:
@@ -51,22 +30,31 @@ def shaped(value: object, shape: type[T]) -> T:
         raise InputError(str(error)) from error
 
 
-def translate_all(
-    rows: list[T], translate: Callable[[T], dict[str, Any]], place: Callable[[T], str]
-) -> list[Play]:
-    """A play within bounds from each of a feed's rows, numbered in this order."""
-    if len(rows) > MAX_PLAYS:
-        raise InputError(f"{len(rows):,} plays are more than the {MAX_PLAYS:,} that a game may have")
-    plays: dict[str, Play] = {}
-    for row in rows:
+def stated(value: object, shape: type[T]) -> T:
+    """As `shaped`, with a null taken for a field left out."""
+    try:
+        return shaped(value, shape)
+    except InputError:
+        return shaped(_without_nulls(value, _DEEPEST), shape)
+
+
+def _without_nulls(value: object, depth: int) -> object:
+    if depth and isinstance(value, dict):
+        return {key: _without_nulls(each, depth - 1) for key, each in value.items() if each is not None}
+    if depth and isinstance(value, list):
+        return [_without_nulls(each, depth - 1) for each in value if each is not None]
+    return value
+
+
+def each_entry(
+    entries: Iterable[object], shape: type[T], read: Callable[[T], Read], whole: str, on_error: OnError
+) -> Iterator[Read]:
+    """What `read` makes of each entry of `whole`. A bad one goes to `on_error`, and spares the others."""
+    for number, entry in enumerate(entries, 1):
         try:
-            fields = translate(row)
-            repeated = plays.get(fields["play_id"])
-            fields["sequence"] = repeated.sequence if repeated else len(plays)
-            plays[fields["play_id"]] = msgspec.convert(fields, Play)
-        except (InputError, msgspec.ValidationError) as error:
-            raise InputError(f"{place(row)}: {error}") from error
-    return list(plays.values())
+            yield read(stated(entry, shape))
+        except InputError as error:
+            on_error(InputError(f"entry {number} of {whole}: {error}"))
 
 
 def with_known(read: Details, known: Details | None) -> Details:

@@ -6,12 +6,14 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from msgspec import Struct
+from msgspec.structs import astuple
 
 from winprob.errors import InputError
 from winprob.feeds import nba
-from winprob.feeds.documents import OnError, translate_all
+from winprob.feeds.documents import OnError, each_entry, refuse, stated
 from winprob.feeds.lines import Line, line_of
-from winprob.feeds.listings import called_off, each_entry, has_an_nba_team, listing, stated
+from winprob.feeds.listings import called_off, check_teams, has_an_nba_team, listing
+from winprob.feeds.play_rows import Row, plays_of, side_of, typed_rows
 from winprob.game import rules
 from winprob.game.details import Details, SeasonType, Status
 from winprob.game.plays import MAX_TEXT, Kind, Play, Side
@@ -98,7 +100,7 @@ class _Clock(Struct, rename="camel", gc=False):
     display_value: str
 
 
-class _Play(Struct, rename="camel", gc=False):
+class _Play(Row, rename="camel"):
     id: str
     period: _Period
     clock: _Clock
@@ -130,14 +132,11 @@ class _Pick(Struct, rename="camel"):
     away_team_odds: _TeamOdds | None = None
 
 
-class _Header(Struct):
-    header: _Event
-
-
 class _Summary(Struct):
-    plays: list[_Play] | None = None
-    winprobability: list[_Probability] | None = None
-    pickcenter: list[Any] | None = None
+    header: Any
+    plays: list[Any] | None = None
+    winprobability: Any = None
+    pickcenter: Any = None
 
 
 class Summary(NamedTuple):
@@ -151,25 +150,28 @@ def read_scoreboard(document: Any, on_error: OnError) -> list[Details]:
     scoreboard = stated(document, _Scoreboard)
     for league in scoreboard.leagues:
         _check_league(league, "the scoreboard")
-    return list(filter(has_an_nba_team, each_entry(scoreboard.events, _Event, _details, on_error)))
+    games = each_entry(scoreboard.events, _Event, _details, "the schedule", on_error)
+    return [details for details in games if has_an_nba_team(details.home, details.away)]
 
 
-def read_summary(document: Any) -> Summary:
-    event = stated(document, _Header).header
-    details = _details(event)
+def read_summary(document: Any, on_error: OnError = refuse) -> Summary:
     summary = stated(document, _Summary)
-    sides = {side.team.id: side.home_away for side in event.competitions[0].competitors}
-    plays = translate_all(
-        summary.plays or [], lambda row: _translate(row, sides), lambda row: f"game {event.id}, play {row.id}"
-    )
+    event = stated(summary.header, _Event)
+    details = check_teams(_details(event))
+    plays = _plays(summary.plays or [], event, on_error)
     # The probabilities are not in game order, and can run ahead of the plays.
-    p_home = {row.play_id: row.home_win_percentage for row in summary.winprobability or ()}
+    whole = f"ESPN's probabilities for game {event.id}"
+    p_home = dict(each_entry(_entries(summary.winprobability), _Probability, astuple, whole, on_error))
     points = [
         Point(play.play_id, p, play.period, play.clock, play.time, play.sequence)
         for play in plays
         if (p := p_home.get(play.play_id)) is not None and 0 <= p <= 1
     ]
-    return Summary(details, _line(summary.pickcenter or []), plays, points)
+    return Summary(details, _line(_entries(summary.pickcenter)), plays, points)
+
+
+def _entries(extra: Any) -> list[Any]:
+    return extra if isinstance(extra, list) else []
 
 
 def _check_league(league: _League, what: str) -> None:
@@ -210,6 +212,28 @@ def _kind(words: str) -> Kind:
     return next((kind for pattern, kind in _KINDS if re.search(pattern, words)), "other")
 
 
+def _plays(entries: list[Any], event: _Event, on_error: OnError) -> list[Play]:
+    sides = {side.team.id: side.home_away for side in event.competitions[0].competitors}
+    after_gap = False
+
+    def report(error: InputError) -> None:
+        nonlocal after_gap
+        after_gap = True
+        on_error(error)
+
+    def translate(row: _Play) -> dict[str, Any]:
+        nonlocal after_gap
+        play = _translate(row, sides)
+        # A row that scored nothing often keeps the score from before a correction. Its score is
+        # taken only where a basket may have been missed.
+        if row.scoring_play or play["kind"] in ("period_end", "game_end") or after_gap:
+            play["home_score"], play["away_score"] = row.home_score, row.away_score
+        after_gap &= play["kind"] == "other"
+        return play
+
+    return plays_of(typed_rows(entries, _Play), translate, f"game {event.id}, play", report)
+
+
 def _translate(row: _Play, sides: dict[str, Side]) -> dict[str, Any]:
     words = " ".join((row.type.text if row.type else "").lower().split())
     text = " ".join((row.text or "").split())[:MAX_TEXT]
@@ -219,25 +243,21 @@ def _translate(row: _Play, sides: dict[str, Side]) -> dict[str, Any]:
     clock = row.clock.display_value
     named = _PLAYER.match(text)
     play: dict[str, Any] = {
-        "play_id": row.id,
         "period": row.period.number,
         "clock": nba.clock_seconds(clock if ":" in clock else f"0:{clock}"),
         "kind": kind,
-        "team": sides.get(row.team.id) if row.team else None,
+        "team": side_of(row.team and row.team.id, sides, kind),
         "player": (named[1] or named[2])[:100] if named else None,
         "text": text,
         "time": nba.timestamp(row.wallclock),
     }
-    # A row that scored nothing often keeps the score from before a correction.
-    if row.scoring_play or kind in ("period_end", "game_end"):
-        play["home_score"], play["away_score"] = row.home_score, row.away_score
     if kind == "shot":
         points = row.score_value if row.scoring_play else 0
         play["points"] = points
         play["value"] = points or row.points_attempted or (3 if "three point" in text else 2)
     elif kind == "free_throw":
-        play["value"], play["points"], play["foul"] = 1, int(row.scoring_play), nba.named_foul(words)
-        play["attempt"], play["attempts"] = nba.attempt_of(words)
+        play |= nba.free_throw(words, words)
+        play["points"] = int(row.scoring_play)
     elif kind == "foul":
         play["foul"] = nba.named_foul(words) or "personal"
     elif kind == "turnover":

@@ -1,23 +1,16 @@
 """Games from files and folders, in whichever format each file turns out to be."""
 
 from collections.abc import Iterable, Iterator
-from itertools import chain
 from pathlib import Path
-from typing import Any
 
 from winprob.errors import InputError
-from winprob.feeds.documents import OnError, json_values, with_known
-from winprob.feeds.formats import JSON_FORMATS, LISTING_MARKS, TABLE_FORMATS, Input, JsonFormat
+from winprob.feeds.documents import RECORDED, OnError, with_known
+from winprob.feeds.formats import Input, is_listing, read_file
 from winprob.feeds.games_table import read_games_table
-from winprob.feeds.play_tables import read_play_table
 from winprob.game import rules
-from winprob.game.details import Details, Game
+from winprob.game.details import Game
 from winprob.game.points import Point
-from winprob.tables import column_key, read_table
 
-MAX_JSON_BYTES = 500_000_000
-START_BYTES = 4096
-JSON_STARTS = (b"{", b"[", b"//", b"/*", b"```json")  # The last three are not valid, and are told so.
 NOTES = (".md", ".rst", ".html", ".png", ".jpg", ".pdf")  # What a folder of games may hold beside them.
 
 
@@ -36,9 +29,9 @@ def read_games(
     files = [file for path in paths for file in _files(path, games_table, on_error)]
     finished: set[str] = set()
     unfinished: dict[str, Game] = {}
-    for file in sorted(dict.fromkeys(files), key=lambda file: not _is_listing(file)):
+    for file in sorted(dict.fromkeys(files), key=lambda file: not is_listing(file)):
         try:
-            for details, plays in _read_file(file, known, on_error, {} if espn is None else espn):
+            for details, plays in read_file(Input(file, known, on_error, {} if espn is None else espn)):
                 game_id = details.game_id
                 game = Game(with_known(details, known.get(game_id)), plays)
                 if not plays:
@@ -59,32 +52,24 @@ def read_games(
 
 
 def _files(path: Path, games_table: Path | None, on_error: OnError) -> list[Path]:
-    if not path.is_dir():
-        return [path]
-    found = sorted(
+    found = _in_folder(path, games_table) if path.is_dir() else [path]
+    files = [file for file in found if not file.name.endswith(RECORDED)]
+    if not found:
+        on_error(InputError(f"{path} is a folder with no files of games in it"))
+    elif len(files) < len(found):
+        on_error(InputError(f"{path} was kept by --record, which only `winprob run` replays"))
+    return files
+
+
+def _in_folder(folder: Path, games_table: Path | None) -> list[Path]:
+    return sorted(
         file
-        for file in path.rglob("*")
+        for file in folder.rglob("*")
         if file.is_file()
-        and not any(part.startswith(".") for part in file.relative_to(path).parts)
+        and not any(part.startswith(".") for part in file.relative_to(folder).parts)
         and file.suffix.lower() not in NOTES
         and not (games_table and file.samefile(games_table))
     )
-    if not found:
-        on_error(InputError(f"{path} is a folder with no files of games in it"))
-    return found
-
-
-def _start(file: Path) -> bytes:
-    with file.open("rb") as stream:
-        return stream.read(START_BYTES)
-
-
-def _is_listing(file: Path) -> bool:
-    try:
-        start = _start(file) if file.is_file() else b""
-    except OSError:
-        return False  # Reported when its turn comes.
-    return any(mark in start for mark in LISTING_MARKS)
 
 
 def _has_ended(game: Game) -> bool:
@@ -99,50 +84,3 @@ def _has_ended(game: Game) -> bool:
 
 def _reach(game: Game) -> tuple[float, int]:
     return rules.elapsed(game.plays[-1].period, game.plays[-1].clock), len(game.plays)
-
-
-def _read_file(
-    file: Path, known: dict[str, Details], on_error: OnError, espn: dict[str, list[Point]]
-) -> Iterable[Game]:
-    piped = None if file.is_file() else file.read_bytes()  # A pipe can be read only once.
-    start = (_start(file) if piped is None else piped[:START_BYTES]).removeprefix(b"\xef\xbb\xbf").lstrip()
-    if start.startswith(JSON_STARTS):
-        if file.stat().st_size > MAX_JSON_BYTES:
-            raise InputError(
-                f"{file} is JSON of over {MAX_JSON_BYTES:,} bytes; split it, or save it as Parquet"
-            )
-        content = (piped or file.read_bytes()).removeprefix(b"\xef\xbb\xbf")
-        documents = json_values(content, str(file))
-        if _format_of(document := next(documents)):
-            return _read_documents(Input(file, content, document, known, on_error, espn), documents)
-        first = document[0] if isinstance(document, list) and document else document
-        if not (isinstance(first, dict) and "gameid" in map(column_key, first)):
-            raise _unknown_format(file, first if isinstance(first, dict) else ())
-
-    columns = [column for form in TABLE_FORMATS for column in (*form.required, *form.optional)]
-    table = read_table(file if piped is None else piped, columns, str(file))
-    for form in TABLE_FORMATS:
-        if table.find(*form.required[1:3]):
-            if not len(table):
-                raise InputError(f"{file} has a header but no plays")
-            return read_play_table(table, form, known, on_error)
-    raise _unknown_format(file, table.header)
-
-
-def _unknown_format(file: Path, fields: Iterable[str]) -> InputError:
-    names = ", ".join(dict.fromkeys(form.name for form in (*TABLE_FORMATS, *JSON_FORMATS)))
-    has = ", ".join(fields)[:120]
-    return InputError(f"{file}: unknown format, with the fields {has!r}; the known ones are {names}")
-
-
-def _read_documents(first: Input, rest: Iterator[Any]) -> Iterator[Game]:
-    for document in chain([first.document], rest):
-        if not (json_format := _format_of(document)):
-            raise _unknown_format(first.path, document if isinstance(document, dict) else ())
-        yield from json_format.read(first._replace(document=document))
-        if json_format.is_stream:
-            return
-
-
-def _format_of(document: Any) -> JsonFormat | None:
-    return next((json_format for json_format in JSON_FORMATS if json_format.recognises(document)), None)

@@ -1,6 +1,8 @@
 """The formats that a file can be in, and how each is recognised from its content."""
 
-from collections.abc import Callable, Iterable, Mapping
+import re
+from codecs import BOM_UTF8
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -9,6 +11,7 @@ from msgspec.structs import replace
 from winprob.errors import InputError
 from winprob.feeds import (
     espn,
+    json_stream,
     nba_live,
     nba_live_table,
     nba_odds,
@@ -22,12 +25,16 @@ from winprob.feeds.documents import OnError
 from winprob.feeds.play_tables import read_play_table
 from winprob.game.details import Details, Game
 from winprob.game.points import Point
+from winprob.tables import column_key, read_table
+
+MAX_JSON_BYTES = 500_000_000
+START_BYTES = 4096
+JSON_STARTS = (b"{", b"[", b"//", b"/*", b"```json")  # The last three are not valid, and are told so.
+LISTING_MARKS = (b'"gameCode"', b'"markets"')
 
 
 class Input(NamedTuple):
     path: Path
-    content: bytes
-    document: Any  # One of the file's JSON values; for a stream, the first.
     known: Mapping[str, Details]  # From the games table and from listings in the same input.
     on_error: OnError  # For a fault that spares the file's other games. Its message names the file.
     espn: dict[str, list[Point]]  # Where to leave ESPN's own probabilities, by game id.
@@ -36,16 +43,80 @@ class Input(NamedTuple):
         self.on_error(InputError(f"{self.path}, {error}"))
 
 
-class JsonFormat(NamedTuple):
-    """A `Game` with no plays is a listing: it only adds to what is known of that game."""
-
+class DocumentFormat(NamedTuple):
     name: str
     recognises: Callable[[Any], bool]
-    read: Callable[[Input], Iterable[Game]]
-    is_stream: bool = False  # It reads all of `content` at once, not one document at a time.
+    read: Callable[[Any, Input], Iterable[Game]]
 
 
-def has(document: Any, *path: str | int) -> bool:
+class StreamFormat(NamedTuple):
+    """Messages that make sense only together."""
+
+    name: str
+    recognises: Callable[[set[str]], bool]  # From the keys that the first message begins with.
+    read: Callable[[bytes, OnError], Iterable[Game]]
+
+
+def is_listing(path: Path) -> bool:
+    """Whether the file describes games without their plays, and so is to be read first."""
+    try:
+        return path.is_file() and any(mark in _start(path) for mark in LISTING_MARKS)
+    except OSError:
+        return False  # Reported when its turn comes.
+
+
+def read_file(file: Input) -> Iterable[Game]:
+    """A `Game` with no plays is a listing: it only adds to what is known of that game."""
+    path = file.path
+    piped = None if path.is_file() else path.read_bytes()  # A pipe can be read only once.
+    start = (_start(path) if piped is None else piped[:START_BYTES]).removeprefix(BOM_UTF8).lstrip()
+    if not start.startswith(JSON_STARTS):
+        return _read_table(path if piped is None else piped, file)
+    if path.stat().st_size > MAX_JSON_BYTES:
+        raise InputError(f"{path} is JSON of over {MAX_JSON_BYTES:,} bytes; split it, or save it as Parquet")
+    content = (piped or path.read_bytes()).removeprefix(BOM_UTF8)
+    opening = start.partition(b"{")[2].partition(b"{")[0].decode(errors="replace")
+    keys = set(re.findall(r'"([^"]*)"\s*:', opening))
+    for stream in STREAM_FORMATS:
+        if stream.recognises(keys):
+            return stream.read(content, file.report)
+    columns = set(map(column_key, keys))
+    if any(column_key(column) in columns for form in TABLE_FORMATS for column in form.marks):
+        return _read_table(content, file)
+    return _read_documents(content, file)
+
+
+def _start(path: Path) -> bytes:
+    with path.open("rb") as stream:
+        return stream.read(START_BYTES)
+
+
+def _read_table(source: Path | bytes, file: Input) -> Iterable[Game]:
+    columns = [column for form in TABLE_FORMATS for column in (*form.required, *form.optional)]
+    table = read_table(source, columns, str(file.path))
+    for form in TABLE_FORMATS:
+        if table.find(*form.marks):
+            if not len(table):
+                raise InputError(f"{file.path} has a header but no plays")
+            return read_play_table(table, form, file.known, file.on_error)
+    raise _unknown_format(file.path, table.header)
+
+
+def _read_documents(content: bytes, file: Input) -> Iterator[Game]:
+    for document in json_stream.documents(content, str(file.path)):
+        if not (form := next((form for form in DOCUMENT_FORMATS if form.recognises(document)), None)):
+            first = document[0] if isinstance(document, list) and document else document
+            raise _unknown_format(file.path, first if isinstance(first, dict) else ())
+        yield from form.read(document, file)
+
+
+def _unknown_format(path: Path, fields: Iterable[str]) -> InputError:
+    names = dict.fromkeys(form.name for form in TABLE_FORMATS + DOCUMENT_FORMATS + STREAM_FORMATS)
+    has, known = ", ".join(fields)[:120], ", ".join(names)
+    return InputError(f"{path}: unknown format, with the fields {has!r}; the known ones are {known}")
+
+
+def _has(document: Any, *path: str | int) -> bool:
     try:
         for step in path:
             document = document[step]
@@ -54,17 +125,17 @@ def has(document: Any, *path: str | int) -> bool:
     return True
 
 
-def _actions(read: Callable[[Any, Details | None], Game]) -> Callable[[Input], list[Game]]:
-    return lambda file: [read(file.document, file.known.get(str(file.document["game"].get("gameId"))))]
+def _actions(read: Callable[[Any, Details | None], Game]) -> Callable[[Any, Input], list[Game]]:
+    return lambda document, file: [read(document, file.known.get(str(document["game"].get("gameId"))))]
 
 
-def _v2(file: Input) -> Iterable[Game]:
-    table = nba_v2.table_of(file.document, str(file.path))
+def _v2(document: Any, file: Input) -> Iterable[Game]:
+    table = nba_v2.table_of(document, str(file.path))
     return read_play_table(table, nba_v2.FORMAT, file.known, file.on_error)
 
 
-def _espn(file: Input) -> list[Game]:
-    details, line, plays, points = espn.read_summary(file.document)
+def _espn(document: Any, file: Input) -> list[Game]:
+    details, line, plays, points = espn.read_summary(document)
     file.espn[details.game_id] = max(file.espn.get(details.game_id, points), points, key=len)
     return [Game(line.on(details), plays)]
 
@@ -74,57 +145,48 @@ def _listings(listed: Iterable[Details]) -> list[Game]:
     return [Game(replace(details, status=None), []) for details in listed]
 
 
-def _odds(file: Input) -> list[Game]:
-    return _listings(
-        odds.latest.on(Details(game_id)) for game_id, odds in nba_odds.read_odds(file.document).items()
-    )
+def _odds(document: Any, file: Input) -> list[Game]:
+    games = nba_odds.read_odds(document, file.report)
+    return _listings(odds.latest.on(Details(game_id)) for game_id, odds in games.items())
 
 
 TABLE_FORMATS = (nba_v2.FORMAT, nba_live_table.FORMAT)
-JSON_FORMATS = (
-    JsonFormat("PlayByPlayV2", lambda json: has(json, "resultSets", 0, "rowSet"), _v2),
-    JsonFormat(
+DOCUMENT_FORMATS = (
+    DocumentFormat("PlayByPlayV2", lambda json: _has(json, "resultSets", 0, "rowSet"), _v2),
+    DocumentFormat(
         "PlayByPlayV3",
-        lambda json: has(json, "game", "actions", 0, "actionId"),
+        lambda json: _has(json, "game", "actions", 0, "actionId"),
         _actions(nba_v3.read_play_by_play),
     ),
-    JsonFormat(
-        "NBA liveData", lambda json: has(json, "game", "actions"), _actions(nba_live.read_play_by_play)
+    DocumentFormat(
+        "NBA liveData", lambda json: _has(json, "game", "actions"), _actions(nba_live.read_play_by_play)
     ),
-    JsonFormat(
+    DocumentFormat(
         "NBA box score",
-        lambda json: has(json, "game", "homeTeam"),
-        lambda file: [Game(nba_live.read_box_score(file.document), [])],
+        lambda json: _has(json, "game", "homeTeam"),
+        lambda json, file: [Game(nba_live.read_box_score(json), [])],
     ),
-    JsonFormat(
+    DocumentFormat(
         "NBA scoreboard",
-        lambda json: has(json, "scoreboard", "games"),
-        lambda file: _listings(nba_scoreboard.read_scoreboard(file.document, file.report)),
+        lambda json: _has(json, "scoreboard", "games"),
+        lambda json, file: _listings(nba_scoreboard.read_scoreboard(json, file.report)),
     ),
-    JsonFormat("NBA odds", lambda json: has(json, "games", 0, "markets") or has(json, 0, "markets"), _odds),
-    JsonFormat("ESPN summary", lambda json: has(json, "header", "competitions"), _espn),
-    JsonFormat(
+    DocumentFormat(
+        "NBA odds", lambda json: _has(json, "games", 0, "markets") or _has(json, 0, "markets"), _odds
+    ),
+    DocumentFormat("ESPN summary", lambda json: _has(json, "header", "competitions"), _espn),
+    DocumentFormat(
         "ESPN scoreboard",
-        lambda json: has(json, "leagues") and has(json, "events"),
-        lambda file: _listings(espn.read_scoreboard(file.document, file.report)),
+        lambda json: _has(json, "leagues") and _has(json, "events"),
+        lambda json, file: _listings(espn.read_scoreboard(json, file.report)),
     ),
-    JsonFormat(
+    DocumentFormat(
         "Sportradar play-by-play",
-        lambda json: has(json, "periods") and has(json, "home"),
-        lambda file: [sportradar_stream.read_game(file.document)],
-    ),
-    JsonFormat(
-        "Sportradar push",
-        lambda json: any(has(json, *at, key) for at in ((), (0,)) for key in ("heartbeat", "payload")),
-        lambda file: sportradar_stream.read_capture(file.content, file.report),
-        is_stream=True,
-    ),
-    JsonFormat(
-        "winprob plays",
-        pushed_file.recognises,
-        lambda file: pushed_file.read_games(file.content, file.report),
-        is_stream=True,
+        lambda json: _has(json, "periods") and _has(json, "home"),
+        lambda json, file: [sportradar_stream.read_game(json)],
     ),
 )
-# A file that has one of these near its start is a listing, and is read before any plays.
-LISTING_MARKS = (b'"gameCode"', b'"markets"')
+STREAM_FORMATS = (
+    StreamFormat("Sportradar push", sportradar_stream.recognises, sportradar_stream.read_capture),
+    StreamFormat("winprob plays", pushed_file.recognises, pushed_file.read_games),
+)

@@ -1,7 +1,8 @@
-"""JSON objects one after another, as a stream delivers them or a capture holds them."""
+"""JSON as feeds and files have it: one document, or many one after another."""
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 import msgspec
@@ -10,6 +11,9 @@ from winprob.errors import InputError
 
 MAX_OBJECT_BYTES = 2**20
 
+_SEPARATE = msgspec.json.Decoder(msgspec.Raw).decode_lines
+_FAULTS = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
+_NOT_A_NUMBER = re.compile(rb"[:,\[]\s*-?(NaN|Infinity)")
 _TOKEN = re.compile(rb'"(?:[^"\\\n]++|\\.)*+"|[{}"]')
 
 
@@ -58,8 +62,32 @@ def objects_by_line(content: bytes) -> Iterator[tuple[int, bytes]]:
         yield began, splitter.unfinished
 
 
-def decode(body: bytes) -> Any:
+def decode(body: bytes | msgspec.Raw) -> Any:
     try:
         return msgspec.json.decode(body)
-    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
-        raise InputError(f"the JSON is broken or cut short ({error})") from None
+    except _FAULTS as error:
+        raise InputError(explained(error, bytes(body))) from None
+
+
+def documents(content: bytes, name: str) -> Iterator[Any]:
+    """Each document of a file in turn. Those on the lines above a fault are still given."""
+    try:
+        yield from map(decode, _SEPARATE(content))
+    except _FAULTS as error:
+        offset = re.search(r"\(byte (\d+)\)", str(error))
+        lines = content[: int(offset[1]) + 1 if offset else None].splitlines()
+        with suppress(*_FAULTS):
+            yield from map(decode, _SEPARATE(b"\n".join(lines[:-1])))
+        raise InputError(f"{name}, line {len(lines)}: {explained(error, content)}") from None
+
+
+def explained(error: Exception, body: bytes) -> str:
+    """What a decoder's error means."""
+    if isinstance(error, UnicodeDecodeError) or "Invalid UTF-8" in str(error):
+        return "the JSON is not UTF-8 text"
+    if isinstance(error, RecursionError):
+        return "the JSON is nested too deeply"
+    if isinstance(error, msgspec.ValidationError) or not isinstance(error, msgspec.DecodeError):
+        return str(error)[:300]
+    hint = "; NaN and Infinity are not numbers" if _NOT_A_NUMBER.search(body) else ""
+    return f"the JSON is broken or cut short ({error}){hint}"

@@ -1,37 +1,14 @@
 """What the providers' schedules and games have in common."""
 
 import re
-from collections.abc import Callable, Iterator
-from typing import TypeVar
 
 import msgspec
 
 from winprob.errors import InputError
 from winprob.feeds import nba
-from winprob.feeds.documents import OnError, shaped
+from winprob.feeds.documents import shaped
 from winprob.game.details import Details, SeasonType, Status
 from winprob.game.teams import find_team
-
-T = TypeVar("T")
-Read = TypeVar("Read")
-
-_DEEPEST = 8
-
-
-def stated(value: object, shape: type[T]) -> T:
-    """As `shaped`, with a null taken for a field left out, so that one cannot stop a live game."""
-    try:
-        return shaped(value, shape)
-    except InputError:
-        return shaped(_without_nulls(value, _DEEPEST), shape)
-
-
-def _without_nulls(value: object, depth: int) -> object:
-    if depth and isinstance(value, dict):
-        return {key: _without_nulls(each, depth - 1) for key, each in value.items() if each is not None}
-    if depth and isinstance(value, list):
-        return [_without_nulls(each, depth - 1) for each in value if each is not None]
-    return value
 
 
 def listing(
@@ -44,23 +21,18 @@ def listing(
     return shaped(msgspec.structs.asdict(details), Details)
 
 
-def has_an_nba_team(details: Details) -> bool:
-    """All-Star games have none, and rules of their own."""
-    return bool(find_team(details.home) or find_team(details.away))
+def has_an_nba_team(home: str | None, away: str | None) -> bool:
+    """All-Star games have none, and rules of their own. Nor has a play-off game that awaits both teams."""
+    return bool(find_team(home) or find_team(away))
+
+
+def check_teams(details: Details) -> Details:
+    if not has_an_nba_team(details.home, details.away):
+        raise InputError(f"{details.away} at {details.home} is not an NBA game, and only those can be scored")
+    return details
 
 
 def called_off(words: str) -> Status | None:
     if re.search("ppd|postponed", words, re.IGNORECASE):
         return "postponed"
     return "abandoned" if re.search("cancel|suspended|forfeit|unnecessary", words, re.IGNORECASE) else None
-
-
-def each_entry(
-    entries: list[object], shape: type[T], read: Callable[[T], Read], on_error: OnError
-) -> Iterator[Read]:
-    """A schedule's games. One that cannot be read goes to `on_error`, and spares the others."""
-    for number, entry in enumerate(entries, 1):
-        try:
-            yield read(stated(entry, shape))
-        except InputError as error:
-            on_error(InputError(f"entry {number} of the schedule: {error}"))

@@ -2,6 +2,7 @@
 
 import datetime
 import re
+from collections.abc import Mapping
 from functools import lru_cache
 from zoneinfo import ZoneInfo
 
@@ -26,6 +27,7 @@ SEASON_TYPES: dict[str, SeasonType] = {
     "5": "play_in",
     "6": "regular",  # The NBA Cup's final.
 }
+ALL_STAR = "3"
 _CLOCK = r"^(?:PT)?(\d{1,2})[M:](\d{1,2}(?:[.,]\d+)?)(?:S|:00)?$"  # A spreadsheet saves 11:43 as 11:43:00.
 ATTEMPT = r"([1-3]) of ([1-3])"
 
@@ -51,11 +53,13 @@ def game_id(written: object) -> str:
 
 
 def season_type(nba_id: str) -> SeasonType | None:
-    """What kind of game an id stands for. One from another league is refused."""
+    """What kind of game an id stands for. An All-Star game, or another league's, is refused."""
     if not re.fullmatch(r"\d{10}", nba_id):
         return None
     if league := OTHER_LEAGUES.get(nba_id[:2], "" if nba_id[:2] == "00" else f"league {nba_id[:2]}"):
         raise InputError(f"game {nba_id} is from {league}, and only NBA games can be scored")
+    if nba_id[2] == ALL_STAR:
+        raise InputError(f"game {nba_id} is an All-Star game, which has rules of its own")
     return SEASON_TYPES.get(nba_id[2])
 
 
@@ -75,10 +79,11 @@ def named_foul(words: str) -> Foul | None:
 
 
 @lru_cache(maxsize=1024)
-def attempt_of(words: str) -> tuple[int, int]:
-    """The two numbers of "1 of 2", or zeros."""
-    found = re.search(ATTEMPT, words.lower())
-    return (int(found[1]), int(found[2])) if found else (0, 0)
+def free_throw(reason: str, count: str) -> Mapping[str, object]:
+    """A free throw's fields, from the words that name its foul and those that say "1 of 2"."""
+    found = re.search(ATTEMPT, count.lower())
+    attempt, attempts = map(int, found.groups()) if found else (0, 0)
+    return {"value": 1, "foul": named_foul(reason), "attempt": attempt, "attempts": attempts}
 
 
 def awarded(qualifiers: str) -> int:
@@ -91,13 +96,6 @@ def league_date(time: float) -> datetime.date:
     """The date under which the league lists a game that tips off at `time`."""
     eastern = datetime.datetime.fromtimestamp(time, ZoneInfo("America/New_York"))
     return (eastern - datetime.timedelta(hours=4)).date()  # A tip after midnight is still that evening's.
-
-
-def stated_score(stated: int | str | None) -> int | None:
-    try:
-        return None if stated is None or stated == "" else int(stated)
-    except ValueError:
-        raise InputError(f"a score is {str(stated)[:30]!r}, which is not a whole number") from None
 
 
 def timestamp(written: str | None) -> float | None:

@@ -4,7 +4,7 @@ import polars as pl
 from msgspec.structs import force_setattr
 
 from winprob.feeds import nba
-from winprob.feeds.nba_live import KINDS, VALUES
+from winprob.feeds.nba_live import HAVE_RESULTS, KINDS, VALUES
 from winprob.feeds.play_tables import (
     TableFormat,
     checked_score,
@@ -38,7 +38,7 @@ def _translate(table: Table, games: pl.Series) -> pl.DataFrame:
     has_result = result.is_in(["made", "missed"]).fill_null(False)
     table.refuse(
         "shotResult",
-        action.is_in(["2pt", "3pt", "freethrow"]) & ~has_result,
+        action.is_in(HAVE_RESULTS) & ~has_result,
         "but a shot must be Made or Missed",
     )
     whistled = text.set(~action.is_in(["foul", "freethrow"]).fill_null(False), None)

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 from msgspec import Struct
 
+from winprob.feeds.documents import OnError, each_entry, refuse, stated
 from winprob.feeds.lines import Line, line_of
-from winprob.feeds.listings import stated
 
 
 class _Outcome(Struct):
@@ -24,16 +24,16 @@ class _Book(Struct):
 
 class _Market(Struct):
     name: str = ""
-    books: list[_Book] = []
+    books: list[Any] = []
 
 
 class _Game(Struct, rename="camel"):
     game_id: str
-    markets: list[_Market] = []
+    markets: list[Any] = []
 
 
 class _Document(Struct):
-    games: list[_Game]
+    games: list[Any]
 
 
 class Odds(NamedTuple):
@@ -41,25 +41,37 @@ class Odds(NamedTuple):
     opening: Line
 
 
-def read_odds(document: Any) -> dict[str, Odds]:
-    """By game id, the median across books. A book that is listed for several countries counts once."""
+def read_odds(document: Any, on_error: OnError = refuse) -> dict[str, Odds]:
+    """By game id, the median across books. A game, market or book that cannot be read spares the others."""
     games = stated({"games": document} if isinstance(document, list) else document, _Document).games
-    return {game.game_id: Odds(_line(game, ""), _line(game, "opening_")) for game in games}
+    return dict(
+        each_entry(games, _Game, lambda game: (game.game_id, _odds(game, on_error)), "the odds", on_error)
+    )
 
 
-def _line(game: _Game, when: str) -> Line:
+def _odds(game: _Game, on_error: OnError) -> Odds:
+    def books_of(market: _Market) -> list[tuple[str, _Book]]:
+        whole = f"the {market.name[:30]} books for game {game.game_id}"
+        return list(each_entry(market.books, _Book, lambda book: (market.name, book), whole, on_error))
+
+    markets = each_entry(game.markets, _Market, books_of, f"the markets for game {game.game_id}", on_error)
+    books = [book for market in markets for book in market]
+    return Odds(_line(books, ""), _line(books, "opening_"))
+
+
+def _line(books: list[tuple[str, _Book]], when: str) -> Line:
+    """A book that is listed for several countries counts once."""
     spreads: dict[object, float] = {}
     chances: dict[object, float] = {}
-    for market in game.markets:
-        for place, book in enumerate(market.books):
-            sides = {outcome.type: outcome for outcome in book.outcomes}
-            home, away = sides.get("home", _Outcome()), sides.get("away", _Outcome())
-            if market.name == "spread" and (spread := _number(getattr(home, f"{when}spread"))) is not None:
-                spreads.setdefault(book.name or place, spread)
-            elif market.name == "2way":
-                on_home, on_away = (_number(getattr(side, f"{when}odds")) or 0 for side in (home, away))
-                if min(on_home, on_away) >= 1:
-                    chances.setdefault(book.name or place, on_away / (on_home + on_away))
+    for place, (market, book) in enumerate(books):
+        sides = {outcome.type: outcome for outcome in book.outcomes}
+        home, away = sides.get("home", _Outcome()), sides.get("away", _Outcome())
+        if market == "spread" and (spread := _number(getattr(home, f"{when}spread"))) is not None:
+            spreads.setdefault(book.name or place, spread)
+        elif market == "2way":
+            on_home, on_away = (_number(getattr(side, f"{when}odds")) or 0 for side in (home, away))
+            if min(on_home, on_away) >= 1:
+                chances.setdefault(book.name or place, on_away / (on_home + on_away))
     return line_of(
         median(spreads.values()) if spreads else None, median(chances.values()) if chances else None
     )

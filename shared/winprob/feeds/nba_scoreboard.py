@@ -5,16 +5,16 @@ from typing import Any
 from msgspec import Struct, field
 
 from winprob.feeds import nba
-from winprob.feeds.documents import OnError
-from winprob.feeds.listings import called_off, each_entry, has_an_nba_team, listing, stated
+from winprob.feeds.documents import OnError, each_entry, stated
+from winprob.feeds.listings import called_off, has_an_nba_team, listing
 from winprob.game.details import Details, Status
 from winprob.game.teams import tricode
 
 STATUSES: dict[int, Status] = {1: "scheduled", 2: "live", 3: "final"}
 
 
-class _Team(Struct, rename="camel"):
-    team_id: int
+class Team(Struct, rename="camel"):
+    team_id: int = 0
     team_tricode: str | None = None
 
     @property
@@ -24,9 +24,9 @@ class _Team(Struct, rename="camel"):
 
 class _Game(Struct, rename="camel"):
     game_id: str
-    game_status: int
-    home_team: _Team
-    away_team: _Team
+    home_team: Team
+    away_team: Team
+    game_status: int = 1
     game_status_text: str = ""
     tip_off: str | None = field(name="gameTimeUTC", default=None)
 
@@ -41,10 +41,11 @@ class _Document(Struct):
 
 def read_scoreboard(document: Any, on_error: OnError) -> list[Details]:
     games = stated(document, _Document).scoreboard.games
-    return list(filter(has_an_nba_team, each_entry(games, _Game, _details, on_error)))
+    return list(filter(None, each_entry(games, _Game, _details, "the schedule", on_error)))
 
 
-def _details(game: _Game) -> Details:
+def _details(game: _Game) -> Details | None:
+    if not has_an_nba_team(*(teams := (game.home_team.code, game.away_team.code))):
+        return None
     status = called_off(game.game_status_text) or STATUSES.get(game.game_status, "scheduled")
-    teams = game.home_team.code, game.away_team.code
     return listing(game.game_id, *teams, game.tip_off, nba.season_type(game.game_id), status)

@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import replace
 from itertools import islice, repeat
 from typing import Any, NamedTuple
 
@@ -30,10 +29,14 @@ class TableFormat(NamedTuple):
     `number` for `play_id`, and `team_name` where a row names the team that acted."""
 
     name: str
-    required: tuple[str, ...]  # The game's id first, then the column that marks the format.
+    required: tuple[str, ...]  # The game's id first, then the two columns that mark the format.
     optional: tuple[str, ...]
     translate: Callable[[Table, pl.Series], pl.DataFrame]  # From the table and each row's game.
     complete: Callable[[list[Play], bool], list[Play]] = lambda plays, archived: plays
+
+    @property
+    def marks(self) -> tuple[str, ...]:
+        return self.required[1:3]
 
 
 def read_play_table(
@@ -61,7 +64,7 @@ def _read_batch(
     table: Table, games: pl.DataFrame, form: TableFormat, known: Mapping[str, Details], on_error: OnError
 ) -> Iterator[Game]:
     rows = games.with_row_index("game").explode("index")
-    part = replace(table, frame=table.frame[rows["index"]], records=table.records[rows["index"]])
+    part = table.take(rows["index"].to_numpy())
     try:
         frame = _in_order(_without_repeats(form.translate(part, rows["game"]).with_columns(rows["game"])))
     except InputError as error:

@@ -11,6 +11,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from winprob.errors import InputError
+from winprob.feeds import json_stream
 from winprob.game import rules
 from winprob.game.details import Details, GameId, Origin, SeasonType, Spread, Status
 from winprob.game.plays import (
@@ -36,7 +37,6 @@ Instant = Timestamp | Annotated[datetime.datetime, Meta(tz=True)]
 Serial = Annotated[int, Meta(ge=0, le=10**18)]
 
 _CLOCK = re.compile(r"(?:([0-9]{1,2}):(?=[0-5][0-9](?:\.|$)))?([0-9]{1,3}(?:\.[0-9]+)?)")
-_NOT_A_NUMBER = re.compile(rb'": ?-?(NaN|Infinity)')
 _CHOICES = {"kind": Kind, "team": Side, "ball": Side, "foul": Foul}
 _CHOICES |= {"season_type": SeasonType, "origin": Origin, "status": Status}
 _EXPECTED = {name: f"one of {', '.join(get_args(choices))}" for name, choices in _CHOICES.items()} | {
@@ -117,9 +117,7 @@ class Batch(Generic[T]):
         try:
             text = body.decode("utf-8-sig").lstrip()
             items = self._array(text) if text.startswith("[") else self._lines(text)
-        except UnicodeDecodeError:
-            raise InputError("the JSON is not in UTF-8") from None
-        except msgspec.DecodeError as error:
+        except (msgspec.DecodeError, UnicodeDecodeError) as error:
             raise InputError(explained(error, body)) from None
         if not text:
             raise InputError("the message is empty")
@@ -131,11 +129,9 @@ decode_messages = Batch(Message)
 
 def explained(error: Exception, body: bytes) -> str:
     """The decoder's message, with what it leaves unsaid."""
-    message = str(error)
-    if "malformed" in message and _NOT_A_NUMBER.search(body):
-        return f"{message}; NaN and Infinity are not numbers"
+    message = json_stream.explained(error, body)
     name = message.rpartition(".")[2].removesuffix("`")
-    return message[:300] + (f"; `{name}` is {_EXPECTED[name]}" if name in _EXPECTED else "")
+    return message + (f"; `{name}` is {_EXPECTED[name]}" if name in _EXPECTED else "")
 
 
 def changes_of(messages: Iterable[Message]) -> list[Changes]:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from typing import Any
 
 import msgspec
 
@@ -18,11 +17,8 @@ _DECODE = msgspec.json.Decoder(pushed.Message, strict=False).decode
 _GAME_ID = re.compile(rb'"game_id"\s*:\s*"([^"]{1,100})"')
 
 
-def recognises(document: Any) -> bool:
-    first = document[0] if isinstance(document, list) and document else document
-    if not (isinstance(first, dict) and "game_id" in first):
-        return False
-    return 2 * len(first.keys() & pushed.Message.__struct_fields__) > len(first)
+def recognises(keys: set[str]) -> bool:
+    return "game_id" in keys and 2 * len(keys.intersection(pushed.Message.__struct_fields__)) > len(keys)
 
 
 def read_games(content: bytes, on_error: OnError) -> Iterator[Game]:
@@ -53,7 +49,7 @@ def _messages(content: bytes) -> Iterator[tuple[str, bytes]]:
         return ((f"line {line}", text) for line, text in objects_by_line(content))
     try:
         entries = msgspec.json.decode(content, type=list[msgspec.Raw])
-    except msgspec.DecodeError as error:
+    except (msgspec.DecodeError, RecursionError) as error:
         raise InputError(pushed.explained(error, content)) from None
     return ((f"entry {number}", bytes(text)) for number, text in enumerate(entries, 1))
 

@@ -8,11 +8,12 @@ from msgspec.structs import replace
 
 from winprob.errors import InputError
 from winprob.feeds import nba
-from winprob.feeds.documents import OnError, shaped
-from winprob.feeds.listings import called_off, each_entry, has_an_nba_team, listing, stated
+from winprob.feeds.documents import OnError, each_entry, refuse, stated
+from winprob.feeds.listings import called_off, check_teams, listing
+from winprob.feeds.play_rows import Row, plays_of, side_of, typed_rows
 from winprob.game import rules
 from winprob.game.details import Details, GameId, Status
-from winprob.game.plays import MAX_PLAYS, MAX_TEXT, Kind, Name, Play, Score, Side
+from winprob.game.plays import MAX_TEXT, Kind, Name, Play, Score, Side
 from winprob.game.teams import tricode
 
 STATUSES: dict[str, Status] = {
@@ -40,6 +41,7 @@ _NUMBERS = 4096  # Events that share a sequence go by their number.
 
 class _Team(Struct, gc=False):
     id: str = ""
+    market: str = ""
     name: str = ""
     alias: str = ""
     reference: str = ""
@@ -62,10 +64,14 @@ class _Qualifier(Struct, gc=False):
 
 class _Period(Struct, gc=False):
     sequence: int  # Its `number` starts again at 1 in overtime.
+
+
+class _Played(Struct):
+    sequence: Any = None
     events: list[Any] = []
 
 
-class _Event(Struct, gc=False):
+class _Event(Row):
     id: Name
     event_type: str = ""
     sequence: float | None = None
@@ -82,8 +88,8 @@ class _Event(Struct, gc=False):
     attribution: _Team | None = None
     possession: _Team | None = None
     period: _Period | None = None
-    qualifiers: list[_Qualifier] = []
-    statistics: list[_Statistic] = []
+    qualifiers: tuple[_Qualifier, ...] = ()
+    statistics: tuple[_Statistic, ...] = ()
 
 
 class _Game(Struct):
@@ -93,8 +99,8 @@ class _Game(Struct):
     status: str = ""
     scheduled: str | None = None
     reference: str = ""
-    periods: list[_Period] = []
-    deleted_events: list[_Event] = []
+    periods: list[_Played] = []
+    deleted_events: list[Any] = []
 
 
 class _Schedule(Struct):
@@ -103,7 +109,7 @@ class _Schedule(Struct):
 
 class _Payload(Struct):
     game: _Game
-    event: _Event
+    event: dict[str, Any]
 
 
 class _Metadata(Struct):
@@ -129,36 +135,30 @@ class Update(NamedTuple):
 def read_schedule(document: Any, on_error: OnError) -> dict[str, Details]:
     """By Sportradar's id."""
     games = stated(document, _Schedule).games
-    return dict(each_entry(games, _Game, lambda game: (game.id, _details(game)), on_error))
+    return dict(each_entry(games, _Game, lambda game: (game.id, _details(game)), "the schedule", on_error))
 
 
-def read_play_by_play(document: Any) -> Update:
+def read_play_by_play(document: Any, on_error: OnError = refuse) -> Update:
     """A play keeps its stated score only where the plays' points do not add up to it.
 
     So it equals the same play from the stream, and a pushed correction changes every later score.
     """
     game = stated(document, _Game)
     details = _details(game)
-    if sum(len(period.events) for period in game.periods) > MAX_PLAYS:
-        raise InputError(f"game {game.id} has more than the {MAX_PLAYS:,} plays that a game may have")
-    scored: list[tuple[Play, tuple[int | None, int | None]]] = []
-    for period in game.periods:
-        for number, entry in enumerate(period.events, 1):
-            try:
-                event = stated(entry, _Event)
-                scored.append((_play(event, period, game), (event.home_points, event.away_points)))
-            except InputError as error:
-                raise InputError(
-                    f"game {game.id}, period {period.sequence}, event {number}: {error}"
-                ) from None
+    entries = [
+        entry | {"period": {"sequence": period.sequence}} if isinstance(entry, dict) else entry
+        for period in game.periods
+        for entry in period.events
+    ]
     plays, home, away = [], 0, 0
-    for play, score in scored:
+    for play in _plays(entries, game, on_error):
         home, away = home + points_for("home", play), away + points_for("away", play)
-        plays.append(
-            play if score == (home, away) else replace(play, home_score=score[0], away_score=score[1])
-        )
+        adds_up = (play.home_score, play.away_score) == (home, away)
+        plays.append(replace(play, home_score=None, away_score=None) if adds_up else play)
+    whole = f"the deleted events of game {game.id}"
+    deleted = list(each_entry(game.deleted_events, _Event, lambda event: event.id, whole, on_error))
     newest = max((play.revision or 0 for play in plays), default=0) or None
-    return Update(game.id, details, plays, [event.id for event in game.deleted_events], newest)
+    return Update(game.id, details, plays, deleted, newest)
 
 
 def read_push(document: Any) -> Update | None:
@@ -170,12 +170,11 @@ def read_push(document: Any) -> Update | None:
     if metadata.league.lower() != rules.LEAGUE:
         raise InputError(f"game {game.id} is from the {metadata.league}, and only NBA games can be scored")
     details = _details(game)
-    if event.deleted or metadata.operation == "delete":
-        return Update(game.id, details, [], [event.id], nba.timestamp(event.deleted))
-    if event.period is None:
-        raise InputError(f"event {event.id} has no period")
-    play = replace(_play(event, event.period, game), home_score=game.home.points, away_score=game.away.points)
-    return Update(game.id, details, [play], [], None)
+    if event.get("deleted") or metadata.operation == "delete":
+        deletion = stated(event, _Event)
+        return Update(game.id, details, [], [deletion.id], nba.timestamp(deletion.deleted))
+    score = {"home_points": game.home.points, "away_points": game.away.points}
+    return Update(game.id, details, _plays([event | score], game, refuse), [], None)
 
 
 def points_for(side: Side, play: Play) -> int:
@@ -186,44 +185,50 @@ def _details(game: _Game) -> Details:
     # The vendor's simulations have a reference like 4444444444.
     real = re.fullmatch(r"[0-9]{10}", game.reference) and len(set(game.reference)) > 1
     game_id = game.reference if real else game.id
+    # A name alone would make the Suns of South East Melbourne's Phoenix.
     home, away = (
-        tricode(team.reference) or tricode(team.name) or team.alias or team.name
+        tricode(team.reference) or tricode(team.market + team.name) or team.alias or team.name
         for team in (game.home, game.away)
     )
     status = called_off(game.status) or STATUSES.get(game.status, "scheduled")
-    details = listing(game_id, home, away, game.scheduled, nba.season_type(game_id), status)
-    if not has_an_nba_team(details):
-        raise InputError(f"{away} at {home} is not an NBA game, and only those can be scored")
-    return details
+    return check_teams(listing(game_id, home, away, game.scheduled, nba.season_type(game_id), status))
 
 
-def _play(event: _Event, period: _Period, game: _Game) -> Play:
+def _plays(entries: list[Any], game: _Game, on_error: OnError) -> list[Play]:
     sides: dict[str, Side] = {game.home.id: "home", game.away.id: "away"}
-    actor, holder = (sides.get(team.id) if team else None for team in (event.attribution, event.possession))
+    events = typed_rows(entries, _Event)
+    return plays_of(events, lambda event: _translate(event, sides), f"game {game.id}, event", on_error)
+
+
+def _translate(event: _Event, sides: dict[str, Side]) -> dict[str, Any]:
+    if event.period is None:
+        raise InputError("it has no period")
     name, statistics = event.event_type.lower(), {statistic.type: statistic for statistic in event.statistics}
     kind = KINDS.get(name, "foul" if "foul" in name else "other")
+    if value := VALUES.get(name.removesuffix("made").removesuffix("miss")):
+        kind = "free_throw" if value == 1 else "shot"
+    team = event.possession if kind == "jump_ball" else event.attribution
     named = (s.player for s in event.statistics if s.type not in ("steal", "block", "assist", "fouldrawn"))
     play: dict[str, Any] = {
-        "play_id": event.id,
-        "period": period.sequence,
+        "period": event.period.sequence,
         "clock": nba.clock_seconds(event.clock_decimal or event.clock),
         "kind": kind,
-        "team": holder if kind == "jump_ball" else actor,
+        "team": side_of(team and team.id, sides, kind),
+        "home_score": event.home_points,
+        "away_score": event.away_points,
         "player": next((player.full_name[:100] or None for player in named if player), None),
         "text": event.description[:MAX_TEXT],
         "time": nba.timestamp(event.wall_clock),
         "revision": nba.timestamp(event.updated),
+        "sequence": None if event.sequence is None else event.sequence + event.number % _NUMBERS / _NUMBERS,
     }
-    if event.sequence is not None:
-        play["sequence"] = event.sequence + event.number % _NUMBERS / _NUMBERS
-    if value := VALUES.get(name.removesuffix("made").removesuffix("miss")):
-        play["kind"] = "free_throw" if value == 1 else "shot"
+    if value:
         play["value"], play["points"] = value, value if name.endswith("made") else 0
     # The description begins with a name, and a name can hold any word.
     if value == 1:
         reason = statistics.get("freethrow", _Statistic()).free_throw_type
-        play["foul"] = nba.named_foul(reason or re.split(" makes | misses ", event.description)[-1][:100])
-        play["attempt"], play["attempts"] = nba.attempt_of(event.attempt)
+        words = reason or re.split(" makes | misses ", event.description)[-1][:100]
+        play |= nba.free_throw(words, event.attempt)
     elif kind == "foul":
         detail = re.search(r" foul \((?![^)]*draws)([^)]{1,40})\)", event.description)
         words = f"{name.replace('three', '3')} {detail[1] if detail else ''}"
@@ -231,6 +236,6 @@ def _play(event: _Event, period: _Period, game: _Game) -> Play:
         play["attempts"] = nba.awarded(" ".join(word.qualifier for word in event.qualifiers))
     elif kind == "turnover":
         play["stolen"] = "steal" in statistics
-    elif kind == "period_start":
-        play["ball"] = holder
-    return shaped(play, Play)
+    elif kind == "period_start" and event.possession:
+        play["ball"] = sides.get(event.possession.id)
+    return play

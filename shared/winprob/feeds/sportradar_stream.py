@@ -62,6 +62,10 @@ def _place(play: Play) -> tuple[float, int, float]:
     return play.sequence or 0, play.period, -play.clock
 
 
+def recognises(keys: set[str]) -> bool:
+    return not keys.isdisjoint({"heartbeat", "payload", "metadata"})
+
+
 def read_capture(content: bytes, on_error: OnError) -> Iterator[Game]:
     """The games of a saved stream, as they stand at its end."""
     games: dict[str, tuple[Details, Events]] = {}
