@@ -42,6 +42,10 @@ def test_any_column_names_and_a_time_that_counts_down(tmp_path):
     assert paths.p.tolist() == [0.4, 0.9]
 
 
+def test_an_accent_typed_two_ways_is_one_series(tmp_path):
+    assert len(read(tmp_path, HEAD + "Caf\u00e9,1,0.5,1\nCafe\u0301,2,0.6,1\n").paths) == 1
+
+
 def test_a_clock_that_slips_back_keeps_the_order_of_play(tmp_path):
     clocks = [700, 600, 610, 500, 400, 300, 200]
     text = "game_id,period,clock,p_home\n" + "".join(

@@ -17,7 +17,7 @@ def series(table: Table, name: str | None) -> tuple[pl.Series, Ints]:
     if name is None:
         return pl.Series([table.name]), np.zeros(len(table), np.int64)
     runs = table.raw(name).rle().struct.unnest()
-    ids = runs["value"].cast(pl.String).str.strip_chars()
+    ids = runs["value"].cast(pl.String).str.strip_chars().str.normalize("NFC")
     if ids.has_nulls() or (ids == "").any():
         table.refuse(name, table.text(name).is_null(), "so the row is in no series; check --series")
     names = ids.unique(maintain_order=True)
@@ -25,7 +25,7 @@ def series(table: Table, name: str | None) -> tuple[pl.Series, Ints]:
     if not (is_new := spellings.is_first_distinct()).all():
         other, first = names.filter(spellings == spellings.filter(~is_new)[0])[:2].reverse()
         problem = f"which may be the series {first!r}; spell them the same, or rename one"
-        table.refuse(name, table.text(name) == other, problem)
+        table.refuse(name, table.text(name).str.normalize("NFC") == other, problem)
     places = ids.cast(pl.Enum(names)).to_physical().to_numpy().astype(np.int64)
     return names, places.repeat(runs["len"].to_numpy())
 
