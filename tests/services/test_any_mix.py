@@ -78,7 +78,7 @@ async def stored(stack):
         books |= {(book, result.game_id): replace(result, counted_at=0) for result in results}
     finals = [(name, rows) for name, (ticker, rows) in games.items() if ticker.status == "final"]
     assert len(books) == sum(len(rows) for _, rows in finals)
-    alerts = {alert.id: alert.text for alert in await stack.alerts() if alert.status == "raised"}
+    alerts = {a.id: a.text for a in await stack.alerts() if a.status == "raised" and a.game_id}
     assert sorted(alerts) == sorted(name for ticker, _ in games.values() for name in ticker.alerts)
     rejected = await stack.rejected()
     assert not [reason for reason in rejected if reason.startswith(("raised", "unreadable"))]

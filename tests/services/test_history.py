@@ -2,8 +2,9 @@
 
 from tests.services.games import GAME, made_up, message, scored, skip_ahead
 from winprob.game.details import Game
+from winprob.game.points import Point
 from winprob_services.bus import keys, timelines
-from winprob_services.bus.inputs import Control, Delete, Put
+from winprob_services.bus.inputs import Control, Delete, Forecast, Put
 from winprob_services.bus.limits import HISTORY_S
 
 GAME_SO_FAR = made_up(1)
@@ -54,3 +55,13 @@ async def test_a_backfill_leaves_a_few_games_on_an_idle_board_and_none_beside_re
     await stack.send(message(Put, GAME_SO_FAR.plays[:5]))
     await stack.replay(made_up(0, "later", origin="replay"), quiet=True)
     assert await board() == {GAME}
+
+
+async def test_a_series_that_is_restated_again_and_again_does_not_keep_every_version(stack, monkeypatch):
+    for version in range(1, 15):
+        points = [Point(f"{n}", version / 100, sequence=n) for n in range(2000)]
+        await stack.send(message(Forecast, "pundit", points, series=True))
+        skip_ahead(monkeypatch, HISTORY_S + 1)
+    names = stack.bus.keys_of(GAME)
+    assert max([await stack.bus.redis.llen(key(GAME)) for key in (names.journal, names.timeline)]) < 8
+    assert [row.p_home for row in await stack.rows(GAME)] == [0.14] * 2000

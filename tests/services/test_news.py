@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from tests.services.games import COLLAPSE, DETAILS, GAME, follow, message, skip_ahead
 from winprob.game.points import Point
-from winprob_services.bus.inputs import Control, Forecast, Put, Snapshot
+from winprob_services.bus.inputs import Control, Delete, Forecast, Put, Snapshot
 from winprob_services.model.settings import ModelSettings
 
 POINTS = [Point("1", 0.95, 1, 400.0), Point("2", 0.3, 1, 390.0)]
@@ -80,3 +80,9 @@ async def test_a_hold_keeps_out_a_play_that_comes_in_its_batch(stack):
     await stack.send(message(Control, held=True), message(Put, COLLAPSE[3:4]))
     assert await stack.ticker(GAME) == replace(before, held=True)
     assert before.home == DETAILS.home
+
+
+async def test_what_was_announced_is_still_withdrawn_once_its_game_is_hidden(stack):
+    await follow(stack, COLLAPSE[:4])
+    await stack.send(message(Control, hidden=True), message(Delete, ["4"]))
+    assert (await announced(stack))[2:] == [("swing", "retracted"), ("collapse", "retracted")]

@@ -95,3 +95,8 @@ async def test_a_replay_of_a_game_that_a_feed_only_listed_is_marked(stack):
     await stack.send(message(Describe, DETAILS, source="nba"))
     await stack.replay(Game(replace(DETAILS, origin="replay"), PLAYS[:9]), source="file")
     assert (await stack.ticker(GAME)).origin == "replay"
+
+
+async def test_a_backfilled_game_with_no_plays_does_not_wait_for_its_tip(stack):
+    await stack.send(message(Describe, replace(DETAILS, origin="replay"), quiet=True))
+    assert (await at_time(stack, time.time() + 400)).status == "abandoned"

@@ -2,9 +2,11 @@
 
 import asyncio
 import json
+import time
 from base64 import b64decode, b64encode
 from itertools import chain
 from pathlib import Path
+from unittest import mock
 
 import pytest
 from msgspec.structs import replace
@@ -68,13 +70,14 @@ async def present_format(url):
         return [
             [name, key.decode(), *(b64encode(argument).decode() for argument in arguments)]
             for key in sorted(await bus.redis.keys())
-            # These name the time of saving, which a test's clock need not have reached.
-            if b"cursor" not in key and not key.endswith((b":changes", b":pulse"))
+            # Cursors are by the saving server's clock, which the loading one's need not have reached.
+            if b"cursor" not in key and not key.endswith(b":changes")
             for name, *arguments in await commands_that_make(bus.redis, key)
         ]
 
 
 if __name__ == "__main__":
-    with valkey() as url:
+    now, ago = time.time, time.time() - 1.7e9  # Saved in the past of any clock that a test may have.
+    with valkey() as url, mock.patch("time.time", lambda: now() - ago):
         lines = map(json.dumps, asyncio.run(present_format(url)))
     (STORED / f"format-{FORMAT_VERSION}.json").write_text("[\n" + ",\n".join(lines) + "\n]\n")

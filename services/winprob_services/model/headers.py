@@ -83,13 +83,15 @@ def _start(details: Details, first_seen: float) -> float:
 def _status(
     ledger: Ledger, source: Source | None, start: float, now: float, settings: ModelSettings
 ) -> Status:
+    """Nobody is feeding a backfill that stops short of the final, so it is soon given up."""
     if source and source.states[-1].phase == FINAL:
         return "final"
     if ledger.details.status in ("postponed", "abandoned"):
         return ledger.details.status
     if source is None or not source.has_begun:
-        return "scheduled" if now - max(start, ledger.active_at) < ABANDONED_SCHEDULED_S else "abandoned"
-    # Nobody is feeding a backfill that stops short of the final, so there is nothing to wait for.
+        is_backfill = ledger.quiet and ledger.details.origin == "replay"
+        patience = settings.stall_no_play if is_backfill else ABANDONED_SCHEDULED_S
+        return "scheduled" if now - max(start, ledger.active_at) < patience else "abandoned"
     if source.is_backfill and source.stalled_since(now, settings):
         return "abandoned"
     return "live" if now - source.edited_at < ABANDONED_LIVE_S else "abandoned"

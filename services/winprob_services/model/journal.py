@@ -64,5 +64,9 @@ class Entry(Struct, array_like=True, omit_defaults=True):
     points: list[tuple[str, Edit[Point]]] = []  # By forecaster.
     dossier: Dossier | None = None
 
+    @property
+    def size(self) -> int:
+        return 1 + sum(len(edit.puts) for _, edit in self.plays or self.points)
+
 
 RECORDS = Records(list[Entry])

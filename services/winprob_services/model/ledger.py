@@ -6,7 +6,6 @@ from msgspec.structs import replace
 
 from winprob.errors import InputError
 from winprob.game.playlist import PlayList
-from winprob.game.plays import MAX_PLAYS
 from winprob.game.points import MAX_POINTS, Point
 from winprob.models import MODEL_NAMES
 from winprob_services.bus.commit import Writes
@@ -15,7 +14,7 @@ from winprob_services.bus.limits import MAX_FORECASTERS, MAX_SOURCES_PER_GAME
 from winprob_services.model.journal import RECORDS, Dossier, Entry, updated
 from winprob_services.model.sources import Source
 
-_MOST_ENTRIES = 2 * MAX_PLAYS  # Past this, an open game's journal is mostly overwritten corrections.
+_MOST_GROWTH = 10_000  # Entries, plays and points added to an open game's journal before it is compacted.
 
 
 class Ledger:
@@ -26,13 +25,14 @@ class Ledger:
         self.dossier = Dossier(first_seen)
         self.active_at = 0.0  # When a source last changed anything.
         self.quiet = False  # Whether that message was backfill.
-        self._entries = len(journal)
         self._begin_batch()
         for entry in journal:
             self.dossier = entry.dossier or self.dossier
             self.active_at, self.quiet = max(self.active_at, entry.at), entry.quiet
             self._apply(entry)
         self.details = self.dossier.details(game_id)
+        appended = journal[len(self.sources) + 1 :]  # A compacted journal begins with what `_whole` made.
+        self._growth = sum(entry.size for entry in appended)
         self._begin_batch()
 
     def _begin_batch(self) -> None:
@@ -85,10 +85,10 @@ class Ledger:
         if self.dossier is not self._saved_dossier:
             entries.append(Entry(self.active_at, self.quiet, dossier=self.dossier))
         if entries:
-            self._entries += len(entries)
-            if compact or self._entries > _MOST_ENTRIES:
+            self._growth += sum(entry.size for entry in entries)
+            if compact or self._growth > _MOST_GROWTH:
                 RECORDS.compact(writes, key, self._whole())
-                self._entries = 1
+                self._growth = 0
             else:
                 RECORDS.append(writes, key, entries)
         self._begin_batch()

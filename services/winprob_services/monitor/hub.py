@@ -64,6 +64,8 @@ class HubStage:
     async def _show(self, change: Change, out: Outbox, alerting: Alerting) -> None:
         ticker, alerts = change.ticker, change.alerts
         stood = self._board.alerts_of(change.game_id)
+        if alerts and ticker.hidden:  # Nothing new is said of it, but what was said can be withdrawn.
+            alerts = [alert for alert in alerts if alert.id in stood]
         ticker.alerts = stood if alerts is None else [alert.id for alert in alerts]
         self._board.show(ticker, change.splices, out, quiet=change.quiet)
         if alerts is not None and (alerts or stood):

@@ -22,7 +22,7 @@ from winprob_services.monitor.summaries import results_of
 from winprob_services.monitor.ticker import ticker_of
 from winprob_services.monitor.watched import Watched
 
-_COMPACT_EVERY = 2000  # Revisions, so that a game that is corrected without end does not grow without end.
+_MOST_SUPERSEDED = 10_000  # So that a game that is corrected without end does not grow without end.
 
 
 class ShardStage:
@@ -66,12 +66,11 @@ class ShardStage:
         starts: dict[str, int] = {}
         for replace in replacements:
             starts[replace.forecaster] = min(replace.start, starts.get(replace.forecaster, replace.start))
-        if not (header.held or header.hidden):
-            if before and (before.held or before.hidden):
-                starts |= dict.fromkeys(game.timeline.rows, 0)  # Its viewers have missed the rows since.
-            if game.have_alerts_changed():
-                caught_up = {name: count for one in news for name, count in one.caught_up.items()}
-                alerts = alerts_of(game, caught_up, news[-1].at, now)
+        if before and (before.held or before.hidden) and not (header.held or header.hidden):
+            starts |= dict.fromkeys(game.timeline.rows, 0)  # Its viewers have missed the rows since.
+        if not header.held and game.have_alerts_changed():
+            caught_up = {name: count for one in news for name, count in one.caught_up.items()}
+            alerts = alerts_of(game, caught_up, news[-1].at, now)
         has_ended = header.status == "final" or (before is not None and before.status == "final")
         return Change(
             game_id,
@@ -84,10 +83,10 @@ class ShardStage:
         )
 
     def _store(self, game_id: str, game: Watched, now: float, writes: Writes) -> None:
-        if game.header.is_open and game.timeline.version % _COMPACT_EVERY:
+        if game.header.is_open and game.superseded < _MOST_SUPERSEDED:
             RECORDS.append(writes, self._keys.timeline(game_id), game.revisions[-1:])
         else:
-            game.revisions = compacted(game.revisions, now - HISTORY_S)
+            game.revisions, game.superseded = compacted(game.revisions, now - HISTORY_S), 0
             RECORDS.compact(writes, self._keys.timeline(game_id), game.revisions)
         if not game.header.is_open:
             del self._games[game_id]

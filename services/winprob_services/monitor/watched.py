@@ -13,6 +13,9 @@ class Watched:
     def __init__(self, revisions: list[Revision], thresholds: Thresholds) -> None:
         self.revisions = revisions
         self.timeline = Timeline.of(revisions)
+        stored = sum(len(replace.rows) for revision in revisions for replace in revision.replacements)
+        # The revisions, and the replaced rows in them, that compacting the record could drop.
+        self.superseded = len(revisions) + stored - sum(map(len, self.timeline.rows.values()))
         self.thresholds = thresholds
         self.watches = {name: Watch(thresholds, rows) for name, rows in self.timeline.rows.items()}
         self._reported: tuple[Header, dict[str, list[Cause]]] | None = None
@@ -25,6 +28,7 @@ class Watched:
 
     def revise(self, revision: Revision) -> None:
         self.revisions.append(revision)
+        self.superseded += 1
         corrected = set()
         lengths = {name: len(rows) for name, rows in self.timeline.rows.items()}
         for replace in revision.replacements:
@@ -33,6 +37,7 @@ class Watched:
                 # A message was set aside. The next row stands in for its rows, so the ticker goes on.
                 replace.rows = replace.rows[:1] * (replace.start - length) + replace.rows
                 replace.start = length
+            self.superseded += length - replace.start
             lengths[name] = replace.start + len(replace.rows)
             if replace.start == length and name in self.watches:
                 self.watches[name].extend(replace.rows)
