@@ -13,7 +13,7 @@ from winprob.audit import Summary, summarize_game, total
 from winprob.game.points import Point
 from winprob_services.bus import keys, timelines
 from winprob_services.bus.connection import connect
-from winprob_services.bus.inputs import Control, Delete, Describe, Forecast, Put, Snapshot
+from winprob_services.bus.inputs import Control, Delete, Describe, Forecast, Put, Rewind, Snapshot
 from winprob_services.bus.results import Result
 from winprob_services.bus.settings import BusSettings
 
@@ -43,6 +43,7 @@ def any_message(draw, at):
             (Delete, [play.play_id for play in some[-3:]], revision),
             (Snapshot, plays[:start]),
             (Snapshot, plays),
+            (Rewind, ["espn"]),
             (Describe, replace(DETAILS, game_id=game_id, **details), flag),
             (Forecast, draw.choice(("espn", "pundit")), points, flag, game_id == "series", maybe),
             (Control, maybe, flag, draw.choice((None, "", *SOURCES))),

@@ -2,13 +2,14 @@
 
 import time
 
+import pytest
 from msgspec.structs import replace
 
 from tests.services.games import DETAILS, GAME, at_time, made_up, message, readings, scored
 from winprob.game.details import Game
 from winprob.game.plays import Play
 from winprob_services.bus import keys
-from winprob_services.bus.inputs import Control, Describe, Put, Snapshot
+from winprob_services.bus.inputs import Control, Describe, Put, Rewind, Snapshot
 
 PLAYS = made_up(1).plays
 
@@ -78,15 +79,18 @@ async def test_a_backfill_that_stops_short_is_closed_and_comes_back_on_the_board
     assert await stack.bus.redis.zrange(keys.BOARD, 0, -1) == [GAME.encode()]
 
 
-async def test_a_file_backfilled_later_leaves_a_game_as_it_was_aired(stack):
-    await stack.replay(Game(DETAILS, PLAYS), source="nba", rank=1)
+@pytest.mark.parametrize("source", ["nba", "http"])
+async def test_a_file_backfilled_later_leaves_a_game_as_it_was_aired(stack, source):
+    live = {"source": source, "rank": 1}
+    await stack.send(message(Describe, DETAILS, source == "http", **live), message(Put, PLAYS, **live))
     totals, filed = await stack.bus.redis.hgetall(keys.TOTALS), {"source": "file", "quiet": True}
     await stack.send(
         message(Describe, replace(DETAILS, origin="replay", home_spread=-4), **filed),
         message(Snapshot, PLAYS[1:], **filed),
+        message(Rewind, **filed),
     )
     ticker = await stack.ticker(GAME)
-    assert (ticker.source, ticker.origin) == ("nba", "live")
+    assert (ticker.source, ticker.origin) == (source, "live")
     assert await stack.rows(GAME) == scored(Game(DETAILS, PLAYS))
     assert await stack.bus.redis.hgetall(keys.TOTALS) == totals
 

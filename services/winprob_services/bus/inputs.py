@@ -3,6 +3,7 @@
 from msgspec import Struct
 
 from winprob.game.details import Details
+from winprob.game.gaps import Gap
 from winprob.game.plays import Play
 from winprob.game.points import Point
 
@@ -29,6 +30,13 @@ class Snapshot(GameInput):
 
     plays: list[Play]
     generated: float | None = None  # When the document was made, if it says.
+    gaps: list[Gap] = []  # Its unreadable rows. The plays that are held for them stay.
+
+
+class Rewind(GameInput):
+    """Take a replayed game back to before its tip, for another rehearsal. A live game is refused."""
+
+    forecasters: list[str] = []  # The outside ones that the rehearsal will send again.
 
 
 class Describe(GameInput):
@@ -69,4 +77,4 @@ class Tick(Struct, tag=True, array_like=True, gc=False):
     heard: list[Heard] = []  # For each game that a polled or streamed source is following.
 
 
-Input = Put | Delete | Snapshot | Describe | Forecast | Control | Tick
+Input = Put | Delete | Snapshot | Rewind | Describe | Forecast | Control | Tick

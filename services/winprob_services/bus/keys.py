@@ -40,6 +40,11 @@ def retained(receiver: str) -> str:
     return f"winprob:{{hub}}:retained:{receiver}"
 
 
+def rehearsal(name: str) -> str:
+    """Hash that lapses: what a running replay has begun, so that it resumes after a crash."""
+    return f"winprob:{{hub}}:rehearsal:{name}"
+
+
 def results(book: str) -> str:
     """Hash: game id -> `results.Result`, for one pool/forecaster."""
     return f"winprob:{{hub}}:results:{book}"

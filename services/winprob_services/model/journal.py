@@ -42,10 +42,12 @@ class Dossier(Struct, omit_defaults=True):
 
     def as_aired(self, details: Details, source: str | None) -> Details:
         """Whether a game is live or a replay depends on whose plays are on air."""
-        own = self.described.get(source or "")
-        if own is None or own.origin == details.origin or (self.overruled and self.overruled.origin):
+        if source is None or (self.overruled and self.overruled.origin):
             return details
-        return replace(details, origin=own.origin)
+        if own := self.described.get(source):
+            return details if own.origin == details.origin else replace(details, origin=own.origin)
+        # A replay always says that it is one, so these plays were pushed live.
+        return replace(details, origin=None) if details.origin == "replay" else details
 
 
 def updated(details: Details | None, news: Details) -> Details:

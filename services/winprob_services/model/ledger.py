@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from winprob.errors import InputError
+from winprob.game.gaps import filled
 from winprob.game.playlist import PlayList
 from winprob.game.points import MAX_POINTS, Point
 from winprob.models import MODEL_NAMES
 from winprob_services.bus.commit import Writes
-from winprob_services.bus.inputs import Control, Delete, Describe, Forecast, GameInput, Put, Snapshot
+from winprob_services.bus.inputs import Control, Delete, Describe, Forecast, GameInput, Put, Rewind, Snapshot
 from winprob_services.bus.limits import MAX_FORECASTERS, MAX_SOURCES_PER_GAME
 from winprob_services.model.journal import RECORDS, Dossier, Entry, updated
 from winprob_services.model.sources import Source
@@ -43,6 +44,7 @@ class Ledger:
         self._plays_caught_up: dict[str, int] = {}
         self._unsaved: list[Entry] = []
         self._saved_dossier = self.dossier
+        self._is_rewound = False  # No edit can say that, so the journal is written anew.
 
     def accept(self, message: GameInput) -> int | None:
         """Apply a message, or raise InputError and change nothing.
@@ -55,6 +57,8 @@ class Ledger:
                 corrections = self._take_plays(message)
             case Forecast():
                 corrections = self._take_points(message)
+            case Rewind():
+                corrections = self._rewind(message)
             case Describe():
                 self._describe(message)
             case Control():
@@ -84,13 +88,13 @@ class Ledger:
         entries = self._unsaved
         if self.dossier is not self._saved_dossier:
             entries.append(Entry(self.active_at, self.quiet, dossier=self.dossier))
-        if entries:
-            self._growth += sum(entry.size for entry in entries)
-            if compact or self._growth > _MOST_GROWTH:
-                RECORDS.compact(writes, key, self._whole())
-                self._growth = 0
-            else:
-                RECORDS.append(writes, key, entries)
+        for entry in entries:
+            self._growth += entry.size
+        if self._is_rewound or (entries and (compact or self._growth > _MOST_GROWTH)):
+            RECORDS.compact(writes, key, self._whole())
+            self._growth = 0
+        elif entries:
+            RECORDS.append(writes, key, entries)
         self._begin_batch()
 
     def _whole(self) -> list[Entry]:
@@ -124,7 +128,7 @@ class Ledger:
         elif isinstance(message, Delete):
             edit = held.delete(message.play_ids, message.revision)
         else:
-            edit = held.snapshot(message.plays, message.generated)
+            edit = held.snapshot(filled(message.plays, message.gaps, held.plays), message.generated)
         if edit is None:
             return None
         self._rank(message)
@@ -153,6 +157,17 @@ class Ledger:
         self._apply(Entry(message.at, message.quiet, points=[(name, edit)]))
         if message.quiet or joins:
             self.points_caught_up[name] = len(self.outsiders[name].plays)
+        return 0
+
+    def _rewind(self, message: Rewind) -> int | None:
+        if not self.sources:
+            return None
+        if any(self.dossier.as_aired(self.details, name).origin in (None, "live") for name in self.sources):
+            raise InputError("a game that was followed live cannot be rewound")
+        self.sources, self._plays_caught_up, self._is_rewound = {}, {}, True
+        for name in self.outsiders.keys() & message.forecasters:
+            self.outsiders[name], self.points_from[name] = PlayList(MAX_POINTS), 0
+            self.points_caught_up.pop(name, None)
         return 0
 
     def _describe(self, message: Describe) -> None:

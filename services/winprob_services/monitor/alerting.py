@@ -28,12 +28,11 @@ class Alerting:
             stored = map(_decode, filter(None, await self._bus.redis.hmget(keys.ALERTS, missing)))
             self._published |= {alert.id: alert for alert in stored}
 
-    def publish(self, standing: list[Alert], stood: Iterable[str], forecasters: Container[str] = ()) -> None:
-        """Make the alerts in `standing` stand, and withdraw the others that `stood`.
+    def made_by_others(self, alert_ids: Iterable[str], forecasters: Container[str | None]) -> list[str]:
+        return [alert_id for alert_id in alert_ids if self._published[alert_id].forecaster not in forecasters]
 
-        A game's alert by a forecaster that is not among its `forecasters` any more goes unannounced,
-        since no correction has made it untrue.
-        """
+    def publish(self, standing: list[Alert], stood: Iterable[str], silently: Container[str] = ()) -> None:
+        """Make the alerts in `standing` stand, and withdraw the others that `stood`, some `silently`."""
         for alert in standing:
             before = self._published.get(alert.id)
             if before is None or before.status != "raised":
@@ -46,8 +45,7 @@ class Alerting:
         standing_ids = {alert.id for alert in standing}
         for before in (self._published[alert_id] for alert_id in stood if alert_id not in standing_ids):
             withdrawn = replace(before, status=withdrawal(before.kind), at=self._out.now)
-            if before.game_id and before.forecaster:
-                withdrawn.announced &= before.forecaster in forecasters
+            withdrawn.announced &= before.id not in silently
             self._write(withdrawn, before)
 
     def _write(self, alert: Alert, before: Alert | None) -> None:

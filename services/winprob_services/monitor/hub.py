@@ -74,7 +74,10 @@ class HubStage:
                 if alert.forecaster and alert.id not in stood:
                     alert.record = self._books.record(alert, book_of(pool, alert.forecaster))
             await alerting.load({*stood, *ticker.alerts})
-            alerting.publish(alerts, stood, {ticker.forecaster, *ticker.others})
+            # Neither rewinding a rehearsal nor retiring a model makes an alert untrue.
+            is_rehearsal = change.quiet and ticker.origin != "live"
+            retired = alerting.made_by_others(stood, {None, ticker.forecaster, *ticker.others})
+            alerting.publish(alerts, stood, silently=stood if is_rehearsal else retired)
 
     def _pulse(self, pulses: list[Pulse], out: Outbox) -> bool:
         """Whether a newer tick has now come through every shard."""
