@@ -18,6 +18,7 @@ from winprob.audit.measuring import LOSS_FLOOR, summarize_all
 from winprob.audit.paths import game_seconds
 from winprob.feeds.files import read_games
 from winprob.game.rules import LATE_S, PERIOD_S, PERIODS, REGULATION_S
+from winprob.game.state import AFTER_TWO, FREE_THROWS
 from winprob.models import States, load_model, p_home, prior_spread
 from winprob.models.history import KINDS, History
 from winprob.models.registry import fitter, from_parameters
@@ -165,7 +166,8 @@ def style(games):
     """What a spectator would notice, per game."""
     states, last = games.states, last_of(games.game)
     count, regulation = last.sum(), states.period <= PERIODS
-    held = (states.ball != 0) & regulation
+    and_one = np.roll(states.phase == FREE_THROWS, -1) & (states.gained == AFTER_TWO)
+    held = (states.ball != 0) & regulation & ~and_one
     changes = np.count_nonzero(
         np.diff(states.ball[held] + 10 * (games.game[held] * 10.0 + states.period[held]))
     )

@@ -57,9 +57,14 @@ def steps_of(history: History) -> Steps:
 def observe_chances(steps: Steps) -> Observed:
     ending = _endings(steps)
     rows = np.flatnonzero(ending >= 0)
-    start, ending, ball = steps.before[rows], ending[rows], steps.before.ball[rows]
+    # Some plays only move the clock, such as an offensive foul before its turnover.
+    before, after = steps.before, steps.after
+    idle = (ending < 0) & (before.phase == LIVE) & (after.phase == LIVE) & (after.ball == before.ball)
+    idle &= (after.period == before.period) & (after.gained == before.gained)
+    began = np.maximum.accumulate(np.arange(len(idle)) * ~np.roll(idle, 1))
+    start, ending, ball = before[began[rows]], ending[rows], before.ball[rows]
     clock, gained = start.clock.astype(np.intp), start.gained.astype(np.intp)
-    seconds = np.clip(clock - steps.after.clock[rows].astype(np.intp), 0, LONGEST_S)
+    seconds = np.clip(clock - after.clock[rows].astype(np.intp), 0, LONGEST_S)
 
     following = np.minimum(np.arange(len(rows)) + 1, len(rows) - 1)
     same_game = steps.game[rows][following] == steps.game[rows]
@@ -148,7 +153,9 @@ def observe_rebound_seconds(steps: Steps, weight: Floats) -> Floats:
     seconds = np.clip(clock - np.floor(steps.after.clock[rows]), 0, LONGEST_REBOUND_S).astype(np.intp)
     stage = rebound_stage(steps.before.period[rows], clock)
     counts = np.ones((len(REBOUND_STAGES_S) + 1, 2, LONGEST_REBOUND_S + 1))
-    np.add.at(counts, (stage, offensive[rows].astype(np.intp), seconds), weight[rows])
+    recent = 0.5 ** (steps.seasons_ago[rows] / RATES_HALF_LIFE_SEASONS)
+    weight = np.where(stage == len(REBOUND_STAGES_S), recent, weight[rows])
+    np.add.at(counts, (stage, offensive[rows].astype(np.intp), seconds), weight)
     shares: Floats = counts / counts.sum(axis=2, keepdims=True)
     return shares
 
