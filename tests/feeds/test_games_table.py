@@ -43,6 +43,16 @@ def test_a_bad_row_is_named_and_the_others_stand(listed, row):
     assert "games.csv, line 3" in error
 
 
+def test_a_row_of_totals_is_named_by_its_cell(listed):
+    _, [error] = listed("game_id,total\na,200\nb,230\nTotal,430")
+    assert error.endswith("line 4: total is '430', but must be between 50 and 400")
+
+
+def test_a_table_with_no_games_is_refused(listed):
+    with pytest.raises(InputError, match="has a header but no games"):
+        listed("game_id,home_spread\n")
+
+
 def test_a_spread_of_unknown_sign_is_refused(listed):
     with pytest.raises(InputError, match="negative when the home side is favoured"):
         listed("game_id,home,spread\na,DET,3")

@@ -9,7 +9,13 @@ def test_events_become_plays_and_the_tip_goes_to_the_receivers_side():
         ("", "", "h", "Ames", "Ames STEAL (1 STL)"),
         ("Made Shot", "Jump Shot", "h", "Ames", "Ames 3PT Jump Shot (3 PTS)"),
         ("Foul", "Defense 3 Second", "h", "Ames", ""),
-        ("Free Throw", "Free Throw Technical", "v", "Bell", "MISS Bell Free Throw Technical"),
+        (
+            "Free Throw",
+            "Free Throw Technical",
+            "v",
+            "Bell",
+            "MISS\N{NO-BREAK SPACE}Bell Free Throw Technical",
+        ),
     ]
     actions = [
         dict(zip(("actionType", "subType", "location", "playerName", "description"), row, strict=True))

@@ -145,6 +145,11 @@ def test_a_play_by_a_third_team_is_named(read):
         assert error.endswith(f"{play_id}: its team is 77, which is neither the home nor the away side")
 
 
+def test_sportradars_status_is_read_in_any_case(read):
+    [game] = read([write.sportradar_play_by_play(scored(BASKET), " Closed")])
+    assert game.details.status == "final"
+
+
 def test_a_capture_saved_as_an_array_is_the_same_game(read):
     messages = WRITERS["push"](scored(TIP, BASKET))
     assert read([messages]) == read(messages)

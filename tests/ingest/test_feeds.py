@@ -229,7 +229,7 @@ async def test_a_recording_replays_to_the_same_timelines(stack, site, plays, tmp
                 {"sportradar", "nba"},
             )
             assert await again.rows(NBA_ID) == await stack.rows(NBA_ID)
-            assert await replayed(again.bus, tmp_path, speed="0.0001") == 0
+            assert await replayed(again.bus, tmp_path, speed="max") == 0
             assert (await again.ticker(NBA_ID)).version == ticker.version
 
 

@@ -89,15 +89,13 @@ async def test_a_paced_replay_plays_each_night_together_and_in_order(stack, tmp_
     assert {alert.game_id for alert in await stack.announcements()} == {"a", "b", "later"}
 
 
-async def test_a_replay_can_start_in_mid_game_and_resumes_after_a_restart(stack, tmp_path):
+async def test_a_replay_can_start_in_mid_game_and_a_backfill_completes_it(stack, tmp_path):
     path = file_of(tmp_path, game("a"))
     async with ingesting(stack.bus, path, start_at="Q4 11:00", speed="0.001"):
-        ticker = await ticker_when(stack, "a", period=4, clock=645)
+        await ticker_when(stack, "a", period=4, clock=645)
     assert await stack.alerts()
     assert await stack.announcements() == []
-    async with ingesting(stack.bus, path, speed="0.001"):
-        await ticker_when(stack, "a", rows=ticker.rows + 1)
-    assert await replayed(stack.bus, path, speed="10000") == 0
+    assert await replayed(stack.bus, path, speed="max") == 0
     assert essentials(await stack.rows("a")) == essentials(clean_rows(*game("a")))
 
 
@@ -109,7 +107,9 @@ async def test_a_game_from_two_formats_and_twice_over_counts_once(stack, tmp_pat
     await replayed(stack.bus, nba, speed=speed)
     first = await stack.ticker(NBA_ID)
     await replayed(stack.bus, nba, speed=speed)
-    assert await stack.ticker(NBA_ID) == first
+    second = await stack.ticker(NBA_ID)
+    assert replace(second, version=first.version, updated_at=first.updated_at) == first
+    assert (second == first) == (speed == "max")  # A paced replay shows the game again.
     await replayed(stack.bus, espn, speed=speed)
     [ticker] = await tickers(stack.bus)
     assert (ticker.game_id, ticker.status, ticker.home_score) == (NBA_ID, "final", first.home_score)

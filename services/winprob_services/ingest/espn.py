@@ -10,7 +10,8 @@ from winprob.feeds.documents import OnError
 from winprob.game.details import Details
 from winprob.game.plays import Play
 from winprob_services.bus.inputs import Forecast, GameInput, Snapshot
-from winprob_services.ingest.feed import Feed, Followed
+from winprob_services.ingest.feed import Feed
+from winprob_services.ingest.followed import Followed
 from winprob_services.ingest.outlet import Outlet
 from winprob_services.ingest.settings import IngestSettings
 
@@ -36,18 +37,20 @@ class Espn(Feed):
         return {details.game_id: details for details in espn.read_scoreboard(document, on_error)}
 
     async def take_game(self, key: str, document: Any) -> Play | None:
-        details, line, plays, points = espn.read_summary(document)
+        errors: list[InputError] = []
+        details, line, plays, points = espn.read_summary(document, errors.append)
         if details.game_id != key:
             raise InputError("the answer is not this game's summary")
         game = await self.enter(key, details)
+        gaps = await self.reject_rows(game, errors, plays)
         if not plays:
             await self.price(game, line, late=line)
             return None
         game_id = await self.note_plays(game, plays)
         await self.price(game, line, late=line)  # Once a game is on, it is the closing line.
-        messages: list[GameInput] = [Snapshot(*self.outlet.stamp(game_id), plays)]
+        messages: list[GameInput] = [Snapshot(*self.outlet.stamp(game_id), plays, gaps=gaps)]
         if points:
-            messages.append(Forecast(*self.outlet.stamp(game_id), espn.FORECASTER, points, whole=True))
+            messages.append(Forecast(*self.outlet.stamp(game_id), espn.FORECASTER, points, whole=not errors))
         await self.outlet.send(messages)
         return plays[-1]
 

@@ -6,7 +6,6 @@ import time
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, ClassVar
 
@@ -17,55 +16,24 @@ from winprob.feeds import nba
 from winprob.feeds.documents import OnError
 from winprob.feeds.json_stream import decode
 from winprob.feeds.lines import Line
+from winprob.feeds.play_rows import gaps_of
 from winprob.game.details import Details
+from winprob.game.gaps import Gap
 from winprob.game.machine import replay
 from winprob.game.plays import Play
 from winprob.game.state import FINAL
 from winprob_services.ingest.fetching import Client, FeedError, Poller
+from winprob_services.ingest.followed import Followed
 from winprob_services.ingest.outlet import Outlet, patiently
 from winprob_services.ingest.settings import IngestSettings
 
-CORRECTIONS_S = 4 * 3600  # The NBA has edited a play three and a half hours later.
-GIVE_UP_S = 8 * 3600  # On a game with no news.
 FORGET_S = 3 * 86_400
 CLAIM_BEFORE_TIP_S = 900
 IDLE_FACTOR = 5  # How much less often a schedule is read when no game is near.
 MAX_GAMES = 200
+REMEMBERED_FAULTS = 10_000
 
 _HEADERS = {"User-Agent": "Mozilla/5.0 (compatible; winprob)", "Accept": "application/json"}
-
-
-@dataclass
-class Followed:
-    """One game as one feed has it."""
-
-    key: str  # What the feed's URLs call it.
-    details: Details
-    game_id: str | None = None  # None while another feed is left to name it.
-    described: Details | None = None
-    unsent_line: Line | None = None  # Kept until the game has an id.
-    priced: bool = False  # This feed has sent its line.
-    last_play: Play | None = None
-    news_at: float = field(default_factory=time.time)
-    over_at: float | None = None
-    wake: asyncio.Event = field(default_factory=asyncio.Event)
-    task: asyncio.Task[None] | None = None
-
-    @property
-    def has_begun(self) -> bool:
-        return self.last_play is not None or self.details.status in ("live", "final")
-
-    @property
-    def is_worth_polling(self) -> bool:
-        now = time.time()
-        if self.details.status in ("postponed", "abandoned"):
-            return False
-        if self.over_at is not None:
-            return now - self.over_at < CORRECTIONS_S
-        return now - max(self.news_at, self.details.tip_off or 0) < GIVE_UP_S
-
-    def tips_within(self, seconds: float) -> bool:
-        return self.has_begun or time.time() + seconds >= (self.details.tip_off or float("inf"))
 
 
 class Feed(ABC):
@@ -82,6 +50,7 @@ class Feed(ABC):
         self.namers: Sequence[Feed] = ()  # Other feeds, which know games by the NBA's ids.
         self.has_asked = asyncio.Event()
         self.has_schedule = False
+        self._rejected: set[str] = set()
 
     @abstractmethod
     def schedule_url(self, today: datetime.date) -> str: ...
@@ -112,9 +81,24 @@ class Feed(ABC):
                 await self.enter(own_key, details)
             except InputError as error:
                 errors.append(error)
-        for refused in errors:
-            await self.outlet.reject(f"{self.outlet.source}: {refused}")
+        await self.reject_once(errors)
         return None
+
+    async def reject_once(self, errors: Iterable[object], game_id: str = "", message: bytes = b"") -> None:
+        """A feed repeats a bad row in every later document."""
+        for reason in (f"{self.outlet.source}: {error}" for error in errors):
+            if reason not in self._rejected:
+                if len(self._rejected) >= REMEMBERED_FAULTS:
+                    self._rejected.clear()
+                self._rejected.add(reason)
+                await self.outlet.reject(reason, game_id, message)
+
+    async def reject_rows(self, game: Followed, errors: list[InputError], plays: Sequence[Play]) -> list[Gap]:
+        """The gaps that a document's bad rows leave. One with nothing but bad rows is unusable."""
+        if (gaps := gaps_of(errors)) and not plays:
+            raise errors[0]
+        await self.reject_once(errors, game.game_id or "")
+        return gaps
 
     async def enter(self, key: str, details: Details) -> Followed:
         """Note what the feed now says of a game, and pass on what is new."""
@@ -142,7 +126,10 @@ class Feed(ABC):
         else:
             game.game_id = await self.outlet.identify(details)
         if game.game_id:
-            await self.outlet.send([self.outlet.describe(game.game_id, details)])
+            # Its origin overrules, so that no file can make a replay of a game that was followed live.
+            origin = self.outlet.describe(game.game_id, Details(game.game_id, origin="live"), overrules=True)
+            messages = [self.outlet.describe(game.game_id, details)]
+            await self.outlet.send(messages if self.outlet.replayed else [*messages, origin])
             game.described = details
             if game.unsent_line and not game.priced:
                 await self.price(game, game.unsent_line, late=game.unsent_line)

@@ -2,7 +2,6 @@
 
 import asyncio
 import datetime
-import logging
 import math
 import zlib
 from collections import defaultdict
@@ -12,54 +11,57 @@ from pathlib import Path
 from msgspec import msgpack
 
 from winprob.errors import InputError
+from winprob.feeds.espn import FORECASTER
 from winprob.feeds.files import read_games
 from winprob.game.points import Point
 from winprob_services.ingest.outlet import Outlet
 from winprob_services.ingest.recorder import is_recording
+from winprob_services.ingest.rehearsal import Rehearsal
 from winprob_services.ingest.replay import Rerun, Showing, backfill, off_the_loop, show
 from winprob_services.ingest.settings import IngestSettings
-
-log = logging.getLogger(__name__)
 
 MOST_GAMES_AT_ONCE = 15  # A full night. Only games with no date, or made-up ones, come in greater numbers.
 
 
-async def replay_files(outlet: Outlet, settings: IngestSettings, paths: Sequence[Path]) -> None:
+async def replay_files(
+    outlet: Outlet, rehearsal: Rehearsal, settings: IngestSettings, paths: Sequence[Path]
+) -> None:
     recordings = [path for path in paths if await asyncio.to_thread(is_recording, path)]
     files = [path for path in paths if path not in recordings]
     async with asyncio.TaskGroup() as tasks:
         if files:
             table = Path(settings.games) if settings.games else None
-            tasks.create_task(replay(outlet, settings, _read(outlet, files, table)))
+            tasks.create_task(replay(outlet, rehearsal, settings, _read(outlet, files, table)))
         for folder in recordings:
             from winprob_services.ingest.recording import replay_recording
 
-            tasks.create_task(replay_recording(outlet.intake, settings, folder))
+            tasks.create_task(replay_recording(outlet.intake, rehearsal, settings, folder))
 
 
-async def replay(outlet: Outlet, settings: IngestSettings, games: AsyncIterator[Rerun]) -> None:
+async def replay(
+    outlet: Outlet, rehearsal: Rehearsal, settings: IngestSettings, games: AsyncIterator[Rerun]
+) -> None:
     """Flat out as they are read, or else night after night without the idle hours."""
     if settings.pace == math.inf:
         async for game in games:
-            await backfill(outlet, game)
+            if await rehearsal.may_alter(outlet, await outlet.identify(game.details)):
+                await backfill(outlet, game)
         return
     nights: defaultdict[datetime.date, list[bytes]] = defaultdict(list)
     async for game in games:  # Packed, since ten seasons of plays would take gigabytes as objects.
         nights[game.details.date or datetime.date.max].append(await asyncio.to_thread(_pack, game))
-    finished = 0
     for date in sorted(nights):
         night = nights.pop(date)
         for first in range(0, len(night), MOST_GAMES_AT_ONCE):
-            together = night[first : first + MOST_GAMES_AT_ONCE]
-            showings = [await Showing.of(outlet, _unpack(packed), settings.start) for packed in together]
-            finished += sum(showing.finished for showing in showings)
+            together = map(_unpack, night[first : first + MOST_GAMES_AT_ONCE])
             # Two files can hold one game under two providers' ids.
-            once = {showing.game_id: showing for showing in showings if not showing.finished}
-            await show(list(once.values()), settings.pace)
-    if finished:
-        log.warning(
-            "skipped %d games that Redis has to their end; a new --data-dir shows them again", finished
-        )
+            once = {await outlet.identify(game.details): game for game in together}
+            showings = []
+            for game_id, game in once.items():
+                if await rehearsal.may_alter(outlet, game_id):
+                    ticker = await rehearsal.begin(outlet, game_id, [FORECASTER] if game.espn else [])
+                    showings.append(Showing.of(outlet, game, game_id, settings.start, ticker))
+            await show([showing for showing in showings if not showing.finished], settings.pace)
 
 
 async def _read(outlet: Outlet, paths: Sequence[Path], table: Path | None) -> AsyncIterator[Rerun]:

@@ -40,7 +40,9 @@ class Nba(Feed):
         if kind == "game":
             return await self.take_game(key, document)
         if kind == "odds":
-            self._odds = nba_odds.read_odds(document)
+            errors: list[InputError] = []
+            self._odds = nba_odds.read_odds(document, errors.append)
+            await self.reject_once(errors)
         else:
             await super().take(kind, key, document)
         for game_id, odds in self._odds.items():
@@ -50,13 +52,16 @@ class Nba(Feed):
 
     async def take_game(self, key: str, document: Any) -> Play | None:
         listed = self.games[key].details if key in self.games else None
-        details, plays = nba_live.read_play_by_play(document, listed)
+        errors: list[InputError] = []
+        details, plays = nba_live.read_play_by_play(document, listed, errors.append)
         if details.game_id != key:
             raise InputError("the answer is not this game's play-by-play")
         game = self.games.get(key) or await self.enter(key, details)
+        gaps = await self.reject_rows(game, errors, plays)
         if not plays:
             return None
-        await self.outlet.send([Snapshot(*self.outlet.stamp(await self.note_plays(game, plays)), plays)])
+        game_id = await self.note_plays(game, plays)
+        await self.outlet.send([Snapshot(*self.outlet.stamp(game_id), plays, gaps=gaps)])
         return plays[-1]
 
     async def follow_more(self, client: Client) -> None:

@@ -13,14 +13,17 @@ from winprob_services.ingest.fetching import Backoff, Client, FeedError, read_bo
 from winprob_services.ingest.files import replay
 from winprob_services.ingest.nba import Nba
 from winprob_services.ingest.outlet import Outlet
+from winprob_services.ingest.rehearsal import Rehearsal
 from winprob_services.ingest.replay import Rerun
 from winprob_services.ingest.settings import IngestSettings
 
 TRIES = 4
 
 
-async def replay_past_games(outlet: Outlet, settings: IngestSettings, game_ids: Sequence[str]) -> None:
-    await replay(outlet, settings, _fetch_all(Nba(outlet, settings), game_ids))
+async def replay_past_games(
+    outlet: Outlet, rehearsal: Rehearsal, settings: IngestSettings, game_ids: Sequence[str]
+) -> None:
+    await replay(outlet, rehearsal, settings, _fetch_all(Nba(outlet, settings), game_ids))
 
 
 async def _fetch_all(feed: Nba, game_ids: Sequence[str]) -> AsyncIterator[Rerun]:

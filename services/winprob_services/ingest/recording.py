@@ -4,28 +4,33 @@ import asyncio
 import gzip
 import math
 import zlib
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
 from winprob.errors import InputError
 from winprob.feeds.documents import RECORDED
+from winprob.feeds.espn import FORECASTER
 from winprob.game.plays import Play
 from winprob_services.bus import keys
-from winprob_services.bus.inputs import Put
+from winprob_services.bus.inputs import GameInput, Put, Snapshot
 from winprob_services.ingest.feed import Feed
 from winprob_services.ingest.fetching import MAX_DOCUMENT_BYTES
 from winprob_services.ingest.outlet import Intake, Outlet, patiently
 from winprob_services.ingest.providers import FEEDS, feeds_of
 from winprob_services.ingest.pushes import Pushes
 from winprob_services.ingest.recorder import Received
+from winprob_services.ingest.rehearsal import Rehearsal
 from winprob_services.ingest.settings import IngestSettings
 
 LONGEST_WAIT_S = 60  # Half-time and the hours between nights are cut to this.
 _UNPACED = ("schedule", "odds")
 
 
-async def replay_recording(intake: Intake, settings: IngestSettings, folder: Path) -> None:
+async def replay_recording(
+    intake: Intake, rehearsal: Rehearsal, settings: IngestSettings, folder: Path
+) -> None:
     documents = []
     for path in await asyncio.to_thread(lambda: [*folder.rglob(f"*{RECORDED}")] or [folder]):
         try:
@@ -33,21 +38,54 @@ async def replay_recording(intake: Intake, settings: IngestSettings, folder: Pat
         except ValueError:
             await Outlet(intake, "file", 0).reject(f"{path}: this is not a name that --record gives")
     if documents:
-        await _Replay(intake, settings, sorted(documents)).run()
+        await _Replay(intake, rehearsal, settings, sorted(documents)).run()
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Rehearsing(Outlet):
+    """Spares the games that were followed live, and rewinds each of the others before its first play."""
+
+    rehearsal: Rehearsal
+    rewinds: bool
+    forecasters: list[str]
+
+    async def send(self, messages: Sequence[GameInput]) -> None:
+        if self.muted:
+            return
+        game_ids = {message.game_id for message in messages}
+        allowed = {game_id for game_id in game_ids if await self.rehearsal.may_alter(self, game_id)}
+        played = {message.game_id for message in messages if isinstance(message, Put | Snapshot)}
+        for game_id in allowed & played if self.rewinds else ():
+            await self.rehearsal.begin(self, game_id, self.forecasters)
+        await super().send([message for message in messages if message.game_id in allowed])
 
 
 class _Replay:
-    def __init__(self, intake: Intake, settings: IngestSettings, documents: list[Received]) -> None:
+    def __init__(
+        self, intake: Intake, rehearsal: Rehearsal, settings: IngestSettings, documents: list[Received]
+    ) -> None:
         self._redis = intake.bus.redis
         self._settings = settings
         self._documents = documents
-        self._outlets = {each.source: Outlet(intake, each.source, each.rank, True) for each in documents}
+        self._rehearsal = rehearsal
+        ranks = {document.source: document.rank for document in documents}
+        outlet = partial(
+            _Rehearsing,
+            replayed=True,
+            rehearsal=rehearsal,
+            rewinds=settings.pace < math.inf,
+            forecasters=[FORECASTER] if "espn" in ranks else [],
+        )
+        self._outlets = {source: outlet(intake, source, rank) for source, rank in ranks.items()}
         polled = [outlet for source, outlet in self._outlets.items() if source in FEEDS]
         self._feeds: dict[str, Feed] = {feed.outlet.source: feed for feed in feeds_of(polled, settings)}
 
     async def run(self) -> None:
         pace, start, clock = self._settings.pace, self._settings.start, asyncio.get_running_loop().time
         name = self._documents[0].path.name
+        if pace < math.inf and await self._rehearsal.recall(name) is None:
+            await patiently(lambda: self._redis.hdel(keys.REPLAYED, name))
+            await self._rehearsal.note(name)
         sent = float(await patiently(lambda: self._redis.hget(keys.REPLAYED, name)) or 0)
         paced_from: float | None = None  # When the last document with plays was received.
         due = clock()

@@ -12,6 +12,7 @@ from winprob.game.details import Details
 from winprob.game.plays import Play
 from winprob.game.points import Point
 from winprob_services.bus.inputs import Forecast, GameInput, Put, Snapshot
+from winprob_services.bus.updates import Ticker
 from winprob_services.ingest.outlet import Outlet
 from winprob_services.ingest.pacing import offsets, plays_before
 
@@ -60,10 +61,10 @@ class Showing:
     finished: bool  # Redis has it to its end already.
 
     @classmethod
-    async def of(cls, outlet: Outlet, game: Rerun, start: tuple[int, float] | None = None) -> "Showing":
-        """From `start`, a period and a clock, or from where Redis has the game if that is later."""
-        game_id = await outlet.identify(game.details)
-        ticker = await outlet.ticker(game_id)
+    def of(
+        cls, outlet: Outlet, game: Rerun, game_id: str, start: tuple[int, float] | None, ticker: Ticker | None
+    ) -> "Showing":
+        """From `start`, a period and a clock, or from where `ticker` has the game if that is later."""
         past = plays_before(game.plays, *start) if start else 0
         if ticker and ticker.source == outlet.source:
             past = max(past, ticker.rows)

@@ -15,6 +15,7 @@ from winprob_services.bus.limits import TICK_S
 from winprob_services.bus.publish import Busy, pulse
 from winprob_services.ingest.metrics import metrics_of
 from winprob_services.ingest.outlet import Intake, Outlet, patiently
+from winprob_services.ingest.rehearsal import Rehearsal
 from winprob_services.ingest.settings import IngestSettings
 from winprob_services.ingest.sources import POLLED, Kind, kind_of
 
@@ -30,9 +31,10 @@ async def serve(
 ) -> None:
     """Run for ever. Once all that the sources held has been through the monitor, call `on_done`."""
     intake = Intake(bus, metrics_of(registry), settings.record)
-    async with asyncio.TaskGroup() as tasks:
-        tasks.create_task(_tick_for_ever(intake))
-        await _follow(intake, settings, list(dict.fromkeys(sources)))
+    rehearsal = Rehearsal(bus, sources, settings)
+    async with rehearsal.ending_when_stopped(), asyncio.TaskGroup() as tasks:
+        tasks.create_task(_tick_for_ever(intake, rehearsal))
+        await _follow(intake, rehearsal, settings, list(dict.fromkeys(sources)))
         ended = time.time()
         await _tick(intake)
         while await patiently(lambda: pulse(bus)) < ended:
@@ -40,7 +42,9 @@ async def serve(
         on_done(intake.bad_inputs)
 
 
-async def _follow(intake: Intake, settings: IngestSettings, sources: Sequence[str]) -> None:
+async def _follow(
+    intake: Intake, rehearsal: Rehearsal, settings: IngestSettings, sources: Sequence[str]
+) -> None:
     """A source's module is imported only if it is used, which keeps start-up short."""
     ranked: defaultdict[Kind, dict[str, int]] = defaultdict(dict)
     for rank, source in enumerate(sources):
@@ -54,13 +58,17 @@ async def _follow(intake: Intake, settings: IngestSettings, sources: Sequence[st
             from winprob_services.ingest.files import replay_files
 
             tasks.create_task(
-                replay_files(outlet("path", "file", True), settings, list(map(Path, ranked["path"])))
+                replay_files(
+                    outlet("path", "file", True), rehearsal, settings, list(map(Path, ranked["path"]))
+                )
             )
         if "past_game" in ranked:
             from winprob_services.ingest.past_games import replay_past_games
 
             game_ids = [source[4:] for source in ranked["past_game"]]
-            tasks.create_task(replay_past_games(outlet("past_game", "nba", True), settings, game_ids))
+            tasks.create_task(
+                replay_past_games(outlet("past_game", "nba", True), rehearsal, settings, game_ids)
+            )
         if "sim" in ranked:
             from winprob_services.ingest.sim import simulate
 
@@ -78,9 +86,10 @@ async def _follow(intake: Intake, settings: IngestSettings, sources: Sequence[st
                 tasks.create_task(feed.follow())
 
 
-async def _tick_for_ever(intake: Intake) -> None:
+async def _tick_for_ever(intake: Intake, rehearsal: Rehearsal) -> None:
     while True:
         await _tick(intake)
+        await rehearsal.keep_alive()
         await asyncio.sleep(TICK_S)
 
 

@@ -82,14 +82,19 @@ async def _slate(outlet: Outlet, settings: IngestSettings, number: int) -> list[
     for game, stage in zip(games, STAGES, strict=False):
         stage = settings.start or stage
         played_s = max(offsets(game.plays)[: plays_before(game.plays, *stage) + 1])
-        slate.append(await Showing.of(outlet, _dated(game, opened_at - played_s, opened_at), stage))
+        slate.append(await _showing(outlet, _dated(game, opened_at - played_s, opened_at), stage))
     for game, wait_s in zip(games[len(STAGES) :], WAITS_S, strict=True):
         tip_off = opened_at + wait_s / settings.pace
-        showing = await Showing.of(outlet, _dated(game, tip_off, opened_at), settings.start)
+        showing = await _showing(outlet, _dated(game, tip_off, opened_at), settings.start)
         if showing.due[0] == 0:
             showing.due = [offset + wait_s for offset in showing.due]
         slate.append(showing)
     return slate
+
+
+async def _showing(outlet: Outlet, game: Rerun, start: tuple[int, float] | None) -> Showing:
+    game_id = await outlet.identify(game.details)
+    return Showing.of(outlet, game, game_id, start, await outlet.ticker(game_id))
 
 
 async def _backfill_the_past(outlet: Outlet) -> None:

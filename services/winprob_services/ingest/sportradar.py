@@ -18,8 +18,9 @@ from winprob.feeds.sportradar_stream import Events
 from winprob.game.details import Details
 from winprob.game.plays import Play
 from winprob_services.bus.inputs import Delete, GameInput, Put
-from winprob_services.ingest.feed import Feed, Followed
+from winprob_services.ingest.feed import Feed
 from winprob_services.ingest.fetching import Backoff, Client, FeedError
+from winprob_services.ingest.followed import Followed
 from winprob_services.ingest.outlet import Outlet
 from winprob_services.ingest.settings import IngestSettings
 
@@ -72,10 +73,12 @@ class Sportradar(Feed):
 
     async def take_game(self, key: str, document: Any) -> Play | None:
         """Not as a snapshot, which would delete what the stream has sent since."""
-        update = sportradar.read_play_by_play(document)
+        errors: list[InputError] = []
+        update = sportradar.read_play_by_play(document, errors.append)
         if update.uuid != key:
             raise InputError("the answer is not this game's play-by-play")
         game = await self.enter(key, update.details)
+        await self.reject_rows(game, errors, update.plays)
         self._events.setdefault(key, Events()).take(update)
         found_over = game.last_play is None and game.details.status == "final"
         return await self._send(game, update, quiet=found_over)
@@ -126,7 +129,7 @@ class Sportradar(Feed):
         try:
             await self.receive("event", "", message)
         except InputError as error:
-            await self.outlet.reject(f"sportradar, the push stream: {error}", message=message)
+            await self.reject_once([error], message=message)
 
     async def _next_messages(self, response: aiohttp.ClientResponse, splitter: Splitter) -> list[bytes]:
         async with asyncio.timeout(self._heartbeat_s * MISSED_HEARTBEATS):

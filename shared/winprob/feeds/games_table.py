@@ -2,18 +2,24 @@
 
 from dataclasses import replace
 from pathlib import Path
+from typing import Literal
 
 import polars as pl
 
 from winprob.errors import InputError
 from winprob.feeds import nba
 from winprob.feeds.documents import OnError, shaped
+from winprob.feeds.play_tables import map_distinct
 from winprob.game.details import MAX_SPREAD, Details
 from winprob.game.teams import tricode
 from winprob.tables import Table, column_key, read_table
 
 COLUMNS = ("game_id", "date", "home", "away", "home_spread", "total", "p_pregame")
 SYNONYMS = {"date": "game_date", "home": "home_team", "away": "away_team"}
+RANGES: dict[str, tuple[int, int, Literal["both", "none"]]] = {
+    "total": (50, 400, "both"),
+    "p_pregame": (0, 1, "none"),
+}
 EVEN = r"(?i)^\s*(pk|pick|pick ?'?em|even)\s*$"  # How a bookmaker writes a spread of 0.
 
 
@@ -40,6 +46,8 @@ def read_games_table(path: Path, on_error: OnError) -> dict[str, Details]:
         table.require("home_spread", fix="name it so if it is negative when the home side is favoured")
     if not any(table.find(name, SYNONYMS.get(name, name)) for name in COLUMNS[1:]):
         table.require("home_spread")
+    if not len(table):
+        raise InputError(f"{path} has a header but no games")
     table = _Listing(**vars(table))
     while True:
         try:
@@ -53,8 +61,6 @@ def read_games_table(path: Path, on_error: OnError) -> dict[str, Details]:
     games: dict[str, Details] = {}
     for place, row in enumerate(pl.DataFrame(columns).iter_rows(named=True)):
         row["game_id"] = nba.game_id(row["game_id"])
-        for side in row.keys() & {"home", "away"}:
-            row[side] = tricode(row[side]) or row[side]
         try:
             details = shaped(row, Details)
             if games.setdefault(details.game_id, details) != details:
@@ -74,9 +80,11 @@ def _column(table: Table, name: str) -> pl.Series | None:
     if name == "date":
         return table.dates(found)
     if name in ("home", "away"):
-        return table.text(found)
+        return map_distinct(table.text(found), lambda team: tricode(team) or team, pl.String)
     if name != "home_spread":
-        return table.numbers(found)
+        numbers, (low, high, closed) = table.numbers(found), RANGES[name]
+        table.refuse(name, ~numbers.is_between(low, high, closed), f"but must be between {low} and {high}")
+        return numbers
     if table.raw(name).dtype == pl.String:
         table = replace(
             table, frame=table.frame.with_columns(pl.col(column_key(name)).str.replace(EVEN, "0"))

@@ -30,7 +30,7 @@ class Action(Row, rename="camel"):
             "home_score": _score(self.score_home),
             "away_score": _score(self.score_away),
             "player": self.player_name_i[:100] or None,
-            "text": self.description[:MAX_TEXT],
+            "text": self.description[:MAX_TEXT].replace("\N{NO-BREAK SPACE}", " "),
         }
 
 

@@ -120,7 +120,7 @@ def _translate(table: Table, games: pl.Series) -> pl.DataFrame:
 
     def acted(description: pl.Expr) -> pl.Expr:
         unplaced = pl.when(~pl.col("actor").is_in(list(SIDES)).fill_null(False)).then(description)
-        return ~unplaced.str.contains(r"(?i) (STEAL|BLOCK) \(\d")
+        return ~unplaced.str.contains(r"(?i)\s(STEAL|BLOCK)\s\(\d")
 
     described = pl.when(acted(home_text)).then(pl.lit("home")).when(acted(away_text)).then(pl.lit("away"))
     value = (

@@ -53,13 +53,14 @@ def read_play_by_play(document: object, details: Details | None = None) -> Game:
 
 def _translate(action: _Action, rosters: dict[str, set[Side]]) -> dict[str, Any]:
     action_type, sub_type = action.action_type.strip().lower(), action.sub_type
-    text = action.description
+    play = action.play()
+    text = play["text"]
     kind = KINDS.get(action_type, "other")
     if action_type == "period":
         kind = PERIOD_KINDS.get(sub_type.lower(), "other")
     elif not action_type and " STEAL (" in text:
         kind = "steal"
-    play = action.play() | {"kind": kind, "team": side_of(action.location, SIDES, kind)}
+    play["kind"], play["team"] = kind, side_of(action.location, SIDES, kind)
     if kind == "shot":
         play["value"] = action.shot_value or 2 + ("3PT" in text or action_type == "heave")
         play["points"] = play["value"] if action_type == "made shot" else 0

@@ -41,6 +41,7 @@ _CHOICES = {"kind": Kind, "team": Side, "ball": Side, "foul": Foul}
 _CHOICES |= {"season_type": SeasonType, "origin": Origin, "status": Status}
 _EXPECTED = {name: f"one of {', '.join(get_args(choices))}" for name, choices in _CHOICES.items()} | {
     "date": "like 2027-01-02",
+    **dict.fromkeys(("time", "tip_off"), "seconds since 1970, or like 2027-01-02T19:30:00Z"),
     "game_id": "text in quotes, of letters, digits and _.:-",
     "p_home": "a fraction from 0 to 1",
 }

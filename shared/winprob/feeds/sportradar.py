@@ -190,7 +190,7 @@ def _details(game: _Game) -> Details:
         tricode(team.reference) or tricode(team.market + team.name) or team.alias or team.name
         for team in (game.home, game.away)
     )
-    status = called_off(game.status) or STATUSES.get(game.status, "scheduled")
+    status = called_off(game.status) or STATUSES.get(game.status.strip().lower(), "scheduled")
     return check_teams(listing(game_id, home, away, game.scheduled, nba.season_type(game_id), status))
 
 

@@ -1,0 +1,43 @@
+"""One game as one polled feed has it, and whether it is still worth asking about."""
+
+import asyncio
+import time
+from dataclasses import dataclass, field
+
+from winprob.feeds.lines import Line
+from winprob.game.details import Details
+from winprob.game.plays import Play
+
+CORRECTIONS_S = 4 * 3600  # The NBA has edited a play three and a half hours later.
+GIVE_UP_S = 8 * 3600  # On a game with no news.
+
+
+@dataclass
+class Followed:
+    key: str  # What the feed's URLs call it.
+    details: Details
+    game_id: str | None = None  # None while another feed is left to name it.
+    described: Details | None = None
+    unsent_line: Line | None = None  # Kept until the game has an id.
+    priced: bool = False  # This feed has sent its line.
+    last_play: Play | None = None
+    news_at: float = field(default_factory=time.time)
+    over_at: float | None = None
+    wake: asyncio.Event = field(default_factory=asyncio.Event)
+    task: asyncio.Task[None] | None = None
+
+    @property
+    def has_begun(self) -> bool:
+        return self.last_play is not None or self.details.status in ("live", "final")
+
+    @property
+    def is_worth_polling(self) -> bool:
+        now = time.time()
+        if self.details.status in ("postponed", "abandoned"):
+            return False
+        if self.over_at is not None:
+            return now - self.over_at < CORRECTIONS_S
+        return now - max(self.news_at, self.details.tip_off or 0) < GIVE_UP_S
+
+    def tips_within(self, seconds: float) -> bool:
+        return self.has_begun or time.time() + seconds >= (self.details.tip_off or float("inf"))
