@@ -17,12 +17,14 @@ from winprob.audit import Paths, figures
 from winprob.audit.measuring import LOSS_FLOOR, summarize_all
 from winprob.audit.paths import game_seconds
 from winprob.feeds.files import read_games
-from winprob.game.rules import LATE_S, PERIOD_S, PERIODS, REGULATION_S
+from winprob.game.details import Game
+from winprob.game.rules import LATE_S, PERIOD_S, PERIODS, REGULATION_S, elapsed
 from winprob.game.state import AFTER_TWO, FREE_THROWS
-from winprob.models import States, load_model, p_home, prior_spread
+from winprob.models import MODEL_NAMES, load_model, p_home
 from winprob.models.history import KINDS, History
-from winprob.models.registry import fitter, from_parameters
+from winprob.models.registry import FITTED_MODELS, fitter, from_parameters
 from winprob.simulate.possession import simulate_games
+from winprob.timeline import timelines
 
 PREDICTED = (2021, 2022, 2023)
 FITTED = range(2013, 2024)
@@ -30,10 +32,14 @@ REPORTED = 2024
 SIMULATED_GAMES = 20_000
 
 
+def read(data, years, form="v2"):
+    files = [data / f"playbyplay_{form}" / f"{year}-{(year + 1) % 100}.parquet" for year in years]
+    return read_games(files, data / "games.csv", print)
+
+
 @cache
 def history(data, years, form="v2"):
-    files = [data / f"playbyplay_{form}" / f"{year}-{(year + 1) % 100}.parquet" for year in years]
-    return History.of(read_games(files, data / "games.csv", print))
+    return History.of(read(data, years, form))
 
 
 def fitted(name, games):
@@ -51,12 +57,6 @@ def log_loss(p, won):
 def last_of(*keys):
     """The last row of each run of rows that agree in every key."""
     return np.append(np.any(np.diff(keys), axis=0), True)
-
-
-def with_spreads(games, spreads):
-    states = States(games.states.values.copy())
-    states.home_spread[:] = np.asarray(spreads)[games.game]
-    return states
 
 
 def audit(games, p, rows):
@@ -93,7 +93,7 @@ def seasons(data):
     games, with_tenths = history(data, FITTED), history(data, PREDICTED, "live")
     scored, losses = games[games.season >= PREDICTED[0]], {}
     describe("brownian", scored, p_home(load_model("brownian"), scored.states))
-    for name in ("local-logistic", "possession"):
+    for name in FITTED_MODELS:
         models = {year: fitted(name, games[games.season < year]) for year in PREDICTED}
         for label, some in ((name, scored), (f"{name}, liveData table", with_tenths)):
             p = np.concatenate([p_home(models[year], some.states[some.season == year]) for year in PREDICTED])
@@ -106,60 +106,56 @@ def seasons(data):
 def mcfadden(data):
     """2014-15 through January 7, by a fit that leaves that season out."""
     games = history(data, FITTED)
-    model = fitted("possession", games[games.season != 2014])
     early = np.array([details.date <= datetime.date(2015, 1, 7) for details in games.details])
     scored = games[(games.season == 2014) & early[games.game]]
     constant = log_loss(scored.home_won.mean(), scored.home_won).mean()
-    no_line = with_spreads(scored, np.zeros(len(early)))
-    no_line.total[:] = np.nan
-    even = with_spreads(scored, np.zeros(len(early)))
-    for label, states in (("no spread or total", no_line), ("no spread", even), ("with both", scored.states)):
-        print(f"{label}: {1 - log_loss(p_home(model, states), scored.home_won).mean() / constant:.4f}")
+    spreads = scored.states.home_spread.copy()
+    for name in FITTED_MODELS:
+        model = fitted(name, games[games.season != 2014])
+        for label, spread in (("without the spread", 0), ("with it", spreads)):
+            scored.states.home_spread[:] = spread
+            loss = log_loss(p_home(model, scored.states), scored.home_won).mean()
+            print(f"{name}, {label}: {1 - loss / constant:.4f}", flush=True)
 
 
 def espn(data):
     """2024-25, at the last row of each regulation second for which both have one."""
-    games, model = history(data, (REPORTED,)), load_model("possession")
-    index = {details.game_id: place for place, details in enumerate(games.details)}
-    second = pl.col("seconds_elapsed")
-    theirs = (
-        pl.read_parquet(data / "espn" / "2024-25.parquet")
-        .with_columns(game=pl.col("game_id").replace_strict(index, default=None))
-        .filter(pl.col("game").is_not_null() & (second >= 0))
-        .filter(second == second.cum_max().over("game"))
-    )
-    opening = dict(theirs.unique("game", keep="first").select("game", "p_home").iter_rows())
-    espn_spreads = [
-        prior_spread(model, replace(details, home_spread=None, p_pregame=opening.get(place)))
-        for place, details in enumerate(games.details)
-    ]
-    forecasts = {
-        "possession": p_home(model, games.states),
-        "possession, from ESPN's pre-game value": p_home(model, with_spreads(games, espn_spreads)),
-        "possession, teams taken as even": p_home(model, with_spreads(games, np.zeros(len(index)))),
-        "local-logistic": p_home(load_model("local-logistic"), games.states),
-        "brownian": p_home(load_model("brownian"), games.states),
-    }
-    keys = ["game", "seconds_elapsed"]
-    ours = pl.DataFrame(
-        {"game": games.game, "seconds_elapsed": seconds(games), "won": games.home_won} | forecasts
-    )
-    both = (
-        ours.unique(keys, keep="last")
-        .join(theirs.unique(keys, keep="last").cast(dict.fromkeys(keys, pl.Int64)), on=keys)
-        .filter(
-            (second < REGULATION_S) & (second % PERIOD_S > 0)
-        )  # ESPN has no clock in a period's last minute.
-    )
-    won, game = both["won"].to_numpy(), both["game"].to_numpy()
-    reference = log_loss(both["p_home"].to_numpy(), won)
-    print(f"ESPN: {reference.mean():.4f} over {len(set(game))} games")
-    for name in forecasts:
-        loss = log_loss(both[name].to_numpy(), won)
-        print(
-            f"{name:40} {loss.mean():.4f}, ratio {loss.mean() / reference.mean():.4f},",
-            paired(game, loss - reference),
+    second, keys = pl.col("seconds_elapsed"), ["game_id", "seconds_elapsed"]
+    theirs = pl.read_parquet(data / "espn" / "2024-25.parquet").filter(second >= 0)
+    theirs = theirs.filter(second == second.cum_max().over("game_id"))
+    opening = dict(theirs.unique("game_id", keep="first").select("game_id", "p_home").iter_rows())
+    # ESPN has no clock in a period's last minute.
+    theirs = theirs.unique(keys, keep="last").filter((second < REGULATION_S) & (second % PERIOD_S > 0))
+
+    def compare(label, name, games):
+        rows = [
+            (details.game_id, int(elapsed(row.period, row.clock // 1)), row.p_home)
+            for details, timeline in timelines(load_model(name), games)
+            for row in timeline
+        ]
+        ours = pl.DataFrame(rows, [*keys, "p_ours"], orient="row").unique(keys, keep="last")
+        both = theirs.cast({"seconds_elapsed": pl.Int64}).join(ours, on=keys)
+        loss, reference = (
+            log_loss(both[p].to_numpy(), both["home_won"].to_numpy()) for p in ("p_ours", "p_home")
         )
+        game = both["game_id"].rank("dense").to_numpy()
+        print(
+            f"{label:46} {loss.mean():.4f} against {reference.mean():.4f} in {game.max()} games:",
+            f"ratio {loss.mean() / reference.mean():.4f}, gap {paired(game, loss - reference)}",
+        )
+
+    def without_spread(priors):
+        return [
+            Game(replace(details, home_spread=None, p_pregame=priors.get(details.game_id)), plays)
+            for details, plays in games
+        ]
+
+    games = list(read(data, [REPORTED]))
+    for name in MODEL_NAMES:
+        compare(name, name, games)
+    compare("possession, liveData table", "possession", read(data, [REPORTED], "live"))
+    compare("possession, from ESPN's pre-game probability", "possession", without_spread(opening))
+    compare("possession, teams taken as even", "possession", without_spread({}))
 
 
 def style(games):

@@ -1,17 +1,15 @@
-"""Fitting the possession model, on games from a known process and on real ones."""
+"""Fitting the possession model on games from a known process."""
 
 import msgspec
 import numpy as np
 import pytest
 
-from benchmarks import accuracy
-from tests.needs import real_data, winprob
+from tests.needs import winprob
 from winprob.errors import InputError
 from winprob.game.details import Details, Game
 from winprob.game.plays import Play
-from winprob.models import load_model, p_home
+from winprob.models import load_model
 from winprob.models.history import History, season_of
-from winprob.models.parameters import read_parameters
 from winprob.models.possession.chances import observe_chances, steps_of
 from winprob.models.possession.fit import fit_process
 from winprob.models.possession.process import Ending
@@ -87,30 +85,3 @@ def test_a_bad_command_is_refused_at_once(tmp_path, options, message):
     assert result.returncode == 1
     assert message in result.stderr
     assert not list(tmp_path.iterdir())
-
-
-def test_on_a_later_season_a_users_fit_is_close_to_the_shipped_one_which_beats_the_others(tmp_path):
-    season, mine = real_data("playbyplay_v2/2023-24.parquet"), tmp_path / "mine.npz"
-    result = winprob("fit", season, "--games", real_data("games.csv"), "-o", mine)
-    assert result.returncode == 0, result.stderr
-    assert "solving period 1" in result.stderr
-    header = read_parameters(mine).header
-    assert (header.seasons, header.games) == (("2023-24",), 1312)
-    assert (
-        header.command
-        == "winprob fit 2023-24.parquet --games games.csv --model possession --seed 0 -o mine.npz"
-    )
-
-    games = accuracy.history(real_data(), (2024,))
-    late = accuracy.seconds(games) >= 2760
-    p = {
-        name: p_home(load_model(name), games.states)
-        for name in (mine, "possession", "local-logistic", "brownian")
-    }
-    own, shipped, *others = (accuracy.log_loss(each, games.home_won) for each in p.values())
-    assert own.mean() == pytest.approx(shipped.mean(), abs=0.005)
-    assert own[late].mean() == pytest.approx(shipped[late].mean(), abs=0.005)
-    assert all(
-        shipped.mean() < other.mean() and shipped[late].mean() < other[late].mean() for other in others
-    )
-    assert accuracy.audit(games, p["possession"], slice(None))["verdict"] == "consistent"

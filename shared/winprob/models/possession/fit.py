@@ -67,7 +67,7 @@ def fit_process(history: History, rng: np.random.Generator, progress: Callable[[
     recent = 0.5 ** (steps.seasons_ago / HALF_LIFE_SEASONS)
     rates, rebound_seconds = observe_rates(steps, recent), observe_rebound_seconds(steps, recent)
     seen = observe_chances(steps)
-    if not len(seen.ending):
+    if np.all(seen.ending == Ending.HORN):
         raise InputError("the games have no shots, turnovers or fouls to learn from")
 
     progress(f"learning how {len(seen.ending):,} chances end")

@@ -1,7 +1,7 @@
 """Solving the process backward from the buzzer, one second at a time.
 
 A value is 2p − 1 for the side with the ball, so the other side's value is its negative. Its axes are
-[lead, the defence's fouls to give, its own, scenario]. Fouls are counted from each period's start.
+[lead, the defence's fouls to give, its own, scenario].
 """
 
 from collections.abc import Callable
@@ -100,6 +100,7 @@ def _solve_period(process: Process, period: int, horn: Floats) -> Floats:
         for _ in range(4 if clock <= 30 else 1):
             after = durations @ ended.reshape(len(LEADS), PLAYED, SECONDS, -1)
             after = after.reshape(len(LEADS), PLAYED, LIVE_STARTS, *SHAPE[1:])
+            # m: lead, e: ending, k: start, d and o: the defence's and its own fouls, s: scenario.
             values[:LIVE_STARTS] = np.einsum("mekds,mekdos->kmdos", endings[:, :PLAYED], after)
             values[:LIVE_STARTS] += endings[:, Ending.HORN].swapaxes(0, 1)[:, :, :, None] * at_horn
             rebounded[:, clock % rebounded.shape[1]] = values[[DEFENSIVE_REBOUND, OFFENSIVE_REBOUND]]

@@ -1,0 +1,50 @@
+"""docs/models.md, run as it is written."""
+
+import re
+import shlex
+
+import pytest
+
+from benchmarks import accuracy
+from tests.needs import DATA, ROOT, real_data, winprob
+from winprob.models import load_model, p_home
+from winprob.models.parameters import read_parameters
+
+PAGE = (ROOT / "docs" / "models.md").read_text()
+
+
+def examples(command):
+    lines = re.findall(rf"^winprob ({command} .*)", PAGE, re.MULTILINE)
+    return [[word.replace("$DATA", str(DATA)) for word in shlex.split(line)] for line in lines]
+
+
+@pytest.mark.parametrize("arguments", examples("calc"))
+def test_calc(arguments):
+    assert re.search(r"Home \d|p_home", winprob(*arguments, check=True).stdout)
+
+
+def test_the_calculator_in_python(capsys):
+    [program] = re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL)
+    exec(program, {})
+    assert 1 / 600 < float(capsys.readouterr().out) < 1 / 120
+
+
+def test_a_users_fit_is_close_to_the_shipped_one_on_a_later_season(tmp_path):
+    games, mine = accuracy.history(real_data(), (2024,)), tmp_path / "mine.npz"
+    [fit], [evaluate] = examples("fit"), examples("evaluate")
+    assert "solving period 1" in winprob(*fit, cwd=tmp_path, check=True).stderr
+    header = read_parameters(mine).header
+    assert (header.seasons, header.games) == (("2023-24",), 1312)
+    assert (
+        header.command
+        == "winprob fit 2023-24.parquet --games games.csv --model possession --seed 0 -o mine.npz"
+    )
+    assert "mine.npz" in winprob(*evaluate, cwd=tmp_path, check=True).stdout
+    assert (tmp_path / "gain.html").exists()
+
+    p = {name: p_home(load_model(name), games.states) for name in (mine, "possession", "brownian")}
+    for rows in (slice(None), accuracy.seconds(games) >= 2760):
+        own, shipped, brownian = (accuracy.log_loss(each, games.home_won)[rows].mean() for each in p.values())
+        assert own == pytest.approx(shipped, abs=0.005)
+        assert shipped < brownian - 0.01
+    assert accuracy.audit(games, p["possession"], slice(None))["verdict"] == "consistent"
