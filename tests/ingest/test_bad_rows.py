@@ -56,6 +56,7 @@ async def scores(stack, game_id):
         (Nba, {"clock": "soon"}),
         (Nba, {"actionNumber": None}),
         (Espn, {"team": {"id": "77"}}),
+        (Espn, {"id": ""}),
         (Sportradar, {"clock_decimal": []}),
     ],
 )

@@ -16,7 +16,7 @@ from winprob.feeds.listings import called_off, check_teams, has_an_nba_team, lis
 from winprob.feeds.play_rows import Row, plays_of, side_of, typed_rows
 from winprob.game import rules
 from winprob.game.details import Details, SeasonType, Status
-from winprob.game.plays import MAX_TEXT, Kind, Play, Side
+from winprob.game.plays import MAX_TEXT, Kind, Name, Play, Side
 from winprob.game.points import Point
 from winprob.game.teams import tricode
 from winprob.models.prior import moneyline_probability
@@ -101,7 +101,7 @@ class _Clock(Struct, rename="camel", gc=False):
 
 
 class _Play(Row, rename="camel"):
-    id: str
+    id: Name
     period: _Period
     clock: _Clock
     type: _Type | None = None
