@@ -37,8 +37,11 @@ async def test_its_games_go_on_and_take_corrections(redis_url, bus, version):
     async with connect(BusSettings(redis_url=redis_url)) as bus, stack_on(bus, BROWNIAN) as stack:
         assert len((await stack.ticker("ended")).alerts) == len(await stack.alerts()) > 0
         await stack.send(message(Delete, ["1"], game_id="ended"), message(Put, COLLAPSE[3:], game_id="open"))
-        ended, finished = (scored(game("", plays), "brownian") for plays in (COLLAPSE[1:], COLLAPSE))
-        assert (await stack.rows("ended"), await stack.rows("open")) == (ended, finished)
+        ended, finished = await stack.rows("ended"), await stack.rows("open")
+        assert ended == scored(game("ended", COLLAPSE[1:]), "brownian")
+        # Its first two rows are as the release that saved them scored them.
+        assert finished[3:] == scored(game("open", COLLAPSE), "brownian")[3:]
+        assert [row.play_id for row in finished] == [play.play_id for play in COLLAPSE]
         assert [row.p_home for row in await stack.rows("open", "espn")] == [0.6]
         counted = Summary.from_bytes(await bus.redis.hget(keys.TOTALS, "real/brownian"))
         assert counted == total(summarize_game(rows, False) for rows in (ended, finished))
