@@ -29,7 +29,7 @@ from winprob_services.bus.inputs import Describe, Put
 from winprob_services.bus.settings import BusSettings
 from winprob_services.bus.updates import Ticker
 
-SENT_AT_ONCE = 1000
+SENT_AT_ONCE = 5000  # The most that one POST may hold.
 
 
 @asynccontextmanager

@@ -192,3 +192,16 @@ async def test_the_command_exits_when_done_and_says_whether_all_was_well(stack, 
     assert process.returncode == 1
     assert "missing.json" in json.loads(log)["message"]
     assert (await stack.ticker("a")).status == "final"
+
+
+async def test_a_backfill_gives_way_only_while_a_real_game_is_in_play(stack, tmp_path, monkeypatch):
+    monkeypatch.setattr("winprob_services.ingest.replay.GIVE_WAY_S", 3600)
+    details, plays = game("tonight")
+    await stack.replay(Game(replace(details, origin="simulated"), plays[:9]))
+    assert await replayed(stack.bus, file_of(tmp_path, game("a")), speed="max") == 0
+    await stack.replay(Game(replace(details, origin="live"), plays[:10]))
+    async with ingesting(stack.bus, file_of(tmp_path, game("b")), speed="max"):
+        await eventually(lambda: stack.bus.redis.hexists(keys.IDENTITIES, "b"))
+        await asyncio.sleep(0.2)
+        await stack.settle()
+        assert await stack.ticker("b") is None

@@ -17,6 +17,7 @@ GAMES = "winprob:{hub}:games"  # Hash: game id -> Ticker as JSON.
 GAMES_BY_START = "winprob:{hub}:games:by-start"  # Sorted set of game ids, by `Ticker.start`.
 SERIES_BY_START = "winprob:{hub}:series:by-start"  # The same for outside series, which are not games.
 BOARD = "winprob:{hub}:board"  # Sorted set of tonight's game ids, by when they ended; +inf while open.
+ON_AIR = "winprob:{hub}:on-air"  # Exists while a real game is in play.
 HIDDEN = "winprob:{hub}:hidden"  # Set of the ids of hidden games.
 GAMES_CHANNEL = "winprob:games"
 

@@ -33,6 +33,8 @@ for place, (name, summary) in enumerate(COMMANDS.items()):
 
 
 def main() -> None:
+    # The arrays are small, and starting a thread for each core would be most of a short command.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         app()
     except InputError as error:

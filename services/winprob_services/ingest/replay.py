@@ -11,12 +11,15 @@ from winprob.feeds.espn import FORECASTER
 from winprob.game.details import Details
 from winprob.game.plays import Play
 from winprob.game.points import Point
+from winprob_services.bus import keys
 from winprob_services.bus.inputs import Forecast, GameInput, Put, Snapshot
 from winprob_services.bus.updates import Ticker
-from winprob_services.ingest.outlet import Outlet
+from winprob_services.ingest.outlet import Outlet, patiently
 from winprob_services.ingest.pacing import offsets, plays_before
 
 T = TypeVar("T")
+
+GIVE_WAY_S = 0.1  # Between backfilled games while a real one is in play, so that its plays seldom wait.
 
 
 async def off_the_loop(items: Iterator[T]) -> AsyncIterator[T]:
@@ -39,6 +42,8 @@ class Rerun(NamedTuple):
 
 async def backfill(outlet: Outlet, game: Rerun) -> None:
     """Send a whole game at once, announcing nothing."""
+    if await patiently(lambda: outlet.intake.bus.redis.exists(keys.ON_AIR)):
+        await asyncio.sleep(GIVE_WAY_S)
     outlet = replace(outlet, quiet=True)
     game_id = await outlet.identify(game.details)
     messages: list[GameInput] = [outlet.describe(game_id, game.details)]

@@ -16,6 +16,7 @@ from winprob_services.monitor.outbox import Outbox
 ON_BOARD_S = 24 * 3600
 BACKFILLED_ON_BOARD = 12
 
+_ON_AIR_S = 5
 _NEVER_HELD = ("held", "hidden", "pinned", "source", "sources")  # What an operator steers by.
 _decode = json.Decoder(Ticker).decode
 
@@ -94,6 +95,9 @@ class Board:
 
     def sweep(self, out: Outbox) -> None:
         out.add("ZREMRANGEBYSCORE", keys.BOARD, "-inf", out.now - ON_BOARD_S)
+        in_play = (shown.ticker for shown in self._shown.values() if shown.ticker.status == "live")
+        if any(ticker.origin == "live" and not ticker.stalled for ticker in in_play):
+            out.add("SET", keys.ON_AIR, 1, "EX", _ON_AIR_S)
 
 
 def _place(ticker: Ticker) -> tuple[object, ...]:
