@@ -14,11 +14,11 @@ from winprob.game.rules import elapsed
 from winprob.game.teams import nickname
 from winprob.on_air import percentages
 
-# The share of real NBA games with a move of at least each size, by the default model.
-# `python -m benchmarks.alert_rates` measures them.
+# The share of real NBA games with a move of at least each size, by the default model:
+# `python -m benchmarks.alert_rates 2019-20 2020-21 2021-22 2022-23 2023-24`.
 SIZES = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
-SWING_SHARES = (0.4, 0.15, 0.06, 0.03, 0.015, 0.008, 0.004, 0.002, 0.001)
-STRETCH_SHARES = (0.9, 0.8, 0.6, 0.4, 0.2, 0.1, 0.03, 0.01, 0.001)
+SWING_SHARES = (0.36, 0.14, 0.062, 0.027, 0.015, 0.0098, 0.0066, 0.0034, 0.0014)
+STRETCH_SHARES = (0.99, 0.87, 0.67, 0.45, 0.24, 0.1, 0.037, 0.0069, 0.00032)
 STRETCH_MINUTES = 6
 
 _ONE_PLAY_S = 60  # With room for a long possession and its offensive rebounds.
