@@ -14,7 +14,8 @@ from aiohttp import web
 from tests.gateway.serving import OPERATOR, TOKEN, gateway_on
 from tests.stack import eventually
 from winprob_services.gateway import games
-from winprob_services.web import guard
+from winprob_services.web import limits
+from winprob_services.web.guard import guarded_app
 from winprob_services.web.listen import listening
 from winprob_services.web.settings import WebSettings
 
@@ -89,22 +90,22 @@ async def test_another_sites_page_cannot_post_read_or_open_a_websocket(gateway):
 
 async def test_a_body_that_is_too_large_compressed_or_slow_is_refused(gateway, monkeypatch):
     head = f"POST /api/v1/plays HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer {TOKEN}\r\n".encode()
-    assert await raw(gateway, head + b"Content-Length: %d\r\n\r\n" % (guard.MAX_BODY_BYTES + 1)) == 413
+    assert await raw(gateway, head + b"Content-Length: %d\r\n\r\n" % (limits.MAX_BODY_BYTES + 1)) == 413
 
     async def endless():
-        for _ in range(guard.MAX_BODY_BYTES // 2**16 + 1):
+        for _ in range(limits.MAX_BODY_BYTES // 2**16 + 1):
             yield bytes(2**16)
 
     assert await post(gateway, data=endless()) == 413
-    compressed = gzip.compress(bytes(2 * guard.MAX_BODY_BYTES))
+    compressed = gzip.compress(bytes(2 * limits.MAX_BODY_BYTES))
     assert await post(gateway, headers=OPERATOR | {"Content-Encoding": "gzip"}, data=compressed) == 415
-    monkeypatch.setattr(guard, "BODY_S", 0.05)
+    monkeypatch.setattr(limits, "BODY_S", 0.05)
     assert await raw(gateway, head + b"Content-Length: 10\r\n\r\n{") == 408
 
 
 async def test_a_client_that_does_not_read_its_reply_is_dropped(monkeypatch, caplog):
-    monkeypatch.setattr(guard, "REPLY_S", 0.2)
-    app, dropped = guard.guarded_app(WebSettings()), asyncio.Event()
+    monkeypatch.setattr(limits, "REPLY_S", 0.2)
+    app, dropped = guarded_app(WebSettings()), asyncio.Event()
 
     async def large(request):
         request.task.add_done_callback(lambda _: dropped.set())
@@ -120,19 +121,19 @@ async def test_a_client_that_does_not_read_its_reply_is_dropped(monkeypatch, cap
 
 
 async def test_the_rate_limit_lifts_again_and_spares_the_probes(bus, monkeypatch):
-    monkeypatch.setattr(guard, "MAX_REQUESTS_PER_WINDOW", 3)
-    monkeypatch.setattr(guard, "WINDOW_S", 3600)
+    monkeypatch.setattr(limits, "MAX_REQUESTS_PER_WINDOW", 3)
+    monkeypatch.setattr(limits, "WINDOW_S", 3600)
     async with gateway_on(bus) as gateway:
         replies = [await gateway.reply("games") for _ in range(4)]
         assert [reply.status for reply in replies] == [200, 200, 200, 429]
         assert int(replies[-1].headers["Retry-After"]) > 0
         await gateway.get("/healthz")
-        monkeypatch.setattr(guard, "time", SimpleNamespace(monotonic=lambda: time.monotonic() + 3600))
+        monkeypatch.setattr(limits, "time", SimpleNamespace(monotonic=lambda: time.monotonic() + 3600))
         await gateway.get("games")
 
 
 async def test_streams_past_the_limit_are_refused_until_one_closes(bus, monkeypatch):
-    monkeypatch.setattr(guard, "MAX_OPEN_REQUESTS", 2)
+    monkeypatch.setattr(limits, "MAX_OPEN_REQUESTS", 2)
     async with gateway_on(bus) as gateway, gateway.sse():
         async with gateway.ws():
             assert "the limit is 2" in (await gateway.get("stream", 503))["error"]
@@ -161,7 +162,8 @@ async def test_no_token_reaches_a_log(bus, caplog, monkeypatch):
 def test_the_limit_on_open_files_is_raised():
     program = """
 import resource
-from winprob_services.web.guard import WebSettings, guarded_app
+from winprob_services.web.guard import guarded_app
+from winprob_services.web.settings import WebSettings
 resource.setrlimit(resource.RLIMIT_NOFILE, (256, 1000))
 guarded_app(WebSettings())
 print(resource.getrlimit(resource.RLIMIT_NOFILE))

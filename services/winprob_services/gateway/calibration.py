@@ -14,7 +14,7 @@ from winprob_services.gateway.context import Context, Endpoint, off_the_loop
 from winprob_services.gateway.replies import CSV, JSON, as_csv, download, json_reply, reply
 from winprob_services.gateway.slices import Figures, Slice, sliced
 from winprob_services.gateway.view import View
-from winprob_services.web.guard import Refusal
+from winprob_services.web.refusals import Refusal
 
 Window = Literal["all_time", "rolling"]
 _decode_standing = json.Decoder(Standing).decode

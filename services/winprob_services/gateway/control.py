@@ -15,7 +15,7 @@ from winprob_services.gateway.games import game_id_of, no_such_game
 from winprob_services.gateway.queries import Query
 from winprob_services.gateway.replies import json_reply
 from winprob_services.gateway.shown import Game, dress
-from winprob_services.web.guard import GUARD
+from winprob_services.web.access import ACCESS
 
 SOURCE = "control"
 
@@ -35,7 +35,7 @@ class Accepted(Struct):
 
 async def list_controlled(context: Context, request: web.Request, _: Query) -> web.Response:
     """Tonight's games, and every hidden game."""
-    request.app[GUARD].require_write_token(request)
+    request.app[ACCESS].require_write_token(request)
     view = context.view(0)
     games, tonight = await read_board(view)
     games += await view.games(list(await view.hidden() - tonight.keys()))

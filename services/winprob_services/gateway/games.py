@@ -15,7 +15,7 @@ from winprob_services.gateway.queries import PAGE, After, DateRange, Delayed, Ga
 from winprob_services.gateway.replies import json_reply, page_reply
 from winprob_services.gateway.shown import Game, decode_game, dress
 from winprob_services.gateway.view import View
-from winprob_services.web.guard import Refusal
+from winprob_services.web.refusals import Refusal
 
 
 class GamesQuery(GameFilter, frozen=True, kw_only=True):

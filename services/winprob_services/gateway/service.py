@@ -31,7 +31,8 @@ from winprob_services.gateway.openapi import document
 from winprob_services.gateway.receivers import MqttOut, Webhook, receivers
 from winprob_services.gateway.replies import reply
 from winprob_services.gateway.settings import GatewaySettings
-from winprob_services.web.guard import GUARD, guarded_app
+from winprob_services.web.access import ACCESS
+from winprob_services.web.guard import guarded_app
 from winprob_services.web.listen import listening
 from winprob_services.web.probes import Scrape, probes, scrape_of
 from winprob_services.web.settings import WebSettings
@@ -68,7 +69,7 @@ async def serve(
     app.add_routes(endpoint.route(context) for endpoint in (*ENDPOINTS, *flat.ALIASES))
     app.add_routes([web.get("/openapi.json", describe), *probes(bus, scrape or scrape_of(registry))])
     app.add_routes([*routes, *page_routes])
-    app[GUARD].public_paths.update(route.path for route in page_routes)
+    app[ACCESS].public_paths.update(route.path for route in page_routes)
     with suppress(*BUS_ERRORS):
         await context.vitals.refresh()
     async with listening(app, listener), asyncio.TaskGroup() as tasks:

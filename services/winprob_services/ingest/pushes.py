@@ -14,7 +14,7 @@ from winprob_services.bus.inputs import Delete, Forecast, GameInput, Put
 from winprob_services.bus.limits import MAX_FORECASTERS
 from winprob_services.ingest.outlet import Outlet
 from winprob_services.ingest.tally import Tally
-from winprob_services.web.guard import MAX_BODY_BYTES
+from winprob_services.web.limits import MAX_BODY_BYTES
 
 MAX_BATCH = 5000
 MAX_GAMES_IN_BATCH = 500

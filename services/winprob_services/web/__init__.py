@@ -1,1 +1,1 @@
-"""What every service's HTTP side shares: settings, guards and probes."""
+"""What every service's HTTP side shares: settings, access rules, limits and probes."""

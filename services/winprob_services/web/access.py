@@ -1,0 +1,89 @@
+"""Who may ask: the tokens, the host names, and pages on other sites."""
+
+import ipaddress
+from contextlib import suppress
+from functools import lru_cache
+from hmac import compare_digest
+from urllib.parse import urlsplit
+
+from aiohttp import web
+
+from winprob_services.web.refusals import Refusal
+from winprob_services.web.settings import WebSettings
+
+READS = ("GET", "HEAD")
+
+
+class Access:
+    def __init__(self, settings: WebSettings) -> None:
+        self.public_paths: set[str] = set()  # They hold no data, so they need no read token.
+        self._settings = settings
+        self._names = {_hostname(host) for host in settings.allowed_hosts} - {""}
+
+    def require_write_token(self, request: web.Request) -> None:
+        if not self._settings.write_token:
+            raise Refusal(403, "writes are off: start the service with --write-token")
+        if not _is_token(_bearer(request), self._settings.write_token):
+            raise _unauthorized("this needs the write token, as 'Authorization: Bearer TOKEN'")
+
+    def require_read_token(self, request: web.Request) -> None:
+        if not self._settings.read_token or request.path in self.public_paths:
+            return
+        tokens = (self._settings.read_token, self._settings.write_token)
+        bearer = _bearer(request)
+        if not (self.shows_read_token(request) or any(_is_token(bearer, token) for token in tokens)):
+            raise _unauthorized("this needs the read token, as 'Authorization: Bearer TOKEN' or ?token=")
+
+    def shows_read_token(self, request: web.Request) -> bool:
+        """A page on another site that has been given the token may read, and no other."""
+        token = self._settings.read_token
+        return bool(token) and request.method in READS and _is_token(request.query.get("token", ""), token)
+
+    def check_browser(self, request: web.Request) -> None:
+        # DNS rebinding needs a name, so an address is always safe.
+        host = request.headers.get("Host", "localhost")
+        name = _hostname(host)
+        if not (_is_local_or_address(name) or name in self._names or name == self._settings.host.lower()):
+            raise Refusal(403, f"the host name {name[:100]!r} is not among --allowed-hosts")
+        # A browser keeps another site from reading a reply, but not from posting or opening a WebSocket.
+        origin = request.headers.get("Origin")
+        if origin is None or (request.method in READS and "Upgrade" not in request.headers):
+            return
+        site = origin.partition("://")[2]
+        if not (
+            site.lower() == host.lower() or _hostname(site) in self._names or self.shows_read_token(request)
+        ):
+            raise Refusal(403, "a page on another site may not write or open a WebSocket")
+
+
+ACCESS = web.AppKey("access", Access)
+
+
+def _unauthorized(message: str) -> Refusal:
+    return Refusal(401, message, {"WWW-Authenticate": "Bearer"})
+
+
+def _bearer(request: web.Request) -> str:
+    scheme, _, token = request.headers.get("Authorization", "").partition(" ")
+    return token.strip() if scheme.lower() == "bearer" else ""
+
+
+def _is_token(given: str, token: str | None) -> bool:
+    if not token:
+        return False
+    return compare_digest(given.encode(errors="surrogatepass"), token.encode(errors="surrogatepass"))
+
+
+def _hostname(host: str) -> str:
+    try:
+        return (urlsplit(host if "://" in host else f"//{host}").hostname or "").removesuffix(".")
+    except ValueError:
+        return ""
+
+
+@lru_cache(maxsize=64)
+def _is_local_or_address(name: str) -> bool:
+    with suppress(ValueError):
+        ipaddress.ip_address(name)
+        return True
+    return name == "localhost" or name.endswith(".localhost")
