@@ -4,6 +4,7 @@ import html
 
 from winprob.charts.pages import page
 from winprob.charts.theme import LIGHT, Chart, Json, axis, figure
+from winprob.charts.traces import dotted, error_bars
 
 OVERTIME_MINUTE = 50  # Drawn a little apart from minute 48.
 TICKS = {"tickvals": [1, 12, 24, 36, 48, OVERTIME_MINUTE], "ticktext": ["1", "12", "24", "36", "48", "OT"]}
@@ -29,14 +30,9 @@ def _minutes(rows: list[Json]) -> list[int]:
 
 
 def _points(x: list[float] | list[int], rows: list[Json], value: str, interval: str) -> Json:
-    spans = [(row[value], row[interval] or [row[value]] * 2) for row in rows]
-    bars = {
-        "array": [high - middle for middle, (_, high) in spans],
-        "arrayminus": [middle - low for middle, (low, _) in spans],
-        "thickness": 1.2,
-        "width": 0,
-    }
-    return {"x": x, "y": [middle for middle, _ in spans], "mode": "markers", "error_y": bars}
+    y = [row[value] for row in rows]
+    intervals = [row[interval] or [row[value]] * 2 for row in rows]
+    return {"x": x, "y": y, "mode": "markers", "error_y": error_bars(y, intervals)}
 
 
 def _gain(gain: Json, first: str, second: str) -> Chart:
@@ -76,8 +72,7 @@ def _calibration(models: Json) -> Chart:
         for name, scores in models.items()
         if (bins := scores["calibration"])
     ]
-    line = {"color": LIGHT.guide, "width": 1.5, "dash": "dot"}
-    guide = {"name": "Calibrated", "x": [0, 1], "y": [0, 1], "mode": "lines", "line": line}
+    guide = {"name": "Calibrated", "x": [0, 1], "y": [0, 1], "mode": "lines", "line": dotted(LIGHT)}
     return Chart(
         id="calibration",
         title="Calibration",
