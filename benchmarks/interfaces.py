@@ -14,8 +14,8 @@ from benchmarks.timing import measure
 from tests.needs import command, real_data
 from tests.system.real_games import real_games
 from winprob.feeds.files import read_games
+from winprob.game.machine import states_of
 from winprob.models import States, forecast, load_model, p_home
-from winprob.timeline import states_of
 
 
 def show(work, cost, peer_name=None, peer=None):

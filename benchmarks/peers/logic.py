@@ -7,11 +7,12 @@ from msgspec import Struct, json
 from winprob.alerts.thresholds import Thresholds
 from winprob.alerts.watch import Watch
 from winprob.game.details import Details
+from winprob.game.machine import states_of
 from winprob.game.plays import Play
 from winprob.game.rows import Row
 from winprob.game.state import State
 from winprob.models import load_model
-from winprob.timeline import Stretch, score_stretches, states_of
+from winprob.timeline import Stretch, score_stretches
 
 PLAYS, FORECASTS, GROUP, DONE = "plays", "forecasts", "workers", "done"
 

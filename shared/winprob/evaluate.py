@@ -5,17 +5,18 @@ every interval counts games.
 """
 
 from collections.abc import Iterable, Mapping
-from itertools import islice
 from typing import Final
 
 import numpy as np
 
 from winprob.audit import Paths, Summary, figures
 from winprob.audit.headline import Json, Z, reliability
-from winprob.audit.measuring import LOSS_FLOOR, summarize_all
+from winprob.audit.measuring import log_losses, summarize_all
 from winprob.audit.paths import Floats
+from winprob.batching import batched
 from winprob.errors import InputError
 from winprob.game.details import Game
+from winprob.game.rows import home_won
 from winprob.game.rules import PERIODS, REGULATION_S
 from winprob.models import Model
 from winprob.timeline import timelines
@@ -31,14 +32,14 @@ def evaluate(models: Mapping[str, Model], games: Iterable[Game]) -> Json:
     """Figures for each model, by the name to show. With two, `gain` is the first's over the second."""
     totals = dict.fromkeys(models, Summary())
     parts: dict[str, list[Floats]] = {name: [] for name in models}
-    remaining, read = iter(games), 0
-    while some := list(islice(remaining, GAMES_PER_PART)):
+    read = 0
+    for some in batched(games, GAMES_PER_PART):
         read += len(some)
         for name, model in models.items():
             finished = [
-                (forecasts, rows[-1].p_home == 1)
+                (forecasts, bool(won))
                 for _, rows in timelines(model, some)
-                if rows and rows[-1].phase == "final"
+                if (won := home_won(rows)) is not None
                 if (forecasts := [row for row in rows if row.phase != "final"])
             ]
             if finished:
@@ -69,7 +70,7 @@ def _sums(paths: Paths) -> Floats:
     columns = (
         np.ones(len(miss)),
         won,
-        -np.log(np.maximum(1 - miss, LOSS_FLOOR)),
+        log_losses(1 - miss),
         miss**2,
         np.maximum(paths.p, 1 - paths.p),
         (paths.p >= 0.5) == won,

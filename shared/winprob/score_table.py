@@ -1,13 +1,13 @@
 """Timelines as the tables that `winprob score` writes."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
 from operator import attrgetter
 
 import polars as pl
 
+from winprob.batching import batched
 from winprob.game.details import Details
-from winprob.game.rows import Row
+from winprob.game.rows import Row, home_won
 from winprob.story import story
 
 Timeline = tuple[Details, Sequence[Row]]
@@ -59,15 +59,8 @@ PLAYER_COLUMNS = pl.Schema(
 )
 
 
-def home_won(rows: Sequence[Row]) -> int | None:
-    """1 or 0 once the game has ended."""
-    return int(rows[-1].p_home) if rows and rows[-1].phase == "final" else None
-
-
 def in_parts(timelines: Iterable[Timeline]) -> Iterator[list[Timeline]]:
-    remaining = iter(timelines)
-    while part := list(islice(remaining, GAMES_PER_PART)):
-        yield part
+    return batched(timelines, GAMES_PER_PART)
 
 
 def play_table(timelines: Sequence[Timeline]) -> pl.DataFrame:

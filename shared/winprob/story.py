@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from winprob.game.plays import Side
-from winprob.game.rows import Row
+from winprob.game.rows import Row, home_won
 
 BIGGEST_PLAYS = 5
 
@@ -69,12 +69,9 @@ def story(rows: Sequence[Row]) -> Story:
 
 
 def _comeback(rows: Sequence[Row]) -> Comeback | None:
-    if not rows or rows[-1].phase != "final":
+    if (won := home_won(rows)) is None:
         return None
-    home_won = rows[-1].p_home > 0.5
-    low = (min if home_won else max)(rows, key=lambda row: row.p_home)
-    p = low.p_home if home_won else 1 - low.p_home
+    low = (min if won else max)(rows, key=lambda row: row.p_home)
+    p = low.p_home if won else 1 - low.p_home
     odds = (1 - p) / p if p else None
-    return Comeback(
-        "home" if home_won else "away", p, odds, low.period, low.clock, low.home_score, low.away_score
-    )
+    return Comeback("home" if won else "away", p, odds, low.period, low.clock, low.home_score, low.away_score)

@@ -1,11 +1,11 @@
 """From plays to timeline rows. The model service and `winprob score` both run this."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import accumulate, islice
 from typing import NamedTuple
 
+from winprob.batching import batched
 from winprob.game.details import Details, Game
-from winprob.game.machine import advance
+from winprob.game.machine import states_of
 from winprob.game.plays import Play
 from winprob.game.rows import Row
 from winprob.game.state import PHASES, SIDES, State
@@ -25,11 +25,6 @@ class Stretch(NamedTuple):
 class Scored(NamedTuple):
     p_before: float  # Of a stretch from the first play, the pre-game probability.
     rows: list[Row]
-
-
-def states_of(plays: Iterable[Play], before: State = State()) -> list[State]:  # noqa: B008
-    """`before`, then the state after each play."""
-    return list(accumulate(plays, advance, initial=before))
 
 
 def score_stretches(model: Model, stretches: Sequence[Stretch]) -> list[Scored]:
@@ -75,8 +70,7 @@ def _score(plays: Sequence[Play], forecasts: Iterator[tuple[State, float, float,
 
 def timelines(model: Model, games: Iterable[Game]) -> Iterator[tuple[Details, list[Row]]]:
     """Each game's rows, one for each play."""
-    remaining = iter(games)
-    while some := list(islice(remaining, _GAMES_PER_CALL)):
+    for some in batched(games, _GAMES_PER_CALL):
         stretches = [Stretch(details, plays, states_of(plays)) for details, plays in some]
         for game, scored in zip(some, score_stretches(model, stretches), strict=True):
             yield game.details, scored.rows

@@ -1,9 +1,10 @@
 """The atomic commit: outputs, state and cursor in one step, refused if the cursor has moved."""
 
 from collections.abc import Callable, Mapping
-from itertools import chain, islice
+from itertools import chain
 from typing import NamedTuple
 
+from winprob.batching import batched
 from winprob_services.bus import keys
 from winprob_services.bus.connection import Bus, Script
 
@@ -65,8 +66,7 @@ class Writes:
         self.arguments += command
 
     def set_fields(self, key: str, fields: Mapping[str, Argument]) -> None:
-        items = iter(fields.items())
-        while some := list(islice(items, _FIELDS_PER_COMMAND)):
+        for some in batched(fields.items(), _FIELDS_PER_COMMAND):
             self.add("HSET", key, *chain.from_iterable(some))
 
 

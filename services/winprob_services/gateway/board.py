@@ -3,8 +3,8 @@
 import heapq
 import math
 from collections.abc import Iterable, Mapping
-from itertools import islice
 
+from winprob.batching import batched
 from winprob.game.details import OPEN
 from winprob_services.bus import keys
 from winprob_services.bus.connection import Bus
@@ -36,7 +36,7 @@ async def read_board(view: View) -> tuple[list[Game], dict[str, float]]:
     undone = await view.undone("game")
     existing = (game_id for game_id in scores if undone.get(game_id) != b"")
     games: list[Game] = []
-    while some := list(islice(existing, _PER_READ)):
+    for some in batched(existing, _PER_READ):
         games += await view.games(some)
     ended = {}
     for game in games:

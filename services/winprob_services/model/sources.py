@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Mapping
 
+from winprob.game.machine import states_of
 from winprob.game.playlist import Edit, PlayList
 from winprob.game.plays import MAX_PLAYS, Play
 from winprob.game.rules import PERIOD_S, elapsed
 from winprob.game.state import FINAL, State
-from winprob.timeline import states_of
 from winprob_services.model.settings import ModelSettings
 
 # A source with no period rows goes quiet for half-time with some of the last possession on the clock.

@@ -32,6 +32,11 @@ class Measures(NamedTuple):
     places: Ints
 
 
+def log_losses(chances: Floats) -> Floats:
+    """The loss of each forecast, from the chance that it gave to what happened."""
+    return -np.log(np.maximum(chances, LOSS_FLOOR))
+
+
 def summarize_game(rows: Sequence[Row], outcome: bool) -> Summary:
     """The summary of one timeline, given whether the home side won."""
     return summarize_games([(rows, outcome)])[0]
@@ -152,7 +157,7 @@ def _outcome_sums(paths: Paths, stage: Ints) -> tuple[dict[str, Floats], dict[st
 
     scores = np.empty((*by_stage, 2, 3))
     scores[..., 0, 0] = _by_stage(stage_cell, loser**2, by_stage)
-    scores[..., 1, 0] = _by_stage(stage_cell, -np.log(np.maximum(1 - loser, LOSS_FLOOR)), by_stage)
+    scores[..., 1, 0] = _by_stage(stage_cell, log_losses(1 - loser), by_stage)
     scores[..., 1] = scores[..., 0] / np.maximum(scored, 1)[..., None]
     scores[..., 2] = scores[..., 1] ** 2
 

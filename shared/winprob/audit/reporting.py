@@ -7,7 +7,7 @@ import numpy as np
 from winprob.audit.bets import pooled
 from winprob.audit.detector import drift
 from winprob.audit.headline import Json, figures, reliability
-from winprob.audit.measuring import LOSS_FLOOR, summarize_all
+from winprob.audit.measuring import log_losses, summarize_all
 from winprob.audit.paths import Floats, Ints, Paths
 from winprob.audit.peaks import peak_law
 from winprob.audit.summary import POINTS, SELECTIONS, STAGES, Summary, bet_results, total
@@ -62,7 +62,7 @@ def _isotonic(summed: Summary, result: Json) -> Json:
 
     def scores(p: Floats) -> Floats:
         chances = np.array([p, 1 - p])
-        losses = np.array([(1 - chances) ** 2, -np.log(np.maximum(chances, LOSS_FLOOR))])
+        losses = np.array([(1 - chances) ** 2, log_losses(chances)])
         return np.asarray((losses * [won, lost]).sum(axis=(1, 2)) / rows.sum())
 
     recalibrated, uncertainty = (

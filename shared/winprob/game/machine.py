@@ -1,6 +1,7 @@
 """The state machine: the state after a play, from the state before it and that play alone."""
 
 from collections.abc import Iterable
+from itertools import accumulate
 
 from msgspec.structs import astuple
 
@@ -41,10 +42,14 @@ def advance(state: State, play: Play) -> State:
     return tuple.__new__(State, astuple(game))
 
 
+def states_of(plays: Iterable[Play], before: State = State()) -> list[State]:  # noqa: B008
+    """`before`, then the state after each play."""
+    return list(accumulate(plays, advance, initial=before))
+
+
 def replay(plays: Iterable[Play]) -> list[State]:
     """The state after each play of a game."""
-    state = State()
-    return [state := advance(state, play) for play in plays]
+    return states_of(plays)[1:]
 
 
 def _resumes(state: State, play: Play) -> bool:

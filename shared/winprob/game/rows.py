@@ -1,5 +1,7 @@
 """One row of a timeline: a play, the state after it and the forecast."""
 
+from collections.abc import Sequence
+
 from msgspec import Struct
 
 from winprob.game.plays import Side
@@ -24,3 +26,8 @@ class Row(Struct, array_like=True, omit_defaults=True, gc=False):
     wpa: float = 0.0  # The probability that the play added for `team`, or for the home side without one.
     player: str | None = None
     text: str = ""
+
+
+def home_won(rows: Sequence[Row]) -> int | None:
+    """1 or 0 once the game has ended."""
+    return int(rows[-1].p_home) if rows and rows[-1].phase == "final" else None

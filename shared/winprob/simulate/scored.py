@@ -8,8 +8,9 @@ import numpy as np
 import polars as pl
 
 from winprob.audit.paths import Floats, Paths
+from winprob.game.rows import home_won
 from winprob.models import Model
-from winprob.score_table import Timeline, home_won, in_parts, play_table
+from winprob.score_table import Timeline, in_parts, play_table
 from winprob.simulate.possession import simulate_games
 from winprob.timeline import timelines
 
