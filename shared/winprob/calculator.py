@@ -8,7 +8,7 @@ from msgspec import Meta, Struct
 
 from winprob.errors import InputError
 from winprob.game import rules
-from winprob.game.details import Details, Spread
+from winprob.game.details import Details, Pregame, Spread, Total
 from winprob.game.plays import Clock, Count, Period, Side
 from winprob.game.state import BREAK, FINAL, PHASES, SIGNS, Phase, State
 from winprob.models import Model, States, forecast, prior_spread
@@ -37,8 +37,8 @@ class Situation(Struct, frozen=True, forbid_unknown_fields=True):
     home_spread: Spread | None = None
     home_moneyline: float | None = None  # American odds.
     away_moneyline: float | None = None
-    p_pregame: Annotated[float, Meta(gt=0, lt=1)] | None = None
-    total: Annotated[float, Meta(ge=50, le=400)] | None = None
+    p_pregame: Pregame | None = None
+    total: Total | None = None
 
 
 class Answer(Struct, frozen=True):

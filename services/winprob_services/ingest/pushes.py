@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from winprob.errors import InputError
 from winprob.feeds import pushed, pushed_forecasts
+from winprob.feeds.pushed_forecasts import SERIES_PREFIX
 from winprob.game.plays import MAX_PLAYS
 from winprob.game.points import MAX_POINTS
 from winprob.models import MODEL_NAMES
@@ -19,7 +20,6 @@ from winprob_services.web.limits import MAX_BODY_BYTES
 MAX_BATCH = 5000
 MAX_GAMES_IN_BATCH = 500
 
-SERIES_PREFIX = "series:"
 
 _ADMIT = Script(f"""#!lua
 local count = redis.call('SCARD', KEYS[1])

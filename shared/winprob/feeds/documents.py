@@ -68,8 +68,8 @@ def with_known(read: Details, known: Details | None) -> Details:
             f"game {read.game_id} is {read.away} at {read.home} in its plays but is listed as "
             f"{known.away} at {known.home}; swap the listed teams and the sign of the spread"
         )
-    stated = msgspec.structs.asdict(known) if known else {}
+    listed = msgspec.structs.asdict(known) if known else {}
     fields = msgspec.structs.asdict(read) | {
-        name: value for name, value in stated.items() if value is not None
+        name: value for name, value in listed.items() if value is not None
     }
     return shaped(fields, Details)

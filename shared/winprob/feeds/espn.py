@@ -13,10 +13,10 @@ from winprob.feeds import nba
 from winprob.feeds.documents import OnError, each_entry, refuse, stated
 from winprob.feeds.lines import Line, line_of
 from winprob.feeds.listings import called_off, check_teams, has_an_nba_team, listing
-from winprob.feeds.play_rows import Row, plays_of, side_of, typed_rows
+from winprob.feeds.play_rows import FeedRow, plays_of, side_of, typed_rows
 from winprob.game import rules
 from winprob.game.details import Details, SeasonType, Status
-from winprob.game.plays import MAX_TEXT, Kind, Name, Play, Side
+from winprob.game.plays import MAX_NAME, MAX_TEXT, Kind, Name, Play, Side
 from winprob.game.points import Point
 from winprob.game.teams import tricode
 from winprob.models.prior import moneyline_probability
@@ -100,7 +100,7 @@ class _Clock(Struct, rename="camel", gc=False):
     display_value: str
 
 
-class _Play(Row, rename="camel"):
+class _Play(FeedRow, rename="camel"):
     id: Name
     period: _Period
     clock: _Clock
@@ -247,7 +247,7 @@ def _translate(row: _Play, sides: dict[str, Side]) -> dict[str, Any]:
         "clock": nba.clock_seconds(clock if ":" in clock else f"0:{clock}"),
         "kind": kind,
         "team": side_of(row.team and row.team.id, sides, kind),
-        "player": (named[1] or named[2])[:100] if named else None,
+        "player": (named[1] or named[2])[:MAX_NAME] if named else None,
         "text": text,
         "time": nba.timestamp(row.wallclock),
     }

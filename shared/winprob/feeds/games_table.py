@@ -10,14 +10,14 @@ from winprob.errors import InputError
 from winprob.feeds import nba
 from winprob.feeds.documents import OnError, shaped
 from winprob.feeds.play_tables import map_distinct
-from winprob.game.details import MAX_SPREAD, Details
+from winprob.game.details import MAX_SPREAD, MAX_TOTAL, MIN_TOTAL, Details
 from winprob.game.teams import tricode
 from winprob.tables import Table, column_key, read_table
 
 COLUMNS = ("game_id", "date", "home", "away", "home_spread", "total", "p_pregame")
 SYNONYMS = {"date": "game_date", "home": "home_team", "away": "away_team"}
 RANGES: dict[str, tuple[int, int, Literal["both", "none"]]] = {
-    "total": (50, 400, "both"),
+    "total": (MIN_TOTAL, MAX_TOTAL, "both"),
     "p_pregame": (0, 1, "none"),
 }
 EVEN = r"(?i)^\s*(pk|pick|pick ?'?em|even)\s*$"  # How a bookmaker writes a spread of 0.

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from winprob.game.details import MAX_SPREAD, Details
+from winprob.game.details import MAX_SPREAD, MAX_TOTAL, MIN_TOTAL, Details
 
 # Closer to even than this, books really do differ on who is favoured.
 CLEAR_FAVOURITE = 0.55
@@ -24,7 +24,7 @@ class Line(NamedTuple):
 
 def line_of(home_spread: float | None, p_home: float | None, total: float | None = None) -> Line:
     """A spread that contradicts the moneyline's `p_home` has the wrong sign. A missing one stays missing."""
-    total = total if total is not None and 50 <= total <= 400 else None
+    total = total if total is not None and MIN_TOTAL <= total <= MAX_TOTAL else None
     if home_spread is None or not abs(home_spread) <= MAX_SPREAD:
         return Line(None, round(p_home, 4) if p_home and 0.001 < p_home < 0.999 else None, total)
     if p_home is not None and max(p_home, 1 - p_home) >= CLEAR_FAVOURITE and abs(home_spread) >= CLEAR_SPREAD:

@@ -1,4 +1,4 @@
-"""What the NBA's own feeds have in common: ids, clocks and the words for fouls."""
+"""The NBA's ids, dates, clocks and words for fouls, as its own feeds and the other providers write them."""
 
 import datetime
 import re

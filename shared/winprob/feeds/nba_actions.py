@@ -7,11 +7,11 @@ from msgspec import Struct
 from winprob.errors import InputError
 from winprob.feeds import nba
 from winprob.feeds.documents import shaped
-from winprob.feeds.play_rows import Row
-from winprob.game.plays import MAX_TEXT
+from winprob.feeds.play_rows import FeedRow
+from winprob.game.plays import MAX_NAME, MAX_TEXT
 
 
-class Action(Row, rename="camel"):
+class Action(FeedRow, rename="camel"):
     period: int
     clock: str
     action_type: str = ""
@@ -29,7 +29,7 @@ class Action(Row, rename="camel"):
             "clock": nba.clock_seconds(self.clock),
             "home_score": _score(self.score_home),
             "away_score": _score(self.score_away),
-            "player": self.player_name_i[:100] or None,
+            "player": self.player_name_i[:MAX_NAME] or None,
             "text": self.description[:MAX_TEXT].replace("\N{NO-BREAK SPACE}", " "),
         }
 

@@ -9,16 +9,16 @@ import msgspec
 from winprob.errors import InputError
 from winprob.feeds.documents import OnError, shaped, stated
 from winprob.game.gaps import Gap
-from winprob.game.plays import MAX_PLAYS, Kind, Play, Side
+from winprob.game.plays import MAX_NAME, MAX_PLAYS, Kind, Play, Side
 
 
-class Row(msgspec.Struct, gc=False):
+class FeedRow(msgspec.Struct, gc=False):
     """A feed's own shape of a play, in which `id` has the feed's name and type."""
 
     id: Any
 
 
-R = TypeVar("R", bound=Row)
+R = TypeVar("R", bound=FeedRow)
 
 
 class BadRow(InputError):
@@ -46,10 +46,10 @@ def _typed(place: int, entry: Any, shape: type[R]) -> R | BadRow:
         return BadRow(str(error), Gap(place, _id_of(entry, shape)))
 
 
-def _id_of(entry: Any, shape: type[Row]) -> str | None:
+def _id_of(entry: Any, shape: type[FeedRow]) -> str | None:
     field = msgspec.structs.fields(shape)[0]
     try:
-        return str(shaped(entry[field.encode_name], field.type))[:100]
+        return str(shaped(entry[field.encode_name], field.type))[:MAX_NAME]
     except (InputError, LookupError, TypeError):
         return None
 
@@ -71,7 +71,7 @@ def plays_of(
                 plays[play_id] = msgspec.convert(fields, Play)
                 continue
             except (InputError, msgspec.ValidationError) as error:
-                reason, gap = str(error), Gap(place, play_id[:100])
+                reason, gap = str(error), Gap(place, play_id[:MAX_NAME])
         else:
             reason, gap = str(row), row.gap
         on_error(BadRow(f"{name} {gap.play_id or f'in row {place + 1}'}: {reason}", gap))

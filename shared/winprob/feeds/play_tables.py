@@ -14,7 +14,7 @@ from winprob.feeds import nba
 from winprob.feeds.documents import OnError, with_known
 from winprob.game import rules
 from winprob.game.details import Details, Game
-from winprob.game.plays import MAX_PERIOD, MAX_PLAYS, MAX_SCORE, MAX_TEXT, Play
+from winprob.game.plays import MAX_NAME, MAX_PERIOD, MAX_PLAYS, MAX_SCORE, MAX_TEXT, Play
 from winprob.game.teams import tricode
 from winprob.tables import Table
 
@@ -143,7 +143,7 @@ def _in_order(frame: pl.DataFrame) -> pl.DataFrame:
     return frame.with_columns(
         sequence=pl.int_range(pl.len()).over(game).cast(pl.Float64),
         text=pl.col("text").fill_null("").str.head(MAX_TEXT),
-        player=pl.col("player").str.head(100),
+        player=pl.col("player").str.head(MAX_NAME),
     )
 
 

@@ -13,7 +13,7 @@ from msgspec import Meta, Struct
 from winprob.errors import InputError
 from winprob.feeds import json_stream
 from winprob.game import rules
-from winprob.game.details import Details, GameId, Origin, SeasonType, Spread, Status
+from winprob.game.details import Details, GameId, Origin, Pregame, SeasonType, Spread, Status, Total
 from winprob.game.plays import (
     MAX_TEXT,
     Clock,
@@ -80,8 +80,8 @@ class Message(Struct, forbid_unknown_fields=True, gc=False):
     date: datetime.date | None = None
     tip_off: Instant | None = None
     home_spread: Spread | None = None
-    p_pregame: Annotated[float, Meta(gt=0, lt=1)] | None = None
-    total: Annotated[float, Meta(ge=50, le=400)] | None = None
+    p_pregame: Pregame | None = None
+    total: Total | None = None
     season_type: SeasonType | None = None
     origin: Origin | None = None
     status: Status | None = None

@@ -13,6 +13,8 @@ from winprob.game.details import Details, GameId, Origin, Probability, SeasonTyp
 from winprob.game.plays import Clock, Name, Period
 from winprob.game.points import MAX_POINTS, Moment, Point
 
+SERIES_PREFIX = "series:"  # Of the id of every series, and of no game.
+
 Forecaster = Annotated[str, Meta(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]*$(?!\n)", max_length=32)]
 SeriesName = Annotated[str, Meta(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.:-]*$(?!\n)", max_length=60)]
 
@@ -60,7 +62,7 @@ decode_forecasts = Batch(Forecasts)
 def series_details(forecasts: Forecasts) -> Details:
     """Its id cannot be a game's, or another forecaster's."""
     return Details(
-        f"series:{forecasts.forecaster.lower()}:{forecasts.series}",
+        f"{SERIES_PREFIX}{forecasts.forecaster.lower()}:{forecasts.series}",
         forecasts.home,
         forecasts.away,
         forecasts.date,

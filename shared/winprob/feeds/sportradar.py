@@ -10,10 +10,10 @@ from winprob.errors import InputError
 from winprob.feeds import nba
 from winprob.feeds.documents import OnError, each_entry, refuse, stated
 from winprob.feeds.listings import called_off, check_teams, listing
-from winprob.feeds.play_rows import Row, plays_of, side_of, typed_rows
+from winprob.feeds.play_rows import FeedRow, plays_of, side_of, typed_rows
 from winprob.game import rules
 from winprob.game.details import Details, GameId, Status
-from winprob.game.plays import MAX_TEXT, Kind, Name, Play, Score, Side
+from winprob.game.plays import MAX_NAME, MAX_TEXT, Kind, Name, Play, Score, Side
 from winprob.game.teams import tricode
 
 STATUSES: dict[str, Status] = {
@@ -71,7 +71,7 @@ class _Played(Struct):
     events: list[Any] = []
 
 
-class _Event(Row):
+class _Event(FeedRow):
     id: Name
     event_type: str = ""
     sequence: float | None = None
@@ -216,7 +216,7 @@ def _translate(event: _Event, sides: dict[str, Side]) -> dict[str, Any]:
         "team": side_of(team and team.id, sides, kind),
         "home_score": event.home_points,
         "away_score": event.away_points,
-        "player": next((player.full_name[:100] or None for player in named if player), None),
+        "player": next((player.full_name[:MAX_NAME] or None for player in named if player), None),
         "text": event.description[:MAX_TEXT],
         "time": nba.timestamp(event.wall_clock),
         "revision": nba.timestamp(event.updated),

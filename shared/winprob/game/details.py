@@ -8,10 +8,13 @@ from msgspec import Meta, Struct
 from winprob.game.plays import Name, Play, Timestamp
 
 MAX_SPREAD = 50
+MIN_TOTAL, MAX_TOTAL = 50, 400  # Of the points that both sides are expected to score.
 
 # An id goes into Redis keys, URLs and MQTT topics, so it has none of their special characters.
 GameId = Annotated[str, Meta(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.:-]*$(?!\n)", max_length=100)]
 Spread = Annotated[float, Meta(ge=-MAX_SPREAD, le=MAX_SPREAD)]
+Total = Annotated[float, Meta(ge=MIN_TOTAL, le=MAX_TOTAL)]
+Pregame = Annotated[float, Meta(gt=0, lt=1)]  # No game is certain before it begins.
 Probability = Annotated[float, Meta(ge=0, le=1)]
 SeasonType = Literal["preseason", "regular", "play_in", "playoffs"]
 Origin = Literal["live", "replay", "simulated"]
@@ -28,8 +31,8 @@ class Details(Struct, frozen=True, omit_defaults=True, gc=False):
     date: datetime.date | None = None  # The league's date, which is US Eastern.
     tip_off: Timestamp | None = None
     home_spread: Spread | None = None
-    p_pregame: Annotated[float, Meta(gt=0, lt=1)] | None = None  # The prior, where there is no spread.
-    total: Annotated[float, Meta(ge=50, le=400)] | None = None
+    p_pregame: Pregame | None = None  # The prior, where there is no spread.
+    total: Total | None = None
     season_type: SeasonType | None = None
     origin: Origin | None = None
     status: Status | None = None  # As the feed states it. Only plays make a game live or final.

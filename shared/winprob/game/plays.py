@@ -8,6 +8,7 @@ from winprob.game.rules import PERIOD_S, period_length
 
 MAX_PERIOD = 14
 MAX_SCORE = 300
+MAX_NAME = 100
 MAX_TEXT = 500
 MAX_PLAYS = 3000
 
@@ -39,7 +40,7 @@ Foul = Literal[
     "double",
 ]
 
-Name = Annotated[str, Meta(min_length=1, max_length=100)]
+Name = Annotated[str, Meta(min_length=1, max_length=MAX_NAME)]
 Period = Annotated[int, Meta(ge=1, le=MAX_PERIOD)]
 Clock = Annotated[float, Meta(ge=0, le=PERIOD_S)]
 Score = Annotated[int, Meta(ge=0, le=MAX_SCORE)]

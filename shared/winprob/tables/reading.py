@@ -5,6 +5,7 @@ import csv
 import io
 import itertools
 import re
+from codecs import BOM_UTF8
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -35,7 +36,7 @@ def read_table(source: Path | str | bytes, columns: Collection[str] | None = Non
         if isinstance(source, Path) and not source.is_file():
             source = source.read_bytes()  # A pipe can be read only once.
         with _open(source) as file:
-            start = file.read(4096).removeprefix(b"\xef\xbb\xbf").lstrip()
+            start = file.read(4096).removeprefix(BOM_UTF8).lstrip()
         if start.startswith(b"PAR1"):
             return _read_frame(pl.scan_parquet(source, glob=False), name, wanted)
         if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
