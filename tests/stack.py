@@ -27,7 +27,7 @@ from winprob_services.bus.connection import connect
 from winprob_services.bus.inputs import Describe, Put
 from winprob_services.bus.publish import Publisher, pulse
 from winprob_services.bus.settings import BusSettings
-from winprob_services.bus.updates import Ticker, Update
+from winprob_services.bus.updates import Update, decode_ticker
 from winprob_services.bus.valkey import find_server
 from winprob_services.model import service as model_service
 from winprob_services.model.settings import ModelSettings
@@ -163,7 +163,7 @@ class Stack:
 
     async def ticker(self, game_id):
         data = await self.bus.redis.hget(keys.GAMES, game_id)
-        return data and msgspec.json.decode(data, type=Ticker)
+        return data and decode_ticker(data)
 
     async def rows(self, game_id, forecaster=None):
         timeline = await timelines.read(self.bus, game_id)

@@ -20,7 +20,7 @@ from winprob_services.bus.connection import BUS_ERRORS, connect
 from winprob_services.bus.publish import pulse
 from winprob_services.bus.replicas import LEASE_S
 from winprob_services.bus.settings import BusSettings
-from winprob_services.bus.updates import Ticker
+from winprob_services.bus.updates import decode_ticker
 
 _MAXIMA = ("status", "max_p_home", "max_p_home_at", "max_p_away", "max_p_away_at", "loser_peak")
 _AT_ONCE = 10
@@ -35,7 +35,7 @@ class Results(NamedTuple):
 
 
 async def results(bus):
-    tickers = [msgspec.json.decode(data, type=Ticker) for data in await bus.redis.hvals(keys.GAMES)]
+    tickers = list(map(decode_ticker, await bus.redis.hvals(keys.GAMES)))
     alerts = [msgspec.json.decode(data, type=Alert) for data in await bus.redis.hvals(keys.ALERTS)]
     return Results(
         {ticker.game_id: (await timelines.read(bus, ticker.game_id)).rows for ticker in tickers},

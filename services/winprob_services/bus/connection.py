@@ -73,7 +73,10 @@ class Bus:
 
 
 class Script:
-    """A Lua script that is sent whole only to a server that lacks it."""
+    """A Lua script that is sent whole only to a server that lacks it.
+
+    redis-py's own loads it on every primary of a Cluster, and so fails while any one is down.
+    """
 
     def __init__(self, source: str) -> None:
         self._source = source

@@ -1,9 +1,9 @@
 """What the monitor keeps of finished games for calibration."""
 
 import datetime
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
-from msgspec import Struct
+from msgspec import Struct, json, msgpack
 
 from winprob.alerts.alert import AlertKind
 from winprob.game.details import Origin, SeasonType
@@ -22,6 +22,12 @@ def pool_of(origin: Origin, season_type: SeasonType | None) -> Pool:
 def book_of(pool: Pool, forecaster: str) -> str:
     """The name under which one forecaster's results in one pool are kept."""
     return f"{pool}/{forecaster}"
+
+
+def split_book(book: str) -> tuple[Pool, str]:
+    """The pool and the forecaster that `book_of` joined."""
+    pool, _, forecaster = book.partition("/")
+    return cast(Pool, pool), forecaster
 
 
 class Result(Struct, array_like=True, gc=False):
@@ -54,3 +60,7 @@ class Standing(Struct):
     rolling: dict[str, Any]
     drifting: bool
     drift_alert: str | None = None  # The id of the alert, while it is.
+
+
+decode_result = msgpack.Decoder(Result).decode
+decode_standing = json.Decoder(Standing).decode

@@ -3,7 +3,7 @@
 import datetime
 from typing import Any, Literal, NamedTuple
 
-from msgspec import Struct
+from msgspec import Struct, json
 
 from winprob.game.details import Origin, SeasonType, Status
 from winprob.game.plays import Side
@@ -68,17 +68,15 @@ class Ticker(Struct, kw_only=True, gc=False):
     alerts: list[str] = []  # The ids of its alerts that stand.
 
 
+decode_ticker = json.Decoder(Ticker).decode
+
+
 class Splice(Struct, gc=False):
     """Replace a forecaster's rows from `start` on. Without `rows`, fetch the timeline again."""
 
     forecaster: str
     start: int
     rows: list[dict[str, Any]] | None
-
-
-class GameUpdate(Struct, gc=False):
-    game: Ticker
-    splices: list[Splice]
 
 
 UpdateKind = Literal["game", "alert", "calibration"]
@@ -95,7 +93,7 @@ class Update(NamedTuple):
     at: float  # Never falls.
     kind: UpdateKind
     key: str  # The game id, the alert id or pool/forecaster.
-    data: bytes  # A GameUpdate, an Alert or a Standing.
+    data: bytes  # {"game": Ticker, "splices": [Splice]}, an Alert or a Standing.
     before: bytes
 
     @classmethod

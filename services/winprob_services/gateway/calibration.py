@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from typing import Annotated, Any, Literal, NamedTuple
 
 from aiohttp import web
-from msgspec import Meta, Struct, json
+from msgspec import Meta, Struct
 
 from winprob.charts import DARK, LIGHT, audit_charts
 from winprob.charts.facts import Fact, audit_facts
 from winprob_services.bus import keys
-from winprob_services.bus.results import Pool, Standing
+from winprob_services.bus.results import Pool, Standing, decode_standing, split_book
 from winprob_services.gateway.context import Context, Endpoint, off_the_loop
 from winprob_services.gateway.replies import CSV, JSON, as_csv, download, json_reply, reply
 from winprob_services.gateway.slices import Figures, Slice, sliced
@@ -17,7 +17,6 @@ from winprob_services.gateway.view import View
 from winprob_services.web.refusals import Refusal
 
 Window = Literal["all_time", "rolling"]
-_decode_standing = json.Decoder(Standing).decode
 
 
 class CalibrationQuery(Slice, frozen=True, kw_only=True):
@@ -103,8 +102,8 @@ def _default_pool(query: Slice) -> Pool:
 async def _standings(view: View, pool: str) -> list[Standing]:
     """The one with the most games first."""
     books = [book.decode() for book in await view.bus.redis.hkeys(keys.CALIBRATION)]
-    stored = await view.read("calibration", [b for b in books if pool in ("all", b.partition("/")[0])])
-    return sorted(map(_decode_standing, stored), key=lambda s: (-s.all_time["series"], s.pool, s.forecaster))
+    stored = await view.read("calibration", [b for b in books if pool in ("all", split_book(b)[0])])
+    return sorted(map(decode_standing, stored), key=lambda s: (-s.all_time["series"], s.pool, s.forecaster))
 
 
 def _bins(pool: Pool, reports: dict[str, Figures]) -> list[Bin]:

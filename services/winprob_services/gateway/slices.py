@@ -7,14 +7,15 @@ from collections.abc import AsyncIterator
 from typing import Any, NamedTuple
 
 import numpy as np
-from msgspec import field, json, msgpack
+from msgspec import field, json
 
 from winprob.audit import Standard, Summary, figures, report, total
 from winprob.audit.reporting import report_of
 from winprob.audit.summary import bet_results
+from winprob.batching import batched
 from winprob.game.details import SeasonType
 from winprob_services.bus import keys
-from winprob_services.bus.results import ROLLING_GAMES, Result, Standing, book_of
+from winprob_services.bus.results import ROLLING_GAMES, Result, Standing, book_of, decode_result
 from winprob_services.gateway.context import Context, off_the_loop
 from winprob_services.gateway.queries import DateRange, TeamFilter
 from winprob_services.gateway.view import View
@@ -23,8 +24,6 @@ Figures = dict[str, Any]
 
 _PER_READ = 200
 _KEPT_S = 60  # A corrected date or team moves a game between slices without changing its standing.
-
-_decode_result = msgpack.Decoder(Result).decode
 
 
 class Slice(TeamFilter, frozen=True, kw_only=True):
@@ -70,9 +69,9 @@ async def _results(view: View, book: str, query: Slice) -> AsyncIterator[list[Re
     """In tip-off order, a few at a time."""
     redis, starts = view.bus.redis, DateRange(query.since, query.to).starts()
     game_ids = await redis.zrangebyscore(keys.results_by_start(book), *starts)
-    for start in range(0, len(game_ids), _PER_READ):
-        stored = await redis.hmget(keys.results(book), game_ids[start : start + _PER_READ])
-        results = map(_decode_result, filter(None, stored))
+    for some in batched(game_ids, _PER_READ):
+        stored = await redis.hmget(keys.results(book), some)
+        results = map(decode_result, filter(None, stored))
         yield [one for one in results if query.holds(one) and (not view.delay or one.counted_at <= view.at)]
 
 

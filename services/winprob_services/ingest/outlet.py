@@ -8,7 +8,6 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import TypeVar
 
-from msgspec import json
 from msgspec.structs import replace
 
 from winprob.game.details import Details
@@ -18,7 +17,7 @@ from winprob_services.bus.connection import BUS_ERRORS, RETRY_S, Bus
 from winprob_services.bus.inputs import Describe, GameInput
 from winprob_services.bus.limits import MAX_BACKLOG
 from winprob_services.bus.publish import Busy, Publisher
-from winprob_services.bus.updates import Ticker
+from winprob_services.bus.updates import Ticker, decode_ticker
 from winprob_services.ingest.identity import Identities
 from winprob_services.ingest.metrics import Metrics
 from winprob_services.ingest.recorder import Recorder
@@ -67,7 +66,7 @@ class Outlet:
 
     async def ticker(self, game_id: str) -> Ticker | None:
         stored = await patiently(lambda: self.intake.bus.redis.hget(keys.GAMES, game_id))
-        return json.decode(stored, type=Ticker) if stored else None
+        return decode_ticker(stored) if stored else None
 
     async def offer(self, messages: Sequence[GameInput], backlog: int = MAX_BACKLOG) -> None:
         """Commit the messages, or raise Busy or InputError."""

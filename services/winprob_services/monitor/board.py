@@ -10,7 +10,7 @@ from winprob.game.details import OPEN
 from winprob_services.bus import keys
 from winprob_services.bus.connection import Bus
 from winprob_services.bus.results import Pool, pool_of
-from winprob_services.bus.updates import Ticker
+from winprob_services.bus.updates import Ticker, decode_ticker
 from winprob_services.monitor.outbox import Outbox
 
 ON_BOARD_S = 24 * 3600
@@ -18,7 +18,6 @@ BACKFILLED_ON_BOARD = 12
 
 _ON_AIR_S = 5
 _NEVER_HELD = ("held", "hidden", "pinned", "source", "sources")  # What an operator steers by.
-_decode = json.Decoder(Ticker).decode
 
 
 class _Shown(NamedTuple):
@@ -39,7 +38,7 @@ class Board:
     async def load(self, game_ids: Iterable[str]) -> None:
         if missing := [game_id for game_id in game_ids if game_id not in self._shown]:
             for data in filter(None, await self._bus.redis.hmget(keys.GAMES, missing)):
-                ticker = _decode(data)
+                ticker = decode_ticker(data)
                 self._shown[ticker.game_id] = _Shown(ticker, data)
 
     def alerts_of(self, game_id: str) -> list[str]:

@@ -10,10 +10,8 @@ from winprob.alerts.alert import Alert
 from winprob.audit import Summary, reached_and_lost, total
 from winprob_services.bus import keys
 from winprob_services.bus.connection import Bus
-from winprob_services.bus.results import Result
+from winprob_services.bus.results import Result, decode_result
 from winprob_services.monitor.outbox import Outbox
-
-decode_result = msgpack.Decoder(Result).decode
 
 _ENOUGH_GAMES = 30  # For a forecaster's own record to be worth quoting.
 _LIKES = {"swing": "a big swing", "stretch": "a big run", "collapse": "a collapse", "upset": "an upset"}

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Sequence
-from typing import Any
 
 from msgspec import msgpack
 
@@ -10,7 +9,7 @@ from winprob.audit import Standard
 from winprob_services.bus import keys
 from winprob_services.bus.commit import Writes
 from winprob_services.bus.connection import Bus
-from winprob_services.bus.results import book_of, pool_of
+from winprob_services.bus.results import book_of, pool_of, split_book
 from winprob_services.monitor.alerting import Alerting
 from winprob_services.monitor.board import Board
 from winprob_services.monitor.books import Books, Counted
@@ -97,7 +96,7 @@ class HubStage:
         self._board.sweep(out)
         while self._state.unsettled:
             book, quiet = self._state.unsettled.popitem()
-            pool: Any = book.partition("/")[0]
+            pool, _ = split_book(book)
             recent = await self._standings.read(book, counted)
             live_starts = self._board.live_starts(pool)
             await self._standings.publish(

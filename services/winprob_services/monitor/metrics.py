@@ -10,7 +10,6 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, get_args
 
-from msgspec import json
 from prometheus_client import CollectorRegistry, Metric, generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily
 
@@ -20,8 +19,8 @@ from winprob.game.details import OPEN, Origin
 from winprob_services.bus import keys
 from winprob_services.bus.connection import BUS_ERRORS, Bus
 from winprob_services.bus.publish import pulse, share_used
-from winprob_services.bus.results import Standing
-from winprob_services.bus.updates import Ticker
+from winprob_services.bus.results import decode_standing
+from winprob_services.bus.updates import Ticker, decode_ticker
 
 _GAME_GAUGES = {
     "p_home": "The home side's win probability.",
@@ -84,7 +83,7 @@ async def _read(bus: Bus) -> _Published:
     open_ids, announced, *backlogs = await pipeline.execute()
     stored = await bus.redis.hmget(keys.GAMES, open_ids) if open_ids else []
     return _Published(
-        [json.decode(data, type=Ticker) for data in stored],
+        list(map(decode_ticker, stored)),
         announced,
         await pulse(bus),
         backlogs,
@@ -140,7 +139,7 @@ class _Gauges(dict[str, GaugeMetricFamily]):
 def _calibration_text(stored: tuple[bytes, ...]) -> bytes:
     """A thousand samples for each forecaster, which change only when a game ends."""
     gauges = _Gauges()
-    for standing in (json.decode(data, type=Standing) for data in stored):
+    for standing in map(decode_standing, stored):
         book = {"pool": standing.pool, "forecaster": standing.forecaster}
         gauges.put("drifting", "1 while the drift alert stands.", book, standing.drifting)
         for window, figures in (("all_time", standing.all_time), ("rolling", standing.rolling)):

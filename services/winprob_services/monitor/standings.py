@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from msgspec import json
 
@@ -12,9 +12,9 @@ from winprob.audit.detector import SEASON
 from winprob.audit.paths import Floats
 from winprob_services.bus import keys
 from winprob_services.bus.connection import Bus
-from winprob_services.bus.results import ROLLING_GAMES, Standing
+from winprob_services.bus.results import ROLLING_GAMES, Standing, decode_result, decode_standing, split_book
 from winprob_services.monitor.alerting import Alerting
-from winprob_services.monitor.books import Counted, decode_result
+from winprob_services.monitor.books import Counted
 from winprob_services.monitor.outbox import Outbox
 
 _ONE_NIGHT_S = 12 * 3600
@@ -74,9 +74,8 @@ class Standings:
         quiet: bool,
     ) -> None:
         before = await self._bus.redis.hget(keys.CALIBRATION, recent.book)
-        alert_id = json.decode(before, type=Standing).drift_alert if before else None
-        pool: Any
-        pool, _, forecaster = recent.book.partition("/")
+        alert_id = decode_standing(before).drift_alert if before else None
+        pool, forecaster = split_book(recent.book)
         settled = _settled(recent.starts, live_starts)
         alarm = self._alarm(recent, settled)
         if alarm and not alert_id:
