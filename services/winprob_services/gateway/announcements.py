@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator, Iterator
 from contextlib import suppress
 
 from winprob_services.bus import keys
-from winprob_services.bus.connection import BUS_ERRORS, Bus
+from winprob_services.bus.connection import BUS_ERRORS, RETRY_S, Bus
 from winprob_services.gateway.queries import AlertFilter
 from winprob_services.gateway.shown import ShownAlert, decode_alert
 
@@ -17,6 +17,15 @@ _HEAD_START_S = 60  # A new receiver starts this far back, since the other servi
 
 async def announcements(bus: Bus, receiver: str, wanted: AlertFilter) -> AsyncIterator[ShownAlert]:
     """Each in order, when its delay has passed. One counts as delivered once the next is asked for."""
+    while True:
+        try:
+            async for alert in _from_the_cursor(bus, receiver, wanted):
+                yield alert
+        except BUS_ERRORS:
+            await asyncio.sleep(RETRY_S)
+
+
+async def _from_the_cursor(bus: Bus, receiver: str, wanted: AlertFilter) -> AsyncIterator[ShownAlert]:
     first = f"{int(1000 * (time.time() - wanted.delay - _HEAD_START_S))}-0"
     if (cursor := await bus.redis.hget(keys.DELIVERED, receiver)) is None:
         await bus.redis.hsetnx(keys.DELIVERED, receiver, cursor := first)
@@ -28,9 +37,8 @@ async def announcements(bus: Bus, receiver: str, wanted: AlertFilter) -> AsyncIt
                 if wanted.delay:
                     await asyncio.sleep(alert.at + wanted.delay - time.time())
                 # The receiver may hold the alert that this withdraws, from before its game was hidden.
-                if alert.status != "raised" or not await bus.redis.sismember(
-                    keys.HIDDEN, alert.game_id or ""
-                ):
+                is_withdrawal = alert.status != "raised"
+                if is_withdrawal or not await bus.redis.sismember(keys.HIDDEN, alert.game_id or ""):
                     yield alert
             with suppress(*BUS_ERRORS):  # A full Redis must not cause repeats.
                 await bus.redis.hset(keys.DELIVERED, receiver, cursor)

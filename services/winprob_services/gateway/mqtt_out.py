@@ -9,7 +9,7 @@ import aiomqtt
 from msgspec import json
 
 from winprob_services.bus import keys
-from winprob_services.bus.connection import BUS_ERRORS, RETRY_S
+from winprob_services.bus.connection import BUS_ERRORS
 from winprob_services.bus.publish import Busy
 from winprob_services.gateway.announcements import announcements, backoff
 from winprob_services.gateway.channel import Channel
@@ -91,12 +91,8 @@ class _Connection:
             await asyncio.sleep(HEARTBEAT_S)
 
     async def _alerts(self) -> None:
-        while True:
-            try:
-                async for alert in announcements(self._context.bus, self._out.key, self._out.options):
-                    await self._publish("alerts", json.encode(alert), retain=False)
-            except BUS_ERRORS:
-                await asyncio.sleep(RETRY_S)
+        async for alert in announcements(self._context.bus, self._out.key, self._out.options):
+            await self._publish("alerts", json.encode(alert), retain=False)
 
     async def _publish(self, topic: str, payload: bytes, *, retain: bool = True) -> None:
         await self._client.publish(f"{self._out.prefix}/{topic}", payload, qos=1, retain=retain)

@@ -12,7 +12,7 @@ from itertools import count
 import aiohttp
 from msgspec import json
 
-from winprob_services.bus.connection import BUS_ERRORS, RETRY_S, Bus
+from winprob_services.bus.connection import Bus
 from winprob_services.gateway.announcements import announcements, backoff
 from winprob_services.gateway.metrics import Metrics
 from winprob_services.gateway.receivers import Webhook
@@ -29,13 +29,9 @@ TRIES_IF_REFUSED = 3
 
 async def deliver(bus: Bus, webhook: Webhook, metrics: Metrics) -> None:
     async with aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(TIMEOUT_S)) as session:
-        while True:
-            try:
-                async for alert in announcements(bus, webhook.key, webhook.options):
-                    outcome = await _insist(session, webhook, alert, metrics)
-                    metrics.deliveries.labels("webhook", outcome).inc()
-            except BUS_ERRORS:
-                await asyncio.sleep(RETRY_S)
+        async for alert in announcements(bus, webhook.key, webhook.options):
+            outcome = await _post_until_taken(session, webhook, alert, metrics)
+            metrics.deliveries.labels("webhook", outcome).inc()
 
 
 def slack_body(alert: ShownAlert) -> dict[str, object]:
@@ -53,7 +49,7 @@ def signature(secret: str, message_id: str, timestamp: str, body: bytes) -> str:
     return "v1," + b64encode(hmac.digest(secret.encode(), signed, "sha256")).decode()
 
 
-async def _insist(
+async def _post_until_taken(
     session: aiohttp.ClientSession, webhook: Webhook, alert: ShownAlert, metrics: Metrics
 ) -> str:
     waits = backoff()
