@@ -10,6 +10,7 @@ from pathlib import Path
 
 from msgspec import msgpack
 
+from winprob.batching import batched
 from winprob.errors import InputError
 from winprob.feeds.espn import FORECASTER
 from winprob.feeds.files import read_games
@@ -17,7 +18,7 @@ from winprob.game.points import Point
 from winprob_services.ingest.outlet import Outlet
 from winprob_services.ingest.recorder import is_recording
 from winprob_services.ingest.rehearsal import Rehearsal
-from winprob_services.ingest.replay import Rerun, Showing, backfill, off_the_loop, show
+from winprob_services.ingest.replay import Rerun, Showing, backfill, each_in_a_thread, show
 from winprob_services.ingest.settings import IngestSettings
 
 MOST_GAMES_AT_ONCE = 15  # A full night. Only games with no date, or made-up ones, come in greater numbers.
@@ -31,14 +32,14 @@ async def replay_files(
     async with asyncio.TaskGroup() as tasks:
         if files:
             table = Path(settings.games) if settings.games else None
-            tasks.create_task(replay(outlet, rehearsal, settings, _read(outlet, files, table)))
+            tasks.create_task(replay_games(outlet, rehearsal, settings, _read(outlet, files, table)))
         for folder in recordings:
             from winprob_services.ingest.recording import replay_recording
 
             tasks.create_task(replay_recording(outlet.intake, rehearsal, settings, folder))
 
 
-async def replay(
+async def replay_games(
     outlet: Outlet, rehearsal: Rehearsal, settings: IngestSettings, games: AsyncIterator[Rerun]
 ) -> None:
     """Flat out as they are read, or else night after night without the idle hours."""
@@ -51,11 +52,9 @@ async def replay(
     async for game in games:  # Packed, since ten seasons of plays would take gigabytes as objects.
         nights[game.details.date or datetime.date.max].append(await asyncio.to_thread(_pack, game))
     for date in sorted(nights):
-        night = nights.pop(date)
-        for first in range(0, len(night), MOST_GAMES_AT_ONCE):
-            together = map(_unpack, night[first : first + MOST_GAMES_AT_ONCE])
+        for together in batched(nights.pop(date), MOST_GAMES_AT_ONCE):
             # Two files can hold one game under two providers' ids.
-            once = {await outlet.identify(game.details): game for game in together}
+            once = {await outlet.identify(game.details): game for game in map(_unpack, together)}
             showings = []
             for game_id, game in once.items():
                 if await rehearsal.may_alter(outlet, game_id):
@@ -73,7 +72,7 @@ async def _read(outlet: Outlet, paths: Sequence[Path], table: Path | None) -> As
             await outlet.reject(errors.pop(0))
 
     try:
-        async for game in off_the_loop(read_games(paths, table, errors.append, espn)):
+        async for game in each_in_a_thread(read_games(paths, table, errors.append, espn)):
             await report()
             yield Rerun(*game, espn.pop(game.details.game_id, ()))
     except InputError as error:  # The table of games is unusable.

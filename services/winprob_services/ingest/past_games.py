@@ -10,7 +10,7 @@ from winprob.feeds import nba_live
 from winprob.feeds.games_table import read_games_table
 from winprob.feeds.json_stream import decode
 from winprob_services.ingest.fetching import Backoff, Client, FeedError, read_body
-from winprob_services.ingest.files import replay
+from winprob_services.ingest.files import replay_games
 from winprob_services.ingest.nba import Nba
 from winprob_services.ingest.outlet import Outlet
 from winprob_services.ingest.rehearsal import Rehearsal
@@ -23,7 +23,7 @@ TRIES = 4
 async def replay_past_games(
     outlet: Outlet, rehearsal: Rehearsal, settings: IngestSettings, game_ids: Sequence[str]
 ) -> None:
-    await replay(outlet, rehearsal, settings, _fetch_all(Nba(outlet, settings), game_ids))
+    await replay_games(outlet, rehearsal, settings, _fetch_all(Nba(outlet, settings), game_ids))
 
 
 async def _fetch_all(feed: Nba, game_ids: Sequence[str]) -> AsyncIterator[Rerun]:

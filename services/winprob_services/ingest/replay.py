@@ -22,7 +22,7 @@ T = TypeVar("T")
 GIVE_WAY_S = 0.1  # Between backfilled games while a real one is in play, so that its plays seldom wait.
 
 
-async def off_the_loop(items: Iterator[T]) -> AsyncIterator[T]:
+async def each_in_a_thread(items: Iterator[T]) -> AsyncIterator[T]:
     """Each item of an iterator that is slow to make them."""
     while (item := await asyncio.to_thread(next, items, None)) is not None:
         yield item

@@ -17,7 +17,7 @@ from winprob_services.ingest.metrics import metrics_of
 from winprob_services.ingest.outlet import Intake, Outlet, patiently
 from winprob_services.ingest.rehearsal import Rehearsal
 from winprob_services.ingest.settings import IngestSettings
-from winprob_services.ingest.sources import POLLED, Kind, kind_of
+from winprob_services.ingest.sources import POLLED, Kind, kind_of, past_game_id
 
 _PULSE_POLL_S = 0.02
 
@@ -50,29 +50,25 @@ async def _follow(
     for rank, source in enumerate(sources):
         ranked[kind_of(source)][source] = rank
 
-    def outlet(kind: Kind, name: str, replayed: bool = False) -> Outlet:
+    def outlet(kind: Kind, name: str, *, replayed: bool) -> Outlet:
         return Outlet(intake, name, min(ranked[kind].values()), replayed)
 
     async with asyncio.TaskGroup() as tasks:
         if "path" in ranked:
             from winprob_services.ingest.files import replay_files
 
-            tasks.create_task(
-                replay_files(
-                    outlet("path", "file", True), rehearsal, settings, list(map(Path, ranked["path"]))
-                )
-            )
+            files, paths = outlet("path", "file", replayed=True), list(map(Path, ranked["path"]))
+            tasks.create_task(replay_files(files, rehearsal, settings, paths))
         if "past_game" in ranked:
             from winprob_services.ingest.past_games import replay_past_games
 
-            game_ids = [source[4:] for source in ranked["past_game"]]
-            tasks.create_task(
-                replay_past_games(outlet("past_game", "nba", True), rehearsal, settings, game_ids)
-            )
+            game_ids = list(map(past_game_id, ranked["past_game"]))
+            nba = outlet("past_game", "nba", replayed=True)
+            tasks.create_task(replay_past_games(nba, rehearsal, settings, game_ids))
         if "sim" in ranked:
             from winprob_services.ingest.sim import simulate
 
-            tasks.create_task(simulate(outlet("sim", "sim", True), settings))
+            tasks.create_task(simulate(outlet("sim", "sim", replayed=True), settings))
         for number, (url, rank) in enumerate(ranked.get("mqtt", {}).items(), 1):
             from winprob_services.ingest.mqtt import subscribe
 
@@ -82,7 +78,7 @@ async def _follow(
         if polled := [kind for kind in ranked if kind in POLLED]:
             from winprob_services.ingest.providers import feeds_of
 
-            for feed in feeds_of([outlet(kind, kind) for kind in polled], settings):
+            for feed in feeds_of([outlet(kind, kind, replayed=False) for kind in polled], settings):
                 tasks.create_task(feed.follow())
 
 

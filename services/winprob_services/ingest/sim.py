@@ -15,7 +15,7 @@ from winprob.simulate.possession import simulate_games
 from winprob_services.bus import keys
 from winprob_services.ingest.outlet import Outlet, patiently
 from winprob_services.ingest.pacing import offsets, plays_before
-from winprob_services.ingest.replay import Rerun, Showing, backfill, off_the_loop, show
+from winprob_services.ingest.replay import Rerun, Showing, backfill, each_in_a_thread, show
 from winprob_services.ingest.settings import IngestSettings
 
 PAST_GAMES = 150
@@ -102,7 +102,7 @@ async def _backfill_the_past(outlet: Outlet) -> None:
     if await patiently(lambda: outlet.intake.bus.redis.hexists(keys.REPLAYED, "sim:past")):
         return
     left = PAST_GAMES
-    async for game in off_the_loop(simulate_games(PAST_GAMES, 0)):
+    async for game in each_in_a_thread(simulate_games(PAST_GAMES, 0)):
         tip_off = today - math.ceil(left / PAST_GAMES_A_DAY) * _DAY_S
         await backfill(outlet, _dated(game, tip_off, tip_off))
         left -= 1

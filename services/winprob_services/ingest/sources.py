@@ -26,6 +26,11 @@ def kind_of(source: str) -> Kind:
     return "past_game" if source.lower().startswith("nba:") else _NAMED.get(source.lower(), "path")
 
 
+def past_game_id(source: str) -> str:
+    """The id in nba:GAME_ID."""
+    return source.partition(":")[2]
+
+
 def check_sources(sources: Sequence[str], settings: IngestSettings) -> None:
     """Raise InputError for whatever would stop the sources from starting."""
     _ = settings.pace, settings.start
@@ -54,7 +59,7 @@ def _check(source: str, settings: IngestSettings) -> None:
                 raise InputError("sportradar needs its API key, with no spaces, in WINPROB_SPORTRADAR_KEY")
         case "past_game":
             _check_url("--nba-url", settings.nba_url)
-            game_id = source[4:]
+            game_id = past_game_id(source)
             if not re.fullmatch(r"[0-9]{10}", game_id):
                 raise InputError(f"{source}: an NBA game id has ten digits, such as 0022400196")
             nba.season_type(game_id)  # Refuses another league.
