@@ -23,11 +23,9 @@ from benchmarks.timing import Cost, compare
 from tests.stack import Stack, eventually
 from tests.system.deployment import deployment
 from tests.system.real_games import real_games
-from winprob_services.bus import keys
 from winprob_services.bus.connection import connect
 from winprob_services.bus.inputs import Describe, Put
 from winprob_services.bus.settings import BusSettings
-from winprob_services.bus.updates import Ticker
 
 SENT_AT_ONCE = 5000  # The most that one POST may hold.
 
@@ -69,9 +67,7 @@ async def ours(games, played):
             )
 
         cost = await per_million(up, played, send, stack.settle)
-        assert sum(json.decode(one, type=Ticker).rows for one in await bus.redis.hvals(keys.GAMES)) == len(
-            played
-        )
+        assert sum(ticker.rows for ticker in await stack.tickers()) == len(played)
         return cost
 
 

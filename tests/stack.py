@@ -35,6 +35,7 @@ from winprob_services.monitor import service as monitor_service
 from winprob_services.monitor.settings import MonitorSettings
 
 PATIENCE_S = 90
+TOKEN = "a-token-for-tests"
 
 # Processes that test side by side each start from a place of their own.
 _PORTS = itertools.islice(itertools.cycle(range(12_000, 32_000)), os.getpid() % 50 * 400, None)
@@ -94,18 +95,8 @@ def valkey(*options):
     """The URL of an empty server that keeps nothing on disk."""
     with tempfile.TemporaryDirectory(prefix="valkey-") as folder:
         path = f"{folder}/socket"
-        arguments = [
-            valkey_program(),
-            "--port",
-            0,
-            "--unixsocket",
-            path,
-            "--dir",
-            folder,
-            "--save",
-            "",
-            *options,
-        ]
+        private = "--port", 0, "--unixsocket", path, "--dir", folder, "--save", ""
+        arguments = [valkey_program(), *private, *options]
         with started(arguments, stdout=subprocess.DEVNULL), redis.Redis(unix_socket_path=path) as client:
             until(lambda: Path(path).exists() and client.ping())
             yield f"unix://{path}"
@@ -165,6 +156,9 @@ class Stack:
         data = await self.bus.redis.hget(keys.GAMES, game_id)
         return data and decode_ticker(data)
 
+    async def tickers(self):
+        return list(map(decode_ticker, await self.bus.redis.hvals(keys.GAMES)))
+
     async def rows(self, game_id, forecaster=None):
         timeline = await timelines.read(self.bus, game_id)
         return timeline.rows.get(forecaster or timeline.header.forecaster, [])
@@ -194,6 +188,13 @@ async def stack_on(bus, model=None, monitor=None):
         await stack.stop()
 
 
+@asynccontextmanager
+async def stack_on_a_new_server():
+    with valkey() as url:
+        async with connect(BusSettings(redis_url=url)) as bus, stack_on(bus) as stack:
+            yield stack
+
+
 @pytest.fixture
 def redis_url():
     with valkey() as url:
@@ -215,7 +216,7 @@ async def stack(bus):
 class Run:
     """A `winprob run` in progress."""
 
-    token = "a-token-for-tests"
+    token = TOKEN
 
     def __init__(self, process, log):
         self.process, self._log = process, log

@@ -7,6 +7,7 @@ import pytest
 
 from tests.needs import real_data
 from winprob.feeds import espn, nba_odds, nba_scoreboard
+from winprob.feeds.documents import refuse
 from winprob.feeds.files import read_games
 from winprob.game.details import Game
 from winprob.game.machine import replay
@@ -44,7 +45,7 @@ NBA_IDS = {name: name[20:30] for name in SCORES if name.startswith("nba_live")} 
 
 
 def games_in(path, table=None):
-    return list(read_games([path], table, lambda error: pytest.fail(str(error))))
+    return list(read_games([path], table, refuse))
 
 
 def document(name):

@@ -4,6 +4,7 @@ import polars as pl
 import pytest
 
 from tests.needs import real_data
+from winprob.feeds.documents import refuse
 from winprob.feeds.files import read_games
 from winprob.game.machine import replay
 from winprob.game.state import AWAY, FINAL, HOME
@@ -11,7 +12,7 @@ from winprob.game.teams import tricode
 
 
 def read(*paths):
-    return read_games(paths, real_data("games.csv"), lambda error: pytest.fail(str(error)))
+    return read_games(paths, real_data("games.csv"), refuse)
 
 
 def official_scores():

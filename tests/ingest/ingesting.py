@@ -6,13 +6,11 @@ from contextlib import asynccontextmanager, suppress
 import msgspec
 from prometheus_client import CollectorRegistry
 
-from tests.stack import PATIENCE_S, eventually, stack_on, valkey
+from tests.services.games import scored
+from tests.stack import PATIENCE_S, eventually
 from winprob.game.details import Game
-from winprob.models import DEFAULT_MODEL, load_model
-from winprob.timeline import timelines
+from winprob.models import DEFAULT_MODEL
 from winprob_services.bus import keys
-from winprob_services.bus.connection import connect
-from winprob_services.bus.settings import BusSettings
 from winprob_services.ingest.service import serve
 from winprob_services.ingest.settings import IngestSettings
 from winprob_services.ingest.sources import check_sources, kind_of
@@ -60,8 +58,7 @@ async def ticker_when(stack, game_id, **fields):
 
 
 def clean_rows(details, plays, **more):
-    game = Game(msgspec.structs.replace(details, **more), plays)
-    return next(timelines(load_model(DEFAULT_MODEL), [game]))[1]
+    return scored(Game(msgspec.structs.replace(details, **more), plays))
 
 
 def essentials(rows):
@@ -78,10 +75,3 @@ def as_pushed(game):
     """A game as messages in winprob's own format."""
     details = msgspec.to_builtins(game.details)
     return [details, *(msgspec.to_builtins(play) | {"game_id": details["game_id"]} for play in game.plays)]
-
-
-@asynccontextmanager
-async def stack_on_a_new_server():
-    with valkey() as url:
-        async with connect(BusSettings(redis_url=url)) as bus, stack_on(bus) as stack:
-            yield stack

@@ -17,7 +17,6 @@ from tests.ingest.ingesting import (
     essentials,
     ingesting,
     replayed,
-    stack_on_a_new_server,
     ticker_when,
 )
 from tests.ingest.site import (
@@ -33,7 +32,7 @@ from tests.ingest.site import (
     play_by_play,
     summary,
 )
-from tests.stack import eventually, running, stack_on
+from tests.stack import eventually, running, stack_on, stack_on_a_new_server
 from winprob.feeds import nba_live
 from winprob_services.bus import keys
 from winprob_services.model.settings import ModelSettings

@@ -8,9 +8,9 @@ import pytest
 from tests.feeds import providers as write
 from tests.feeds.providers import ESPN_ID, NBA_ID, comeback
 from tests.ingest import site as pages
-from tests.ingest.ingesting import counted, ingesting, replayed, stack_on_a_new_server, ticker_when
+from tests.ingest.ingesting import counted, ingesting, replayed, ticker_when
 from tests.needs import command
-from tests.stack import eventually, started
+from tests.stack import eventually, stack_on_a_new_server, started
 from winprob_services.bus import keys
 
 PLAYS = comeback()

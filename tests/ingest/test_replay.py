@@ -5,7 +5,6 @@ import datetime
 import json
 from collections import Counter
 
-import msgspec
 import pytest
 from msgspec.structs import replace
 
@@ -25,7 +24,6 @@ from tests.stack import eventually
 from winprob.errors import InputError
 from winprob.game.details import Details, Game
 from winprob_services.bus import keys
-from winprob_services.bus.updates import Ticker
 from winprob_services.ingest import sim
 from winprob_services.ingest.outlet import BACKFILL_BACKLOG
 from winprob_services.ingest.pacing import LONGEST_GAP_S, offsets
@@ -46,15 +44,11 @@ def file_of(folder, *games):
     return saved(folder / "plays.jsonl", *(message for each in games for message in as_pushed(each)))
 
 
-async def tickers(bus):
-    return [msgspec.json.decode(data, type=Ticker) for data in await bus.redis.hvals(keys.GAMES)]
-
-
 async def test_a_backfill_is_quiet_and_a_bad_file_spares_the_rest(stack, tmp_path, caplog):
     (tmp_path / "broken.json").write_text('{"game": ')
     file_of(tmp_path, game("a"), game("b"))
     assert await replayed(stack.bus, tmp_path, tmp_path / "missing.json", speed="max") == 2
-    assert [(t.status, t.origin) for t in await tickers(stack.bus)] == [("final", "replay")] * 2
+    assert [(t.status, t.origin) for t in await stack.tickers()] == [("final", "replay")] * 2
     assert essentials(await stack.rows("b")) == essentials(clean_rows(*game("b")))
     assert await stack.alerts()
     assert await stack.announcements() == []
@@ -111,7 +105,7 @@ async def test_a_game_from_two_formats_and_twice_over_counts_once(stack, tmp_pat
     assert replace(second, version=first.version, updated_at=first.updated_at) == first
     assert (second == first) == (speed == "max")  # A paced replay shows the game again.
     await replayed(stack.bus, espn, speed=speed)
-    [ticker] = await tickers(stack.bus)
+    [ticker] = await stack.tickers()
     assert (ticker.game_id, ticker.status, ticker.home_score) == (NBA_ID, "final", first.home_score)
     assert await counted(stack) == 1
 
@@ -136,7 +130,7 @@ async def test_sim_opens_on_a_lively_slate_and_so_does_a_second_run(stack, monke
     monkeypatch.setattr(sim, "PAST_GAMES", 20)
 
     async def lively(finals):
-        return Counter(t.status for t in await tickers(stack.bus)) == {
+        return Counter(t.status for t in await stack.tickers()) == {
             "live": 8,
             "scheduled": 2,
             "final": finals,
@@ -144,7 +138,7 @@ async def test_sim_opens_on_a_lively_slate_and_so_does_a_second_run(stack, monke
 
     async with ingesting(stack.bus, "sim", speed="0.01"):
         await eventually(lambda: lively(20))
-    games = await tickers(stack.bus)
+    games = await stack.tickers()
     live = [ticker for ticker in games if ticker.status == "live"]
     assert {ticker.period for ticker in live} == {1, 2, 3, 4}
     assert any(ticker.period == 4 and 0.1 < ticker.p_home < 0.9 for ticker in live)

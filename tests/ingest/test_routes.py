@@ -18,11 +18,11 @@ from tests.ingest.ingesting import (
     essentials,
     ingesting,
     replayed,
-    stack_on_a_new_server,
     ticker_when,
 )
 from tests.ingest.site import SCOREBOARD, play_by_play
 from tests.needs import ROOT, real_data
+from tests.stack import stack_on_a_new_server
 from winprob.game.plays import MAX_PLAYS
 from winprob.game.points import MAX_POINTS
 from winprob_services.bus import keys

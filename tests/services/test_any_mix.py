@@ -8,14 +8,12 @@ from msgspec import msgpack
 from msgspec.structs import replace
 
 from tests.services.games import DETAILS, made_up, message
-from tests.stack import stack_on, valkey
+from tests.stack import stack_on_a_new_server
 from winprob.audit import Summary, summarize_game, total
 from winprob.game.points import Point
 from winprob_services.bus import keys, timelines
-from winprob_services.bus.connection import connect
 from winprob_services.bus.inputs import Control, Delete, Describe, Forecast, Put, Rewind, Snapshot
 from winprob_services.bus.results import Result
-from winprob_services.bus.settings import BusSettings
 
 GAMES = {f"g{n}": made_up(n, possession_s=500).plays for n in range(4)}
 SOURCES = ("first", "second")
@@ -90,10 +88,9 @@ async def stored(stack):
 async def test_batches_and_restarts_change_no_result(stack, seed):
     draw = random.Random(seed)
     sent = mix(draw, time.time())
-    with valkey() as url:
-        async with connect(BusSettings(redis_url=url)) as bus, stack_on(bus) as at_once:
-            await at_once.send(*sent)
-            expected = await stored(at_once)
+    async with stack_on_a_new_server() as at_once:
+        await at_once.send(*sent)
+        expected = await stored(at_once)
     while sent:
         count = draw.choice((1, 2, 5, 20))
         await stack.send(*sent[:count])

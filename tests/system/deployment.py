@@ -9,9 +9,8 @@ from contextlib import ExitStack, contextmanager
 import redis
 
 from tests.needs import command
-from tests.stack import free_port, until, valkey_program
+from tests.stack import TOKEN, free_port, until, valkey_program
 
-TOKEN = "a-token-for-tests"
 SERVICES = ("ingest", "model", "monitor", "gateway")
 
 
