@@ -30,7 +30,9 @@ async def test_the_redis_consumer_and_keys(stack, redis_url):
 
 async def test_the_examples_and_the_table_of_routes(stack, gateway):
     await begin(stack, COLLAPSE, 2)
-    for path in re.findall(r"curl .*8000(\S+)'", PAGE):
+    examples = re.findall(r"curl .*8000(\S+)'", PAGE)
+    assert examples
+    for path in examples:
         async with gateway.session.get(path) as response:
             assert response.status == 200
     for path, methods in (await gateway.get("/openapi.json"))["paths"].items():

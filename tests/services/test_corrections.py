@@ -1,3 +1,4 @@
+import json
 import random
 from itertools import pairwise
 
@@ -139,5 +140,6 @@ async def test_updates_are_numbered_without_gaps_and_each_names_what_it_replaced
     updates = await stack.updates()
     assert [update.number for update in updates] == [1, 2, 3, 4, 5]
     assert updates[0].before == b""
-    assert all(later.before in earlier.data for earlier, later in pairwise(updates))
+    for earlier, later in pairwise(updates):
+        assert json.loads(later.before) == json.loads(earlier.data)["game"]
     assert await stack.bus.redis.hget(keys.GAMES, GAME) in updates[-1].data
