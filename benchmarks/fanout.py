@@ -11,7 +11,8 @@ import struct
 import sys
 import tempfile
 import time
-from contextlib import ExitStack, aclosing
+from contextlib import ExitStack, aclosing, asynccontextmanager
+from functools import partial
 from pathlib import Path
 from statistics import median
 
@@ -68,28 +69,48 @@ async def idle(process):
     return cpu_s(process)
 
 
-async def costs(contender, request, game, clients):
-    """The cost of each play in turn, on a server of the contender's with a Valkey of its own."""
+class Served:
+    """One game, on a server of a contender's with a Valkey of its own."""
+
+    def __init__(self, stack, game_id, server, redis_port, sockets):
+        self._stack, self._game_id, self._sockets = stack, game_id, sockets
+        self._port, self._redis_port, self.process = server.port, redis_port, server.process
+
+    def client(self, request):
+        asking = f"GET /api/v1/{request}\r\nHost: localhost\r\n\r\n"
+        return self._sockets.enter_context(listener(self._port, asking, b"snapshot"))
+
+    def redis_subscriber(self):
+        subscribing = f"SUBSCRIBE {keys.GAMES_CHANNEL}\r\n"
+        return self._sockets.enter_context(listener(self._redis_port, subscribing, b"subscribe"))
+
+    async def cpu_s_for(self, play):
+        before = await idle(self.process)
+        await self._stack.send(message(Put, [play], game_id=self._game_id))
+        return await idle(self.process) - before
+
+
+@asynccontextmanager
+async def serving(contender, game):
     with tempfile.TemporaryDirectory() as folder, deployment(Path(folder)) as up, ExitStack() as sockets:
         url, port, game_id = up.single(), free_port(), game.details.game_id
-
-        def client():
-            asking = f"GET /api/v1/{request}\r\nHost: localhost\r\n\r\n"
-            return sockets.enter_context(listener(port, asking, b"snapshot"))
-
         async with connect(BusSettings(redis_url=url)) as bus, stack_on(bus) as stack:
             await stack.send(message(Describe, game.details, game_id=game_id))
-            server = up.start("server", port, contender(url, port)).process
-            audience = await asyncio.to_thread(lambda: [until(client) for _ in range(clients)])
-            subscribing = f"SUBSCRIBE {keys.GAMES_CHANNEL}\r\n"
-            redis = sockets.enter_context(listener(up.processes[0].port, subscribing, b"subscribe"))
-            for play in game.plays:
-                before = await idle(server)
-                await stack.send(message(Put, [play], game_id=game_id))
-                spent = await idle(server) - before
-                published, *arrivals = map(arrival, (redis, *audience))
-                if None not in arrivals:
-                    yield Cost(max(arrivals) - published, spent)
+            server = up.start("server", port, contender(url, port))
+            yield Served(stack, game_id, server, up.processes[0].port, sockets)
+
+
+async def costs(contender, request, game, clients):
+    """The cost of each play in turn."""
+    async with serving(contender, game) as served:
+        client = partial(served.client, request)
+        audience = await asyncio.to_thread(lambda: [until(client) for _ in range(clients)])
+        redis = served.redis_subscriber()
+        for play in game.plays:
+            spent = await served.cpu_s_for(play)
+            published, *arrivals = map(arrival, (redis, *audience))
+            if None not in arrivals:
+                yield Cost(max(arrivals) - published, spent)
 
 
 async def in_turn(request, game, clients, updates):

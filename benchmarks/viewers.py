@@ -6,21 +6,15 @@ Each viewer follows one real game. CPU time and memory are the gateway's own.
 import asyncio
 import re
 import resource
-import tempfile
-from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from statistics import mean, median
 
 import cyclopts
 
-from benchmarks.fanout import REQUESTS, idle, listener, ours
-from tests.services.games import message
-from tests.stack import free_port, stack_on, until
-from tests.system.deployment import deployment
+from benchmarks.fanout import REQUESTS, idle, ours, serving
+from tests.stack import until
 from tests.system.real_games import real_games
-from winprob_services.bus.connection import connect
-from winprob_services.bus.inputs import Describe, Put
-from winprob_services.bus.settings import BusSettings
 
 
 def resident(process):
@@ -28,29 +22,19 @@ def resident(process):
 
 
 async def measure(request, game, viewers, updates):
-    with tempfile.TemporaryDirectory() as folder, deployment(Path(folder)) as up, ExitStack() as sockets:
-        url, port, game_id = up.single(), free_port(), game.details.game_id
-
-        def viewer():
-            asking = f"GET /api/v1/{request}\r\nHost: localhost\r\n\r\n"
-            return sockets.enter_context(listener(port, asking, b"snapshot"))
-
-        async with connect(BusSettings(redis_url=url)) as bus, stack_on(bus) as stack:
-            await stack.send(message(Describe, game.details, game_id=game_id))
-            server = up.start("server", port, ours(url, port)).process
-            first = await asyncio.to_thread(until, viewer)
-            began, empty = await idle(server), resident(server)
-            audience = await asyncio.to_thread(lambda: [first, *(viewer() for _ in range(viewers - 1))])
-            joining, costs, sizes = await idle(server) - began, [], []
-            for play in game.plays[:updates]:
-                before = await idle(server)
-                await stack.send(message(Put, [play], game_id=game_id))
-                spent = await idle(server) - before
-                received, *_ = await asyncio.to_thread(lambda: [one.recv(2**16) for one in audience])
-                if b"heartbeat" not in received:
-                    costs.append(spent)
-                    sizes.append(len(received))
-            grown = resident(server) - empty
+    async with serving(ours, game) as served:
+        server, viewer = served.process, partial(served.client, request)
+        first = await asyncio.to_thread(until, viewer)
+        began, empty = await idle(server), resident(server)
+        audience = await asyncio.to_thread(lambda: [first, *(viewer() for _ in range(viewers - 1))])
+        joining, costs, sizes = await idle(server) - began, [], []
+        for play in game.plays[:updates]:
+            spent = await served.cpu_s_for(play)
+            received, *_ = await asyncio.to_thread(lambda: [one.recv(2**16) for one in audience])
+            if b"heartbeat" not in received:
+                costs.append(spent)
+                sizes.append(len(received))
+        grown = resident(server) - empty
     return (
         f"{empty / 2**20:.0f} MiB idle; for each viewer, {grown / viewers / 1024:.1f} KiB,"
         f" {1e3 * joining / viewers:.2f} ms to connect, and for each play"
