@@ -24,3 +24,8 @@ def test_an_unknown_team_keeps_its_name():
         "Real Madrid",
         None,
     )
+
+
+@pytest.mark.parametrize("side", ["No", "Washington", "Utah", "Cha"])
+def test_a_side_of_an_outside_series_is_not_taken_for_a_team(side):
+    assert nickname(side) == side

@@ -70,6 +70,6 @@ def tricode(name_or_id: str | int | None) -> str | None:
 
 
 def nickname(code: str) -> str:
-    """What to call a team on air. An unknown one keeps the name that it came with."""
+    """What to call a side on air. Only an NBA code changes: in an election, "No" is not the Pelicans."""
     team = find_team(code)
-    return team.nickname if team else code
+    return team.nickname if team and team.tricode == code else code
