@@ -70,6 +70,13 @@ def test_no_file_is_lost_to_a_failed_run(files, tmp_path):
     assert files[0].read_text() == before
 
 
+def test_the_outputs_name_never_belies_its_format(files, tmp_path):
+    refused = winprob("score", *files, "-o", tmp_path / "out.xlsx")
+    assert (refused.returncode, (tmp_path / "out.xlsx").exists()) == (1, False)
+    assert "name a .csv or .parquet file" in refused.stderr
+    assert len(table_of(winprob("score", *files, "-o", "-", cwd=tmp_path))) == 21
+
+
 def test_standard_input_is_a_file(files):
     assert len(table_of(winprob("score", "/dev/stdin", input=files[0].read_text()))) == 21
 

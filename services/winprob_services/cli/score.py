@@ -20,7 +20,7 @@ def score(
     no_spread: Flag = False,
     summary: Flag = False,
     players: Flag = False,
-    output: Annotated[Path | None, Parameter(alias="-o")] = None,
+    output: Annotated[Path | None, Parameter(alias="-o", allow_leading_hyphen=True)] = None,
 ) -> None:
     """Write the probability after every play of some games.
 

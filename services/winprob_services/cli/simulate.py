@@ -59,7 +59,7 @@ def simulate(
     if output:
         from winprob.tables import write_table
 
-        write_table((batch.table() for batch in counted), None if str(output) == "-" else output)
+        write_table((batch.table() for batch in counted), output)
     else:
         for _ in counted:
             pass

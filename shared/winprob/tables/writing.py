@@ -20,18 +20,21 @@ def csv_bytes(frame: pl.DataFrame, *, header: bool = True) -> bytes:
 
 
 def write_table(parts: pl.DataFrame | Iterable[pl.DataFrame], path: Path | None = None) -> None:
-    """Write one frame, or several with the same columns: Parquet to a .parquet path, otherwise CSV.
+    """Write one frame, or several with the same columns: as Parquet or CSV, by the path's suffix.
 
-    Without a path it goes to standard output. A file is replaced only once the new one is complete.
+    Without a path, or with "-", CSV goes to standard output. A file is replaced only by a complete one.
     """
     frames = iter([parts] if isinstance(parts, pl.DataFrame) else parts)
-    if path is None:
+    if path is None or str(path) == "-":
         try:
             _write_csv(frames, sys.stdout.buffer)
         except BrokenPipeError:  # The reader, such as `head`, has seen enough.
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return
-    write = _write_parquet if path.suffix.lower() in (".parquet", ".pq") else _write_csv
+    is_parquet = path.suffix.lower() in (".parquet", ".pq")
+    if not is_parquet and path.suffix.lower() not in (".csv", ".txt", ""):
+        raise InputError(f"cannot write {path} as {path.suffix}: name a .csv or .parquet file")
+    write = _write_parquet if is_parquet else _write_csv
     is_device = path.exists() and not path.is_file()
     draft = path if is_device else path.resolve().with_name(f".{path.name}.{os.getpid()}")
     try:
