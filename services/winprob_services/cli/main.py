@@ -23,9 +23,17 @@ COMMANDS = {
     "gateway": "Run the gateway alone.",
 }
 
+
+def _version() -> str:
+    from importlib.metadata import version
+
+    return version("winprob")
+
+
 app = App(
     name="winprob",
     help="Live basketball win probability. Every option is also a WINPROB_* environment variable.",
+    version=_version,
     config=Env("WINPROB_", command=False),
 )
 for place, (name, summary) in enumerate(COMMANDS.items()):
