@@ -43,6 +43,7 @@ def run(
     from winprob_services.cli.together import folder
     from winprob_services.cli.together.plan import Plan
     from winprob_services.cli.together.supervisor import supervise
+    from winprob_services.cli.together.table import Screen
     from winprob_services.gateway.receivers import receivers
     from winprob_services.ingest.sources import check_sources
     from winprob_services.model.forecaster import load_models
@@ -55,12 +56,12 @@ def run(
     load_models(model)
     with bind(web, "gateway") as listener:
         data_dir = folder.prepare(data_dir or folder.DEFAULT)
-        greeting = f"winprob is at {address_of(listener)}"
+        screen = Screen(address_of(listener))
         if not web.write_token:
             web = replace(web, write_token=folder.write_token(data_dir))
-            greeting += f" (the token for writes is in {data_dir / folder.TOKEN_FILE})"
+            screen.tell(f"The token for writes is in {data_dir / folder.TOKEN_FILE}")
         plan = Plan(list(sources), bus, web, ingest, model, monitor, gateway, {})
         if asyncio.run(
-            until_signal(supervise(plan, listener, data_dir, greeting, exit_when_done=exit_when_done))
+            until_signal(supervise(plan, listener, data_dir, screen, exit_when_done=exit_when_done))
         ):
             sys.exit(1)

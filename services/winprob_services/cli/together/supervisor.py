@@ -10,7 +10,6 @@ from dataclasses import replace
 from pathlib import Path
 
 from msgspec import json
-from rich.console import Console
 
 from winprob_services.cli.together.children import Child, alongside
 from winprob_services.cli.together.embedded import reach
@@ -19,16 +18,15 @@ from winprob_services.cli.together.table import Screen
 
 
 async def supervise(
-    plan: Plan, listener: socket.socket, data_dir: Path, greeting: str, *, exit_when_done: bool
+    plan: Plan, listener: socket.socket, data_dir: Path, screen: Screen, *, exit_when_done: bool
 ) -> int:
     """Run until cancelled or done, and return how many inputs were bad."""
-    screen = Screen(Console(), Console(stderr=True))
     bad_inputs: asyncio.Queue[bytes] = asyncio.Queue()
     is_embedded = not plan.bus.redis_url
     async with reach(plan.bus, data_dir, screen.warn) as (bus, url):
         if is_embedded:
             screen.tell(f"Redis is at {url}")
-        screen.tell(greeting)
+        screen.greet()
         with ExitStack() as ports:
             # The ports belong to this process, so that a client waits through a child's restart.
             behind = {

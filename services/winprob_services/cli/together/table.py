@@ -2,10 +2,9 @@
 
 import asyncio
 from contextlib import suppress
-from dataclasses import dataclass
 
 from rich import box
-from rich.console import Console
+from rich.console import Console, Group
 from rich.live import Live
 from rich.table import Table
 from rich.text import Text
@@ -19,10 +18,13 @@ _LOG_EVERY_S = 10
 _BAR = 10
 
 
-@dataclass
 class Screen:
-    out: Console
-    errors: Console
+    def __init__(self, address: str) -> None:
+        self.out, self.errors = Console(), Console(stderr=True)
+        self._address = Text(address, f"bold bright_cyan underline link {address}")
+
+    def greet(self) -> None:
+        self.out.print(Text.assemble("winprob is at ", self._address), soft_wrap=True)
 
     def tell(self, text: str) -> None:
         self.out.print(Text(_printable(text)), soft_wrap=True)
@@ -35,10 +37,13 @@ class Screen:
     async def follow(self, bus: Bus) -> None:
         """Keep the table up to date or, in a log, note the count of games whenever it changes."""
         if self.out.is_terminal:
+            # Under the table, which can push the greeting off the screen.
+            footer = Text.assemble("\n Open ", self._address, " in a browser. Ctrl-C stops.")
             with Live(console=self.out, auto_refresh=False, transient=True) as live:
                 while True:
                     with suppress(*BUS_ERRORS):
-                        live.update(await _table(bus, self.out.height - 8), refresh=True)
+                        table = await _table(bus, max(self.out.height - 10, 1))
+                        live.update(Group(table, footer), refresh=True)
                     await asyncio.sleep(_REFRESH_S)
         last = ""
         while True:
@@ -62,9 +67,10 @@ async def _count(bus: Bus) -> str:
 
 async def _table(bus: Bus, most_rows: int | None = None) -> Table:
     table = Table("Game", "Score", "Clock", box=box.SIMPLE_HEAD, caption=await _count(bus), pad_edge=False)
-    for heading in ("Win probability", "Peaks", ""):
-        table.add_column(heading, justify="center" if heading else "left", no_wrap=bool(heading))
-    games = sorted(await tonight(bus), key=lambda game: game.status != "live")
+    table.add_column("    Win probability", no_wrap=True)
+    table.add_column("Peaks", no_wrap=True)
+    table.add_column()
+    games = sorted(await tonight(bus), key=lambda game: (game.status != "live", game.status != "scheduled"))
     for game in games[:most_rows]:
         shown, home_share = game.display, round(game.p_home * _BAR)
         bar = Text.assemble(("█" * (_BAR - home_share), "cyan"), ("░" * home_share, "yellow"))
