@@ -12,7 +12,10 @@ from tests.deploy.compose import PORTS, checkout, config, variables
 from tests.deploy.grafana import DASHBOARDS, FOLDER
 from tests.needs import ROOT, program
 from winprob_services.bus import limits, mqtt, publish, valkey
+from winprob_services.gateway import audience, channels, queries
 from winprob_services.ingest import feed
+from winprob_services.monitor import alerting
+from winprob_services.web import limits as http
 
 DEPLOY = ROOT / "deploy"
 RULES, CASES = DEPLOY / "prometheus" / "rules.yml", Path(__file__).with_name("rules.yml")
@@ -104,6 +107,14 @@ def test_panels_fill_the_grid_and_use_the_provisioned_source(name):
 def test_the_table_of_limits_is_the_codes():
     page = (ROOT / "docs" / "operations.md").read_text()
     cells = [
+        f"{http.MAX_BODY_BYTES // 2**20} MiB, uncompressed, within {http.BODY_S:g} seconds",
+        f"{http.MAX_REQUESTS_PER_WINDOW:,} in {http.WINDOW_S:g} seconds",
+        f"{http.MAX_OPEN_REQUESTS:,}, or fewer",
+        f"{http.IDLE_S:g} idle seconds, or {http.REPLY_S:g} to read",
+        f"{queries.MAX_CHOICES} | 400",
+        f"{channels.MAX_DELAYS} | 503",
+        f"{audience.MAX_UNSENT_BYTES // 2**20} MiB unsent, or behind at {audience.MAX_SWEEPS_BEHIND} heart",
+        f"{alerting.MAX_ANNOUNCEMENTS:,} | The oldest",
         f"{limits.MAX_OPEN_GAMES_PER_SHARD:,} a shard",
         f"{limits.MAX_SOURCES_PER_GAME} |",
         f"{feed.MAX_GAMES} in three days",
