@@ -1,7 +1,6 @@
 """The state machine: the state after a play, from the state before it and that play alone."""
 
 from collections.abc import Iterable
-from itertools import accumulate
 
 from msgspec.structs import astuple
 
@@ -22,7 +21,8 @@ from winprob.game.state import (
 
 SAME_STOPPAGE_S = 1.0  # Rows of one whistle can differ by a rounded second.
 STRAY_S = 5.0  # A play this close to the horn, logged after it, does not restart the period.
-NO_HORN = State().horn_clock
+_BEFORE_THE_TIP = State()
+NO_HORN = _BEFORE_THE_TIP.horn_clock
 
 
 def advance(state: State, play: Play) -> State:
@@ -42,14 +42,14 @@ def advance(state: State, play: Play) -> State:
     return tuple.__new__(State, astuple(game))
 
 
-def states_of(plays: Iterable[Play], before: State = State()) -> list[State]:  # noqa: B008
+def replay(plays: Iterable[Play], state: State = _BEFORE_THE_TIP) -> list[State]:
+    """The state after each play."""
+    return [state := advance(state, play) for play in plays]
+
+
+def states_of(plays: Iterable[Play], before: State = _BEFORE_THE_TIP) -> list[State]:
     """`before`, then the state after each play."""
-    return list(accumulate(plays, advance, initial=before))
-
-
-def replay(plays: Iterable[Play]) -> list[State]:
-    """The state after each play of a game."""
-    return states_of(plays)[1:]
+    return [before, *replay(plays, before)]
 
 
 def _resumes(state: State, play: Play) -> bool:
