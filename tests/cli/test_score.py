@@ -1,11 +1,13 @@
 import io
 import re
+import signal
 
 import polars as pl
 import pytest
 
 from tests.feeds.nba_samples import GAME, v2_table
-from tests.needs import ROOT, real_data, winprob
+from tests.needs import ROOT, command, real_data, winprob
+from tests.stack import started, until
 
 OTHER = "0022400003"
 
@@ -75,6 +77,16 @@ def test_the_outputs_name_never_belies_its_format(files, tmp_path):
     assert (refused.returncode, (tmp_path / "out.xlsx").exists()) == (1, False)
     assert "name a .csv or .parquet file" in refused.stderr
     assert len(table_of(winprob("score", *files, "-o", "-", cwd=tmp_path))) == 21
+
+
+def test_ctrl_c_leaves_no_part_of_a_file(tmp_path):
+    score = command("score", real_data("playbyplay_v2"), "-o", tmp_path / "out.parquet")
+    # A shell's background jobs inherit an ignored SIGINT.
+    with started(score, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as process:
+        until(lambda: any(file.is_file() and file.stat().st_size for file in tmp_path.rglob("*")))
+        process.send_signal(signal.SIGINT)
+        assert process.wait(60) == 130
+    assert list(tmp_path.iterdir()) == []
 
 
 def test_standard_input_is_a_file(files):

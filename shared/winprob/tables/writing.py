@@ -6,6 +6,7 @@ import os
 import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import BinaryIO
 
 import polars as pl
@@ -35,18 +36,18 @@ def write_table(parts: pl.DataFrame | Iterable[pl.DataFrame], path: Path | None 
     if not is_parquet and path.suffix.lower() not in (".csv", ".txt", ""):
         raise InputError(f"cannot write {path} as {path.suffix}: name a .csv or .parquet file")
     write = _write_parquet if is_parquet else _write_csv
-    is_device = path.exists() and not path.is_file()
-    draft = path if is_device else path.resolve().with_name(f".{path.name}.{os.getpid()}")
     try:
-        with draft.open("wb") as file:
-            write(frames, file)
-        if not is_device:
+        if path.exists() and not path.is_file():  # A device or a pipe cannot be replaced.
+            with path.open("wb") as file:
+                write(frames, file)
+            return
+        # polars raises Ctrl-C twice, which would cut a `finally` short. This folder also goes at exit.
+        with TemporaryDirectory(prefix=".winprob-", dir=path.resolve().parent) as folder:
+            with (draft := Path(folder, "draft")).open("wb") as file:
+                write(frames, file)
             draft.replace(path.resolve())
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror or error}") from error
-    finally:
-        if not is_device and draft.exists():
-            draft.unlink()
 
 
 def _as_text(frame: pl.DataFrame) -> pl.DataFrame:
