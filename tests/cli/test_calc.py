@@ -1,9 +1,10 @@
 import json
 import re
+import shutil
 import subprocess
 import sys
 
-from tests.needs import command, winprob
+from tests.needs import ROOT, command, winprob
 
 DOWN_SIX = ("calc", "--period", 4, "--clock", "0:18", "--margin", -6, "--ball", "home")
 
@@ -14,6 +15,11 @@ def test_the_answer_in_words_and_as_json():
     words = winprob(*DOWN_SIX).stdout
     assert re.match(r"Home 0\.\d\d%, away 99\.\d\d%: about \d+ to 1 against the home side", words)
     assert "No spread" in words
+
+
+def test_a_fitted_file_is_named_as_the_model(tmp_path):
+    shutil.copy(ROOT / "shared/winprob/models/fitted/possession.npz", tmp_path / "mine.npz")
+    assert winprob("calc", "--model", tmp_path / "mine.npz").stdout.endswith("Model: mine.npz.\n")
 
 
 def test_a_bad_value_gets_one_line():

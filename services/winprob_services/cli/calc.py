@@ -1,5 +1,6 @@
 """`winprob calc`."""
 
+from pathlib import Path
 from typing import Annotated
 
 import msgspec
@@ -63,10 +64,10 @@ def calc(
     fields = {name: value for name, value in locals().items() if name not in ("model", "json")}
     described = situation(**fields)
     answer = calculate(load_model(model), described)
-    print(msgspec.json.encode(answer).decode() if json else _in_words(answer))
+    print(msgspec.json.encode(answer).decode() if json else _in_words(answer, Path(model).name))
 
 
-def _in_words(answer: Answer) -> str:
+def _in_words(answer: Answer, model: str) -> str:
     if answer.phase == "final":
         return f"Final: the {'home' if answer.p_home else 'away'} side has won."
     least = min(answer.p_home, answer.p_away)
@@ -80,5 +81,5 @@ def _in_words(answer: Answer) -> str:
         )
     return (
         f"Home {answer.p_home:.{places}%}, away {answer.p_away:.{places}%}: {odds}.\n"
-        f"{prior} Leverage {answer.leverage:.1f}. Model: {answer.model}."
+        f"{prior} Leverage {answer.leverage:.1f}. Model: {model}."
     )

@@ -56,7 +56,7 @@ async def export_games(
                 raise InputError(f"no finished game is stored{f' for {forecaster}' if forecaster else ''}")
 
         await asyncio.to_thread(write_table, parts(), output)
-    console.out(f"Wrote {written:,} games to {output}", highlight=False)
+    console.out(f"Wrote {written:,} game{'s' * (written != 1)} to {output}", highlight=False)
 
 
 def _table(stored: list[timelines.Timeline], forecaster: str | None) -> pl.DataFrame:

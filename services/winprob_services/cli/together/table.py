@@ -66,7 +66,8 @@ async def _count(bus: Bus) -> str:
 
 
 async def _table(bus: Bus, most_rows: int | None = None) -> Table:
-    table = Table("Game", "Score", "Clock", box=box.SIMPLE_HEAD, caption=await _count(bus), pad_edge=False)
+    table = Table("Game", "Score", "Clock", box=box.SIMPLE_HEAD, padding=(0, 1, 0, 0), pad_edge=False)
+    table.caption = await _count(bus)
     table.add_column("    Win probability", no_wrap=True)
     table.add_column("Peaks", no_wrap=True)
     table.add_column()
