@@ -21,7 +21,10 @@ def send(held, step):
     """Apply a put or a deletion, and check the index that it reports."""
     before = list(held.plays)
     edit = held.put([step]) if isinstance(step, Play) else held.delete(*step)
-    start = held.apply(edit) if edit else len(before)
+    held.first_change()
+    if edit:
+        held.apply(edit)
+    start = held.first_change() if edit else len(before)
     assert held.plays[:start] == before[:start]
     return edit
 
@@ -46,6 +49,30 @@ def test_the_highest_revision_of_each_play_wins_in_any_order_and_however_often(v
     (compacted := holding()).apply(held.as_edit())
     assert held.plays == replayed.plays == compacted.plays == expected
     assert all(send(compacted, step(*version)) is None for version in versions)
+
+
+@given(st.lists(st.tuples(st.integers(0, 12), st.integers(0, 5), st.sampled_from([None, 1, 2, "deleted"]))))
+def test_edits_that_are_sorted_once_give_the_list_that_sorting_after_each_gives(steps):
+    each, once = holding(PLAYS[:8]), holding(PLAYS[:8])
+    once.first_change()
+    for number, clock, sequence in steps:
+        step = (
+            ([f"{number}"], None) if sequence == "deleted" else Play(f"{number}", 1, clock, sequence=sequence)
+        )
+        if edit := send(each, step):
+            once.apply(edit)
+    start = once.first_change()
+    assert once.plays == each.plays
+    assert once.plays[:start] == PLAYS[:8][:start]
+
+
+def test_a_run_of_corrections_is_sorted_once(monkeypatch):
+    held, sorts, in_order = holding(PLAYS), [], PlayList._in_order
+    monkeypatch.setattr(PlayList, "_in_order", lambda self: sorts.append(1) or in_order(self))
+    for play in PLAYS:
+        held.apply(held.delete([play.play_id], None))
+        held.apply(held.put([replace(play, revision=2)]))
+    assert (len(held.plays), len(sorts)) == (len(PLAYS), 1)
 
 
 def test_without_revisions_the_later_arrival_wins():
@@ -79,7 +106,9 @@ def test_a_snapshot_yields_only_what_changed():
     held, three = holding(PLAYS[:20]), replace(PLAYS[9], points=3, revision=2)
     edit = held.snapshot([*PLAYS[:5], *PLAYS[6:9], three, *PLAYS[10:21]], None)
     assert (edit.puts, list(edit.tombstones), held.corrections(edit)) == ([three, PLAYS[20]], ["5"], 2)
-    assert held.apply(edit) == 5
+    held.first_change()
+    held.apply(edit)
+    assert (held.first_change(), held.first_change()) == (5, None)
 
 
 def test_a_deleted_last_play_goes_with_the_next_new_one():

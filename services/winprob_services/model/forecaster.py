@@ -45,6 +45,7 @@ class Forecaster:
         reviewed: list[tuple[Ledger, Forecasts]] = []
         rescores: list[_Rescore] = []
         for ledger in ledgers:
+            ledger.settle()
             last, header = ledger.dossier.header, header_of(ledger, self._on_air, now, self._settings)
             at = ledger.received_at or now
             forecasts = Forecasts(ledger.game_id, at, ledger.quiet, header, [], ledger.points_caught_up)

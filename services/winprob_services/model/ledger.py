@@ -31,6 +31,7 @@ class Ledger:
             self.dossier = entry.dossier or self.dossier
             self.active_at, self.quiet = max(self.active_at, entry.at), entry.quiet
             self._apply(entry)
+        self.settle()
         self.details = self.dossier.details(game_id)
         appended = journal[len(self.sources) + 1 :]  # A compacted journal begins with what `_whole` made.
         self._growth = sum(entry.size for entry in appended)
@@ -70,6 +71,15 @@ class Ledger:
             self.active_at, self.quiet = max(self.active_at, message.at), message.quiet
         return corrections or 0
 
+    def settle(self) -> None:
+        """Find where the batch's edits begin. Call it once they are all accepted."""
+        for name, source in self.sources.items():
+            if (start := source.settle()) is not None:
+                self.plays_from[name] = start
+        for name, held in self.outsiders.items():
+            if (start := held.first_change()) is not None:
+                self.points_from[name] = start
+
     def rank_of(self, source: str) -> tuple[bool, int]:
         """The lowest is preferred. A backfilled file does not displace the feed that aired the game."""
         return self.sources[source].is_backfill and self.dossier.is_replay(source), self.dossier.ranks[source]
@@ -90,12 +100,18 @@ class Ledger:
             entries.append(Entry(self.active_at, self.quiet, dossier=self.dossier))
         for entry in entries:
             self._growth += entry.size
-        if self._is_rewound or (entries and (compact or self._growth > _MOST_GROWTH)):
+        if self._is_rewound or (entries and (compact or self._has_outgrown())):
             RECORDS.compact(writes, key, self._whole())
             self._growth = 0
         elif entries:
             RECORDS.append(writes, key, entries)
         self._begin_batch()
+
+    def _has_outgrown(self) -> bool:
+        """Compacting rewrites all that is held, so a large game waits until it has doubled."""
+        return self._growth > _MOST_GROWTH and 2 * self._growth > sum(
+            held.size for held in self.outsiders.values()
+        )
 
     def _whole(self) -> list[Entry]:
         lists = [
@@ -110,11 +126,9 @@ class Ledger:
         for name, plays in entry.plays:
             if name not in self.sources:
                 self.sources[name] = Source()
-            start = self.sources[name].apply(plays, entry.at, entry.quiet)
-            self.plays_from[name] = min(start, self.plays_from.get(name, start))
+            self.sources[name].apply(plays, entry.at, entry.quiet)
         for name, points in entry.points:
-            start = self.outsiders.setdefault(name, PlayList(MAX_POINTS)).apply(points)
-            self.points_from[name] = min(start, self.points_from.get(name, start))
+            self.outsiders.setdefault(name, PlayList(MAX_POINTS)).apply(points)
         if entry.plays or entry.points:
             self._unsaved.append(entry)
 
@@ -135,7 +149,7 @@ class Ledger:
         corrections, joins = held.corrections(edit), isinstance(message, Snapshot) and not held.plays
         self._apply(Entry(message.at, message.quiet, [(name, edit)]))
         if message.quiet or joins:
-            self._plays_caught_up[name] = len(self.sources[name].list.plays)
+            self._plays_caught_up[name] = self.sources[name].list.size
         return corrections
 
     def _take_points(self, message: Forecast) -> int | None:
@@ -156,7 +170,7 @@ class Ledger:
         joins = message.whole and not held.plays
         self._apply(Entry(message.at, message.quiet, points=[(name, edit)]))
         if message.quiet or joins:
-            self.points_caught_up[name] = len(self.outsiders[name].plays)
+            self.points_caught_up[name] = self.outsiders[name].size
         return 0
 
     def _rewind(self, message: Rewind) -> int | None:

@@ -23,16 +23,19 @@ class Source:
         self.heard_at: float | None = None  # None for a source that has no polls or heartbeats.
         self._states = [State()]
 
-    def apply(self, edit: Edit[Play], at: float, quiet: bool) -> int:
-        """Make the edit, and return the index of the first play that it changed."""
-        start = self.list.apply(edit)
-        del self._states[start + 1 :]
+    def apply(self, edit: Edit[Play], at: float, quiet: bool) -> None:
+        self.list.apply(edit)
         self.edited_at, self.is_backfill = max(self.edited_at, at), quiet
+
+    def settle(self) -> int | None:
+        """Forget the states that the edits have outdated, and return the index of the first changed play."""
+        if (start := self.list.first_change()) is not None:
+            del self._states[start + 1 :]
         return start
 
     @property
     def states(self) -> "list[State]":
-        """The state before the first play, then after each."""
+        """The state before the first play, then after each. After an edit, `settle` first."""
         if (known := len(self._states) - 1) < len(self.list.plays):
             self._states[known:] = states_of(self.list.plays[known:], self._states[known])
         return self._states

@@ -36,12 +36,28 @@ class StaleSnapshot(InputError):
 
 class PlayList(Generic[Item]):
     def __init__(self, limit: int) -> None:
-        self.plays: list[Item] = []  # In game order.
+        self._plays: list[Item] = []
+        self._is_sorted = True
+        self._changed_from: int | None = None
         self._limit = limit
         self._by_id: dict[str, Item] = {}  # In order of first arrival.
         self._tombstones: dict[str, float | None] = {}
         self._generated: float | None = None
         self._sequenced = True
+
+    @property
+    def plays(self) -> list[Item]:
+        """In game order. They are sorted only when asked for, so a run of corrections costs one sort."""
+        if not self._is_sorted:
+            before, after = self._plays, self._in_order()
+            shared = min(len(before), len(after))
+            self._note_change(next((k for k in range(shared) if before[k] is not after[k]), shared))
+            self._plays, self._is_sorted = after, True
+        return self._plays
+
+    @property
+    def size(self) -> int:
+        return len(self._by_id)
 
     def put(self, plays: Sequence[Item]) -> Edit[Item] | None:
         """The edit that adds or corrects `plays`, or None if it has them all already."""
@@ -58,7 +74,7 @@ class PlayList(Generic[Item]):
                 winners[play.play_id] = play
         puts = [play for play_id, play in winners.items() if play != self._by_id.get(play_id)]
         if len(self._by_id) + len(puts) > self._limit:
-            self._check_size(len(self._by_id.keys() | winners.keys()))
+            self._check_size(len(self._by_id) + sum(play_id not in self._by_id for play_id in winners))
         return Edit(puts) if puts else None
 
     def delete(self, play_ids: Sequence[str], revision: float | None) -> Edit[Item] | None:
@@ -71,7 +87,7 @@ class PlayList(Generic[Item]):
                 deleted = self._tombstones.get(play_id)
                 if deleted is None or deleted < revision:
                     tombstones[play_id] = revision
-        self._check_size(len(self._tombstones.keys() | tombstones.keys()))
+        self._check_size(len(self._tombstones) + sum(one not in self._tombstones for one in tombstones))
         return Edit([], tombstones) if tombstones else None
 
     def snapshot(self, plays: Sequence[Item], generated: float | None) -> Edit[Item] | None:
@@ -101,30 +117,36 @@ class PlayList(Generic[Item]):
                 count += replace(play, sequence=old.sequence, revision=old.revision) != old
         return count
 
-    def apply(self, edit: Edit[Item]) -> int:
-        """Make the edit, and return the index of the first play that it changed."""
-        kept = len(self.plays)
+    def apply(self, edit: Edit[Item]) -> None:
         if edit.generated is not None:
             self._generated = edit.generated
-        appends = not edit.tombstones
+        appends = self._is_sorted and not edit.tombstones
         for play_id in edit.tombstones:
             self._by_id.pop(play_id, None)
         self._tombstones.update(edit.tombstones)
-        last = self.plays[-1] if self.plays else None
+        last = self._plays[-1] if self._plays else None
         for play in edit.puts:
             appends = appends and play.play_id not in self._by_id and self._follows(last, play)
             self._by_id[play.play_id] = last = play
             self._tombstones.pop(play.play_id, None)
         if appends:
-            self.plays += edit.puts
-            return kept
-        before, self.plays = self.plays, self._in_order()
-        shared = min(kept, len(self.plays))
-        return next((k for k in range(shared) if before[k] is not self.plays[k]), shared)
+            self._note_change(len(self._plays))
+            self._plays += edit.puts
+        self._is_sorted = appends
+
+    def first_change(self) -> int | None:
+        """The index of the first play that has changed since the last call, or None after no edit."""
+        _ = self.plays  # Sorting finds it.
+        start, self._changed_from = self._changed_from, None
+        return start
 
     def as_edit(self) -> Edit[Item]:
         """The one edit that rebuilds this list from nothing."""
         return Edit(list(self._by_id.values()), dict(self._tombstones), self._generated)
+
+    def _note_change(self, index: int) -> None:
+        if self._changed_from is None or index < self._changed_from:
+            self._changed_from = index
 
     def _in_order(self) -> list[Item]:
         plays = list(self._by_id.values())
