@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from winprob.alerts.sentences import alert_for, one_in, percent
 from winprob.alerts.thresholds import Thresholds
-from winprob.alerts.watch import Watch
+from winprob.alerts.watch import MAX_SWINGS, Watch
 from winprob.errors import InputError
 from winprob.game.details import Details
 from winprob.game.rows import Row
@@ -132,3 +132,22 @@ def test_nothing_reads_as_certain():
 def test_a_threshold_given_as_a_fraction_is_refused():
     with pytest.raises(InputError, match=r"collapse is 0\.9, not from 50 to 100"):
         Thresholds(collapse=0.9)
+
+
+@given(st.lists(st.integers(1, 99), max_size=60), st.sampled_from([0, 7, 30]))
+def test_a_stretch_is_the_first_row_that_far_from_any_in_its_window(percents, step_s):
+    path, expected = [percent / 100 for percent in percents], {}
+    for row, p in enumerate(path):
+        window = [
+            q for k, q in enumerate(path[: row + 1]) if (row - k) * step_s <= 60 * DEFAULTS.stretch_minutes
+        ]
+        for side, before in (("home", min(window)), ("away", max(window))):
+            if round(abs(p - before) * 100) >= DEFAULTS.stretch:
+                expected.setdefault(side, (row, before if side == "home" else 1 - before))
+    causes = Watch(DEFAULTS, rows_at(0, *path, step_s=step_s)).causes()
+    assert {cause.side: (cause.row, cause.before) for cause in causes if cause.kind == "stretch"} == expected
+
+
+def test_a_forecaster_that_flips_at_every_row_raises_only_its_first_swings():
+    causes = Watch(DEFAULTS, rows_at(1, *[0.3, 0.7] * MAX_SWINGS, step_s=1)).causes()
+    assert [cause.row for cause in causes] == list(range(1, MAX_SWINGS + 1))

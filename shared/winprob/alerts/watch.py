@@ -1,6 +1,7 @@
 """Running maxima and the causes of game alerts, as functions of one forecaster's rows."""
 
 from bisect import bisect_left
+from collections import deque
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -11,6 +12,9 @@ from winprob.game.rows import Row
 from winprob.game.rules import LATE_S, REGULATION_S, elapsed
 
 AT_THE_FINAL: tuple[AlertKind, ...] = ("peaked_and_lost", "upset")
+
+# Of one forecaster in one game. One that flips at every point would otherwise hold up the monitor.
+MAX_SWINGS = 500
 
 _SLACK = 1e-9  # So that 0.7 − 0.4 is 30 points, and 1 − 0.1 is 90%.
 
@@ -40,6 +44,11 @@ class Watch:
         self._causes: dict[tuple[AlertKind, Side, str], Cause] = {}  # Keyed so that each fires once.
         self._p: list[float] = []
         self._seconds: list[float] = []
+        self._swings = 0
+        # The indices that may yet be a window's lowest and highest, among the rows before `_ranked`.
+        self._lows: deque[int] = deque()
+        self._highs: deque[int] = deque()
+        self._ranked = 0
         self.extend(rows)
 
     def extend(self, rows: Iterable[Row]) -> None:
@@ -55,7 +64,8 @@ class Watch:
                 self.home = self._new_peak("home", home := p, row, index)
             if 1 - p > away or not index:
                 self.away = self._new_peak("away", away := 1 - p, row, index)
-            if index and abs(p - path[-2]) >= swing:
+            if index and abs(p - path[-2]) >= swing and self._swings < MAX_SWINGS:
+                self._swings += 1
                 self._moved("swing", limits.swing, index, path[-2], moment_of(row))
             if p < 0.5 and home >= collapse:
                 self._raise(Cause("collapse", "home", limits.collapse, index, home, p))
@@ -87,10 +97,26 @@ class Watch:
     def _check_stretch(self, row: Row, index: int, size: float) -> None:
         now = self._seconds[index]
         if row.period and now < REGULATION_S - LATE_S:
-            window = self._p[bisect_left(self._seconds, now - 60 * self._thresholds.stretch_minutes) :]
-            for before in (min(window), max(window)):
+            start = bisect_left(self._seconds, now - 60 * self._thresholds.stretch_minutes)
+            for before in self._range_from(start):
                 if abs(row.p_home - before) >= size:
                     self._moved("stretch", self._thresholds.stretch, index, before)
+
+    def _range_from(self, start: int) -> tuple[float, float]:
+        """The lowest and highest probability from a row on. `start` never falls, so each is ranked once."""
+        path, lows, highs = self._p, self._lows, self._highs
+        for index in range(max(start, self._ranked), len(path)):
+            while lows and path[lows[-1]] >= path[index]:
+                lows.pop()
+            while highs and path[highs[-1]] <= path[index]:
+                highs.pop()
+            lows.append(index)
+            highs.append(index)
+        self._ranked = len(path)
+        for ranked in (lows, highs):
+            while ranked[0] < start:
+                ranked.popleft()
+        return path[lows[0]], path[highs[0]]
 
     def _moved(self, kind: AlertKind, threshold: float, index: int, before: float, moment: str = "") -> None:
         p = self._p[index]
