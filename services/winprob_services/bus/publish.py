@@ -111,10 +111,9 @@ class Publisher:
         for message in messages:
             if isinstance(message, Put):
                 sent[message.game_id].update(play.play_id for play in message.plays)
-        stored = await timelines.read_many(self._bus, list(sent))
-        for play_ids, timeline in zip(sent.values(), stored, strict=True):
-            if timeline.header:
-                play_ids -= {row.play_id for row in timeline.rows.get(timeline.header.forecaster, ())}
+        for game_id, play_ids in sent.items():
+            if (timeline := await timelines.read_packed(self._bus, game_id)).header:
+                play_ids -= {row.play_id for row in timeline.rows(timeline.header.forecaster)}
         return {game_id: len(play_ids) for game_id, play_ids in sent.items()}
 
     async def _check_memory(self) -> None:

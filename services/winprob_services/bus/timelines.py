@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from msgspec import Struct
+from msgspec import Raw, Struct, msgpack
 
 from winprob.game.rows import Row
 from winprob_services.bus.connection import Bus
@@ -44,6 +44,38 @@ class Timeline:
                 del self.rows[replace.forecaster]
 
 
+class _PackedReplace(Struct, array_like=True, gc=False):
+    forecaster: str
+    start: int
+    rows: Raw
+
+
+class _PackedRevision(Struct, array_like=True, gc=False):
+    version: int
+    at: float
+    header: Header | None
+    replacements: list[_PackedReplace]
+
+
+_PACKED_RECORDS = Records(list[_PackedRevision])
+_decode_rows = msgpack.Decoder(list[Row]).decode
+
+
+class Packed:
+    """A timeline for one who needs few of its forecasters: the rows of the others are never decoded."""
+
+    def __init__(self, revisions: list[_PackedRevision]) -> None:
+        self.header = next((revision.header for revision in reversed(revisions) if revision.header), None)
+        self._replacements = [replace for revision in revisions for replace in revision.replacements]
+
+    def rows(self, forecaster: str) -> list[Row]:
+        rows: list[Row] = []
+        for replace in self._replacements:
+            if replace.forecaster == forecaster:
+                rows[replace.start :] = _decode_rows(replace.rows)
+        return rows
+
+
 def compacted(revisions: list[Revision], horizon: float) -> list[Revision]:
     """The same record, with the revisions that no delayed or held ticker can still name merged into one."""
     merged, held = 0, False
@@ -63,6 +95,11 @@ async def read(bus: Bus, game_id: str, version: int | None = None) -> Timeline:
     """A game's rows as they were at a ticker's `version`, or as they are now."""
     [revisions] = await RECORDS.read(bus, [bus.keys_of(game_id).timeline(game_id)])
     return Timeline.of(r for r in revisions if version is None or r.version <= version)
+
+
+async def read_packed(bus: Bus, game_id: str, version: int | None = None) -> Packed:
+    [revisions] = await _PACKED_RECORDS.read(bus, [bus.keys_of(game_id).timeline(game_id)])
+    return Packed([r for r in revisions if version is None or r.version <= version])
 
 
 async def read_many(bus: Bus, game_ids: Sequence[str]) -> list[Timeline]:

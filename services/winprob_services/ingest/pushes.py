@@ -1,5 +1,6 @@
 """From pushed plays and forecasts to messages for the bus. Whatever is refused is refused here, whole."""
 
+from collections import defaultdict
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -14,7 +15,7 @@ from winprob_services.bus.connection import Script
 from winprob_services.bus.inputs import Delete, Forecast, GameInput, Put
 from winprob_services.bus.limits import MAX_FORECASTERS
 from winprob_services.ingest.outlet import Outlet
-from winprob_services.ingest.tally import Tally
+from winprob_services.ingest.tally import Key, Tally
 from winprob_services.web.limits import MAX_BODY_BYTES
 
 MAX_BATCH = 5000
@@ -66,7 +67,7 @@ class Pushes:
                     outlet.note_lag(step[-1].time)
                 else:
                     messages.append(Delete(*outlet.stamp(game_id), [step.play_id], step.revision))
-        self._plays.add([((each.game_id, ""), _ids(each)) for each in messages])
+        await self._count(self._plays, [((each.game_id, ""), _ids(each)) for each in messages])
         return Translated(messages, len(batch), ids)
 
     async def forecasts(self, body: bytes) -> Translated:
@@ -88,18 +89,30 @@ class Pushes:
                 outcome = None if given.outcome is None else bool(given.outcome)
                 forecast = Forecast(*outlet.stamp(game_id), forecaster, points, series=True, outcome=outcome)
                 messages += [forecast, outlet.describe(game_id, details)]
-        await self._count([each for each in messages if isinstance(each, Forecast)])
+        forecasts = [each for each in messages if isinstance(each, Forecast)]
+        await self._count(self._points, [((each.game_id, each.forecaster), _ids(each)) for each in forecasts])
         await self._admit({given.forecaster.lower() for given in batch})
         return Translated(messages, accepted, ids)
 
-    async def _count(self, forecasts: list[Forecast]) -> None:
-        """A series can outlast many restarts, so the count begins from what Redis has."""
-        sent = [((each.game_id, each.forecaster), _ids(each)) for each in forecasts]
-        unseen = [key for key in dict(sent) if key not in self._points]
-        stored = await timelines.read_many(self._outlet.intake.bus, [game_id for game_id, _ in unseen])
-        for key, timeline in zip(unseen, stored, strict=True):
-            sent.append((key, [row.play_id for row in timeline.rows.get(key[1], ())]))
-        self._points.add(sent)
+    async def _count(self, tally: Tally, sent: list[tuple[Key, list[str]]]) -> None:
+        """A game or series can outlast a restart, so its count begins from what Redis has."""
+        unseen: defaultdict[str, set[str]] = defaultdict(set)
+        for (game_id, forecaster), _ in sent:
+            if (game_id, forecaster) not in tally:
+                unseen[game_id].add(forecaster)
+        for game_id, forecasters in unseen.items():
+            stored = await timelines.read_packed(self._outlet.intake.bus, game_id)
+            # Our own rows stand for the plays, if they are from this source.
+            aired = (
+                stored.header.forecaster
+                if stored.header and stored.header.source == self._outlet.source
+                else ""
+            )
+            for forecaster in forecasters:
+                sent.append(
+                    ((game_id, forecaster), [row.play_id for row in stored.rows(forecaster or aired)])
+                )
+        tally.add(sent)
 
     async def _our_game(self, own_id: str) -> str:
         game_id = await self._outlet.intake.identities.find(own_id)
