@@ -81,6 +81,22 @@ def test_an_alert_appears_and_its_retraction_is_shown(visit, replay):
     expect(alert).to_contain_text("retracted")
 
 
+def test_an_alert_that_is_taken_back_in_silence_leaves_the_list(visit, replay):
+    game = replay()
+    reading = {"period": 2, "home_score": 40, "away_score": 40}
+    game.send(
+        reading | {"clock": 600},
+        reading | {"clock": 590, "away_score": 70, "play_id": "slip"},
+        reading | {"clock": 580},
+        reading | {"clock": 100},  # So the slip is found too late to be announced.
+    )
+    game.wait(lambda state: state["alerts"])
+    alerts = visit("/").locator(f'.alerts li[data-key^="{game.id}/"]')
+    expect(alerts.first).to_be_visible()
+    game.send({"play_id": "slip", "deleted": True})
+    expect(alerts).to_have_count(0)
+
+
 def test_a_delay_hides_the_future_and_follows_the_links(visit, replay):
     page = visit("/")
     game = replay()

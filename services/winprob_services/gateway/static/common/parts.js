@@ -35,6 +35,9 @@ export function card(game, board, note, ...more) {
   );
 }
 
+/** An alert that was taken back in silence, as when a rehearsal is rewound, is no news. */
+export const isListed = (alert) => alert.announced || alert.status !== "retracted";
+
 /** `alerts` come newest first. */
 export function alertList(alerts) {
   if (!alerts.length)

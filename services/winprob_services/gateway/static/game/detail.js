@@ -7,7 +7,7 @@ import { $, h, render, throttled } from "../common/dom.js";
 import { bind, values } from "../common/forms.js";
 import { follow } from "../common/frame.js";
 import { SIDES, faceoff, marks, showing } from "../common/graphics.js";
-import { alertList, dayOf, empty, facts, versus } from "../common/parts.js";
+import { alertList, dayOf, empty, facts, isListed, versus } from "../common/parts.js";
 import { timeline } from "../common/replica.js";
 import { Chart } from "./chart.js";
 import { OTHER_COLOURS, byPlayId } from "./figure.js";
@@ -90,7 +90,7 @@ export function showGame(id) {
     });
     render($("#biggest"), biggestPlays(game, biggest));
     render($("#box"), boxScore(game, story.players));
-    render($("#alerts"), alertList(alerts));
+    render($("#alerts"), alertList(alerts.filter(isListed)));
   }
 
   /** Whether the second of a pair of choices is both possible and chosen. */

@@ -6,7 +6,7 @@ import { inOrder } from "../common/board.js";
 import { $, h, render, throttled } from "../common/dom.js";
 import { follow } from "../common/frame.js";
 import { SIDES, curve, faceoff, marks, showing } from "../common/graphics.js";
-import { alertList, card, empty, timeOfDay } from "../common/parts.js";
+import { alertList, card, empty, isListed, timeOfDay } from "../common/parts.js";
 import { sparklines } from "../common/replica.js";
 
 const MAX_FINISHED = 18; // A backfill can finish thousands.
@@ -19,17 +19,22 @@ const redraw = throttled(draw, 200);
 const lines = sparklines(redraw);
 const board = follow({ events: "game,alert" }, (event, data) => {
   lines.follow(event, data);
-  if (event !== "game" && event !== "connection") refreshAlerts();
+  if (event === "game" ? hasLostAlert(data.game) : event !== "connection") refreshAlerts();
   redraw();
 });
 let picked = null;
 let alerts = [];
 
+const hasLostAlert = (game) =>
+  alerts.some(
+    ({ id, game_id, status }) => game_id === game.game_id && status === "raised" && !game.alerts.includes(id),
+  );
+
 // Fetched, because the stream leaves out the alerts that were found while catching up with a game.
 const refreshAlerts = refresher(
   () => get("alerts", { limit: MAX_ALERTS }),
   (latest) => {
-    alerts = latest;
+    alerts = latest.filter(isListed);
     redraw();
   },
   redraw,
