@@ -62,17 +62,22 @@ _decode_rows = msgpack.Decoder(list[Row]).decode
 
 
 class Packed:
-    """A timeline for one who needs few of its forecasters: the rows of the others are never decoded."""
+    """A timeline for one who needs few of its forecasters: only the rows that stand are decoded."""
 
     def __init__(self, revisions: list[_PackedRevision]) -> None:
         self.header = next((revision.header for revision in reversed(revisions) if revision.header), None)
         self._replacements = [replace for revision in revisions for replace in revision.replacements]
 
     def rows(self, forecaster: str) -> list[Row]:
-        rows: list[Row] = []
+        standing: list[_PackedReplace] = []
         for replace in self._replacements:
             if replace.forecaster == forecaster:
-                rows[replace.start :] = _decode_rows(replace.rows)
+                while standing and standing[-1].start >= replace.start:
+                    standing.pop()
+                standing.append(replace)
+        rows: list[Row] = []
+        for replace in standing:
+            rows[replace.start :] = _decode_rows(replace.rows)
         return rows
 
 

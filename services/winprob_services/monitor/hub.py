@@ -62,10 +62,10 @@ class HubStage:
 
     async def _show(self, change: Change, out: Outbox, alerting: Alerting) -> None:
         ticker, alerts = change.ticker, change.alerts
-        stood = self._board.alerts_of(change.game_id)
+        stood = dict.fromkeys(self._board.alerts_of(change.game_id))  # In order, and quick to search.
         if alerts and ticker.hidden:  # Nothing new is said of it, but what was said can be withdrawn.
             alerts = [alert for alert in alerts if alert.id in stood]
-        ticker.alerts = stood if alerts is None else [alert.id for alert in alerts]
+        ticker.alerts = list(stood) if alerts is None else [alert.id for alert in alerts]
         self._board.show(ticker, change.splices, out, quiet=change.quiet)
         if alerts is not None and (alerts or stood):
             pool = pool_of(ticker.origin, ticker.season_type)
@@ -76,7 +76,7 @@ class HubStage:
             # Neither rewinding a rehearsal nor retiring a model makes an alert untrue.
             is_rehearsal = change.quiet and ticker.origin != "live"
             retired = alerting.made_by_others(stood, {None, ticker.forecaster, *ticker.others})
-            alerting.publish(alerts, stood, silently=stood if is_rehearsal else retired)
+            alerting.publish(alerts, stood, silently=stood if is_rehearsal else set(retired))
 
     def _pulse(self, pulses: list[Pulse], out: Outbox) -> bool:
         """Whether a newer tick has now come through every shard."""

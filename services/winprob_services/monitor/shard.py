@@ -14,7 +14,7 @@ from winprob_services.bus.connection import Bus
 from winprob_services.bus.forecasts import Forecasts
 from winprob_services.bus.inputs import Tick
 from winprob_services.bus.limits import HISTORY_S
-from winprob_services.bus.timelines import RECORDS, Revision, Timeline, compacted
+from winprob_services.bus.timelines import RECORDS, Revision, Timeline
 from winprob_services.bus.updates import MAX_SPLICE_ROWS, Splice
 from winprob_services.monitor.changes import Change, Pulse
 from winprob_services.monitor.news import CATCHING_UP_S, alerts_of
@@ -86,7 +86,7 @@ class ShardStage:
         if game.header.is_open and game.superseded < _MOST_SUPERSEDED:
             RECORDS.append(writes, self._keys.timeline(game_id), game.revisions[-1:])
         else:
-            game.revisions, game.superseded = compacted(game.revisions, now - HISTORY_S), 0
+            game.compact(now - HISTORY_S)
             RECORDS.compact(writes, self._keys.timeline(game_id), game.revisions)
         if not game.header.is_open:
             del self._games[game_id]

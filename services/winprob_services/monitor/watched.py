@@ -4,7 +4,7 @@ from winprob.alerts.thresholds import Thresholds
 from winprob.alerts.watch import Cause, Watch
 from winprob.game.rules import elapsed
 from winprob_services.bus.forecasts import Header
-from winprob_services.bus.timelines import Revision, Timeline
+from winprob_services.bus.timelines import Revision, Timeline, compacted
 
 _OPENING_S = 60  # A first forecast this early in the game stands for the pre-game one.
 
@@ -13,9 +13,8 @@ class Watched:
     def __init__(self, revisions: list[Revision], thresholds: Thresholds) -> None:
         self.revisions = revisions
         self.timeline = Timeline.of(revisions)
-        stored = sum(len(replace.rows) for revision in revisions for replace in revision.replacements)
         # The revisions, and the replaced rows in them, that compacting the record could drop.
-        self.superseded = len(revisions) + stored - sum(map(len, self.timeline.rows.values()))
+        self.superseded = self._count_superseded()
         self.thresholds = thresholds
         self.watches = {name: Watch(thresholds, rows) for name, rows in self.timeline.rows.items()}
         self._reported: tuple[Header, dict[str, list[Cause]]] | None = None
@@ -49,6 +48,15 @@ class Watched:
             self.watches.pop(name, None)
             if rows := self.timeline.rows.get(name):
                 self.watches[name] = Watch(self.thresholds, rows)
+
+    def compact(self, horizon: float) -> None:
+        self.revisions = compacted(self.revisions, horizon)
+        # What is too recent to drop is rewritten each time, so the next time waits for as much again.
+        self.superseded = -self._count_superseded()
+
+    def _count_superseded(self) -> int:
+        stored = sum(len(replace.rows) for revision in self.revisions for replace in revision.replacements)
+        return len(self.revisions) + stored - sum(map(len, self.timeline.rows.values()))
 
     def causes(self, forecaster: str) -> list[Cause]:
         won = self.header.home_won
