@@ -10,6 +10,7 @@ from winprob.feeds.documents import OnError
 from winprob.game.details import Details
 from winprob.game.plays import Play
 from winprob_services.bus.inputs import Forecast, GameInput, Snapshot
+from winprob_services.ingest.bounds import Faults
 from winprob_services.ingest.feed import Feed
 from winprob_services.ingest.followed import Followed
 from winprob_services.ingest.outlet import Outlet
@@ -37,8 +38,8 @@ class Espn(Feed):
         return {details.game_id: details for details in espn.read_scoreboard(document, on_error)}
 
     async def take_game(self, key: str, document: Any) -> Play | None:
-        errors: list[InputError] = []
-        details, line, plays, points = espn.read_summary(document, errors.append)
+        errors = Faults()
+        details, line, plays, points = espn.read_summary(document, errors.note)
         if details.game_id != key:
             raise InputError("the answer is not this game's summary")
         game = await self.enter(key, details)

@@ -14,7 +14,6 @@ import aiohttp
 from winprob.errors import InputError
 from winprob.feeds import nba
 from winprob.feeds.documents import OnError
-from winprob.feeds.json_stream import decode
 from winprob.feeds.lines import Line
 from winprob.feeds.play_rows import gaps_of
 from winprob.game.details import Details
@@ -22,6 +21,7 @@ from winprob.game.gaps import Gap
 from winprob.game.machine import replay
 from winprob.game.plays import Play
 from winprob.game.state import FINAL
+from winprob_services.ingest.bounds import Faults, decode_document
 from winprob_services.ingest.fetching import Client, FeedError, Poller
 from winprob_services.ingest.followed import Followed
 from winprob_services.ingest.outlet import Outlet, patiently
@@ -68,13 +68,13 @@ class Feed(ABC):
     async def receive(self, kind: str, key: str, body: bytes) -> Play | None:
         """The latest play in the document, if it has any. Raises InputError."""
         await self.outlet.record(kind, key, body)
-        return await self.take(kind, key, decode(body))
+        return await self.take(kind, key, decode_document(body))
 
     async def take(self, kind: str, key: str, document: Any) -> Play | None:
         if kind == "game":
             return await self.take_game(key, document)
-        errors: list[InputError] = []
-        listed = self.read_schedule(document, errors.append)
+        errors = Faults()
+        listed = self.read_schedule(document, errors.note)
         self.has_schedule = True
         for own_key, details in listed.items():
             try:

@@ -11,6 +11,7 @@ from winprob.feeds.documents import OnError
 from winprob.game.details import Details
 from winprob.game.plays import Play
 from winprob_services.bus.inputs import Snapshot
+from winprob_services.ingest.bounds import Faults
 from winprob_services.ingest.feed import Feed
 from winprob_services.ingest.fetching import Client, FeedError
 from winprob_services.ingest.outlet import Outlet
@@ -40,8 +41,8 @@ class Nba(Feed):
         if kind == "game":
             return await self.take_game(key, document)
         if kind == "odds":
-            errors: list[InputError] = []
-            self._odds = nba_odds.read_odds(document, errors.append)
+            errors = Faults()
+            self._odds = nba_odds.read_odds(document, errors.note)
             await self.reject_once(errors)
         else:
             await super().take(kind, key, document)
@@ -52,8 +53,8 @@ class Nba(Feed):
 
     async def take_game(self, key: str, document: Any) -> Play | None:
         listed = self.games[key].details if key in self.games else None
-        errors: list[InputError] = []
-        details, plays = nba_live.read_play_by_play(document, listed, errors.append)
+        errors = Faults()
+        details, plays = nba_live.read_play_by_play(document, listed, errors.note)
         if details.game_id != key:
             raise InputError("the answer is not this game's play-by-play")
         game = self.games.get(key) or await self.enter(key, details)

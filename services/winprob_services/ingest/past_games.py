@@ -8,7 +8,7 @@ from typing import Any
 from winprob.errors import InputError
 from winprob.feeds import nba_live
 from winprob.feeds.games_table import read_games_table
-from winprob.feeds.json_stream import decode
+from winprob_services.ingest.bounds import decode_document
 from winprob_services.ingest.fetching import Backoff, Client, FeedError, read_body
 from winprob_services.ingest.files import replay_games
 from winprob_services.ingest.nba import Nba
@@ -53,7 +53,7 @@ async def _fetch(feed: Nba, client: Client, game_id: str) -> Any:
     while True:
         try:
             async with client.open(feed.game_url(game_id), {}) as response:
-                return decode(await read_body(response, client.timeout_s))
+                return decode_document(await read_body(response, client.timeout_s))
         except FeedError as error:
             if error.cause in ("403", "404"):
                 raise InputError(

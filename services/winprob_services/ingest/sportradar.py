@@ -18,6 +18,7 @@ from winprob.feeds.sportradar_stream import Events
 from winprob.game.details import Details
 from winprob.game.plays import Play
 from winprob_services.bus.inputs import Delete, GameInput, Put
+from winprob_services.ingest.bounds import Faults
 from winprob_services.ingest.feed import Feed
 from winprob_services.ingest.fetching import Backoff, Client, FeedError
 from winprob_services.ingest.followed import Followed
@@ -73,8 +74,8 @@ class Sportradar(Feed):
 
     async def take_game(self, key: str, document: Any) -> Play | None:
         """Not as a snapshot, which would delete what the stream has sent since."""
-        errors: list[InputError] = []
-        update = sportradar.read_play_by_play(document, errors.append)
+        errors = Faults()
+        update = sportradar.read_play_by_play(document, errors.note)
         if update.uuid != key:
             raise InputError("the answer is not this game's play-by-play")
         game = await self.enter(key, update.details)
