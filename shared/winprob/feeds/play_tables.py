@@ -88,8 +88,8 @@ def _read_batch(
         game_id, archived = games["id"][game], games["archived"][game]
         own = list(islice(plays, count))
         try:
-            if count > MAX_PLAYS - 2 * MAX_PERIOD:
-                raise InputError(f"game {game_id} has {count:,} plays, more than a game may have")
+            if count > (most := MAX_PLAYS - 2 * MAX_PERIOD):  # Room for rows that the reader adds.
+                raise InputError(f"game {game_id} has {count:,} plays; the limit in a table is {most:,}")
             read = Details(
                 game_id, tricode(home) or home, tricode(away) or away, season_type=nba.season_type(game_id)
             )
