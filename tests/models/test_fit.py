@@ -11,8 +11,9 @@ from winprob.game.plays import Play
 from winprob.models import load_model
 from winprob.models.history import History, season_of
 from winprob.models.possession.chances import observe_chances, steps_of
-from winprob.models.possession.fit import fit_process
+from winprob.models.possession.fit import allow_for_comebacks, fit_process
 from winprob.models.possession.process import Ending
+from winprob.models.possession.table import KNOT_LEFT_S
 from winprob.simulate.possession import simulate_games
 
 TRUTH = load_model("possession").process
@@ -47,6 +48,16 @@ def test_a_fit_recovers_the_process(drawn):
 def test_a_fit_is_seeded(drawn):
     few = drawn[drawn.game < 10]
     assert refit(few).drift.tolist() == refit(few).drift.tolist() != refit(few, seed=1).drift.tolist()
+
+
+def test_comebacks_draw_in_only_the_near_certainties_of_mid_game():
+    z = np.arange(-70, 71) / 10
+    drawn_in = allow_for_comebacks(np.tile(z, (len(KNOT_LEFT_S), 1)))
+    assert np.diff(drawn_in).min() > 0
+    assert drawn_in == pytest.approx(-drawn_in[:, ::-1])
+    assert np.all(drawn_in[np.isin(KNOT_LEFT_S, (0, 2880))] == z)
+    half_time = drawn_in[KNOT_LEFT_S == 1440][0]
+    assert np.interp([0.3, 2.0], z, half_time) == pytest.approx([0.3, 1.938], abs=0.001)
 
 
 def test_games_with_nothing_to_learn_from_are_refused():

@@ -14,7 +14,7 @@ CHUNK: Final = 2048  # States at a time, so that the working arrays stay in the 
 # Leverage asks every model about the same typical possession.
 POSSESSION_S: Final = 14.0
 POSSESSION_POINTS: Final = {0: 0.52, 2: 0.34, 3: 0.14}
-AVERAGE_SWING: Final = 0.0232  # Its mean over the plays of 2023-24, by the default model.
+AVERAGE_SWING: Final = 0.0231  # Its mean over the plays of 2023-24, by the default model.
 
 # A pure state is evaluated as it is, without the spread, and after each end of that possession.
 _POINTS: Final = np.array([0.0, 0.0, *POSSESSION_POINTS])[:, None]

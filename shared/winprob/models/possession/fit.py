@@ -6,7 +6,7 @@ from typing import Final
 import numpy as np
 
 from winprob.errors import InputError
-from winprob.game.rules import PERIODS
+from winprob.game.rules import PERIOD_S, PERIODS, REGULATION_S
 from winprob.game.state import INBOUND
 from winprob.models.history import History
 from winprob.models.interstitial import Rates
@@ -32,7 +32,7 @@ from winprob.models.possession.process import (
     ending_worth,
 )
 from winprob.models.possession.solve import EDGE, EDGES, TIPS, solve
-from winprob.models.possession.table import pack, z_of
+from winprob.models.possession.table import KNOT_LEFT_S, pack, z_of
 from winprob.models.states import Floats, Ints
 
 HALF_LIFE_SEASONS: Final = 4.0
@@ -42,6 +42,7 @@ LAST_MINUTE_S: Final = 60
 DECISIVE_LEAD: Final = 8
 DRIFT_RIDGE: Final = 100.0
 BLOCK: Final = 100_000
+CAUTION: Final = 0.08  # Chosen on 2018-19 to 2023-24, each predicted from earlier seasons.
 
 
 def fit(history: History, seed: int, progress: Callable[[str], None]) -> Parameters:
@@ -57,9 +58,19 @@ def fit(history: History, seed: int, progress: Callable[[str], None]) -> Paramet
 
 def table_terms(values: Floats) -> tuple[Floats, Floats, Floats]:
     """The level, the slope by edge and the slope by tip, from the four scenarios."""
-    z = np.moveaxis(z_of(values), 2, -2)
+    z = np.moveaxis(allow_for_comebacks(z_of(values)), 2, -2)
     typical = z[:, INBOUND, 1, 1]
     return z.mean(axis=-1), (typical * EDGES).mean(axis=-1) / EDGE**2, (typical * TIPS).mean(axis=-1)
+
+
+def allow_for_comebacks(z: Floats) -> Floats:
+    """Draws in near-certainties, by knot: real long shots come in more often than the process's do.
+
+    Close games are right as they are, and so are the tip-off and the finish.
+    """
+    share = np.interp(KNOT_LEFT_S, [0, REGULATION_S - PERIOD_S, REGULATION_S], [0, CAUTION, 0])
+    drawn_in: Floats = z * (1 - (share * np.tanh(z.T / 2) ** 2).T)
+    return drawn_in
 
 
 def fit_process(history: History, rng: np.random.Generator, progress: Callable[[str], None]) -> Process:

@@ -55,6 +55,7 @@ def clock_knots(period: int) -> Ints:
 
 KNOT_PERIODS: Final = np.concatenate([np.full(len(clock_knots(p)), p) for p in range(1, OVERTIME + 1)])
 KNOT_CLOCKS: Final = np.concatenate([clock_knots(period) for period in range(1, OVERTIME + 1)])
+KNOT_LEFT_S: Final = np.maximum((PERIODS - KNOT_PERIODS) * PERIOD_S + KNOT_CLOCKS, 0)  # In regulation.
 _PERIOD_APART: Final = 1000.0
 _KEYS: Final = KNOT_PERIODS * _PERIOD_APART + KNOT_CLOCKS
 _PLACES: Final = np.arange(len(_KEYS), dtype=np.float64)
@@ -62,8 +63,7 @@ _PLACES[-1] -= 1e-9  # The last knot is the far end of the last interval.
 _CONTEXTS: Final = STARTS * FOULS * FOULS
 
 # The last minutes are played by the score, not at the game's own pace, so the betting total fades out.
-_LEFT_S: Final = np.maximum((PERIODS - KNOT_PERIODS) * PERIOD_S + KNOT_CLOCKS, 0)
-_PACE_SHARE: Final = np.outer(_LEFT_S / (_LEFT_S + 300), np.ones(WIDTH))
+_PACE_SHARE: Final = np.outer(KNOT_LEFT_S / (KNOT_LEFT_S + 300), np.ones(WIDTH))
 
 
 def pack(level: Floats, per_edge: Floats, per_tip: Floats) -> dict[str, NDArray[Any]]:
