@@ -91,4 +91,13 @@ class Deployment:
 @contextmanager
 def deployment(folder):
     with ExitStack() as stops:
-        yield Deployment(folder, stops)
+        up = Deployment(folder, stops)
+        try:
+            yield up
+        except Exception as error:
+            for one in up.processes:
+                last_lines = one.log.read_text().splitlines()[-5:]
+                error.add_note(
+                    f"{one.log.stem}, exit status {one.process.poll()}:\n  " + "\n  ".join(last_lines)
+                )
+            raise

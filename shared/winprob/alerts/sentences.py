@@ -18,7 +18,7 @@ from winprob.on_air import percentages
 # `python -m benchmarks.alert_rates 2019-20 2020-21 2021-22 2022-23 2023-24`.
 SIZES = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
 SWING_SHARES = (0.36, 0.14, 0.062, 0.027, 0.015, 0.0098, 0.0066, 0.0034, 0.0014)
-STRETCH_SHARES = (0.99, 0.87, 0.67, 0.45, 0.24, 0.1, 0.037, 0.0069, 0.00032)
+STRETCH_SHARES = (0.99, 0.87, 0.67, 0.45, 0.24, 0.1, 0.036, 0.0066, 0.00016)
 STRETCH_MINUTES = 6
 
 _ONE_PLAY_S = 60  # With room for a long possession and its offensive rebounds.
