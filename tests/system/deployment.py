@@ -84,6 +84,9 @@ class Deployment:
             settings = {"WINPROB_REDIS_URL": url, "WINPROB_WRITE_TOKEN": TOKEN}
             self.start(name, port := free_port(), command(name, "--port", port), settings)
 
+    def all_are_running(self):
+        return all(one.process.poll() is None for one in self.processes)
+
     def named(self, name):
         return [process for process in self.processes if process.name == name]
 
@@ -96,7 +99,7 @@ def deployment(folder):
             yield up
         except Exception as error:
             for one in up.processes:
-                last_lines = one.log.read_text().splitlines()[-5:]
+                last_lines = one.log.read_text().splitlines()[-40 if one.process.poll() is not None else -3 :]
                 error.add_note(
                     f"{one.log.stem}, exit status {one.process.poll()}:\n  " + "\n  ".join(last_lines)
                 )

@@ -132,6 +132,7 @@ async def run_with_faults(folder, games, faults, seed, *, cluster=False, on_faul
             for number, (name, how) in enumerate(plan):
                 sending = asyncio.create_task(send(waiting[number * share : (number + 1) * share]))
                 await asyncio.sleep(draw.uniform(0, share / 5000))
+                assert up.all_are_running()
                 victim = draw.choice(up.named(name))
                 await getattr(victim, how)(LEASE_S + 0.6 if how == "freeze" else draw.uniform(0, 0.3))
                 await sending
@@ -144,7 +145,7 @@ async def run_with_faults(folder, games, faults, seed, *, cluster=False, on_faul
             numbers = [int(entry_id.split(b"-")[0]) for entry_id, _ in await bus.redis.xrange(keys.UPDATES)]
             assert numbers == list(range(numbers[0], numbers[-1] + 1))
             assert not await bus.redis.xrange(keys.REJECTED)
-            assert all(process.process.poll() is None for process in up.processes)
+            assert up.all_are_running()
             async with session.get(f"http://127.0.0.1:{up.named('gateway')[0].port}/api/v1/games") as reply:
                 assert [game["status"] for game in await reply.json()] == ["final"] * len(games)
             return await results(bus), Counter(plan)
