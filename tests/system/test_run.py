@@ -6,22 +6,15 @@ import subprocess
 
 import polars as pl
 import pytest
-from msgspec import to_builtins
 from prometheus_client.parser import text_string_to_metric_families
 
+from tests.ingest.ingesting import as_pushed
 from tests.needs import real_data, winprob
 from tests.services.games import GAME, made_up, scored
 from tests.stack import running, until
 from winprob.models import DEFAULT_MODEL
 
 COLUMNS = ["game_id", "play_id", "period", "clock", "home_score", "away_score", "ball", "phase", "p_home"]
-
-
-def as_messages(game):
-    return [
-        to_builtins(game.details),
-        *({"game_id": game.details.game_id} | to_builtins(p) for p in game.plays),
-    ]
 
 
 def is_running(pid):
@@ -69,11 +62,11 @@ def test_a_real_season_ends_with_the_timelines_and_the_audit_of_score(tmp_path):
 def test_dead_children_are_restarted_and_none_outlives_a_killed_run(tmp_path):
     game, folder = made_up(1), tmp_path / ("long-" * 25)
     with running(data_dir=folder) as run:
-        run.post("/api/v1/plays", as_messages(game)[:30])
+        run.post("/api/v1/plays", as_pushed(game)[:30])
         first = until(lambda: len(children := run.children()) == 5 and children)
         for pid in first.values():
             os.kill(pid, signal.SIGKILL)
-        until(lambda: run.post("/api/v1/plays", as_messages(game)[30:]))
+        until(lambda: run.post("/api/v1/plays", as_pushed(game)[30:]))
         until(lambda: run.get(f"/api/v1/games/{GAME}")["status"] == "final")
         assert [row["p_home"] for row in run.get(f"/api/v1/games/{GAME}/timeline")] == [
             r.p_home for r in scored(game)
@@ -118,7 +111,7 @@ def test_a_signal_stops_everything_cleanly(tmp_path, number):
 
 
 def test_a_bad_input_gets_one_line_and_the_other_games_still_run(tmp_path):
-    (good := tmp_path / "good.json").write_text(json.dumps(as_messages(made_up(1))))
+    (good := tmp_path / "good.json").write_text(json.dumps(as_pushed(made_up(1))))
     (unknown := tmp_path / "notes.txt").write_text("not a game\n")
     options = "--speed", "max", "--port", 0, "--data-dir", tmp_path / "data", "--exit-when-done"
     done = winprob("run", tmp_path / "absent.json", unknown, good, *options)
