@@ -8,6 +8,7 @@ from msgspec import Meta, Struct
 
 from winprob.errors import InputError
 from winprob.game import rules
+from winprob.game.clock import clock_seconds
 from winprob.game.details import Details, Pregame, Spread, Total
 from winprob.game.plays import Clock, Count, Period, Side
 from winprob.game.state import BREAK, FINAL, PHASES, SIGNS, Phase, State
@@ -59,7 +60,7 @@ def situation(**fields: Any) -> Situation:
     for name, value in given.items():
         if isinstance(value, str):
             text = value.strip().lower().replace("−", "-").removeprefix("+")
-            given[name] = clock_seconds(text) if name == "clock" else re.sub(r"(?<=[a-z])[- ]", "_", text)
+            given[name] = _clock(text) if name == "clock" else re.sub(r"(?<=[a-z])[- ]", "_", text)
     try:
         return msgspec.convert(given, Situation, strict=False)
     except msgspec.ValidationError as error:
@@ -68,12 +69,11 @@ def situation(**fields: Any) -> Situation:
         raise InputError(f"{name} cannot be {fields[name]!r}: {problem}" if name else problem) from error
 
 
-def clock_seconds(text: str) -> float:
-    """The seconds in 0:18, 11:47.5 or 18."""
-    parts = re.fullmatch(r"(?:(\d{0,2}):(?=[0-5]\d(?!\d)))?(\d{1,4}(?:[.,]\d+)?)", text.strip())
-    if not parts:
-        raise InputError(f"clock cannot be {text[:30]!r}: write it as 2:05, or in seconds")
-    return int(parts[1] or 0) * 60 + float(parts[2].replace(",", "."))
+def _clock(text: str) -> float:
+    try:
+        return clock_seconds(text)
+    except InputError:
+        raise InputError(f"clock cannot be {text[:30]!r}: write it as 2:05, or in seconds") from None
 
 
 def calculate(model: Model, situation: Situation) -> Answer:

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.game.scripts import after, foul, missed, period_end, play, reading
-from winprob.calculator import calculate, clock_seconds, odds_against, situation
+from winprob.calculator import calculate, odds_against, situation
 from winprob.errors import InputError
 from winprob.models import MODEL_NAMES, States, load_model, p_home
 
@@ -48,7 +48,7 @@ def test_text_from_a_form_is_understood():
     ("text", "seconds"), [("11:47", 707), (":05", 5), ("0:01.4", 1.4), ("90", 90), ("2,5", 2.5)]
 )
 def test_clocks(text, seconds):
-    assert clock_seconds(text) == seconds
+    assert situation(clock=text).clock == seconds
 
 
 @pytest.mark.parametrize(

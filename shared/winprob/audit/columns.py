@@ -68,13 +68,9 @@ def times(table: Table, name: str | None, countdown: bool | None) -> tuple[Float
 def _seconds(table: Table, name: str) -> Floats:
     """Plain numbers, or readings such as 11:32 and 1:05:00."""
     cells = table.raw(name)
-    if cells.dtype != pl.String or not cells.head(1000).str.contains(":", literal=True).any():
+    if cells.dtype != pl.String or not cells.head(1000).str.contains(":|PT").any():
         return table.numbers(name, required=True).to_numpy()
-    cells = table.text(name, required=True).str.replace(",", ".", literal=True)
-    parts = cells.str.extract_groups(r"^(?:(?:(\d+):)?(\d+):)?(\d+(?:\.\d+)?)$").struct.unnest()
-    table.refuse(name, parts[:, 2].is_null(), "which is not a time")
-    seconds: Floats = parts.cast(pl.Float64).fill_null(0).to_numpy() @ [3600, 60, 1]
-    return seconds
+    return table.clocks(name, hours=name != "clock").to_numpy()
 
 
 def periods(table: Table, *, required: bool) -> Ints | None:

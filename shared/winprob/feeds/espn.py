@@ -15,6 +15,7 @@ from winprob.feeds.lines import Line, line_of
 from winprob.feeds.listings import called_off, check_teams, has_an_nba_team, listing
 from winprob.feeds.play_rows import FeedRow, plays_of, side_of, typed_rows
 from winprob.game import rules
+from winprob.game.clock import clock_seconds
 from winprob.game.details import Details, SeasonType, Status
 from winprob.game.plays import MAX_NAME, MAX_TEXT, Kind, Name, Play, Side
 from winprob.game.points import Point
@@ -240,11 +241,10 @@ def _translate(row: _Play, sides: dict[str, Side]) -> dict[str, Any]:
     kind = _kind(words[:100])
     if kind != "free_throw" and (row.shooting_play or row.scoring_play):
         kind = "shot"
-    clock = row.clock.display_value
     named = _PLAYER.match(text)
     play: dict[str, Any] = {
         "period": row.period.number,
-        "clock": nba.clock_seconds(clock if ":" in clock else f"0:{clock}"),
+        "clock": clock_seconds(row.clock.display_value),
         "kind": kind,
         "team": side_of(row.team and row.team.id, sides, kind),
         "player": (named[1] or named[2])[:MAX_NAME] if named else None,

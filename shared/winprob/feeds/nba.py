@@ -1,4 +1,4 @@
-"""The NBA's ids, dates, clocks and words for fouls, as its own feeds and the other providers write them."""
+"""The NBA's ids, dates and words for fouls, as its own feeds and the other providers write them."""
 
 import datetime
 import re
@@ -28,7 +28,6 @@ SEASON_TYPES: dict[str, SeasonType] = {
     "6": "regular",  # The NBA Cup's final.
 }
 ALL_STAR = "3"
-_CLOCK = r"^(?:PT)?(\d{1,2})[M:](\d{1,2}(?:[.,]\d+)?)(?:S|:00)?$"  # A spreadsheet saves 11:43 as 11:43:00.
 ATTEMPT = r"([1-3]) of ([1-3])"
 
 # The first that occurs in a description decides.
@@ -61,14 +60,6 @@ def season_type(nba_id: str) -> SeasonType | None:
     if nba_id[2] == ALL_STAR:
         raise InputError(f"game {nba_id} is an All-Star game, which has rules of its own")
     return SEASON_TYPES.get(nba_id[2])
-
-
-@lru_cache(maxsize=8192)
-def clock_seconds(text: str) -> float:
-    """The seconds in PT11M47.00S or 11:47."""
-    if not (parts := re.match(_CLOCK, text.strip().upper())):
-        raise InputError(f"the clock is {text[:30]!r}, not a time like PT11M47.00S")
-    return round(int(parts[1]) * 60 + float(parts[2].replace(",", ".")), 2)
 
 
 @lru_cache(maxsize=1024)

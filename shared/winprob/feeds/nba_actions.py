@@ -5,9 +5,9 @@ from typing import Any
 from msgspec import Struct
 
 from winprob.errors import InputError
-from winprob.feeds import nba
 from winprob.feeds.documents import shaped
 from winprob.feeds.play_rows import FeedRow
+from winprob.game.clock import clock_seconds
 from winprob.game.plays import MAX_NAME, MAX_TEXT
 
 
@@ -26,7 +26,7 @@ class Action(FeedRow, rename="camel"):
         """The fields of `Play` that both formats state alike."""
         return {
             "period": self.period,
-            "clock": nba.clock_seconds(self.clock),
+            "clock": clock_seconds(self.clock),
             "home_score": _score(self.score_home),
             "away_score": _score(self.score_away),
             "player": self.player_name_i[:MAX_NAME] or None,

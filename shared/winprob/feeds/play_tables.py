@@ -167,18 +167,10 @@ def optional_integers(table: Table, name: str) -> pl.Series:
 def periods_and_clocks(table: Table, period_column: str, clock_column: str) -> tuple[pl.Series, pl.Series]:
     period = table.integers(period_column, required=True)
     table.refuse(period_column, ~period.is_between(1, MAX_PERIOD), f"but must be from 1 to {MAX_PERIOD}")
-    clock = map_distinct(table.text(clock_column, required=True), _clock_or_none, pl.Float64)
-    table.refuse(clock_column, clock.is_null(), "which is not a clock like 11:47 or PT11M47.00S")
+    clock = table.clocks(clock_column)
     too_long = (clock > rules.PERIOD_S) | ((period > rules.PERIODS) & (clock > rules.OVERTIME_S))
     table.refuse(clock_column, too_long, "which is more than the period's length")
     return period, clock
-
-
-def _clock_or_none(text: str) -> float | None:
-    try:
-        return nba.clock_seconds(text)
-    except InputError:
-        return None
 
 
 def checked_score(table: Table, column: str, score: pl.Series) -> pl.Series:

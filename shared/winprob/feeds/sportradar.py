@@ -12,6 +12,7 @@ from winprob.feeds.documents import OnError, each_entry, refuse, stated
 from winprob.feeds.listings import called_off, check_teams, listing
 from winprob.feeds.play_rows import FeedRow, plays_of, side_of, typed_rows
 from winprob.game import rules
+from winprob.game.clock import clock_seconds
 from winprob.game.details import Details, GameId, Status
 from winprob.game.plays import MAX_NAME, MAX_TEXT, Kind, Name, Play, Score, Side
 from winprob.game.teams import tricode
@@ -211,7 +212,7 @@ def _translate(event: _Event, sides: dict[str, Side]) -> dict[str, Any]:
     named = (s.player for s in event.statistics if s.type not in ("steal", "block", "assist", "fouldrawn"))
     play: dict[str, Any] = {
         "period": event.period.sequence,
-        "clock": nba.clock_seconds(event.clock_decimal or event.clock),
+        "clock": clock_seconds(event.clock_decimal or event.clock),
         "kind": kind,
         "team": side_of(team and team.id, sides, kind),
         "home_score": event.home_points,

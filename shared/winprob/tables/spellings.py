@@ -1,6 +1,8 @@
-"""How people and spreadsheets write numbers, flags and dates."""
+"""How people and spreadsheets write numbers, flags, clocks and dates."""
 
 import polars as pl
+
+from winprob.game.clock import clock_seconds
 
 MISSING = ["", "na", "n/a", "#n/a", "nan", "null", "none", "-"]
 YES = ["true", "t", "1", "1.0", "1,0", "yes", "y", "won", "win", "w"]
@@ -56,6 +58,23 @@ def numbers(cells: pl.Series) -> pl.Series:
         plain = pl.when(cell.str.contains(_GROUPED_BY_POINTS)).then(ungrouped).otherwise(cell)
         plain = plain.str.replace(",", ".", literal=True)
     return cells.to_frame().select(plain.cast(pl.Float64, strict=False)).to_series()
+
+
+def clocks(cells: pl.Series, hours: bool) -> pl.Series:
+    """Seconds, or null. A spreadsheet saves 11:43 as 11:43:00, so the whole column decides."""
+    with_hours = r"^([0-9]{1,6}):(.*:.*)$"
+    if not hours and cells.filter(cells.str.contains(with_hours)).str.ends_with(":00").all():
+        cells = cells.str.replace(r"(:.*):00$", "$1")
+    whole_hours = cells.str.extract(with_hours).cast(pl.Float64).fill_null(0)
+    rest = [_clock_or_none(cell) for cell in cells.str.replace(with_hours, "$2")]
+    return whole_hours * 3600 + pl.Series(rest, dtype=pl.Float64)
+
+
+def _clock_or_none(text: str) -> float | None:
+    try:
+        return clock_seconds(text)
+    except ValueError:
+        return None
 
 
 def datetimes(cells: pl.Series) -> tuple[pl.Series, pl.Series]:

@@ -109,6 +109,16 @@ class Table:
         self.refuse(name, (numbers != numbers.floor()) | (numbers.abs() > 2**53), "not a whole number")
         return numbers.cast(pl.Int64)
 
+    def clocks(self, name: str, *, hours: bool = False) -> pl.Series:
+        """The seconds in a game clock, which every row must state. With `hours`, 1:05:00 is over an hour."""
+        cells = self.text(name, required=True)
+        distinct = cells.unique()
+        seconds = spellings.clocks(distinct, hours)
+        if seconds.has_nulls():
+            unread = cells.is_in(distinct.filter(seconds.is_null()).implode())
+            self.refuse(name, unread, "which is not a clock like 11:47 or PT11M47.00S")
+        return cells.replace_strict(distinct, seconds, return_dtype=pl.Float64).cast(pl.Float64)
+
     def flags(self, name: str, *, required: bool = False) -> pl.Series:
         """Booleans, from true and false, 1 and 0, yes and no, or won and lost."""
         if (cells := self.raw(name)).dtype == pl.Boolean:
