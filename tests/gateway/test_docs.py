@@ -9,6 +9,7 @@ import sys
 from tests.gateway.serving import begin
 from tests.gateway.test_delay import COLLAPSE
 from tests.needs import ROOT
+from tests.services.games import made_up
 from tests.stack import started
 from winprob_services.cli.main import app
 from winprob_services.gateway.receivers import receivers
@@ -22,6 +23,7 @@ async def test_the_redis_consumer_and_keys(stack, redis_url):
         await stack.replay(COLLAPSE)
         while (line := await asyncio.to_thread(consumer.stdout.readline)) != "NYK at SAS 0.0\n":
             assert line.startswith("NYK at SAS 0.")
+    await stack.replay(made_up(1, "whole"))
     documented = re.findall(r"^\| `(winprob:\{hub\}:\w+)` \| ([\w ]+) \|", PAGE, re.MULTILINE)
     assert documented
     for key, kind in documented:

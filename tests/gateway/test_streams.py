@@ -55,6 +55,7 @@ async def test_backfilled_alerts_are_listed_but_not_announced(stack, gateway):
     async with gateway.sse() as stream:
         await stream.next()
         await stack.replay(COLLAPSE, quiet=True)
+        await stack.replay(made_up(1, "whole"), quiet=True)
         heard = await stream.until(lambda heard: heard.event == "calibration")
     assert "alert" not in [one.event for one in heard]
     assert await gateway.get("alerts")

@@ -198,4 +198,5 @@ async def test_the_examples_in_the_docs(stack, client):
     assert (ticker.home, ticker.home_spread, ticker.home_score, ticker.away_score) == ("NYK", -2.5, 4, 0)
     assert 0.5 < (await ticker_when(stack, "board-1", status="live")).max_p_away < 1
     await ticker_when(stack, "series:acme:senate-2026", status="final", home_won=True)
-    assert (await counted(stack, forecaster="acme"), await stack.rejected()) == (2, [])
+    assert ticker.partial
+    assert (await counted(stack, forecaster="acme"), await stack.rejected()) == (1, [])

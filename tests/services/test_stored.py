@@ -13,8 +13,9 @@ from msgspec.structs import replace
 
 from tests.services.games import COLLAPSE, DETAILS, message, scored
 from tests.stack import stack_on, valkey
-from winprob.audit import Summary, summarize_game, total
+from winprob.audit import Summary, summarize_game
 from winprob.game.details import Game
+from winprob.game.plays import Play
 from winprob.game.points import Point
 from winprob_services.bus import keys
 from winprob_services.bus.connection import FORMAT_VERSION, connect
@@ -24,6 +25,7 @@ from winprob_services.model.settings import ModelSettings
 
 STORED = Path(__file__).with_name("stored")
 BROWNIAN = ModelSettings(model="brownian")
+EARLIER = [Play(f"q{n}", n, 0.0, home_score=25 * n, away_score=22 * n, sequence=n / 4) for n in (1, 2, 3)]
 
 
 def game(game_id, plays):
@@ -36,15 +38,16 @@ async def test_its_games_go_on_and_take_corrections(redis_url, bus, version):
         await bus.redis.execute_command(name, key, *map(b64decode, arguments))
     async with connect(BusSettings(redis_url=redis_url)) as bus, stack_on(bus, BROWNIAN) as stack:
         assert len((await stack.ticker("ended")).alerts) == len(await stack.alerts()) > 0
-        await stack.send(message(Delete, ["1"], game_id="ended"), message(Put, COLLAPSE[3:], game_id="open"))
+        corrections = message(Delete, ["1"], game_id="ended"), message(Put, EARLIER, game_id="ended")
+        await stack.send(*corrections, message(Put, COLLAPSE[3:], game_id="open"))
         ended, finished = await stack.rows("ended"), await stack.rows("open")
-        assert ended == scored(game("ended", COLLAPSE[1:]), "brownian")
+        assert ended == scored(game("ended", EARLIER + COLLAPSE[1:]), "brownian")
         # Its first two rows are as the release that saved them scored them.
         assert finished[3:] == scored(game("open", COLLAPSE), "brownian")[3:]
         assert [row.play_id for row in finished] == [play.play_id for play in COLLAPSE]
         assert [row.p_home for row in await stack.rows("open", "espn")] == [0.6]
         counted = Summary.from_bytes(await bus.redis.hget(keys.TOTALS, "real/brownian"))
-        assert counted == total(summarize_game(rows, False) for rows in (ended, finished))
+        assert counted == summarize_game(ended, False)  # The other was seen only in part.
         assert await stack.rejected() == []
 
 

@@ -25,6 +25,9 @@ class Header(Struct, frozen=True, omit_defaults=True, gc=False):
     hidden: bool = False
     held: bool = False
     result_at: float = 0.0  # When ingest received the result; 0 if that was by catching up.
+    voided: bool = False
+    typed_spread: float | None = None  # The spread that a person gave, rather than a feed.
+    doubted_score: tuple[int, int] | None = None  # What the scoreboard says, while it is not believed.
 
     @property
     def is_open(self) -> bool:

@@ -62,6 +62,9 @@ class Control(GameInput):
     hidden: bool | None = None
     held: bool | None = None
     pinned: str | None = None  # The source to keep on air; "" lets failover choose again.
+    voided: bool | None = None
+    home_spread: float | None = None  # It outranks the sender's and every feed's.
+    removes_spread: bool = False  # The operator's own, or without one the sender's.
 
 
 class Heard(Struct, array_like=True, gc=False):

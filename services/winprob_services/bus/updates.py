@@ -66,6 +66,10 @@ class Ticker(Struct, kw_only=True, gc=False):
     loser_peak: float | None
     others: dict[str, float]  # The latest `p_home` of each other forecaster.
     alerts: list[str] = []  # The ids of its alerts that stand.
+    voided: bool = False  # An operator has taken it out of calibration.
+    partial: bool = False  # It has ended, but too much of it went unseen for calibration to count it.
+    typed_spread: float | None = None  # The spread that a person gave, rather than a feed.
+    doubted_score: tuple[int, int] | None = None  # Home and away on a scoreboard that is not believed yet.
 
 
 decode_ticker = json.Decoder(Ticker).decode

@@ -1,14 +1,14 @@
-"""The operator's routes: hide or hold a game, pin its source, correct its spread."""
+"""The operator's routes: hide, hold or void a game, pin its source, correct its spread."""
 
 import time
 from typing import Annotated
 
 from aiohttp import web
-from msgspec import Meta, Struct, json
+from msgspec import UNSET, Meta, Struct, UnsetType, json
 
 from winprob.errors import InputError
-from winprob.game.details import Details, Spread
-from winprob_services.bus.inputs import Control, Describe, GameInput
+from winprob.game.details import Spread
+from winprob_services.bus.inputs import Control
 from winprob_services.gateway.board import in_order, read_board
 from winprob_services.gateway.context import Context, Endpoint
 from winprob_services.gateway.games import game_id_of, no_such_game
@@ -26,7 +26,8 @@ class Decision(Struct, forbid_unknown_fields=True):
     hidden: bool | None = None
     held: bool | None = None
     pinned: Annotated[str, Meta(description="One of the game's `sources`, or empty to unpin.")] | None = None
-    home_spread: Spread | None = None
+    voided: Annotated[bool, Meta(description="Whether calibration leaves the game out.")] | None = None
+    home_spread: Annotated[Spread | None, Meta(description="Null removes a typed one.")] | UnsetType = UNSET
 
 
 class Accepted(Struct):
@@ -57,10 +58,16 @@ async def control_game(context: Context, request: web.Request, _: Query) -> web.
         sources = ", ".join(game.sources) or "none"
         raise InputError(f"no source {decision.pinned[:100]!r} for this game: it has {sources}")
     stamp = (game.game_id, SOURCE, time.time(), 0, False)
-    messages: list[GameInput] = [Control(*stamp, decision.hidden, decision.held, decision.pinned)]
-    if decision.home_spread is not None:
-        messages.append(Describe(*stamp, Details(game.game_id, home_spread=decision.home_spread), True))
-    await context.publisher.publish(messages)
+    control = Control(
+        *stamp,
+        hidden=decision.hidden,
+        held=decision.held,
+        pinned=decision.pinned,
+        voided=decision.voided,
+        home_spread=None if decision.home_spread is UNSET else decision.home_spread,
+        removes_spread=decision.home_spread is None,
+    )
+    await context.publisher.publish([control])
     return web.json_response(body=json.encode(Accepted(True)), status=202)
 
 

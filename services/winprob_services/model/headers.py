@@ -47,6 +47,8 @@ def header_of(ledger: Ledger, on_air: str, now: float, settings: ModelSettings) 
         hidden=dossier.hidden,
         held=dossier.held,
         result_at=result_at,
+        voided=dossier.voided,
+        typed_spread=dossier.typed_spread,
     )
 
 
@@ -62,6 +64,7 @@ def _series_header(ledger: Ledger, forecaster: str) -> Header:
         hidden=dossier.hidden,
         held=dossier.held,
         result_at=_result_at(dossier.header, dossier.outcome, 0.0 if ledger.quiet else ledger.active_at),
+        voided=dossier.voided,
     )
 
 

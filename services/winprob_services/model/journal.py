@@ -24,6 +24,14 @@ class Dossier(Struct, omit_defaults=True):
     hidden: bool = False
     held: bool = False
     header: Header | None = None  # The last one sent.
+    voided: bool = False
+    home_spread: float | None = None  # The operator's.
+
+    @property
+    def typed_spread(self) -> float | None:
+        if self.home_spread is None and self.overruled:
+            return self.overruled.home_spread
+        return self.home_spread
 
     def is_replay(self, source: str) -> bool:
         details = self.described.get(source) or self.overruled
@@ -38,7 +46,8 @@ class Dossier(Struct, omit_defaults=True):
         preferred = sorted(self.described, key=lambda name: (self.is_replay(name), self.ranks[name], name))
         for source in reversed(preferred):
             details = updated(details, self.described[source])
-        return updated(details, self.overruled) if self.overruled else details
+        details = updated(details, self.overruled) if self.overruled else details
+        return details if self.home_spread is None else replace(details, home_spread=self.home_spread)
 
     def as_aired(self, details: Details, source: str | None) -> Details:
         """Whether a game is live or a replay depends on whose plays are on air."""

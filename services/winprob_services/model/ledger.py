@@ -197,11 +197,21 @@ class Ledger:
     def _control(self, message: Control) -> None:
         if not self.active_at:
             raise InputError("there is no such game")
-        facts: dict[str, object] = {"hidden": message.hidden, "held": message.held}
+        facts: dict[str, object] = {
+            "hidden": message.hidden,
+            "held": message.held,
+            "voided": message.voided,
+            "home_spread": message.home_spread,
+        }
         facts = {name: value for name, value in facts.items() if value is not None}
         if message.pinned is not None:
             facts["pinned"] = message.pinned or None
+        if message.removes_spread and self.dossier.home_spread is not None:
+            facts["home_spread"] = None
+        elif message.removes_spread and self.dossier.overruled:
+            facts["overruled"] = replace(self.dossier.overruled, home_spread=None)
         self.note(**facts)
+        self.details = self.dossier.details(self.game_id)
 
     def _rank(self, message: GameInput) -> None:
         ranks = self.dossier.ranks

@@ -17,7 +17,7 @@ def _summary(rows: list[Row], home_won: bool) -> Summary:
 
 def results_of(game: Watched) -> list[Result]:
     header, details = game.header, game.header.details
-    if header.home_won is None:
+    if header.home_won is None or header.voided or game.is_partial:
         return []
     return [
         Result(

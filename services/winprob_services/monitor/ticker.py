@@ -65,6 +65,10 @@ def ticker_of(game: Watched) -> Ticker:
         home_won=won,
         loser_peak=None if won is None else (away if won else home).p,
         others={name: own[-1].p_home for name, own in timeline.rows.items() if name != header.forecaster},
+        voided=header.voided,
+        partial=game.is_partial,
+        typed_spread=header.typed_spread,
+        doubted_score=header.doubted_score,
     )
 
 

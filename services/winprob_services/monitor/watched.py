@@ -2,6 +2,7 @@
 
 from winprob.alerts.thresholds import Thresholds
 from winprob.alerts.watch import Cause, Watch
+from winprob.game.rows import is_whole
 from winprob.game.rules import elapsed
 from winprob_services.bus.forecasts import Header
 from winprob_services.bus.timelines import Revision, Timeline, compacted
@@ -24,6 +25,14 @@ class Watched:
         if self.timeline.header is None:
             raise LookupError("a game's first forecasts must carry its header")
         return self.timeline.header
+
+    @property
+    def is_partial(self) -> bool:
+        """Whether the game has ended with too much of it unseen."""
+        header = self.header
+        if header.home_won is None or header.series:
+            return False
+        return not is_whole(self.timeline.rows.get(header.forecaster, []))
 
     def revise(self, revision: Revision) -> None:
         self.revisions.append(revision)

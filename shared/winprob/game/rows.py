@@ -1,10 +1,12 @@
 """One row of a timeline: a play, the state after it and the forecast."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 from msgspec import Struct
 
 from winprob.game.plays import Side
+from winprob.game.rules import PERIOD_S, REGULATION_S, elapsed
 from winprob.game.state import Phase
 
 
@@ -31,3 +33,9 @@ class Row(Struct, array_like=True, omit_defaults=True, gc=False):
 def home_won(rows: Sequence[Row]) -> int | None:
     """1 or 0 once the game has ended."""
     return int(rows[-1].p_home) if rows and rows[-1].phase == "final" else None
+
+
+def is_whole(rows: Sequence[Row]) -> bool:
+    """Whether the rows leave no more than a period's time unseen at a stretch, from the tip to the horn."""
+    seen = sorted([0, *(elapsed(row.period, row.clock) for row in rows), REGULATION_S])
+    return all(later - earlier <= PERIOD_S for earlier, later in pairwise(seen))
