@@ -30,7 +30,7 @@ x-service: &service
     <<: *health
     test:
       - CMD-SHELL
-      - python -c "from urllib.request import urlopen; urlopen('http://127.0.0.1:$$WINPROB_PORT/readyz')"
+      - no_proxy=127.0.0.1 python -c "from urllib.request import urlopen; urlopen('http://127.0.0.1:$$WINPROB_PORT/readyz')"
 
 x-settings: &settings
   WINPROB_HOST: 0.0.0.0

@@ -107,6 +107,12 @@ groups:
         annotations:
           summary: Deliveries to {{ $labels.output }} keep failing.
 
+      - alert: WebhookGone
+        expr: sum(winprob_gateway_deliveries_total{outcome="gone"}) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: A webhook has answered 410 and gets no more alerts. The gateway's log names it.
+
   - name: feeds
     rules:
       - alert: FeedStalled

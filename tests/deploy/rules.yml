@@ -158,6 +158,20 @@ tests:
           - exp_labels: {severity: warning, output: webhook}
             exp_annotations: {summary: Deliveries to webhook keep failing.}
 
+  - name: a webhook that is gone is an alert until the gateway restarts
+    interval: 10s
+    input_series:
+      - {series: 'winprob_gateway_deliveries_total{output="webhook", outcome="failed"}', values: 1x180}
+      - {series: 'winprob_gateway_deliveries_total{output="webhook", outcome="gone"}', values: _x6 1x120 stale}
+    alert_rule_test:
+      - {eval_time: 30s, alertname: WebhookGone, exp_alerts: []}
+      - eval_time: 20m
+        alertname: WebhookGone
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations: {summary: A webhook has answered 410 and gets no more alerts. The gateway's log names it.}
+      - {eval_time: 23m, alertname: WebhookGone, exp_alerts: []}
+
   - name: a single message set aside is an alert, and refusals are not
     interval: 10s
     input_series:

@@ -9,16 +9,20 @@ import socket
 import time
 
 import pytest
+import standardwebhooks
 from aiohttp import web
 from msgspec.structs import replace
 
 from tests.gateway.serving import begin, gateway_on
 from tests.gateway.test_delay import COLLAPSE
+from tests.proxy import proxy  # noqa: F401
 from tests.services.games import DETAILS, message
 from tests.stack import eventually, free_port
+from winprob.errors import InputError
 from winprob_services.bus import keys
 from winprob_services.bus.inputs import Control, Delete
 from winprob_services.gateway import announcements
+from winprob_services.gateway.receivers import receivers
 from winprob_services.gateway.settings import GatewaySettings
 from winprob_services.web.listen import listening
 
@@ -31,14 +35,17 @@ class Receiver:
     def __init__(self, port):
         self.url = f"http://127.0.0.1:{port}"
         self.answers = {}
+        self.headers = {"Location": "/moved"}
         self.posts = []
+        self.times = []
 
     async def handle(self, request):
         self.posts.append((request.path, request.headers, await request.read()))
+        self.times.append(time.monotonic())
         if request.path == "/hang":
             await asyncio.Future()
         statuses = self.answers.get(request.path)
-        return web.Response(status=statuses.pop(0) if statuses else 200, headers={"Location": "/moved"})
+        return web.Response(status=statuses.pop(0) if statuses else 200, headers=self.headers)
 
     def got(self, path):
         return [json.loads(body) for to, _, body in self.posts if to == path]
@@ -47,8 +54,8 @@ class Receiver:
         await eventually(lambda: len(self.got(path)) >= count)
         return self.got(path)
 
-    def settings(self, *paths):
-        return GatewaySettings(webhooks=tuple(self.url + path for path in paths), webhook_secret=SECRET)
+    def settings(self, *paths, secret=SECRET):
+        return GatewaySettings(webhooks=tuple(self.url + path for path in paths), webhook_secret=secret)
 
 
 @pytest.fixture
@@ -81,6 +88,70 @@ async def test_a_webhook_is_signed_and_retried_in_order_under_one_id(stack, rece
         ids.append(headers["Webhook-Id"])
     assert len(set(ids[:4])) == 1 and ids[4] != ids[0]
     assert "trying again" in caplog.text and "secret" not in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("secret", "key"),
+    [
+        ("whsec_" + base64.b64encode(bytes(range(200, 232))).decode(), bytes(range(200, 232))),
+        ("whsec_a2V5cw", b"keys"),
+        ("a2V5cw==", b"a2V5cw=="),  # It could be read as base64, and must not be.
+        ("pässword", "pässword".encode()),
+    ],
+)
+async def test_the_standards_library_verifies_an_alert(stack, receiver, secret, key):
+    async with gateway_on(stack.bus, receiver.settings("/a#kind=collapse", secret=secret)):
+        await begin(stack, COLLAPSE, 3)
+        await receiver.wait("/a", 1)
+    [(_, headers, body)] = receiver.posts
+    assert standardwebhooks.Webhook(key).verify(body, headers)["kind"] == "collapse"
+    with pytest.raises(standardwebhooks.WebhookVerificationError):
+        standardwebhooks.Webhook(key).verify(body + b" ", headers)
+
+
+@pytest.mark.parametrize("secret", ["whsec_", "whsec_hush1", "whsec_hushé"])
+def test_a_standard_secret_that_is_not_base64_is_refused_without_quoting_it(secret):
+    with pytest.raises(InputError, match="base64 after whsec_") as refusal:
+        receivers(GatewaySettings(webhooks=("http://127.0.0.1/",), webhook_secret=secret))
+    assert "hush" not in str(refusal.value)
+
+
+@pytest.mark.parametrize("answers", [[429], [500, 500, 400]], ids=["the same alert", "the next alert"])
+async def test_retry_after_is_heeded(stack, receiver, answers):
+    receiver.answers["/a"], tries = answers, len(answers)
+    receiver.headers = {"Retry-After": "1"}
+    async with gateway_on(stack.bus, receiver.settings("/a#kind=collapse")):
+        await begin(stack, COLLAPSE, 3)
+        await stack.send(message(Delete, ["2"]))
+        await receiver.wait("/a", tries + 1)
+    assert receiver.times[tries] - receiver.times[tries - 1] > 0.99
+
+
+async def test_a_receiver_that_is_gone_gets_no_more_until_a_restart(stack, receiver, caplog):
+    receiver.answers["/gone"] = [410]
+    settings = receiver.settings("/gone#kind=collapse", "/a#kind=collapse")
+    async with gateway_on(stack.bus, settings) as gateway:
+        await begin(stack, COLLAPSE, 3)
+        await eventually(lambda: gateway.metric("deliveries_total", output="webhook", outcome="gone"))
+        await stack.send(message(Delete, ["2"]))
+        await receiver.wait("/a", 2)
+        await stack.settle()
+    assert len(receiver.got("/gone")) == 1
+    assert "answered 410 Gone" in caplog.text
+    async with gateway_on(stack.bus, settings):
+        assert [alert["status"] for alert in await receiver.wait("/gone", 3)][1:] == ["raised", "retracted"]
+
+
+async def test_a_webhook_goes_through_the_proxy_unless_it_is_excepted(stack, receiver, proxy):  # noqa: F811
+    proxy.announce(no_proxy="localhost")
+    urls = f"{receiver.url}/by-proxy", f"{receiver.url}/direct".replace("127.0.0.1", "localhost")
+    settings = GatewaySettings(webhooks=tuple(f"{url}#kind=collapse" for url in urls), webhook_secret=SECRET)
+    async with gateway_on(stack.bus, settings):
+        await begin(stack, COLLAPSE, 3)
+        await receiver.wait("/by-proxy", 1)
+        await receiver.wait("/direct", 1)
+    assert proxy.targets == [urls[0]]
+    assert not any("Authorization" in headers for _, headers, _ in receiver.posts)
 
 
 async def test_an_alert_that_is_refused_does_not_block_the_next(stack, receiver):

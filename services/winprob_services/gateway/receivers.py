@@ -5,12 +5,15 @@ from hashlib import sha256
 from typing import Literal
 from urllib.parse import parse_qsl
 
+import standardwebhooks
+from standardwebhooks.webhooks import EmptyWebhookSecretError
 from yarl import URL
 
 from winprob.errors import InputError
 from winprob_services.bus.mqtt import Broker
 from winprob_services.gateway.queries import AlertFilter, Q, read_query
 from winprob_services.gateway.settings import GatewaySettings
+from winprob_services.web.outbound import proxy_for
 
 
 class WebhookOptions(AlertFilter, frozen=True, kw_only=True):
@@ -22,7 +25,8 @@ class Webhook:
     key: str  # Names its cursor.
     url: URL = field(repr=False)
     options: WebhookOptions
-    secret: str | None = field(repr=False)
+    signer: standardwebhooks.Webhook | None = field(repr=False)
+    proxy: URL | None = field(repr=False)
 
     def __str__(self) -> str:
         return f"the webhook at {self.url.host}:{self.url.port}"
@@ -58,7 +62,15 @@ def _webhook(text: str, secret: str | None) -> Webhook:
     options = _options("--webhooks", fragment, WebhookOptions)
     if options.format == "json" and not secret:
         raise InputError("webhooks are signed, so --webhooks needs --webhook-secret")
-    return Webhook(_key(text), url, options, secret)
+    return Webhook(_key(text), url, options, _signer(secret) if secret else None, proxy_for(url))
+
+
+def _signer(secret: str) -> standardwebhooks.Webhook:
+    """The library reads any text as base64, so a secret without the standard's prefix goes as bytes."""
+    try:
+        return standardwebhooks.Webhook(secret if secret.startswith("whsec_") else secret.encode())
+    except (ValueError, EmptyWebhookSecretError):
+        raise InputError("--webhook-secret must be base64 after whsec_, or else plain text") from None
 
 
 def _mqtt_out(text: str) -> MqttOut:

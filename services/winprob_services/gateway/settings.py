@@ -16,4 +16,4 @@ class GatewaySettings:
     webhooks: Receivers = field(default=(), repr=False)
     """Post alerts to a URL. Options follow a #, as in #format=slack&kind=collapse&delay=30."""
     webhook_secret: str | None = field(default=None, repr=False)
-    """The key that webhooks are signed with. Every webhook but a Slack one needs it."""
+    """The key that signs webhooks: whsec_ and base64, or plain text. All but Slack's need it."""

@@ -1,13 +1,14 @@
 """Posting alerts to one webhook: in order, signed, and again until it takes them."""
 
 import asyncio
-import hmac
 import html
 import logging
 import time
-from base64 import b64encode
+from datetime import UTC, datetime
 from hashlib import sha256
+from http import HTTPStatus
 from itertools import count
+from typing import Literal
 
 import aiohttp
 from msgspec import json
@@ -17,6 +18,7 @@ from winprob_services.gateway.announcements import announcements, backoff
 from winprob_services.gateway.metrics import Metrics
 from winprob_services.gateway.receivers import Webhook
 from winprob_services.gateway.shown import ShownAlert
+from winprob_services.web.outbound import USER_AGENT, retry_after_s
 
 log = logging.getLogger(__name__)
 
@@ -28,10 +30,19 @@ TRIES_IF_REFUSED = 3
 
 
 async def deliver(bus: Bus, webhook: Webhook, metrics: Metrics) -> None:
-    async with aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(TIMEOUT_S)) as session:
+    """Until the receiver says that it is gone. Its place is kept, so a restart asks it once more."""
+    timeout = aiohttp.ClientTimeout(TIMEOUT_S)
+    async with aiohttp.ClientSession(headers={"User-Agent": USER_AGENT}, timeout=timeout) as session:
         async for alert in announcements(bus, webhook.key, webhook.options):
             outcome = await _post_until_taken(session, webhook, alert, metrics)
             metrics.deliveries.labels("webhook", outcome).inc()
+            if outcome == "gone":
+                log.error(
+                    "%s answered 410 Gone and gets no more alerts: take it out of --webhooks, "
+                    "or restore it and start winprob again",
+                    webhook,
+                )
+                return
 
 
 def slack_body(alert: ShownAlert) -> dict[str, object]:
@@ -44,38 +55,40 @@ def slack_body(alert: ShownAlert) -> dict[str, object]:
     return {"text": html.escape(text, quote=False), "mrkdwn": False}
 
 
-def signature(secret: str, message_id: str, timestamp: str, body: bytes) -> str:
-    signed = f"{message_id}.{timestamp}.".encode() + body
-    return "v1," + b64encode(hmac.digest(secret.encode(), signed, "sha256")).decode()
-
-
 async def _post_until_taken(
     session: aiohttp.ClientSession, webhook: Webhook, alert: ShownAlert, metrics: Metrics
-) -> str:
+) -> Literal["sent", "abandoned", "gone"]:
     waits = backoff()
     for tries in count(1):
         try:
-            if 200 <= (status := await _post(session, webhook, alert)) < 300:
-                return "sent"
+            status, asked_s = await _post(session, webhook, alert)
             problem = f"status {status}"
         except (aiohttp.ClientError, OSError, ValueError) as error:
-            status, problem = 0, type(error).__name__  # Its message would quote the URL.
+            status, asked_s, problem = 0, 0, type(error).__name__  # Its message would quote the URL.
+        if 200 <= status < 300:
+            return "sent"
+        if status == HTTPStatus.GONE:
+            return "gone"
         if time.time() - alert.at > RETRY_FOR_S or (status in REFUSALS and tries >= TRIES_IF_REFUSED):
             break
         if tries == 1:
             log.warning("%s failed (%s); trying again", webhook, problem)
         metrics.deliveries.labels("webhook", "failed").inc()
-        await asyncio.sleep(next(waits))
+        await asyncio.sleep(max(next(waits), asked_s))
     log.error("gave up sending alert %s to %s (%s)", alert.id, webhook, problem)
+    await asyncio.sleep(asked_s)  # The next alert must wait too.
     return "abandoned"
 
 
-async def _post(session: aiohttp.ClientSession, webhook: Webhook, alert: ShownAlert) -> int:
+async def _post(session: aiohttp.ClientSession, webhook: Webhook, alert: ShownAlert) -> tuple[int, float]:
+    """The answer's status, and how long it asks us to wait."""
     body = json.encode(slack_body(alert) if webhook.options.format == "slack" else alert)
     message_id = sha256(f"{alert.id} {alert.status} {alert.at}".encode()).hexdigest()[:32]
-    timestamp = str(int(time.time()))
-    headers = {"Content-Type": "application/json", "Webhook-Id": message_id, "Webhook-Timestamp": timestamp}
-    if webhook.secret:
-        headers["Webhook-Signature"] = signature(webhook.secret, message_id, timestamp, body)
-    async with session.post(webhook.url, data=body, headers=headers, allow_redirects=False) as response:
-        return response.status
+    now = int(time.time())
+    headers = {"Content-Type": "application/json", "Webhook-Id": message_id, "Webhook-Timestamp": str(now)}
+    if webhook.signer:
+        headers["Webhook-Signature"] = webhook.signer.sign(message_id, datetime.fromtimestamp(now, UTC), body)
+    async with session.post(
+        webhook.url, data=body, headers=headers, proxy=webhook.proxy, allow_redirects=False
+    ) as response:
+        return response.status, retry_after_s(response.headers, RETRY_FOR_S)
