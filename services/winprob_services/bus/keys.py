@@ -6,6 +6,7 @@ from zlib import crc32
 FORMAT = "winprob:{hub}:format"
 IDENTITIES = "winprob:{hub}:identities"  # Hash: date and teams -> game id.
 REPLAYED = "winprob:{hub}:replayed"  # Hash: a recording -> the time up to which it has been sent.
+NOTICES = "winprob:{hub}:notices"  # Sorted set of `notices.Notice` as JSON, by when ingest last stood by it.
 REJECTED = "winprob:{hub}:rejected"  # Capped stream: service, source, game_id, reason, message.
 
 HUB_CURSOR = "winprob:{hub}:cursor"
@@ -39,6 +40,11 @@ DELIVERED = "winprob:{hub}:delivered"  # Hash: receiver -> the last announcement
 def retained(receiver: str) -> str:
     """Set of the ids of the games that are retained on an MQTT broker."""
     return f"winprob:{{hub}}:retained:{receiver}"
+
+
+def calls(account: str) -> str:
+    """Sorted set that lapses: when each recent call to a feed with a quota was made."""
+    return f"winprob:{{hub}}:calls:{account}"
 
 
 def rehearsal(name: str) -> str:
