@@ -104,3 +104,14 @@ async def test_a_replay_of_a_game_that_a_feed_only_listed_is_marked(stack):
 async def test_a_backfilled_game_with_no_plays_does_not_wait_for_its_tip(stack):
     await stack.send(message(Describe, replace(DETAILS, origin="replay"), quiet=True))
     assert (await at_time(stack, time.time() + 400)).status == "abandoned"
+
+
+async def test_a_hold_freezes_neither_the_feeds_health_nor_the_operators_decisions(stack):
+    now = time.time()
+    await at_time(stack, now, message(Describe, DETAILS), message(Put, PLAYS[:9]), heard=[("test", now)])
+    frozen = await at_time(stack, now + 1, message(Control, held=True), heard=[("test", now)])
+    assert await at_time(stack, now + 31, heard=[("test", now)]) == replace(frozen, stalled=True)
+    decision = message(Control, home_spread=7, voided=True)
+    waiting = await at_time(stack, now + 32, decision, heard=[("test", now + 32)])
+    assert waiting == replace(frozen, typed_spread=7, voided=True)
+    assert (await at_time(stack, now + 33, message(Control, held=False))).home_spread == 7

@@ -17,7 +17,11 @@ ON_BOARD_S = 24 * 3600
 BACKFILLED_ON_BOARD = 12
 
 _ON_AIR_S = 5
-_NEVER_HELD = ("held", "hidden", "pinned", "source", "sources")  # What an operator steers by.
+# What an operator steers by: their own decisions, and the feed's present health.
+_NEVER_HELD = (
+    *("held", "hidden", "pinned", "typed_spread", "voided"),
+    *("source", "sources", "stalled", "doubted_score"),
+)
 
 
 class _Shown(NamedTuple):
