@@ -18,6 +18,9 @@ SCHEDULE = "/sportradar/v8/en/games/TODAY/schedule.json"
 SUBSCRIBE = "/sportradar/stream/en/events/subscribe"
 KEY = "a-key-for-tests"
 
+# As its users report: an HTTP library's own name first, or any name with a link.
+_ESPN_ACCEPTS = re.compile(r"^(curl/|python-requests/|Python/[\d.]+ aiohttp/)|\(\+https://")
+
 
 def play_by_play(game_id):
     return f"/nba/playbyplay/playbyplay_{game_id}.json"
@@ -49,6 +52,7 @@ class Site:
     def __init__(self):
         self.pages = {}
         self.asked = defaultdict(list)  # When each page was.
+        self.headers = {}  # Of the last request for each page.
         self.unchanged = Counter()  # Answers of 304.
         self.has_stream = True
         self.subscriptions = []  # The query of each.
@@ -100,14 +104,18 @@ class Site:
 
     async def _answer(self, request):
         path = re.sub(r"(?<=dates=)\d{8}|\d{4}/\d\d/\d\d", "TODAY", request.path_qs)
+        path = path.replace("/sportradar/trial/", "/sportradar/")
         self.asked[path].append(asyncio.get_running_loop().time())
+        self.headers[path] = request.headers
         if self.troubles[path]:
             return await self.troubles[path].popleft()(request)
         if path.startswith("/nba") and request.headers.get("Referer") != "https://www.nba.com/":
             return web.Response(status=403)
+        if path.startswith("/espn") and not _ESPN_ACCEPTS.search(request.headers["User-Agent"]):
+            return web.Response(status=403)
         if path.startswith("/sportradar") and request.headers.get("x-api-key") != KEY:
             return web.Response(status=403)
-        if request.path == SUBSCRIBE and self.has_stream:
+        if path.startswith(SUBSCRIBE) and self.has_stream:
             self.subscriptions.append(dict(request.query))
             raise web.HTTPFound(self._other.make_url(f"/?sessionId=s{len(self.subscriptions)}&token=secret"))
         if (body := self.pages.get(path)) is None:

@@ -20,6 +20,7 @@ from winprob_services.gateway import (
     control,
     flat,
     games,
+    notices,
     pages,
     streams,
     timelines,
@@ -39,7 +40,7 @@ from winprob_services.web.settings import WebSettings
 
 ENDPOINTS = [
     endpoint
-    for module in (games, timelines, flat, alerts, calibration, calculator, streams, control)
+    for module in (games, timelines, flat, alerts, calibration, calculator, streams, notices, control)
     for endpoint in module.ENDPOINTS
 ]
 

@@ -2,7 +2,7 @@
 
 import datetime
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, ClassVar
 
 from winprob.errors import InputError
 from winprob.feeds import espn
@@ -21,7 +21,14 @@ PREGAME_POLLS = 30  # Before a game its summary has only the line.
 
 
 class Espn(Feed):
-    SCHEDULE_POLLS = 3
+    NAME = "ESPN"
+    ADVICE: ClassVar[Mapping[str, str]] = {
+        "403": "It screens clients by User-Agent, and refuses browsers' names and some data centres. Try "
+        "--espn-headers 'User-Agent: YOUR-STATION/1.0 (+https://YOUR-SITE)', or "
+        "--espn-url https://site.web.api.espn.com/apis/site/v2/sports/basketball/nba, or another network."
+    }
+
+    schedule_polls = 3
 
     def __init__(self, outlet: Outlet, settings: IngestSettings) -> None:
         super().__init__(outlet, settings)

@@ -26,6 +26,8 @@ from winprob_services.ingest.fetching import Client, FeedError, Poller
 from winprob_services.ingest.followed import Followed
 from winprob_services.ingest.outlet import Outlet, patiently
 from winprob_services.ingest.settings import IngestSettings
+from winprob_services.ingest.trouble import Trouble
+from winprob_services.web.outbound import USER_AGENT
 
 FORGET_S = 3 * 86_400
 CLAIM_BEFORE_TIP_S = 900
@@ -33,14 +35,17 @@ IDLE_FACTOR = 5  # How much less often a schedule is read when no game is near.
 MAX_GAMES = 200
 REMEMBERED_FAULTS = 10_000
 
-_HEADERS = {"User-Agent": "Mozilla/5.0 (compatible; winprob)", "Accept": "application/json"}
+_HEADERS = {"User-Agent": USER_AGENT, "Accept": "application/json"}
 
 
 class Feed(ABC):
     """`receive` translates a document, live or recorded. `follow` fetches them, for ever."""
 
+    NAME: ClassVar[str]
+    ADVICE: ClassVar[Mapping[str, str]]  # By the cause of a refusal: why it is likely, and what to try.
     HEADERS: ClassVar[Mapping[str, str]] = {}
-    SCHEDULE_POLLS: ClassVar[int] = 5  # Polls of a game for each one of the schedule.
+
+    schedule_polls = 5  # Polls of a game for each one of the schedule.
 
     def __init__(self, outlet: Outlet, settings: IngestSettings) -> None:
         self.outlet = outlet
@@ -51,6 +56,7 @@ class Feed(ABC):
         self.has_asked = asyncio.Event()
         self.has_schedule = False
         self._rejected: set[str] = set()
+        self._trouble = Trouble(outlet.source, self.NAME, self.ADVICE)
 
     @abstractmethod
     def schedule_url(self, today: datetime.date) -> str: ...
@@ -165,7 +171,7 @@ class Feed(ABC):
                 self.outlet.intake.heard[game.game_id, self.outlet.source] = time.time()
 
     def connect(self, session: aiohttp.ClientSession) -> Client:
-        return Client(session, self.settings.feed_timeout, {})
+        return Client(session, self.settings.feed_timeout, self.settings.headers_for(self.outlet.source))
 
     def session(self) -> aiohttp.ClientSession:
         # No limit on connections, so that games that hang leave room for the rest.
@@ -182,6 +188,7 @@ class Feed(ABC):
     async def follow(self) -> None:
         async with self.session() as session, asyncio.TaskGroup() as tasks:
             client = self.connect(session)
+            tasks.create_task(self._trouble.keep_posted(self.outlet.intake.bus))
             tasks.create_task(self.follow_more(client))
             with suppress(TimeoutError):
                 async with asyncio.timeout(client.timeout_s):
@@ -201,11 +208,13 @@ class Feed(ABC):
                 await poller.poll(self.schedule_url(nba.league_date(time.time())))
             except FeedError as error:
                 self.has_asked.set()
+                self._trouble.failed(poller.what, error, poller.backoff.failures + 1)
                 await poller.backoff.failed(error)
                 continue
+            self._trouble.answered(poller.what)
             self.has_asked.set()
             near = any(game.over_at is None and game.tips_within(3600) for game in self.games.values())
-            await asyncio.sleep(self.poll_s * self.SCHEDULE_POLLS * (1 if near else IDLE_FACTOR))
+            await asyncio.sleep(self.poll_s * self.schedule_polls * (1 if near else IDLE_FACTOR))
 
     def _review(self, client: Client, tasks: asyncio.TaskGroup) -> None:
         for game in list(self.games.values()):
@@ -225,15 +234,20 @@ class Feed(ABC):
             try:
                 if self.is_due(game):
                     await poller.poll(self.game_url(game.key))
+                    self._trouble.answered(poller.what)
                     self.note_heard([game])
             except FeedError as error:
                 # The NBA answers 403 for a game that has yet to start.
                 if game.has_begun or error.cause not in ("403", "404") or error.retry_after_s:
+                    failures = poller.backoff.failures + 1
+                    self._trouble.failed(poller.what, error, failures, may_be_early=not game.last_play)
                     await poller.backoff.failed(error, self.wait_s(game) if game.over_at else 0)
                     continue
+                self._trouble.forget(poller.what)
             with suppress(TimeoutError):
                 async with asyncio.timeout(self.wait_s(game)):
                     await game.wake.wait()
+        self._trouble.forget(poller.what)
         self.outlet.intake.heard.pop((game.game_id or "", self.outlet.source), None)
 
     def is_due(self, game: Followed) -> bool:

@@ -3,10 +3,8 @@
 import asyncio
 import logging
 import random
-import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping
 from contextlib import asynccontextmanager, contextmanager
-from email.utils import parsedate_to_datetime
 from hashlib import blake2b
 from http import HTTPStatus
 
@@ -15,6 +13,7 @@ from yarl import URL
 
 from winprob.errors import InputError
 from winprob_services.ingest.outlet import Outlet
+from winprob_services.web.outbound import proxy_for, retry_after_s
 
 log = logging.getLogger(__name__)
 
@@ -39,37 +38,49 @@ class FeedError(Exception):
 
 
 class Client:
-    """One feed's connections. `secrets` are headers that go only to the site that was asked."""
+    """One feed's connections.
+
+    `private` headers go only to the site that was asked, and `toll` is awaited before each request to it.
+    """
 
     def __init__(
-        self, session: aiohttp.ClientSession, timeout_s: float, secrets: Mapping[str, str], gap_s: float = 0
+        self,
+        session: aiohttp.ClientSession,
+        timeout_s: float,
+        private: Mapping[str, str],
+        toll: Callable[[], Awaitable[None]] | None = None,
     ) -> None:
         self.timeout_s = timeout_s
         self._session = session
-        self._secrets = secrets
-        self._gap_s = gap_s
-        self._next_turn = 0.0
+        self._private = private
+        self._toll = toll
 
     @asynccontextmanager
     async def open(self, url: str, headers: Mapping[str, str]) -> AsyncIterator[aiohttp.ClientResponse]:
         """An answer of 200 or 304. Raises FeedError, also for what goes wrong in reading it."""
-        now = time.monotonic()
-        self._next_turn = max(self._next_turn + self._gap_s, now)
-        await asyncio.sleep(self._next_turn - now)
         with _as_feed_errors():
-            async with asyncio.timeout(self.timeout_s):
-                response = await self._follow(URL(url), headers)
-            async with response:
+            async with await self._follow(URL(url), headers) as response:
+                if response.status == HTTPStatus.PROXY_AUTHENTICATION_REQUIRED:
+                    raise _proxy_refusal(response.status)
                 if response.status not in (HTTPStatus.OK, HTTPStatus.NOT_MODIFIED):
-                    cause = str(response.status) if response.status in (403, 404, 429) else "status"
-                    raise FeedError(cause, f"HTTP {response.status}", _retry_after(response.headers))
+                    cause = str(response.status) if response.status in (401, 403, 404, 429) else "status"
+                    wait_s = retry_after_s(response.headers, MAX_RETRY_AFTER_S)
+                    raise FeedError(cause, f"HTTP {response.status}", wait_s)
                 yield response
 
     async def _follow(self, asked: URL, headers: Mapping[str, str]) -> aiohttp.ClientResponse:
         url = asked
         for _ in range(MAX_REDIRECTS):
-            sent = {**headers, **self._secrets} if url.origin() == asked.origin() else headers
-            response = await self._session.get(url, headers=sent, allow_redirects=False)
+            is_own_site = url.origin() == asked.origin()
+            if is_own_site and self._toll:
+                await self._toll()
+            sent = {**headers, **self._private} if is_own_site else headers
+            try:
+                proxy = proxy_for(url)
+            except InputError as error:  # A redirect has led to the scheme that was not checked at the start.
+                raise FeedError("proxy", str(error)) from None
+            async with asyncio.timeout(self.timeout_s):
+                response = await self._session.get(url, headers=sent, proxy=proxy, allow_redirects=False)
             if response.status not in (301, 302, 303, 307, 308):
                 return response
             response.release()
@@ -87,19 +98,18 @@ def _as_feed_errors() -> Iterator[None]:
         yield
     except TimeoutError:
         raise FeedError("timeout", "no answer in time") from None
+    except aiohttp.ClientHttpProxyError as error:
+        raise _proxy_refusal(error.status) from None
+    except aiohttp.ClientProxyConnectionError:
+        raise FeedError("proxy", "the proxy does not answer") from None
     except aiohttp.ClientConnectorError as error:
         raise FeedError("connection", f"cannot connect: {error.os_error}") from None
     except (aiohttp.ClientError, OSError) as error:
         raise FeedError("connection", f"the connection failed ({type(error).__name__})") from None
 
 
-def _retry_after(headers: Mapping[str, str]) -> float:
-    stated = headers.get("Retry-After", "0")
-    try:
-        wait_s = int(stated) if stated.isdigit() else parsedate_to_datetime(stated).timestamp() - time.time()
-    except (ValueError, OverflowError):
-        return 0
-    return min(wait_s, MAX_RETRY_AFTER_S)
+def _proxy_refusal(status: int) -> FeedError:
+    return FeedError("proxy", f"the proxy answers HTTP {status}")
 
 
 class Backoff:
@@ -109,18 +119,18 @@ class Backoff:
         self._outlet = outlet
         self._what = what
         self._poll_s = poll_s
-        self._failures = 0
+        self.failures = 0
 
     def succeeded(self) -> None:
-        self._failures = 0
+        self.failures = 0
         self._outlet.note_alive()
 
     async def failed(self, error: FeedError, at_least_s: float = 0) -> None:
         self._outlet.note_error(error.cause)
-        if not self._failures:
+        if not self.failures:
             log.warning("%s, %s: %s; trying again", self._outlet.source, self._what, error)
-        self._failures += 1
-        polls = min(2 ** min(self._failures, 10), LONGEST_BACKOFF) * random.uniform(0.5, 1)
+        self.failures += 1
+        polls = min(2 ** min(self.failures, 10), LONGEST_BACKOFF) * random.uniform(0.5, 1)
         await asyncio.sleep(max(polls * self._poll_s, error.retry_after_s, at_least_s))
 
 
@@ -137,8 +147,8 @@ class Poller:
     ) -> None:
         self.backoff = Backoff(outlet, what, poll_s)
         self._client = client
+        self.what = what
         self._outlet = outlet
-        self._what = what
         self._take = take
         self._url = ""
         self._conditions: dict[str, str] = {}
@@ -175,9 +185,9 @@ class Poller:
             await self._take(body)
         except Exception as error:  # Whatever one document does to its reader, the others go on.
             if not isinstance(error, InputError):
-                log.exception("%s, %s could not be read", self._outlet.source, self._what)
+                log.exception("%s, %s could not be read", self._outlet.source, self.what)
             self._refused = digest
-            await self._outlet.reject(f"{self._outlet.source}, {self._what}: {error}", message=body)
+            await self._outlet.reject(f"{self._outlet.source}, {self.what}: {error}", message=body)
             raise FeedError("document", "the document is unusable") from None
         self._stale_polls = 0
         self._seen.pop(digest, None)

@@ -20,6 +20,7 @@ class Followed:
     described: Details | None = None
     unsent_line: Line | None = None  # Kept until the game has an id.
     priced: bool = False  # This feed has sent its line.
+    is_dropped: bool = False  # The feed has deleted it.
     last_play: Play | None = None
     news_at: float = field(default_factory=time.time)
     over_at: float | None = None
@@ -33,7 +34,7 @@ class Followed:
     @property
     def is_worth_polling(self) -> bool:
         now = time.time()
-        if self.details.status in ("postponed", "abandoned"):
+        if self.is_dropped or self.details.status in ("postponed", "abandoned"):
             return False
         if self.over_at is not None:
             return now - self.over_at < CORRECTIONS_S

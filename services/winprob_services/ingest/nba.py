@@ -21,6 +21,12 @@ ODDS_POLLS = 30  # Polls of a game for each one of the odds.
 
 
 class Nba(Feed):
+    NAME = "The NBA"
+    ADVICE: ClassVar[Mapping[str, str]] = {
+        "403": "It turns away many data centres' addresses, and some clients by their headers. Try another "
+        "network or a proxy (HTTPS_PROXY), or --nba-headers 'Origin: https://www.nba.com', "
+        "or add espn as a source."
+    }
     HEADERS: ClassVar[Mapping[str, str]] = {"Referer": "https://www.nba.com/"}  # Without it, 403.
 
     def __init__(self, outlet: Outlet, settings: IngestSettings) -> None:

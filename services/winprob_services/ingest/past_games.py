@@ -57,7 +57,8 @@ async def _fetch(feed: Nba, client: Client, game_id: str) -> Any:
         except FeedError as error:
             if error.cause in ("403", "404"):
                 raise InputError(
-                    f"{error}: the game has not begun, is from before 2019, or the NBA refuses this host"
+                    f"{error}: the game has not begun, is from before 2019, or the NBA refuses us. "
+                    + feed.ADVICE["403"]
                 ) from None
             if (tries := tries + 1) == TRIES:
                 raise

@@ -3,18 +3,25 @@
 import math
 import re
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Annotated
 
-from cyclopts import Parameter, validators
+from cyclopts import Parameter, env_var_split, validators
 
 from winprob.errors import InputError
 from winprob.game import rules
 from winprob.game.plays import MAX_PERIOD
 
 _START_AT = re.compile(r"(Q?|OT)(\d{0,2})(?:[ ,/-]+(\d{1,2}):([0-5]\d))?", re.IGNORECASE)
+_HEADER = re.compile(r"([\w!#$%&'*+.^`|~-]+): *([!-~][ -~]*)", re.ASCII)
 
 Seconds = Annotated[float, Parameter(validator=validators.Number(gt=0, lte=3600))]
 Secret = Annotated[str | None, Parameter(show_default=False)]
+# A header has spaces in it, so its variable has one to a line.
+Headers = Annotated[
+    tuple[str, ...],
+    Parameter(negative=(), show_default=False, env_var_split=partial(env_var_split, delimiter="\n")),
+]
 
 
 @Parameter(name="*", group="Sources")
@@ -42,12 +49,33 @@ class IngestSettings:
     """Where Sportradar's API is, with the access level: production or trial."""
     sportradar_key: Secret = field(default=None, repr=False)
     """The Sportradar API key. Set it as WINPROB_SPORTRADAR_KEY, which other users cannot see."""
+    sportradar_calls: Annotated[int | None, Parameter(validator=validators.Number(gte=1, lte=100_000))] = None
+    """The most calls to make to Sportradar in any 30 days. The trial level needs it."""
+    nba_headers: Headers = field(default=(), repr=False)
+    """A header to send to the NBA, as 'Name: value'. It replaces any of that name."""
+    espn_headers: Headers = field(default=(), repr=False)
+    """The same for ESPN."""
+    sportradar_headers: Headers = field(default=(), repr=False)
+    """The same for Sportradar."""
     mqtt_password: Secret = field(default=None, repr=False)
     """The password of an mqtt:// source whose URL has only the user's name."""
 
     def ending(self) -> "IngestSettings":
         """For --exit-when-done, under which sim must come to an end."""
         return replace(self, slates=self.slates or 1)
+
+    def headers_for(self, feed: str) -> dict[str, str]:
+        lines = {"nba": self.nba_headers, "espn": self.espn_headers, "sportradar": self.sportradar_headers}
+        headers = {}
+        for line in lines[feed]:
+            if (match := _HEADER.fullmatch(line.strip())) is None:  # It is not quoted: it may hold a token.
+                raise InputError(f"each of --{feed}-headers must be 'Name: value', on one line, in ASCII")
+            headers[match[1].title()] = match[2]
+        return headers
+
+    @property
+    def is_sportradar_trial(self) -> bool:
+        return "trial" in self.sportradar_url.lower().split("/")
 
     @property
     def pace(self) -> float:

@@ -7,10 +7,13 @@ from pathlib import Path
 from typing import Literal
 from urllib.parse import urlsplit
 
+from yarl import URL
+
 from winprob.errors import InputError
 from winprob.feeds import nba
 from winprob_services.bus.mqtt import Broker
 from winprob_services.ingest.settings import IngestSettings
+from winprob_services.web.outbound import proxy_for
 
 Kind = Literal["nba", "espn", "sportradar", "sim", "past_game", "mqtt", "path"]
 
@@ -50,15 +53,20 @@ def check_sources(sources: Sequence[str], settings: IngestSettings) -> None:
 def _check(source: str, settings: IngestSettings) -> None:
     match kind_of(source):
         case "nba":
-            _check_url("--nba-url", settings.nba_url)
+            _check_feed("nba", settings.nba_url, settings)
         case "espn":
-            _check_url("--espn-url", settings.espn_url)
+            _check_feed("espn", settings.espn_url, settings)
         case "sportradar":
-            _check_url("--sportradar-url", settings.sportradar_url)
+            _check_feed("sportradar", settings.sportradar_url, settings)
             if not re.fullmatch(r"[!-~]+", settings.sportradar_key or ""):
                 raise InputError("sportradar needs its API key, with no spaces, in WINPROB_SPORTRADAR_KEY")
+            if settings.is_sportradar_trial and not settings.sportradar_calls:
+                raise InputError(
+                    "a Sportradar trial has about 1,000 calls in 30 days, and each game of the night takes "
+                    "about 300: say how many winprob may spend, such as --sportradar-calls 500"
+                )
         case "past_game":
-            _check_url("--nba-url", settings.nba_url)
+            _check_feed("nba", settings.nba_url, settings)
             game_id = past_game_id(source)
             if not re.fullmatch(r"[0-9]{10}", game_id):
                 raise InputError(f"{source}: an NBA game id has ten digits, such as 0022400196")
@@ -71,11 +79,13 @@ def _check(source: str, settings: IngestSettings) -> None:
                 raise InputError(f"{topic!r} is no MQTT topic: + stands for a whole level, # for the last")
 
 
-def _check_url(option: str, url: str) -> None:
+def _check_feed(feed: str, url: str, settings: IngestSettings) -> None:
     try:
         parts = urlsplit(url)
         valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
     except ValueError:
         valid = False
     if not valid or parts.query or parts.username:
-        raise InputError(f"{option} must be an http:// or https:// address with no query or password")
+        raise InputError(f"--{feed}-url must be an http:// or https:// address with no query or password")
+    proxy_for(URL(url))
+    settings.headers_for(feed)

@@ -2,10 +2,12 @@
 
 import asyncio
 import datetime
+import logging
 import re
+import time
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, ClassVar
 
 import aiohttp
 from yarl import URL
@@ -19,23 +21,40 @@ from winprob.game.details import Details
 from winprob.game.plays import Play
 from winprob_services.bus.inputs import Delete, GameInput, Put
 from winprob_services.ingest.bounds import Faults
-from winprob_services.ingest.feed import Feed
+from winprob_services.ingest.feed import REMEMBERED_FAULTS, Feed
 from winprob_services.ingest.fetching import Backoff, Client, FeedError
 from winprob_services.ingest.followed import Followed
 from winprob_services.ingest.outlet import Outlet
+from winprob_services.ingest.quota import Quota
 from winprob_services.ingest.settings import IngestSettings
+
+log = logging.getLogger(__name__)
 
 HEARTBEAT_S = 5.0  # Until the stream states its own.
 MISSED_HEARTBEATS = 3
 POLLS_WITH_STREAM = 10  # While the stream is up, REST only checks it, and every call counts against a quota.
 NO_STREAM_POLLS = 150  # How long to leave a stream that the plan does not include.
-TRIAL_GAP_S = 1.1  # A trial key allows one call a second.
+
+# A trial key allows one call a second, and about 1,000 in 30 days.
+TRIAL_GAP_S = 1.1
+TRIAL_SLOWER = 15
+TRIAL_SCHEDULE_POLLS = 144  # Four times on a day with no game.
+TRIAL_NO_STREAM_POLLS = 2880  # A day.
 
 _HEARTBEAT = re.compile(rb'{\s*"heartbeat"\s*:\s*{\s*"interval"\s*:\s*([1-9][0-9]{2,4})\b')
 
 
 class Sportradar(Feed):
-    SCHEDULE_POLLS = 30
+    NAME = "Sportradar"
+    ADVICE: ClassVar[Mapping[str, str]] = {
+        "403": "The key may be wrong, expired or for another product or level. Check WINPROB_SPORTRADAR_KEY; "
+        "a trial key needs --sportradar-url https://api.sportradar.com/nba/trial.",
+        "429": "The key's quota is spent, or it is used too often in a second. Your Sportradar account shows "
+        "which. Raise --poll-seconds, or run fewer ingest replicas.",
+        "quota": "Each call counts for 30 days. If the key has more left, raise --sportradar-calls.",
+    }
+
+    schedule_polls = 30
 
     def __init__(self, outlet: Outlet, settings: IngestSettings) -> None:
         super().__init__(outlet, settings)
@@ -44,10 +63,18 @@ class Sportradar(Feed):
         self._streaming = self._has_streamed = False
         self._heartbeat_s = HEARTBEAT_S
         self._session_id: str | None = None
+        self._deleted: set[str] = set()
+        self._no_stream_polls = NO_STREAM_POLLS
+        if settings.is_sportradar_trial:
+            self.poll_s *= TRIAL_SLOWER
+            self.schedule_polls, self._no_stream_polls = TRIAL_SCHEDULE_POLLS, TRIAL_NO_STREAM_POLLS
 
     def connect(self, session: aiohttp.ClientSession) -> Client:
-        key = {"x-api-key": self.settings.sportradar_key or ""}
-        return Client(session, self.settings.feed_timeout, key, TRIAL_GAP_S * self._url.endswith("/trial"))
+        settings, key, toll = self.settings, self.settings.sportradar_key or "", None
+        if calls := settings.sportradar_calls:
+            toll = Quota(self.outlet.intake.bus, key, calls, TRIAL_GAP_S * settings.is_sportradar_trial).spend
+        headers = {"X-Api-Key": key} | settings.headers_for(self.outlet.source)
+        return Client(session, settings.feed_timeout, headers, toll)
 
     def schedule_url(self, today: datetime.date) -> str:
         return f"{self._url}/v8/en/games/{today:%Y/%m/%d}/schedule.json"
@@ -57,15 +84,21 @@ class Sportradar(Feed):
 
     def read_schedule(self, document: Any, on_error: OnError) -> Mapping[str, Details]:
         self._events = {uuid: events for uuid, events in self._events.items() if uuid in self.games}
-        return sportradar.read_schedule(document, on_error)
+        listed = sportradar.read_schedule(document, on_error)
+        return {uuid: details for uuid, details in listed.items() if uuid not in self._deleted}
 
     def wait_s(self, game: Followed) -> float:
-        return max(super().wait_s(game), self.poll_s * POLLS_WITH_STREAM * self._streaming)
+        wait_s = max(super().wait_s(game), self.poll_s * POLLS_WITH_STREAM * self._streaming)
+        if game.over_at and self.settings.is_sportradar_trial:
+            return max(wait_s, time.time() - game.over_at)
+        return wait_s
 
     async def take(self, kind: str, key: str, document: Any) -> Play | None:
+        for uuid in sportradar.deleted_games(document):
+            await self._drop(uuid)
         if kind != "event":
             return await super().take(kind, key, document)
-        if (update := sportradar.read_push(document)) is None:
+        if (update := sportradar.read_push(document)) is None or update.uuid in self._deleted:
             return None
         # The stream's status never changes, so only REST's is believed.
         game = self.games.get(update.uuid) or await self.enter(update.uuid, update.details)
@@ -74,6 +107,8 @@ class Sportradar(Feed):
 
     async def take_game(self, key: str, document: Any) -> Play | None:
         """Not as a snapshot, which would delete what the stream has sent since."""
+        if key in self._deleted:
+            return None
         errors = Faults()
         update = sportradar.read_play_by_play(document, errors.note)
         if update.uuid != key:
@@ -83,6 +118,21 @@ class Sportradar(Feed):
         self._events.setdefault(key, Events()).take(update)
         found_over = game.last_play is None and game.details.status == "final"
         return await self._send(game, update, quiet=found_over)
+
+    async def _drop(self, uuid: str) -> None:
+        """A deleted game is most often a duplicate, so take back what it said of the real one."""
+        if len(self._deleted) >= REMEMBERED_FAULTS:
+            self._deleted.clear()
+        self._deleted.add(uuid)
+        if (game := self.games.pop(uuid, None)) is None:
+            return
+        game.is_dropped = True
+        for other in self.games.values():
+            if other.game_id == game.game_id:
+                other.described = None
+        play_ids = [play.play_id for play in self._events.pop(uuid, Events()).plays]
+        if game.game_id and play_ids:
+            await self.outlet.send([Delete(*self.outlet.stamp(game.game_id), play_ids)])
 
     async def _send(self, game: Followed, update: sportradar.Update, quiet: bool = False) -> Play | None:
         outlet = replace(self.outlet, quiet=True) if quiet else self.outlet
@@ -105,9 +155,10 @@ class Sportradar(Feed):
                 self._set_streaming(False)
                 if error.cause not in ("timeout", "connection"):
                     self._session_id = None  # It may be the session that is refused.
-                await backoff.failed(
-                    error, self.poll_s * NO_STREAM_POLLS * (error.cause == "403" and not self._has_streamed)
-                )
+                is_not_in_plan = error.cause in ("403", "404") and not self._has_streamed
+                if is_not_in_plan and not backoff.failures:
+                    log.warning("Sportradar's push stream is an add-on. Without it, games are polled.")
+                await backoff.failed(error, self.poll_s * self._no_stream_polls * is_not_in_plan)
 
     async def _listen(self, client: Client, backoff: Backoff) -> None:
         url = URL(f"{self._url}/stream/en/events/subscribe")

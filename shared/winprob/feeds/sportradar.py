@@ -35,7 +35,7 @@ KINDS: dict[str, Kind] = {
     "defensivethreeseconds": "foul",
     "endperiod": "period_end",
 }
-VALUES = {"freethrow": 1, "twopoint": 2, "threepoint": 3}
+VALUES = {"freethrow": 1, "twopoint": 2, "threepoint": 3, "heave": 3}  # A heave is always a miss.
 
 _NUMBERS = 4096  # Events that share a sequence go by their number.
 
@@ -108,6 +108,12 @@ class _Schedule(Struct):
     games: list[Any]
 
 
+class _Marks(Struct):
+    games: list[Any] = []
+    deleted_games: list[Any] = []
+    payload: dict[str, Any] = {}
+
+
 class _Payload(Struct):
     game: _Game
     event: dict[str, Any]
@@ -134,9 +140,29 @@ class Update(NamedTuple):
 
 
 def read_schedule(document: Any, on_error: OnError) -> dict[str, Details]:
-    """By Sportradar's id."""
-    games = stated(document, _Schedule).games
-    return dict(each_entry(games, _Game, lambda game: (game.id, _details(game)), "the schedule", on_error))
+    """By Sportradar's id, without the deleted games."""
+    games, deleted = stated(document, _Schedule).games, deleted_games(document)
+
+    def listed(entry: object) -> tuple[str, Details] | None:
+        if _id_of(entry) in deleted:
+            return None
+        game = stated(entry, _Game)
+        return game.id, _details(game)
+
+    return dict(filter(None, each_entry(games, object, listed, "the schedule", on_error)))
+
+
+def deleted_games(document: Any) -> set[str]:
+    """The ids that a schedule, a play-by-play or a push message marks as duplicates or mistakes."""
+    marks = stated(document, _Marks)
+    games = [document, *marks.games, marks.payload.get("game")]
+    marked = (game for game in games if isinstance(game, dict) and game.get("deleted") is True)
+    return set(map(_id_of, [*marked, *marks.deleted_games])) - {""}
+
+
+def _id_of(game: object) -> str:
+    uuid = game.get("id") if isinstance(game, dict) else game
+    return uuid if isinstance(uuid, str) else ""
 
 
 def read_play_by_play(document: Any, on_error: OnError = refuse) -> Update:

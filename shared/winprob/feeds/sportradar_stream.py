@@ -69,18 +69,29 @@ def recognises(keys: set[str]) -> bool:
 def read_capture(content: bytes, on_error: OnError) -> Iterator[Game]:
     """The games of a saved stream, as they stand at its end."""
     games: dict[str, tuple[Details, Events]] = {}
+    deleted: set[str] = set()
     for line, message in objects_by_line(content):
         try:
-            if update := sportradar.read_push(decode(message)):
+            deleted |= sportradar.deleted_games(document := decode(message))
+            if update := sportradar.read_push(document):
                 games.setdefault(update.uuid, (update.details, Events()))[1].take_pushed(update)
         except InputError as error:
             on_error(InputError(f"line {line}: {error}"))
-    for details, events in games.values():
-        yield Game(details, events.plays)
+    for uuid, (details, events) in games.items():
+        if uuid in deleted:
+            on_error(_deleted(uuid))
+        else:
+            yield Game(details, events.plays)
 
 
 def read_game(document: object) -> Game:
     """A play-by-play document as a game."""
     update, events = sportradar.read_play_by_play(document), Events()
+    if sportradar.deleted_games(document):
+        raise _deleted(update.uuid)
     events.take(update)
     return Game(update.details, events.plays)
+
+
+def _deleted(uuid: str) -> InputError:
+    return InputError(f"Sportradar has deleted game {uuid}, as a duplicate or a mistake")

@@ -1,0 +1,16 @@
+// What is wrong with a feed, at the top of every page but the overlay.
+
+import { get } from "../common/api.js";
+import { $, h, render } from "../common/dom.js";
+
+const POLL_MS = 3000;
+
+const line = ({ problem, advice }) => h("p", h("b", problem), " ", advice);
+
+async function refresh() {
+  // Without an answer the last notices stay. The page itself says when the gateway is away.
+  const notices = !document.hidden && (await get("notices", { delay: null }).catch(() => null));
+  if (notices) render($("#notices"), notices.map(line));
+  setTimeout(refresh, POLL_MS);
+}
+refresh();
