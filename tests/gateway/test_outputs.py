@@ -13,7 +13,8 @@ from tests.needs import command
 from tests.services.games import GAME, made_up, message
 from tests.stack import PATIENCE_S, eventually, started
 from winprob.errors import InputError
-from winprob_services.bus.inputs import Control, Delete
+from winprob_services.bus.hiding import set_hidden
+from winprob_services.bus.inputs import Delete
 from winprob_services.bus.mqtt import Broker
 from winprob_services.gateway import mqtt_out
 from winprob_services.gateway.receivers import receivers
@@ -77,7 +78,7 @@ async def test_mqtt_holds_each_game_and_carries_alerts(clock, stack, mosquitto):
             await eventually(lambda: held[topic]["stale"])
         await eventually(lambda: held["status"] == {"stale": True, "age_s": None})
 
-        await stack.send(message(Control, hidden=True))
+        await set_hidden(stack.bus, await stack.ticker(GAME), True)
         async with gateway_on(stack.bus, settings):
             await eventually(lambda: topic not in held)
     async with subscribed(mosquitto) as (held, _):

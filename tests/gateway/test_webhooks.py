@@ -16,11 +16,12 @@ from msgspec.structs import replace
 from tests.gateway.serving import begin, gateway_on
 from tests.gateway.test_delay import COLLAPSE
 from tests.proxy import proxy  # noqa: F401
-from tests.services.games import DETAILS, message
+from tests.services.games import DETAILS, GAME, message
 from tests.stack import eventually, free_port
 from winprob.errors import InputError
 from winprob_services.bus import keys
-from winprob_services.bus.inputs import Control, Delete
+from winprob_services.bus.hiding import set_hidden
+from winprob_services.bus.inputs import Delete
 from winprob_services.gateway import announcements
 from winprob_services.gateway.receivers import receivers
 from winprob_services.gateway.settings import GatewaySettings
@@ -201,7 +202,7 @@ async def test_two_gateways_share_the_deliveries(stack, receiver):
 
 async def test_a_delayed_webhook_waits_and_a_hidden_games_alerts_are_not_sent(stack, receiver):
     await begin(stack, COLLAPSE, 3)
-    await stack.send(message(Control, hidden=True))
+    await set_hidden(stack.bus, await stack.ticker(GAME), True)
     await begin(stack, COLLAPSE._replace(details=replace(DETAILS, game_id="other")), 3)
     async with gateway_on(stack.bus, receiver.settings("/a#kind=collapse&delay=1.5")):
         [alert] = await receiver.wait("/a", 1)

@@ -97,6 +97,6 @@ async def test_a_held_game_is_frozen_with_its_alerts_until_it_is_released(stack)
 
 async def test_control_of_an_unknown_game_is_rejected(stack):
     await stack.replay(Game(DETAILS, made_up(1).plays[:3]))
-    await stack.send(message(Control, hidden=True, game_id="nothing"))
+    await stack.send(message(Control, held=True, game_id="nothing"))
     assert await stack.ticker("nothing") is None
     assert await stack.rejected() == ["there is no such game"]

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from tests.services.games import COLLAPSE, DETAILS, GAME, follow, message, skip_ahead
 from winprob.game.points import Point
+from winprob_services.bus.hiding import set_hidden
 from winprob_services.bus.inputs import Control, Delete, Forecast, Put, Snapshot
 from winprob_services.model.settings import ModelSettings
 
@@ -51,12 +52,17 @@ async def test_an_outside_forecast_of_the_first_quarter_is_no_news_in_the_fourth
     assert (len(await stack.alerts()), await announced(stack)) == (3, [])
 
 
-async def test_a_game_shown_again_long_after_its_end_announces_nothing(stack, monkeypatch):
+@pytest.mark.parametrize(("hidden_s", "news"), [(10, 3), (3600, 0)])
+async def test_a_game_shown_again_announces_only_what_is_still_news(stack, monkeypatch, hidden_s, news):
     await follow(stack, COLLAPSE[:3])
-    await stack.send(message(Control, hidden=True), message(Put, COLLAPSE[3:]))
-    skip_ahead(monkeypatch, 3600)
-    await stack.send(message(Control, hidden=False))
-    assert (len(await stack.alerts()), await announced(stack)) == (3, [])
+    await set_hidden(stack.bus, await stack.ticker(GAME), True)
+    await stack.send(message(Put, COLLAPSE[3:]))
+    assert await announced(stack) == []
+    skip_ahead(monkeypatch, hidden_s)
+    await set_hidden(stack.bus, await stack.ticker(GAME), False)
+    await stack.settle()
+    await stack.settle()
+    assert (len(await stack.alerts()), len(await announced(stack))) == (3, news)
 
 
 async def test_a_correction_long_after_the_final_retracts_but_raises_nothing_on_air(stack, monkeypatch):
@@ -84,5 +90,6 @@ async def test_a_hold_keeps_out_a_play_that_comes_in_its_batch(stack):
 
 async def test_what_was_announced_is_still_withdrawn_once_its_game_is_hidden(stack):
     await follow(stack, COLLAPSE[:4])
-    await stack.send(message(Control, hidden=True), message(Delete, ["4"]))
+    await set_hidden(stack.bus, await stack.ticker(GAME), True)
+    await stack.send(message(Delete, ["4"]))
     assert (await announced(stack))[2:] == [("swing", "retracted"), ("collapse", "retracted")]

@@ -65,7 +65,7 @@ async def test_a_game_silent_for_six_hours_is_abandoned_until_a_play_comes(stack
     await stack.restart()
     later = now + 6 * 3600 + 1
     assert (await at_time(stack, later)).status == "abandoned"
-    assert (await at_time(stack, later + 1, message(Control, hidden=True, at=later))).status == "abandoned"
+    assert (await at_time(stack, later + 1, message(Control, voided=True, at=later))).status == "abandoned"
     assert (await at_time(stack, later + 2, message(Put, PLAYS[9:10], at=later))).status == "live"
 
 

@@ -19,7 +19,7 @@ GAMES_BY_START = "winprob:{hub}:games:by-start"  # Sorted set of game ids, by `T
 SERIES_BY_START = "winprob:{hub}:series:by-start"  # The same for outside series, which are not games.
 BOARD = "winprob:{hub}:board"  # Sorted set of tonight's game ids, by when they ended; +inf while open.
 ON_AIR = "winprob:{hub}:on-air"  # Exists while a real game is in play.
-HIDDEN = "winprob:{hub}:hidden"  # Set of the ids of hidden games.
+HIDDEN = "winprob:{hub}:hidden"  # Set of the ids of hidden games. Only `hiding` writes it.
 GAMES_CHANNEL = "winprob:games"
 
 ALERTS = "winprob:{hub}:alerts"  # Hash: alert id -> Alert as JSON.

@@ -45,7 +45,7 @@ class Ticker(Struct, kw_only=True, gc=False):
     sources: tuple[str, ...]
     pinned: str | None
     stalled: bool
-    hidden: bool  # No output may show the game.
+    hidden: bool = False  # Whether it is in `keys.HIDDEN`, so that no output may show it.
     held: bool  # The ticker stays as it was when the hold began.
     rows: int
     period: int
@@ -81,6 +81,10 @@ class Splice(Struct, gc=False):
     forecaster: str
     start: int
     rows: list[dict[str, Any]] | None
+
+
+def whole_timelines(game: Ticker) -> list[Splice]:
+    return [Splice(forecaster, 0, None) for forecaster in (game.forecaster, *game.others)]
 
 
 UpdateKind = Literal["game", "alert", "calibration"]

@@ -24,7 +24,7 @@ async def tonight(bus: Bus, delay: float = 0) -> list[Game]:
     view = View(History(bus, delay), delay)
     games, _ = await read_board(view)
     stale = is_old(await pulse(bus))
-    return [dress(game, stale) for game in await view.visible(games)]
+    return [dress(game, stale) for game in games if not game.hidden]
 
 
 async def read_board(view: View) -> tuple[list[Game], dict[str, float]]:

@@ -10,7 +10,7 @@ from itertools import islice
 
 from msgspec.structs import replace
 
-from winprob.game.details import OPEN
+from winprob.game.details import OPEN, Status
 from winprob_services.bus import keys
 from winprob_services.bus.connection import BUS_ERRORS, RETRY_S
 from winprob_services.bus.limits import HISTORY_S
@@ -59,7 +59,7 @@ class Channel:
                 reader = reader or await self._load()
                 await reader.check()
                 while True:
-                    self._send(await reader.next())
+                    await self._send(await reader.next())
             except Gap:
                 reader, self._gap_at = None, time.time()
                 self._metrics.reloads.inc()
@@ -74,18 +74,18 @@ class Channel:
         """Have these games at hand for a snapshot, even if they are not tonight's."""
         if missing := [game_id for game_id in game_ids if game_id not in self._games]:
             for game in await View(self._history, self.delay).games(missing):
-                self._games.setdefault(game.game_id, dress(game, self._stale))
+                self._games.setdefault(game.game_id, self._at_hand(game))
 
     def games(self, wanted: GameFilter) -> list[Game]:
         game_ids = set(wanted.game or still_on(self._ended, time.time() - self.delay))
         known = (self._games[game_id] for game_id in game_ids & self._games.keys())
-        return in_order(g for g in known if events.follows(wanted, g) and not self._is_hidden(g.game_id))
+        return in_order(g for g in known if events.follows(wanted, g) and g.game_id not in self._hidden)
 
     def snapshot(self, subscription: Subscription) -> Event:
         alerts = (
             alert
             for alert in reversed(self._alerts.values())
-            if subscription.wants_alert(alert) and not self._is_hidden(alert.game_id)
+            if subscription.wants_alert(alert) and alert.game_id not in self._hidden
         )
         snapshot = events.Snapshot(
             self.games(subscription), list(islice(alerts, SNAPSHOT_ALERTS)), self._stale
@@ -102,24 +102,28 @@ class Channel:
         updates = await read_after(self._history.bus, number, min(BATCH, self.number - number))
         if not updates:
             raise Gap
-        missed, redraw = self._translate(updates, remember=False)
-        return missed, updates[-1].number, redraw
+        changes = self._game_changes(updates)
+        redraw = any(change.hides_or_shows for change in changes.values())
+        return self._translate(updates, changes, remember=False), updates[-1].number, redraw
 
     def is_unsettled(self) -> bool:
         """Whether a client that was away may have missed a snapshot that no update accounts for."""
-        hidden_early = self.delay and self._hidden & self._games.keys()
         after_gap = time.time() - self._gap_at < HISTORY_S
-        return bool(self._stale or self._vitals.outages or hidden_early or after_gap)
+        # With a delay, a game is hidden or shown before the update that says so is due.
+        return bool(self._stale or self._vitals.outages or self.delay or after_gap)
 
     def check_vitals(self) -> None:
         stale, hidden = self._vitals.stale(self.delay), self._vitals.hidden
-        changed = stale != self._stale or (self.delay and hidden != self._hidden)
+        changed, back = (stale, hidden) != (self._stale, self._hidden), self._hidden - hidden
         self._stale, self._hidden = stale, hidden
         if changed and self.ready.is_set():
             for game in self._games.values():
                 dress(game, stale)
             self._redraw()
             self.audience.send([self.heartbeat()])
+            if self.delay:  # Without one, the update that shows the game does this.
+                games = in_order(self._games[game_id] for game_id in back & self._games.keys())
+                self.audience.send([events.shown_again(self.number, game) for game in games])
 
     async def _keep_tidy(self) -> None:
         """No update says that a game has left the board."""
@@ -162,50 +166,58 @@ class Channel:
             if len(some) < BATCH:
                 break
         self._stale, self._hidden = self._vitals.stale(self.delay), self._vitals.hidden
-        self._games = {game.game_id: dress(game, self._stale) for game in games}
+        self._games = {game.game_id: self._at_hand(game) for game in games}
         self._ended, self._alerts = ended, {alert.id: alert for alert in alerts}
-        self._translate(updates, remember=True)
+        self._translate(updates, self._game_changes(updates), remember=True)
         self.number = reader.position.number
         self.ready.set()
         self._redraw()
         return reader
 
-    def _send(self, updates: list[Update]) -> None:
-        news, redraw = self._translate(updates, remember=True)
+    async def _send(self, updates: list[Update]) -> None:
+        changes = self._game_changes(updates)
+        if any(change.hides_or_shows for change in changes.values()):
+            with suppress(*BUS_ERRORS):
+                await self._vitals.refresh()  # Then no channel waits for the next poll.
+            changes = self._game_changes(updates)  # Their marks may have changed meanwhile.
+        news = self._translate(updates, changes, remember=True)
         self.number = updates[-1].number
         self.audience.send(news)
         self._note_change()
-        if redraw:
-            self._redraw()
 
-    def _translate(self, updates: list[Update], *, remember: bool) -> tuple[list[Event], bool]:
-        """The events that may be shown, and whether a game was hidden or shown again."""
-        shown, redraw = [], False
+    def _game_changes(self, updates: list[Update]) -> dict[int, events.GameChange]:
+        return {one.number: events.game_change(one, self._stale) for one in updates if one.kind == "game"}
+
+    def _translate(
+        self, updates: list[Update], changes: dict[int, events.GameChange], *, remember: bool
+    ) -> list[Event]:
+        """The events that may be shown."""
+        shown = []
         for update in updates:
             if update.kind == "game":
-                event, game, before = events.game_event(update, self._stale)
-                redraw |= game.hidden != before.hidden
+                event, game, status_before, hides_or_shows = changes[update.number]
                 if remember:
-                    self._remember_game(game, before, update.at)
-                if not (game.hidden or self._is_hidden(game.game_id)):
+                    self._remember_game(game, status_before, update.at)
+                # A delayed channel has already acted on a hide or a show.
+                if game.game_id not in self._hidden and not (hides_or_shows and self.delay and remember):
                     shown.append(event)
             elif update.kind == "alert":
                 alert = decode_alert(update.data)
                 if remember:
                     self._remember_alert(alert)
-                if alert.announced and not self._is_hidden(alert.game_id):
+                if alert.announced and alert.game_id not in self._hidden:
                     shown.append(events.alert_event(update.number, alert))
             else:
                 shown.append(events.calibration_event(update))
-        return shown, redraw
+        return shown
 
-    def _remember_game(self, game: Game, before: events.Before, at: float) -> None:
+    def _remember_game(self, game: Game, status_before: Status, at: float) -> None:
         self._games[game.game_id] = game
         if game.series:
             self._ended.pop(game.game_id, None)
         elif game.status in OPEN:
             self._ended[game.game_id] = math.inf
-        elif before.status in OPEN:
+        elif status_before in OPEN:
             self._ended[game.game_id] = at
         else:  # An old game has been corrected. It leaves the board again when that is next cleared.
             self._ended.setdefault(game.game_id, -math.inf)
@@ -219,12 +231,9 @@ class Channel:
         elif alert.id in self._alerts:  # A correction has reworded it.
             self._alerts[alert.id] = replace(alert, announced=True)
 
-    def _is_hidden(self, game_id: str | None) -> bool:
-        game = self._games.get(game_id or "")
-        # The live channel hears of a change before the vitals do.
-        if game and (game.hidden or not self.delay):
-            return game.hidden
-        return game_id in self._vitals.hidden
+    def _at_hand(self, game: Game) -> Game:
+        game.hidden = False  # It is sent only while it is shown.
+        return dress(game, self._stale)
 
     def _named(self) -> set[str]:
         return {game_id for subscription in self.audience.subscriptions() for game_id in subscription.game}

@@ -25,6 +25,7 @@ class Channels:
         self._metrics = metrics
         self._running: dict[float, tuple[Channel, asyncio.Task[None]]] = {}
         self._users: Counter[float] = Counter()
+        vitals.changed = self._check_vitals
 
     @asynccontextmanager
     async def open(self, delay: float) -> AsyncIterator[Channel]:
@@ -47,8 +48,7 @@ class Channels:
         try:
             while True:
                 await asyncio.sleep(POLL_S)
-                for channel, _ in self._running.values():
-                    channel.check_vitals()
+                self._check_vitals()
                 if time.monotonic() - beat >= HEARTBEAT_S:
                     beat = time.monotonic()
                     self._beat()
@@ -56,6 +56,10 @@ class Channels:
             for channel, task in self._running.values():
                 channel.audience.close()
                 task.cancel()
+
+    def _check_vitals(self) -> None:
+        for channel, _ in self._running.values():
+            channel.check_vitals()
 
     def _channel(self, delay: float) -> Channel:
         if delay not in self._running:

@@ -8,6 +8,7 @@ from msgspec import UNSET, Meta, Struct, UnsetType, json
 
 from winprob.errors import InputError
 from winprob.game.details import Spread
+from winprob_services.bus.hiding import hidden_games, set_hidden
 from winprob_services.bus.inputs import Control
 from winprob_services.gateway.board import in_order, read_board
 from winprob_services.gateway.context import Context, Endpoint
@@ -39,7 +40,7 @@ async def list_controlled(context: Context, request: web.Request, _: Query) -> w
     request.app[ACCESS].require_write_token(request)
     view = context.view(0)
     games, tonight = await read_board(view)
-    games += await view.games(list(await view.hidden() - tonight.keys()))
+    games += await view.games(list(await hidden_games(context.bus) - tonight.keys()))
     return json_reply(request, [dress(game, context.vitals.stale(0)) for game in in_order(games)])
 
 
@@ -57,18 +58,23 @@ async def control_game(context: Context, request: web.Request, _: Query) -> web.
     if decision.pinned and decision.pinned not in game.sources:
         sources = ", ".join(game.sources) or "none"
         raise InputError(f"no source {decision.pinned[:100]!r} for this game: it has {sources}")
-    stamp = (game.game_id, SOURCE, time.time(), 0, False)
-    control = Control(
+    if decision.hidden is not None:
+        await set_hidden(context.bus, game, decision.hidden)
+    if decision != Decision(hidden=decision.hidden):
+        await context.publisher.publish([_for_the_model(game.game_id, decision)])
+    return web.json_response(body=json.encode(Accepted(True)), status=202)
+
+
+def _for_the_model(game_id: str, decision: Decision) -> Control:
+    stamp = (game_id, SOURCE, time.time(), 0, False)
+    return Control(
         *stamp,
-        hidden=decision.hidden,
         held=decision.held,
         pinned=decision.pinned,
         voided=decision.voided,
         home_spread=None if decision.home_spread is UNSET else decision.home_spread,
         removes_spread=decision.home_spread is None,
     )
-    await context.publisher.publish([control])
-    return web.json_response(body=json.encode(Accepted(True)), status=202)
 
 
 ENDPOINTS = [

@@ -1,11 +1,14 @@
 """What a stream sends, and how an update from the monitor becomes it."""
 
+from collections.abc import Callable
+from typing import NamedTuple
+
 from msgspec import Raw, Struct, json
 
 from winprob.game.details import Status
 from winprob.game.rows import Row
 from winprob_services.bus.results import Pool
-from winprob_services.bus.updates import Splice, Update
+from winprob_services.bus.updates import Splice, Update, whole_timelines
 from winprob_services.gateway.audience import Event
 from winprob_services.gateway.queries import GameFilter
 from winprob_services.gateway.shown import Game, ShownAlert, TimelineRow, dress, timeline_rows
@@ -47,7 +50,7 @@ class Heartbeat(Struct):
     age_s: float | None
 
 
-class Before(Struct, gc=False):
+class _Before(Struct, gc=False):
     """What matters of the ticker that an update replaced."""
 
     status: Status = "scheduled"
@@ -60,19 +63,36 @@ class _GameUpdate(Struct, gc=False):
 
 
 _decode_update = json.Decoder(_GameUpdate).decode
-_decode_before = json.Decoder(Before).decode
+_decode_before = json.Decoder(_Before).decode
 _decode_splices = json.Decoder(list[Splice]).decode
 
 
-def game_event(update: Update, pipeline_stale: bool) -> tuple[Event, Game, Before]:
-    decoded = _decode_update(update.data)
+class GameChange(NamedTuple):
+    event: Event
+    game: Game
+    status_before: Status
+    hides_or_shows: bool
+
+
+def game_change(update: Update, pipeline_stale: bool) -> GameChange:
+    decoded, before = _decode_update(update.data), _decode_before(update.before or b"{}")
     game = dress(decoded.game, pipeline_stale)
+    hides_or_shows = game.hidden != before.hidden
+    game.hidden = False  # It is sent only while it is shown, whatever it was at the time.
+    event = _game_event(update.number, game, lambda: _decode_splices(decoded.splices))
+    return GameChange(event, game, before.status, hides_or_shows)
 
+
+def shown_again(number: int, game: Game) -> Event:
+    """Its viewers have missed rows, so they are told to fetch its timelines."""
+    return _game_event(number, game, lambda: whole_timelines(game))
+
+
+def _game_event(number: int, game: Game, splices: Callable[[], list[Splice]]) -> Event:
     def data() -> GameEvent:
-        return GameEvent(game, [_shown(game, splice) for splice in _decode_splices(decoded.splices)])
+        return GameEvent(game, [_shown(game, splice) for splice in splices()])
 
-    event = Event("game", update.number, data, lambda subscription: follows(subscription, game))
-    return event, game, _decode_before(update.before or b"{}")
+    return Event("game", number, data, lambda subscription: follows(subscription, game))
 
 
 def alert_event(number: int, alert: ShownAlert) -> Event:

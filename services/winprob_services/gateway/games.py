@@ -8,6 +8,7 @@ from msgspec import Meta, field
 
 from winprob.game.details import OPEN, Status
 from winprob_services.bus import keys
+from winprob_services.bus.hiding import hidden_games
 from winprob_services.gateway.board import read_board
 from winprob_services.gateway.context import Context, Endpoint
 from winprob_services.gateway.paging import Listing, Place
@@ -49,12 +50,12 @@ async def list_games(context: Context, request: web.Request, query: GamesQuery) 
     if query.tonight:
         games = await chosen_games(context, GameFilter(delay=query.delay))
         return json_reply(request, list(filter(query.matches, games))[: query.limit])
-    hidden = await view.hidden()
+    hidden = await hidden_games(context.bus)
 
     def select(data: bytes) -> Game | None:
         game = decode_game(data)
-        wanted = query.matches(game) and not game.hidden and game.game_id not in hidden
-        return dress(game, stale) if wanted else None
+        game.hidden = game.game_id in hidden
+        return dress(game, stale) if query.matches(game) and not game.hidden else None
 
     listing = Listing(view, "game", _index(query), select, lambda game: Place(game.start, game.game_id))
     listing.lowest, listing.highest = query.dates.starts()
@@ -73,16 +74,19 @@ async def get_game(context: Context, request: web.Request, query: Delayed) -> we
 
 async def chosen_games(context: Context, query: GameFilter) -> list[Game]:
     """The games that are named, or else tonight's."""
+    return [game for game in await chosen_or_hidden_games(context, query) if not game.hidden]
+
+
+async def chosen_or_hidden_games(context: Context, query: GameFilter) -> list[Game]:
     view, stale = context.view(query.delay), context.vitals.stale(query.delay)
     games = await view.games(query.game) if query.game else (await read_board(view))[0]
-    return [
-        dress(game, stale) for game in await view.visible(games) if query.wants_teams(game.home, game.away)
-    ]
+    return [dress(game, stale) for game in games if query.wants_teams(game.home, game.away)]
 
 
 async def find_game(view: View, request: web.Request) -> Game:
-    for game in await view.visible(await view.games([game_id_of(request)])):
-        return game
+    for game in await view.games([game_id_of(request)]):
+        if not game.hidden:
+            return game
     raise no_such_game(request)
 
 

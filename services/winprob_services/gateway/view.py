@@ -8,7 +8,7 @@ import asyncio
 import time
 from collections import deque
 from collections.abc import Sequence
-from itertools import takewhile
+from itertools import compress, takewhile
 from typing import NamedTuple
 
 from winprob_services.bus import keys
@@ -98,17 +98,20 @@ class View:
     async def read(self, kind: UpdateKind, names: Sequence[str]) -> list[bytes]:
         """The values that existed, in the order asked."""
         values = await self.bus.redis.hmget(_HASHES[kind], names) if names else []
+        return await self._as_they_were(kind, names, values)
+
+    async def _as_they_were(self, kind: UpdateKind, names: Sequence[str], values: list[bytes]) -> list[bytes]:
         undone = await self.undone(kind)
         return [then for name, now in zip(names, values, strict=True) if (then := undone.get(name, now))]
 
-    async def hidden(self) -> set[str]:
-        """Hiding is never delayed: an operator who takes a game off the air means now."""
-        return {game_id.decode() for game_id in await self.bus.redis.smembers(keys.HIDDEN)}
-
     async def games(self, game_ids: Sequence[str]) -> list[Game]:
-        """Hidden ones too."""
-        return list(map(decode_game, await self.read("game", game_ids)))
-
-    async def visible(self, games: list[Game]) -> list[Game]:
-        hidden = await self.hidden() if self.delay else ()
-        return [game for game in games if not game.hidden and game.game_id not in hidden]
+        """Hidden ones too. `hidden` is never delayed: an operator who takes a game off the air means now."""
+        if not game_ids:
+            return []
+        pipeline = self.bus.redis.pipeline(transaction=False)
+        values, flags = await pipeline.hmget(keys.GAMES, game_ids).smismember(keys.HIDDEN, game_ids).execute()
+        hidden = set(compress(game_ids, flags))
+        games = list(map(decode_game, await self._as_they_were("game", game_ids, values)))
+        for game in games:
+            game.hidden = game.game_id in hidden
+        return games

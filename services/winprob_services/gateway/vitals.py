@@ -1,8 +1,9 @@
-"""What no update announces: that the pipeline has stopped, and to a delayed output, that a game is hidden."""
+"""What no output waits for, whatever its delay: that the pipeline has stopped, and which games are hidden."""
 
 import asyncio
 import time
 from collections import deque
+from collections.abc import Callable
 from contextlib import suppress
 
 from winprob_services.bus import keys
@@ -21,7 +22,9 @@ class Vitals:
         self.pulse = 0.0
         self.hidden: frozenset[str] = frozenset()
         self.outages: deque[tuple[float, float]] = deque()  # Those that a delayed output has yet to show.
+        self.changed: Callable[[], None] = lambda: None  # It is called when the hidden games change.
         self._bus = bus
+        self._reading = asyncio.Lock()  # An older answer that came last would undo a hide.
 
     def stale(self, delay: float) -> bool:
         """A delayed output is flagged at once, and again when its own time reaches the outage."""
@@ -36,10 +39,13 @@ class Vitals:
 
     async def refresh(self) -> None:
         pipeline = self._bus.redis.pipeline(transaction=False)
-        stored, hidden = await pipeline.get(keys.PULSE).smembers(keys.HIDDEN).execute()
+        async with self._reading:
+            stored, hidden = await pipeline.get(keys.PULSE).smembers(keys.HIDDEN).execute()
         pulse, now = float(stored or 0), time.time()
         if self.pulse and is_old(self.pulse) and not is_old(pulse):
             self.outages.append((self.pulse + PULSE_STALE_S, now))
         while self.outages and self.outages[0][1] < now - MAX_DELAY_S:
             self.outages.popleft()
-        self.pulse, self.hidden = pulse, frozenset(map(bytes.decode, hidden))
+        self.pulse, before, self.hidden = pulse, self.hidden, frozenset(map(bytes.decode, hidden))
+        if self.hidden != before:
+            self.changed()

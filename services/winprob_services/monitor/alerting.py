@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from winprob.alerts.alert import Alert, withdrawal
 from winprob_services.bus import keys
 from winprob_services.bus.connection import Bus
+from winprob_services.monitor.news import NEWS_S
 from winprob_services.monitor.outbox import Outbox
 
 MAX_ANNOUNCEMENTS = 10_000
@@ -18,9 +19,11 @@ _decode = json.Decoder(Alert).decode
 class Alerting:
     """Serves one batch: `load` every id that the batch may touch, then `publish`."""
 
-    def __init__(self, bus: Bus, out: Outbox) -> None:
+    def __init__(self, bus: Bus, out: Outbox, hidden: Container[str | None], withheld: list[str]) -> None:
         self._bus = bus
         self._out = out
+        self._hidden = hidden
+        self._withheld = withheld
         self._published: dict[str, Alert] = {}
 
     async def load(self, alert_ids: Iterable[str]) -> None:
@@ -36,7 +39,7 @@ class Alerting:
         for alert in standing:
             before = self._published.get(alert.id)
             if before is None or before.status != "raised":
-                self._write(replace(alert, at=self._out.now), before)
+                self._raise(alert, before)
             # A correction may restate an alert. That mends its record but is not announced again.
             elif (
                 mended := replace(alert, at=before.at, record=before.record, announced=before.announced)
@@ -48,11 +51,31 @@ class Alerting:
             withdrawn.announced &= before.id not in silently
             self._write(withdrawn, before)
 
+    async def announce_withheld(self) -> None:
+        """Announce what arose while a game was hidden, if it is shown again while that is still news."""
+        await self.load(self._withheld)
+        waiting = [self._published[alert_id] for alert_id in dict.fromkeys(self._withheld)]
+        self._withheld.clear()
+        for alert in waiting:
+            is_news = alert.kind == "stall" or self._out.now - alert.at <= NEWS_S
+            if alert.status == "raised" and not alert.announced and is_news:
+                if alert.game_id in self._hidden:
+                    self._withheld.append(alert.id)
+                else:
+                    self._raise(replace(alert, announced=True), alert)
+
+    def _raise(self, alert: Alert, before: Alert | None) -> None:
+        alert = replace(alert, at=self._out.now)
+        if alert.announced and alert.game_id in self._hidden:
+            alert.announced = False
+            self._withheld.append(alert.id)
+        self._write(alert, before)
+
     def _write(self, alert: Alert, before: Alert | None) -> None:
         out, data = self._out, json.encode(alert)
         self._published[alert.id] = alert
         out.add("HSET", keys.ALERTS, alert.id, data)
-        if before and before.status == alert.status:
+        if before and (before.status, before.announced) == (alert.status, alert.announced):
             data = json.encode(replace(alert, announced=False))
         else:
             out.add("ZADD", keys.ALERTS_BY_TIME, alert.at, alert.id)

@@ -19,7 +19,7 @@ BACKFILLED_ON_BOARD = 12
 _ON_AIR_S = 5
 # What an operator steers by: their own decisions, and the feed's present health.
 _NEVER_HELD = (
-    *("held", "hidden", "pinned", "typed_spread", "voided"),
+    *("held", "pinned", "typed_spread", "voided"),
     *("source", "sources", "stalled", "doubted_score"),
 )
 
@@ -62,12 +62,11 @@ class Board:
         data = self._unsaved[ticker.game_id] = json.encode(ticker)
         self._shown[ticker.game_id] = _Shown(ticker, data)
         out.update("game", ticker.game_id, b'{"game":%b,"splices":%b}' % (data, splices), before_data)
-        out.add("PUBLISH", keys.GAMES_CHANNEL, data)
+        if not ticker.hidden:
+            out.add("PUBLISH", keys.GAMES_CHANNEL, data)
         if before is None or _place(before) != _place(ticker):
             _index(before, ticker, out)
             self._place_on_board(before, ticker, out, backfill=quiet and ticker.origin != "live")
-        if ticker.hidden != (before is not None and before.hidden):
-            out.add("SADD" if ticker.hidden else "SREM", keys.HIDDEN, ticker.game_id)
 
     def _place_on_board(self, before: Ticker | None, ticker: Ticker, out: Outbox, *, backfill: bool) -> None:
         if ticker.series:

@@ -9,7 +9,9 @@ from winprob.audit import Standard
 from winprob_services.bus import keys
 from winprob_services.bus.commit import Writes
 from winprob_services.bus.connection import Bus
+from winprob_services.bus.hiding import hidden_games
 from winprob_services.bus.results import book_of, pool_of, split_book
+from winprob_services.bus.updates import Update
 from winprob_services.monitor.alerting import Alerting
 from winprob_services.monitor.board import Board
 from winprob_services.monitor.books import Books, Counted
@@ -29,7 +31,7 @@ class HubStage:
         if not self._is_loaded:
             await self._load()
         out = Outbox(self._state, time.time())
-        alerting = Alerting(self._bus, out)
+        alerting = Alerting(self._bus, out, self._hidden, self._state.withheld)
         changes = [message for message in messages if isinstance(message, Change)]
         await self._board.load({change.game_id for change in changes})
         counted = await self._count([change for change in changes if change.results is not None], out)
@@ -44,6 +46,10 @@ class HubStage:
     async def _load(self) -> None:
         stored = await self._bus.redis.get(keys.HUB_STATE)
         self._state = msgpack.decode(stored, type=HubState) if stored else HubState()
+        # Hiding a game adds an update and moves the cursor, so what is read here holds until the next load.
+        for entry in await self._bus.redis.xrevrange(keys.UPDATES, count=1):
+            self._state.number, self._state.at, *_ = Update.from_entry(*entry)
+        self._hidden = await hidden_games(self._bus)
         self._board = Board(self._bus, self._state.backfilled)
         await self._board.load_open()
         await self._books.load()
@@ -63,8 +69,7 @@ class HubStage:
     async def _show(self, change: Change, out: Outbox, alerting: Alerting) -> None:
         ticker, alerts = change.ticker, change.alerts
         stood = dict.fromkeys(self._board.alerts_of(change.game_id))  # In order, and quick to search.
-        if alerts and ticker.hidden:  # Nothing new is said of it, but what was said can be withdrawn.
-            alerts = [alert for alert in alerts if alert.id in stood]
+        ticker.hidden = change.game_id in self._hidden
         ticker.alerts = list(stood) if alerts is None else [alert.id for alert in alerts]
         self._board.show(ticker, change.splices, out, quiet=change.quiet)
         if alerts is not None and (alerts or stood):
@@ -94,6 +99,7 @@ class HubStage:
         """What is too slow to do for every play is done once a tick."""
         out.trim()
         self._board.sweep(out)
+        await alerting.announce_withheld()
         while self._state.unsettled:
             book, quiet = self._state.unsettled.popitem()
             pool, _ = split_book(book)

@@ -18,6 +18,7 @@ from winprob.audit.verdict import Verdict
 from winprob.game.details import OPEN, Origin
 from winprob_services.bus import keys
 from winprob_services.bus.connection import BUS_ERRORS, Bus
+from winprob_services.bus.hiding import hidden_games
 from winprob_services.bus.publish import pulse, share_used
 from winprob_services.bus.results import decode_standing
 from winprob_services.bus.updates import Ticker, decode_ticker
@@ -52,6 +53,7 @@ async def scrape(bus: Bus, own: CollectorRegistry) -> bytes:
 @dataclass
 class _Published:
     tickers: list[Ticker]
+    hidden: frozenset[str]
     announced: dict[bytes, bytes]
     pulse: float
     backlogs: list[int]
@@ -71,7 +73,7 @@ class _Published:
         yield GaugeMetricFamily(
             "winprob_redis_memory_ratio", "The fullest node's share of maxmemory.", fullest
         )
-        yield from _games(self.tickers)
+        yield from _games(self.tickers, self.hidden)
         yield _alerts(self.announced)
 
 
@@ -84,6 +86,7 @@ async def _read(bus: Bus) -> _Published:
     stored = await bus.redis.hmget(keys.GAMES, open_ids) if open_ids else []
     return _Published(
         list(map(decode_ticker, stored)),
+        await hidden_games(bus),
         announced,
         await pulse(bus),
         backlogs,
@@ -91,7 +94,7 @@ async def _read(bus: Bus) -> _Published:
     )
 
 
-def _games(tickers: list[Ticker]) -> Iterator[Metric]:
+def _games(tickers: list[Ticker], hidden: frozenset[str]) -> Iterator[Metric]:
     count = GaugeMetricFamily("winprob_open_games", "Games that have not ended.", labels=["status"])
     for status in OPEN:
         count.add_metric([status], sum(ticker.status == status for ticker in tickers))
@@ -101,7 +104,7 @@ def _games(tickers: list[Ticker]) -> Iterator[Metric]:
             f"winprob_game_{name}", meaning, labels=["game_id", "home", "away", "origin", "prior"]
         )
         for one in tickers:
-            if not one.hidden and (value := getattr(one, name)) is not None:
+            if one.game_id not in hidden and (value := getattr(one, name)) is not None:
                 family.add_metric([one.game_id, one.home or "", one.away or "", one.origin, one.prior], value)
         yield family
 

@@ -17,6 +17,7 @@ class HubState(Struct):
     backfilled: list[str] = []  # The few backfilled games that are on the board.
     pulses: dict[int, float] = {}  # By shard.
     unsettled: dict[str, bool] = {}  # Books whose standing is out of date, and whether only by backfill.
+    withheld: list[str] = []  # The latest alerts that are unannounced only because their games are hidden.
 
 
 class Outbox(Writes):

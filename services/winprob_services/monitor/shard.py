@@ -66,7 +66,7 @@ class ShardStage:
         starts: dict[str, int] = {}
         for replace in replacements:
             starts[replace.forecaster] = min(replace.start, starts.get(replace.forecaster, replace.start))
-        if before and (before.held or before.hidden) and not (header.held or header.hidden):
+        if before and before.held and not header.held:
             starts |= dict.fromkeys(game.timeline.rows, 0)  # Its viewers have missed the rows since.
         if not header.held and game.have_alerts_changed():
             caught_up = {name: count for one in news for name, count in one.caught_up.items()}

@@ -45,7 +45,6 @@ def ticker_of(game: Watched) -> Ticker:
         sources=header.sources,
         pinned=header.pinned,
         stalled=header.stalled_since is not None,
-        hidden=header.hidden,
         held=header.held,
         rows=len(rows),
         period=period,
