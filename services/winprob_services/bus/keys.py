@@ -37,6 +37,11 @@ FORECASTERS = "winprob:{hub}:forecasters"  # Set of the outside forecasters that
 DELIVERED = "winprob:{hub}:delivered"  # Hash: receiver -> the last announcement sent to it.
 
 
+def standing_at(receiver: str) -> str:
+    """Set of the ids of the alerts that a receiver has been sent and not had withdrawn, and of ""."""
+    return f"winprob:{{hub}}:standing-at:{receiver}"
+
+
 def retained(receiver: str) -> str:
     """Set of the ids of the games that are retained on an MQTT broker."""
     return f"winprob:{{hub}}:retained:{receiver}"
@@ -55,6 +60,11 @@ def rehearsal(name: str) -> str:
 def results(book: str) -> str:
     """Hash: game id -> `results.Result`, for one pool/forecaster."""
     return f"winprob:{{hub}}:results:{book}"
+
+
+def replaced_results(book: str) -> str:
+    """Sorted set that lapses: the `results.Result`s that a delay may yet ask for, by when they went."""
+    return f"winprob:{{hub}}:replaced-results:{book}"
 
 
 def results_by_start(book: str) -> str:

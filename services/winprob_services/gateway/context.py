@@ -17,6 +17,7 @@ from winprob_services.gateway.metrics import Metrics
 from winprob_services.gateway.queries import read_query
 from winprob_services.gateway.view import History, View
 from winprob_services.gateway.vitals import Vitals
+from winprob_services.web.parameters import reads_its_query
 
 PREFIX = "/api/v1"
 
@@ -66,6 +67,7 @@ class Endpoint:
     def route(self, context: Context) -> web.RouteDef:
         requests = context.metrics.requests.labels(self.handler.__name__)
 
+        @reads_its_query
         async def handle(request: web.Request) -> web.StreamResponse:
             requests.inc()
             return await self.handler(context, request, read_query(request.query.items(), self.query))

@@ -13,8 +13,10 @@ from msgspec.structs import force_setattr
 
 from winprob.alerts.alert import Alert, AlertKind
 from winprob.errors import InputError
+from winprob.feeds.pushed_forecasts import SERIES_PREFIX
 from winprob.game.teams import tricode
 from winprob_services.bus.limits import MAX_DELAY_S
+from winprob_services.web.parameters import EVERYWHERE, unknown_parameter
 
 PAGE = 2000  # More than a season.
 MAX_PAGE = 5000
@@ -22,7 +24,6 @@ MAX_CHOICES = 100
 
 _DAY_S = 86_400
 _EPOCH = datetime.date(1970, 1, 1)
-_IGNORED = ("token", "_")  # The second is how jQuery and others defeat caches.
 
 Delay = Annotated[
     float, Meta(ge=0, le=MAX_DELAY_S, description="Show things as they were this many seconds ago.")
@@ -86,14 +87,20 @@ class AlertFilter(GameFilter, frozen=True, kw_only=True):
     min_size: Annotated[float, Meta(ge=0, le=1, description="Alerts that have no size always pass.")] = 0
 
     def wants_alert(self, alert: Alert) -> bool:
-        # A stall belongs to the game, whoever forecasts it.
-        whose = ("all", alert.forecaster) if alert.forecaster else self.forecaster
         return (
-            (any(name in whose for name in self.forecaster) if self.forecaster else alert.on_air)
+            self._wants_forecaster(alert)
             and (not self.kind or alert.kind in self.kind)
             and (alert.size is None or alert.size >= self.min_size)
             and self.wants(alert.game_id, alert.home, alert.away)
         )
+
+    def _wants_forecaster(self, alert: Alert) -> bool:
+        if self.forecaster:
+            # A stall belongs to the game, whoever forecasts it.
+            return not alert.forecaster or "all" in self.forecaster or alert.forecaster in self.forecaster
+        if alert.game_id and alert.game_id.startswith(SERIES_PREFIX):
+            return alert.game_id in self.game  # It is not a game, so it must be asked for.
+        return alert.on_air
 
 
 Q = TypeVar("Q", bound=Struct)
@@ -105,10 +112,10 @@ def read_query(pairs: Iterable[tuple[str, str]], query_type: type[Q]) -> Q:
     values: dict[str, Any] = {}
     for given, text in pairs:
         name = given.lower().replace("-", "_")
-        if name in _IGNORED:
+        if name in EVERYWHERE:
             continue
         if name not in fields:
-            raise InputError(f"no parameter {given[:40]!r} here: there are {', '.join(fields) or 'none'}")
+            raise unknown_parameter(given, fields)
         if isinstance(kind := _bare(fields[name].type), inspect.VarTupleType):
             items = (_spelled(item, name, _bare(kind.item_type)) for item in text.split(",") if item.strip())
             values.setdefault(name, []).extend(items)

@@ -66,13 +66,42 @@ async def sliced(context: Context, view: View, standing: Standing, query: Slice,
 
 
 async def _results(view: View, book: str, query: Slice) -> AsyncIterator[list[Result]]:
-    """In tip-off order, a few at a time."""
+    """Those that were counted at the view's time, in tip-off order, a few at a time."""
     redis, starts = view.bus.redis, DateRange(query.since, query.to).starts()
-    game_ids = await redis.zrangebyscore(keys.results_by_start(book), *starts)
-    for some in batched(game_ids, _PER_READ):
+    index = await redis.zrangebyscore(keys.results_by_start(book), *starts, withscores=True)
+    replaced = _Replaced(view, book)
+    order = {name.decode(): start for name, start in index}
+    order |= {game_id: one.start for game_id, one in (await replaced.read()).items()}
+    for some in batched(sorted(order, key=lambda game_id: (order[game_id], game_id)), _PER_READ):
         stored = await redis.hmget(keys.results(book), some)
-        results = map(decode_result, filter(None, stored))
-        yield [one for one in results if query.holds(one) and (not view.delay or one.counted_at <= view.at)]
+        then = await replaced.read()  # Afterwards, so that no change to what was just read is missed.
+        results = (
+            then.get(name) or (now and decode_result(now)) for name, now in zip(some, stored, strict=True)
+        )
+        yield [one for one in results if one and query.holds(one) and _was_counted(one, view)]
+
+
+def _was_counted(result: Result, view: View) -> bool:
+    return not view.delay or result.counted_at <= view.at
+
+
+class _Replaced:
+    """The results that stood at a view's time, and have since been corrected or voided."""
+
+    def __init__(self, view: View, book: str) -> None:
+        self._view = view
+        self._key = keys.replaced_results(book)
+        self._results: dict[str, Result] = {}
+        self._seen = 0
+
+    async def read(self) -> dict[str, Result]:
+        if (view := self._view).delay:
+            later = await view.bus.redis.zrangebyscore(self._key, f"({view.at}", "+inf", self._seen, -1)
+            self._seen += len(later)
+            self._results |= {
+                one.game_id: one for one in map(decode_result, later) if _was_counted(one, view)
+            }
+        return self._results
 
 
 class _Tally:

@@ -10,6 +10,7 @@ from winprob.alerts.alert import Alert
 from winprob.audit import Summary, reached_and_lost, total
 from winprob_services.bus import keys
 from winprob_services.bus.connection import Bus
+from winprob_services.bus.limits import HISTORY_S
 from winprob_services.bus.results import Result, decode_result
 from winprob_services.monitor.outbox import Outbox
 
@@ -41,10 +42,13 @@ class Books:
         for result in gone:
             out.add("HDEL", keys.results(result.book), result.game_id)
             out.add("ZREM", keys.results_by_start(result.book), result.game_id)
-        counted_at = {(result.book, result.game_id): result.counted_at for result in gone}
+            out.add("ZADD", keys.replaced_results(result.book), out.now, msgpack.encode(result))
+        for key in {keys.replaced_results(result.book) for result in gone}:
+            out.add("ZREMRANGEBYSCORE", key, "-inf", out.now - HISTORY_S)
+            out.add("EXPIRE", key, HISTORY_S)
         come = [result for results in games.values() for result in results]
         for result in come:
-            result.counted_at = counted_at.get((result.book, result.game_id), out.now)
+            result.counted_at = out.now
             out.add("HSET", keys.results(result.book), result.game_id, msgpack.encode(result))
             out.add("ZADD", keys.results_by_start(result.book), result.start, result.game_id)
         books = {game_id: json.encode([result.book for result in own]) for game_id, own in games.items()}

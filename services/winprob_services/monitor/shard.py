@@ -11,7 +11,7 @@ from winprob.alerts.thresholds import Thresholds
 from winprob_services.bus import keys
 from winprob_services.bus.commit import Writes
 from winprob_services.bus.connection import Bus
-from winprob_services.bus.forecasts import Forecasts
+from winprob_services.bus.forecasts import Forecasts, Header
 from winprob_services.bus.inputs import Tick
 from winprob_services.bus.limits import HISTORY_S
 from winprob_services.bus.timelines import RECORDS, Revision, Timeline
@@ -71,7 +71,6 @@ class ShardStage:
         if not header.held and game.have_alerts_changed():
             caught_up = {name: count for one in news for name, count in one.caught_up.items()}
             alerts = alerts_of(game, caught_up, news[-1].at, now)
-        has_ended = header.status == "final" or (before is not None and before.status == "final")
         return Change(
             game_id,
             news[0].at,
@@ -79,7 +78,7 @@ class ShardStage:
             ticker_of(game),
             json.encode([_splice(game.timeline, name, start) for name, start in starts.items()]),
             alerts,
-            results_of(game) if has_ended else None,
+            results_of(game) if _may_change_calibration(before, header) else None,
         )
 
     def _store(self, game_id: str, game: Watched, now: float, writes: Writes) -> None:
@@ -90,6 +89,13 @@ class ShardStage:
             RECORDS.compact(writes, self._keys.timeline(game_id), game.revisions)
         if not game.header.is_open:
             del self._games[game_id]
+
+
+def _may_change_calibration(before: Header | None, header: Header) -> bool:
+    """It waits for a held game, whose final may come or go during the hold, but not for a void."""
+    if header.held:
+        return header.voided
+    return header.status == "final" or (before is not None and (before.status == "final" or before.held))
 
 
 def _splice(timeline: Timeline, forecaster: str, start: int) -> Splice:

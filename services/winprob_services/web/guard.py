@@ -7,6 +7,7 @@ from aiohttp.typedefs import Handler
 
 from winprob_services.web.access import ACCESS, READS, Access
 from winprob_services.web.limits import IDLE_S, MAX_BODY_BYTES, Load, read_body, send_if_large
+from winprob_services.web.parameters import refuse_unread_parameters
 from winprob_services.web.refusals import log, refusal_for
 from winprob_services.web.settings import WebSettings
 
@@ -25,6 +26,7 @@ def guarded_app(settings: WebSettings) -> web.Application:
     @web.middleware
     async def guard(request: web.Request, handler: Handler) -> web.StreamResponse:
         if request.path in _PROBES and request.method in READS:
+            refuse_unread_parameters(request)
             return await handler(request)
         load.admit(request)
         access.check_browser(request)
@@ -37,6 +39,8 @@ def guarded_app(settings: WebSettings) -> web.Application:
             else:
                 access.require_write_token(request)
                 await read_body(request)
+            if request.path not in access.public_paths:  # A page reads its own address.
+                refuse_unread_parameters(request)
             response = await handler(request)
             await send_if_large(request, response)
             return response
