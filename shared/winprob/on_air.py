@@ -9,6 +9,8 @@ from winprob.game.state import Phase
 
 Mark = Literal["SIMULATED", "REPLAY", "NO SPREAD", "HELD", "STALE"]
 
+CALLED_OFF: tuple[Status, ...] = ("postponed", "abandoned")  # Nobody will win, so no chances are shown.
+
 _ORIGIN_MARKS: dict[Origin, list[Mark]] = {"live": [], "replay": ["REPLAY"], "simulated": ["SIMULATED"]}
 _NOT_UNDER_WAY = {"scheduled": "Pre-game", "postponed": "Postponed", "abandoned": "Abandoned"}
 
@@ -18,6 +20,9 @@ class Percentages(NamedTuple):
     away: str
     home_number: float
     away_number: float
+
+
+NO_PERCENTAGES = Percentages("", "", 50, 50)
 
 
 def _split(home_tenths: int) -> Percentages:

@@ -99,9 +99,13 @@ def dress(game: Game, pipeline_stale: bool) -> Game:
     final, live = game.status == "final", game.status == "live"
     scored = game.rows > 0 and game.home_score is not None
     home, away = game.home or "Home", game.away or "Away"
-    chances = on_air.percentages(game.p_home, final=final)
+    chances, home_peak, away_peak = on_air.NO_PERCENTAGES, "", ""
+    if game.status not in on_air.CALLED_OFF:
+        chances = on_air.percentages(game.p_home, final=final)
+        home_peak = on_air.percentages(game.max_p_home, final=game.home_won is True).home
+        away_peak = on_air.percentages(game.max_p_away, final=game.home_won is False).home
     favourite: Literal["home", "away", ""] = ""
-    headline = "Even"
+    headline = "Even" if chances.home else ""
     if chances.home_number > 50:
         favourite, headline = "home", f"{home} {chances.home}"
     elif chances.away_number > 50:
@@ -124,8 +128,8 @@ def dress(game: Game, pipeline_stale: bool) -> Game:
         period=on_air.period_text(game.period) if game.rows else "",
         clock=on_air.clock_text(game.clock) if live and game.period else "",
         status=on_air.status_text(game.status, game.period, game.clock, game.phase),
-        home_peak=on_air.percentages(game.max_p_home, final=game.home_won is True).home,
-        away_peak=on_air.percentages(game.max_p_away, final=game.home_won is False).home,
+        home_peak=home_peak,
+        away_peak=away_peak,
         leverage=on_air.leverage_text(game.leverage) if live else "",
         spread=on_air.spread_text(game.home_spread, home, away),
         marks=on_air.marks(game.origin, no_spread=no_spread, held=game.held, stale=game.stale),

@@ -1,0 +1,17 @@
+import pytest
+from msgspec.structs import replace
+
+from tests.gateway.serving import begin
+from tests.services.games import DETAILS, GAME, made_up, message
+from winprob_services.bus.inputs import Describe
+
+
+@pytest.mark.parametrize(("status", "plays"), [("postponed", 0), ("abandoned", 30)])
+async def test_a_game_that_is_called_off_shows_no_chances(stack, gateway, status, plays):
+    await begin(stack, made_up(1), plays)
+    assert "%" in str((await gateway.get(f"games/{GAME}"))["display"])
+    await stack.send(message(Describe, replace(DETAILS, status=status)))
+    display, [row] = (await gateway.get(f"games/{GAME}"))["display"], await gateway.get("ticker")
+    assert display["status"] == row["status_text"] == status.capitalize()
+    assert "%" not in str((display, row))
+    assert (display["headline"], display["favourite"], display["home_percent"]) == ("", "", 50)
