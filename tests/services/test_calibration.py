@@ -80,7 +80,7 @@ def brownian_series(number, believed_sigma):
     walk = np.concatenate([[0], np.random.default_rng(number).standard_normal(100).cumsum()])
     path = norm.cdf(walk[:-1] / believed_sigma / np.sqrt(np.arange(100, 0, -1)))
     points = [Point(f"{n}", p, sequence=n) for n, p in enumerate(path.tolist())]
-    name = f"s{number}"
+    name = f"series:pundit:{number}"
     return (
         message(Forecast, "pundit", points, series=True, outcome=bool(walk[-1] > 0), game_id=name),
         message(Describe, Details(name, tip_off=1e9 + number), game_id=name),
@@ -95,6 +95,7 @@ async def test_drift_is_raised_once_when_a_forecaster_breaks_and_cleared_when_it
 
     assert await send(range(225), 1.0) == []
     assert await send(range(225, 300), 0.55) == ["raised"]
+    assert not any(alert.on_air for alert in await stack.announcements())
     published = await standing(stack, "real/pundit")
     assert published["drifting"]
     assert (published["all_time"]["series"], published["rolling"]["series"]) == (300, 200)

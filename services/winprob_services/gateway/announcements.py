@@ -27,21 +27,40 @@ async def announcements(bus: Bus, receiver: str, wanted: AlertFilter) -> AsyncIt
 
 async def _from_the_cursor(bus: Bus, receiver: str, wanted: AlertFilter) -> AsyncIterator[ShownAlert]:
     first = f"{int(1000 * (time.time() - wanted.delay - _HEAD_START_S))}-0"
-    if (cursor := await bus.redis.hget(keys.DELIVERED, receiver)) is None:
+    cursor, key = await bus.redis.hget(keys.DELIVERED, receiver), keys.standing_at(receiver)
+    if not (standing := set(map(bytes.decode, await bus.redis.smembers(key)))):
+        standing = {"", *await _raised_up_to(bus, cursor, wanted)}  # Redis keeps no empty set.
+        with suppress(*BUS_ERRORS):
+            await bus.redis.sadd(key, *standing)
+    if cursor is None:
         await bus.redis.hsetnx(keys.DELIVERED, receiver, cursor := first)
     while True:
         reply = await bus.redis.xread({keys.ANNOUNCEMENTS: cursor}, count=100, block=1000)
         for cursor, fields in reply[0][1] if reply else ():
             alert = decode_alert(fields[b"data"])
-            if wanted.wants_alert(alert):
+            is_raised = alert.status == "raised"
+            # A withdrawal goes to those who got the alert, even if it is hidden or no longer what they want.
+            if wanted.wants_alert(alert) if is_raised else alert.id in standing:
                 if wanted.delay:
                     await asyncio.sleep(alert.at + wanted.delay - time.time())
-                # The receiver may hold the alert that this withdraws, from before its game was hidden.
-                is_withdrawal = alert.status != "raised"
-                if is_withdrawal or not await bus.redis.sismember(keys.HIDDEN, alert.game_id or ""):
+                if not is_raised:
+                    yield alert
+                    standing.remove(alert.id)
+                    await bus.redis.srem(key, alert.id)
+                elif not await bus.redis.sismember(keys.HIDDEN, alert.game_id or ""):
+                    standing.add(alert.id)  # First, since a crash may come just after it has arrived.
+                    with suppress(*BUS_ERRORS):
+                        await bus.redis.sadd(key, alert.id)
                     yield alert
             with suppress(*BUS_ERRORS):  # A full Redis must not cause repeats.
                 await bus.redis.hset(keys.DELIVERED, receiver, cursor)
+
+
+async def _raised_up_to(bus: Bus, cursor: bytes | None, wanted: AlertFilter) -> set[str]:
+    """What stands at a receiver whose place was stored without a record of that."""
+    entries = await bus.redis.xrange(keys.ANNOUNCEMENTS, "-", cursor) if cursor else []
+    latest = {alert.id: alert for alert in (decode_alert(fields[b"data"]) for _, fields in entries)}
+    return {alert.id for alert in latest.values() if alert.status == "raised" and wanted.wants_alert(alert)}
 
 
 def backoff() -> Iterator[float]:

@@ -25,9 +25,10 @@ def alerts_of(game: Watched, caught_up: Mapping[str, int], received: float, now:
     for name, rows in game.timeline.rows.items():
         for cause in game.causes(name):
             alert = alert_for(cause, header.details, name, rows, game.thresholds)
-            alert.on_air = name == header.forecaster
+            is_main = name == header.forecaster
+            alert.on_air = is_main and not header.series
             alert.no_spread = name in header.versions and header.prior == "none"
-            is_result = alert.on_air and cause.kind in AT_THE_FINAL
+            is_result = is_main and cause.kind in AT_THE_FINAL
             is_live = is_result or cause.row >= caught_up.get(name, 0)
             alert.announced = is_fresh and is_live and _is_recent(cause, rows, aired)
             alerts.append(alert)

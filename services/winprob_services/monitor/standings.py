@@ -10,6 +10,7 @@ from winprob.alerts.alert import Alert
 from winprob.audit import Alarm, Standard, Summary, drift, figures, total
 from winprob.audit.detector import SEASON
 from winprob.audit.paths import Floats
+from winprob.feeds.pushed_forecasts import SERIES_PREFIX
 from winprob_services.bus import keys
 from winprob_services.bus.connection import Bus
 from winprob_services.bus.results import ROLLING_GAMES, Standing, decode_result, decode_standing, split_book
@@ -79,10 +80,12 @@ class Standings:
         settled = _settled(recent.starts, live_starts)
         alarm = self._alarm(recent, settled)
         if alarm and not alert_id:
-            alert_id = f"{recent.book}/drift/{settled[alarm.raised]}"
+            game_id = settled[alarm.raised]
+            alert_id = f"{recent.book}/drift/{game_id}"
             text = self._sentence(forecaster, alarm)
             alert = Alert(id=alert_id, kind="drift", text=text, forecaster=forecaster, announced=not quiet)
             alert.origin = "simulated" if pool == "simulated" else "live"
+            alert.on_air = not game_id.startswith(SERIES_PREFIX)
             await alerting.load([alert_id])
             alerting.publish([alert], [])
         # The games that raised it may only have gone back to waiting for a live one.
