@@ -11,6 +11,7 @@ from tests.gateway.test_delay import COLLAPSE
 from tests.needs import ROOT
 from tests.services.games import made_up
 from tests.stack import started
+from winprob_services.bus.hiding import set_hidden
 from winprob_services.cli.main import app
 from winprob_services.gateway.receivers import receivers
 
@@ -24,6 +25,7 @@ async def test_the_redis_consumer_and_keys(stack, redis_url):
         while (line := await asyncio.to_thread(consumer.stdout.readline)) != "NYK at SAS 0.0\n":
             assert line.startswith("NYK at SAS 0.")
     await stack.replay(made_up(1, "whole"))
+    await set_hidden(stack.bus, await stack.ticker("whole"), True)
     documented = re.findall(r"^\| `(winprob:\{hub\}:\w+)` \| ([\w ]+) \|", PAGE, re.MULTILINE)
     assert documented
     for key, kind in documented:

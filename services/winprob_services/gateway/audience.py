@@ -22,6 +22,7 @@ EventName = Literal["snapshot", "game", "alert", "calibration", "heartbeat"]
 
 class Subscription(AlertFilter, frozen=True, kw_only=True):
     events: Annotated[tuple[UpdateKind, ...], Meta(description="By default, all three.")] = ()
+    placeholders: Annotated[bool, Meta(description="Have snapshots say where hidden games would be.")] = False
 
 
 class Event:

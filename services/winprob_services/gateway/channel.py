@@ -76,10 +76,12 @@ class Channel:
             for game in await View(self._history, self.delay).games(missing):
                 self._games.setdefault(game.game_id, self._at_hand(game))
 
-    def games(self, wanted: GameFilter) -> list[Game]:
+    def games(self, wanted: GameFilter, *, hidden: bool = False) -> list[Game]:
         game_ids = set(wanted.game or still_on(self._ended, time.time() - self.delay))
         known = (self._games[game_id] for game_id in game_ids & self._games.keys())
-        return in_order(g for g in known if events.follows(wanted, g) and g.game_id not in self._hidden)
+        return in_order(
+            g for g in known if events.follows(wanted, g) and (g.game_id in self._hidden) == hidden
+        )
 
     def snapshot(self, subscription: Subscription) -> Event:
         alerts = (
@@ -90,6 +92,9 @@ class Channel:
         snapshot = events.Snapshot(
             self.games(subscription), list(islice(alerts, SNAPSHOT_ALERTS)), self._stale
         )
+        if subscription.placeholders:
+            hidden = self.games(subscription, hidden=True)
+            snapshot.placeholders = [events.Placeholder(g.game_id, g.status, g.start) for g in hidden]
         return Event("snapshot", self.number, lambda: snapshot)
 
     def heartbeat(self) -> Event:
@@ -183,6 +188,8 @@ class Channel:
         news = self._translate(updates, changes, remember=True)
         self.number = updates[-1].number
         self.audience.send(news)
+        if any(c.game.game_id in self._hidden and c.game.status != c.status_before for c in changes.values()):
+            self.audience.send_each(lambda wanted: [self.snapshot(wanted)] if wanted.placeholders else [])
         self._note_change()
 
     def _game_changes(self, updates: list[Update]) -> dict[int, events.GameChange]:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from msgspec import Raw, Struct, json
+from msgspec import UNSET, Raw, Struct, UnsetType, json
 
 from winprob.game.details import Status
 from winprob.game.rows import Row
@@ -14,12 +14,21 @@ from winprob_services.gateway.queries import GameFilter
 from winprob_services.gateway.shown import Game, ShownAlert, TimelineRow, dress, timeline_rows
 
 
+class Placeholder(Struct):
+    """Enough of a hidden game for a graphic that chooses one game to keep its place."""
+
+    game_id: str
+    status: Status
+    start: float
+
+
 class Snapshot(Struct):
     """It replaces everything that the client holds, and can come again at any time."""
 
     games: list[Game]
     alerts: list[ShownAlert]
     stale: bool
+    placeholders: list[Placeholder] | UnsetType = UNSET
 
 
 class RowSplice(Struct, gc=False):

@@ -11,6 +11,7 @@ from winprob_services.bus import keys
 from winprob_services.bus.hiding import hidden_games
 from winprob_services.gateway.board import read_board
 from winprob_services.gateway.context import Context, Endpoint
+from winprob_services.gateway.lookup import Lookup, look_up
 from winprob_services.gateway.paging import Listing, Place
 from winprob_services.gateway.queries import PAGE, After, DateRange, Delayed, GameFilter, Limit
 from winprob_services.gateway.replies import json_reply, page_reply
@@ -107,4 +108,5 @@ def _index(query: GamesQuery) -> str:
 ENDPOINTS = [
     Endpoint("/games", list_games, GamesQuery, list[Game]),
     Endpoint("/games/{id}", get_game, Delayed, Game),
+    Endpoint("/lookup", look_up, GameFilter, Lookup),
 ]
