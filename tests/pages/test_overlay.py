@@ -12,6 +12,7 @@ from winprob.game.teams import TEAMS
 pytestmark = IN_ONE_BROWSER
 
 MANUAL = (ROOT / "docs" / "on-air.md").read_text()
+CUT_OFF = "(all) => all.filter((e) => e.scrollWidth > e.clientWidth).map((e) => e.textContent)"
 
 
 @pytest.mark.parametrize("view", ["bar", "chart", "crawl"])
@@ -49,12 +50,63 @@ def test_it_follows_a_team_from_one_game_to_the_next(visit, replay):
     expect(graphic).to_have_count(0)
 
 
-def test_a_crawl_rolls_only_when_its_games_do_not_fit(visit, replay):
-    replay()
-    track = visit("/overlay", view="crawl").locator(".track")
-    expect(track).to_have_css("animation-name", "none")
-    replay(), replay()
-    expect(track).to_have_css("animation-name", "roll")
+@pytest.mark.parametrize(("view", "scale"), [("chart", 1), ("chart", 1.5), ("bar", 1), ("bar", 1.5)])
+def test_no_team_is_cut_short_in_any_font(visit, replay, view, scale):
+    page = visit("/overlay", TELEVISION, view=view, scale=scale)
+    for home, away in (("MIN", "MEM"), ("Riverside Wanderers", "Northwestern")):
+        game = replay(TRIPLE_OVERTIME, home=home, away=away)
+        game.to(5, 100)
+        for font in ("sans-serif", "serif", "monospace"):
+            page.evaluate("(font) => (document.body.style.fontFamily = font)", font)
+            page.evaluate("(game) => update({ game })", game.id)
+            shows(page.locator(".graphic"), game.state())
+            page.wait_for_function("() => document.querySelector('.graphic').offsetWidth <= 1728")
+            assert page.locator(".code, .score, .pct, .status, .end").evaluate_all(CUT_OFF) == []
+
+
+@pytest.mark.parametrize("view", ["bar", "chart", "crawl"])
+def test_a_game_that_is_called_off_has_no_odds(visit, replay, view):
+    game = replay()
+    game.to(2, 300)
+    game.send({"status": "abandoned"})
+    stage = visit("/overlay", view=view, game=game.id).locator("#stage")
+    expect(stage.locator(".status")).to_have_text("Abandoned")
+    expect(stage).not_to_contain_text("%")
+    expect(stage.locator(".balance, .curve")).to_have_count(0)
+
+
+@pytest.mark.parametrize(
+    ("option", "message"),
+    [
+        ({"team": "BSO"}, "BOS (Celtics)"),
+        ({"delay": "30s"}, "delay cannot be"),
+        ({"view": "pie"}, "view must"),
+    ],
+)
+def test_a_mistake_is_visible_before_play_and_goes_when_it_is_put_right(visit, replay, option, message):
+    state = replay().state()
+    page = visit("/overlay", autoplay="off", failures=True, **option)
+    stage = page.locator("#stage")
+    expect(page.get_by_role("alert")).to_contain_text(message)
+    expect(stage).to_have_css("opacity", "1")
+    page.evaluate("(game) => update({ game, team: '', delay: '', view: '' })", state["game_id"])
+    shows(stage, state)
+    expect(stage).to_have_css("opacity", "0")
+
+
+def test_it_waits_for_a_club_in_silence_and_for_a_game_id_with_a_message(visit, replay):
+    club = visit("/overlay", team="Harbour Town")
+    with club.expect_response(re.compile("/lookup")):
+        club.reload()
+    named = visit("/overlay", game="sent-later")
+    expect(named.get_by_role("alert")).to_contain_text("no game 'sent-later'")
+    expect(club.locator("#stage")).to_be_empty()
+    game = replay(home="Harbour Town")
+    shows(club.locator("#stage"), game.state())
+    game.leave()
+    game.id = "sent-later"
+    game.send({"home": "Hill Town", "away": "Dale Town"})
+    expect(named.locator(".code")).to_have_text(["Dale Town", "Hill Town"])
 
 
 def test_casparcg_plays_updates_steps_and_stops_it(visit, replay):

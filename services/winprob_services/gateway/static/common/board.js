@@ -7,6 +7,7 @@ const GRACE_MS = 1500; // A connection that is back at once is not worth a flag 
 
 export class Board {
   games = new Map();
+  placeholders = []; // For the hidden games, if the filter asks for them.
   ready = false;
   lost = false;
   stale = false;
@@ -51,6 +52,7 @@ export class Board {
       clearTimeout(this.#grace);
       this.#grace = null;
       this.games = new Map(data.games.map((game) => [game.game_id, game]));
+      this.placeholders = data.placeholders ?? [];
       Object.assign(this, { ready: true, lost: false, stale: data.stale, refusal: "" });
     } else if (event === "game") {
       this.games.set(data.game.game_id, data.game);
@@ -64,7 +66,7 @@ export class Board {
     this.#after(RETRY_MS * (0.5 + Math.random()), () => this.#connect());
     if (this.ready) return;
     // A WebSocket does not say why it was refused, so ask the same of a plain route.
-    get("ticker", { ...this.filter, events: null }).catch((error) => {
+    get("ticker", { ...this.filter, events: null, placeholders: null }).catch((error) => {
       if (error instanceof Refusal) this.#report({ refusal: error.message });
     });
   }

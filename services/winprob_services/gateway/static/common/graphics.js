@@ -17,6 +17,9 @@ export const marks = (names) =>
     names.map((name) => h("span.mark", { "data-mark": name }, name)),
   );
 
+/** A postponed or abandoned game has none. */
+export const hasChances = (game) => game.display.home_pct !== "";
+
 export const status = (game) => h("span.status", { "data-status": game.status }, game.display.status);
 
 function team(game, side, { nickname = false } = {}) {
@@ -47,7 +50,7 @@ export function faceoff(game, options) {
     team(game, "away", options),
     status(game),
     team(game, "home", options),
-    balance(game),
+    hasChances(game) && balance(game),
   );
 }
 

@@ -1,20 +1,22 @@
 // The overlay: one graphic on a transparent page, and the four functions that CasparCG calls.
 
 import { options } from "../common/address.js";
+import { get } from "../common/api.js";
 import { Board, inOrder } from "../common/board.js";
-import { $, h, render, throttled } from "../common/dom.js";
+import { $, render, throttled } from "../common/dom.js";
 import { timeline } from "../common/replica.js";
+import { Crawl } from "./crawl.js";
 import { CHOICES, settingsOf, templateData } from "./settings.js";
-import { bar, chart, crawl } from "./views.js";
-
-const MAX_CRAWL = 30;
+import { bar, chart, mistake } from "./views.js";
 
 const stage = $("#stage");
 const redraw = throttled(draw, 100);
 let settings;
 let board;
-let shown; // The game in the bar or the chart.
+let misspelt; // What the gateway makes of a team or a game that matches nothing.
+let chosen; // The id of the game in the bar or the chart.
 let path; // Its timeline, while the chart is up.
+let crawl;
 
 function configure(changes) {
   const before = settings;
@@ -22,67 +24,85 @@ function configure(changes) {
   Object.assign(options, changes);
   if (["game", "team", "delay"].some((name) => !before || before[name] !== settings[name])) {
     board?.close();
-    shown = path = null;
-    board = new Board({ game: settings.game, team: settings.team, events: "game" }, (event, data) => {
+    misspelt = chosen = path = null;
+    const filter = { game: settings.game, team: settings.team, events: "game", placeholders: true };
+    board = new Board(filter, (event, data) => {
       path?.follow(event, data);
+      if (event !== "connection") checkSpelling();
       redraw();
     });
   }
   redraw();
 }
 
+const matchesNothing = () => board.games.size + board.placeholders.length === 0;
+
+async function checkSpelling() {
+  const [asked, { game, team }] = [board, settings];
+  if (!matchesNothing()) misspelt = null;
+  else if (game || team) {
+    const answer = await get("lookup", { game, team }).catch(() => null); // The next heartbeat asks again.
+    if (answer && asked === board && matchesNothing()) misspelt = answer.mistake;
+    redraw();
+  }
+}
+
 function draw() {
   stage.dataset.position = settings.position;
   stage.style.setProperty("--scale", settings.scale);
-  render(stage, board.refusal ? mistake(board.refusal) : graphic());
-  stage.classList.toggle("rolling", $(".lap")?.offsetWidth > $(".plate")?.offsetWidth);
+  const isFit = (game) => settings.stale === "flag" || !board.doubts(game);
+  const game = board.games.get(choose());
+  const crawling = settings.view === "crawl" ? [...board.games.values()].filter(isFit) : [];
+  const problem = board.refusal || misspelt;
+  if (problem || !crawling.length) return show(problem, game && isFit(game) && graphic(game));
+  if (!crawl?.element.isConnected) {
+    show();
+    stage.append((crawl = new Crawl()).element);
+  }
+  crawl.show(crawling, board);
 }
 
-function graphic() {
-  const games = inOrder(board.games.values());
-  const fit = (game) => settings.stale === "flag" || !board.doubts(game);
-  shown = choose(games);
-  if (settings.view === "crawl") {
-    const items = games.filter(fit);
-    const finished = items.filter((game) => game.status === "final");
-    const left = new Set(finished.slice(0, Math.max(items.length - MAX_CRAWL, 0)));
-    return (
-      items.length > 0 &&
-      crawl(
-        items.filter((game) => !left.has(game)),
-        board,
-      )
-    );
-  }
-  if (!shown || !fit(shown)) return null;
-  if (settings.view === "bar") return bar(shown, board);
-  const key = `${shown.game_id}/${shown.forecaster}`;
-  if (path?.key !== key) path = Object.assign(timeline(shown.game_id, shown.forecaster, redraw), { key });
-  return path.value && chart(shown, board, path.value.rows);
+function show(problem, shown) {
+  crawl?.element.remove();
+  stage.classList.toggle("mistaken", Boolean(problem));
+  render(stage, problem ? mistake(problem) : shown);
+  // What would not fit the safe area is made smaller rather than cut.
+  stage.style.removeProperty("--fit");
+  const fit = stage.clientWidth / $(".graphic")?.getBoundingClientRect().width;
+  if (fit < 1) stage.style.setProperty("--fit", fit * 0.995);
+}
+
+function graphic(game) {
+  if (settings.view === "bar") return bar(game, board);
+  const key = `${game.game_id}/${game.forecaster}`;
+  if (path?.key !== key) path = Object.assign(timeline(game.game_id, game.forecaster, redraw), { key });
+  return path.value && chart(game, board, path.value.rows);
 }
 
 /** A game stays up, to its final and beyond, until another is in play and it is not. */
-function choose(games) {
-  const current = board.games.get(shown?.game_id);
+function choose() {
+  const games = inOrder(board.games.values());
+  const current = games.find((game) => game.game_id === chosen);
   const first = (status) => games.find((game) => game.status === status);
-  return current?.status === "live"
-    ? current
-    : (first("live") ?? current ?? first("scheduled") ?? games.at(-1));
+  const game =
+    current?.status === "live" ? current : (first("live") ?? current ?? first("scheduled") ?? games.at(-1));
+  chosen = game?.game_id;
+  return chosen;
 }
 
-const mistake = (text) => h("p.plate.mistake", { role: "alert" }, `winprob overlay: ${text}`);
+const cue = (name) => stage.setAttribute("data-cue", name);
 
 Object.assign(window, {
-  play: () => stage.classList.add("playing"),
-  stop: () => stage.classList.remove("playing"),
+  play: () => cue("play"),
+  stop: () => cue("stop"),
   next: () => configure({ view: CHOICES.view[CHOICES.view.indexOf(settings.view) + 1] ?? "" }),
   update: (data) => configure(templateData(data)),
 });
 
+addEventListener("resize", () => board && redraw());
+if (options.autoplay?.toLowerCase() !== "off") window.play();
 try {
   configure({});
-  if (settings.autoplay === "on") window.play();
 } catch (error) {
-  render(stage, mistake(error.message));
-  window.play();
+  show(error.message);
 }

@@ -1,7 +1,7 @@
 // The three graphics.
 
 import { h } from "../common/dom.js";
-import { curve, faceoff, marks, matchup, showing, status } from "../common/graphics.js";
+import { curve, faceoff, hasChances, marks, matchup, showing, status } from "../common/graphics.js";
 
 const title = () => h("span.title", "Win probability");
 
@@ -21,18 +21,18 @@ export function chart(game, board, rows) {
     "div.graphic.chart",
     showing(game, board),
     h("header", title(), marks(board.marks(game))),
-    h("div.plate", h("div.scores", matchup(game), status(game)), curve(game, points, { labelled: true })),
+    h(
+      "div.plate",
+      h("div.scores", matchup(game), status(game)),
+      hasChances(game) && curve(game, points, { labelled: true }),
+    ),
   );
 }
 
-export function crawl(games, board) {
-  const item = (game) => h("div.item", showing(game, board), faceoff(game), marks(board.marks(game)));
-  // The second lap follows the first on to the screen, so that the loop has no seam.
-  const lap = (attributes) => h("div.lap", attributes, games.map(item));
-  return h(
-    "div.graphic.crawl",
-    { style: `--games: ${games.length}` },
-    title(),
-    h("div.plate", h("div.track", lap({}), lap({ "aria-hidden": "true" }))),
-  );
-}
+/** The frame of the crawl. `Crawl` fills it. */
+export const crawlFrame = () => h("div.graphic.crawl", title(), h("div.plate", h("div.track")));
+
+export const crawlItem = (game, board) =>
+  h("div.item", showing(game, board), faceoff(game), marks(board.marks(game)));
+
+export const mistake = (text) => h("p.plate.mistake", { role: "alert" }, `winprob overlay: ${text}`);

@@ -1,0 +1,105 @@
+// The crawl is a queue of slots that roll left at one speed. A game joins only from beyond the right edge,
+// and one that goes leaves its slot empty, so nothing on screen jumps.
+
+import { inOrder } from "../common/board.js";
+import { h, render } from "../common/dom.js";
+import { crawlFrame, crawlItem } from "./views.js";
+
+const EM_PER_S = 3.8; // About seven seconds a game.
+const LONGEST_FRAME_MS = 100; // A page that was not being drawn goes on from where it was.
+const MAX_GAMES = 30;
+
+/** Live games, then those to come, then the rest with the latest first. */
+function liveFirst(games) {
+  const sorted = inOrder(games);
+  const [live, scheduled] = ["live", "scheduled"].map((name) => sorted.filter((g) => g.status === name));
+  const over = sorted.filter((game) => game.status !== "live" && game.status !== "scheduled").reverse();
+  return [...live, ...scheduled, ...over.slice(0, Math.max(MAX_GAMES - live.length - scheduled.length, 0))];
+}
+
+export class Crawl {
+  element = crawlFrame();
+  #track = this.element.querySelector(".track");
+  #games = [];
+  #board;
+  #lap = new Set(); // The ids of the games that have had their turn.
+  #offset = 0; // Pixels of the first slot that have left.
+  #rolling = false;
+
+  /** Call it once `element` is on the page. The crawl stops when that leaves the page. */
+  show(games, board) {
+    [this.#games, this.#board] = [liveFirst(games), board];
+    if (this.#rolling) return this.#slots().forEach((slot) => this.#fill(slot));
+    // While they fit, each game keeps its slot until the crawl has to move.
+    const ids = this.#games.map((game) => game.game_id);
+    const kept = this.#slots().map((slot) => slot.dataset.game);
+    this.#lay(ids);
+    if (this.#overhang() <= 0) return;
+    this.#lay(kept.filter((id) => ids.includes(id)));
+    this.#rolling = true;
+    this.#roll(performance.now(), 0);
+  }
+
+  #roll(now, ms) {
+    if (!this.element.isConnected) return;
+    this.#offset += (parseFloat(getComputedStyle(this.#track).fontSize) * EM_PER_S * ms) / 1000;
+    const first = this.#track.firstChild;
+    if (first && this.#offset >= width(first)) {
+      this.#offset -= width(first);
+      first.remove();
+      this.#stopIfAllShow();
+    }
+    while (this.#rolling && this.#room() && this.#overhang() <= 0) this.#append(this.#next());
+    this.#track.style.transform = `translateX(${-this.#offset}px)`;
+    if (this.#rolling)
+      requestAnimationFrame((then) => this.#roll(then, Math.min(Math.max(then - now, 0), LONGEST_FRAME_MS)));
+  }
+
+  #stopIfAllShow() {
+    const slots = this.#slots().slice(0, this.#games.length);
+    const ordered = this.#games.every((game, index) => slots[index]?.dataset.game === game.game_id);
+    if (!ordered || slots.reduce((sum, slot) => sum + width(slot), 0) > this.#room()) return;
+    this.#track.replaceChildren(...slots);
+    [this.#rolling, this.#offset] = [false, 0];
+  }
+
+  #next() {
+    if (this.#games.every((game) => this.#lap.has(game.game_id))) this.#lap.clear();
+    return this.#games.find((game) => !this.#lap.has(game.game_id)).game_id;
+  }
+
+  #lay(ids) {
+    const old = new Map(this.#slots().map((slot) => [slot.dataset.game, slot]));
+    const slots = ids.map((id) => old.get(id) ?? h("div.slot", { "data-game": id }));
+    // Putting an element back would cut its transitions short.
+    if (slots.length !== old.size || slots.some((slot, index) => slot !== this.#track.children[index]))
+      this.#track.replaceChildren(...slots);
+    this.#lap = new Set(ids);
+    for (const slot of slots) this.#fill(slot);
+  }
+
+  #append(id) {
+    this.#lap.add(id);
+    this.#fill(this.#track.appendChild(h("div.slot", { "data-game": id })));
+  }
+
+  #fill(slot) {
+    const game = this.#games.find(({ game_id }) => game_id === slot.dataset.game);
+    slot.style.width = game ? "" : `${width(slot)}px`;
+    render(slot, game && crawlItem(game, this.#board));
+  }
+
+  #slots() {
+    return [...this.#track.children];
+  }
+
+  #room() {
+    return width(this.#track.parentNode);
+  }
+
+  #overhang() {
+    return width(this.#track) - this.#offset - this.#room();
+  }
+}
+
+const width = (element) => element.getBoundingClientRect().width;
