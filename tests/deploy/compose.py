@@ -93,7 +93,10 @@ class Deployment(ExitStack):
         programs = {name: program(name) for name in _FROM_DEBIAN} | {
             "alertmanager": program("prometheus-alertmanager"),
             "valkey-server": valkey_program(),
-            "valkey-cli": str(valkey_program()).removesuffix("server") + "cli",
+            **{
+                f"valkey-{tool}": str(valkey_program()).removesuffix("server") + tool
+                for tool in ("cli", "check-aof")
+            },
         }
         for name, path in programs.items():
             (self._bin / name).symlink_to(path)

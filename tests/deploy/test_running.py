@@ -195,15 +195,21 @@ def test_the_metrics_page_lists_what_is_exported(bad_night):
     assert exported == {name.replace("STAGE", s) for name in re.findall(r"`(\w+)`", cells) for s in stages}
 
 
-def test_the_documented_commands_read_back_up_and_restore(bad_night):
+def test_the_documented_commands_read_back_up_mend_and_restore(bad_night):
     site, page = bad_night, (DOCS / "operations.md").read_text()
-    rejected, back_up, restore, export = re.findall(r"docker compose (?:exec|run --rm) -T (\w+) (.*)", page)
+    commands = re.findall(r"docker compose (?:exec|run --rm) -T (\w+) (.*)", page)
+    rejected, mend, back_up, restore, export = commands
     assert "unreadable" in site.run(*rejected)
     site.run(*export)
     assert pl.read_parquet(site.folder / "games.parquet")["game_id"].n_unique() == GAMES
     site.run("valkey", "valkey-cli CONFIG SET repl-diskless-sync-delay 0")
     site.run(*back_up)
     site.run("valkey", "valkey-cli SET since-the-backup 1")
+    site.kill("valkey")
+    site.run("valkey", "head -c 4096 /dev/zero >> $(ls /data/appendonlydir/*.incr.aof)")
+    assert "Successfully truncated" in site.run(*mend)
+    site.up("valkey")
+    assert site.run("valkey", "valkey-cli EXISTS since-the-backup") == "1\n"
     site.kill("valkey")
     site.run(*restore)
     site.up("valkey")

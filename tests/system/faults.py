@@ -90,6 +90,7 @@ async def post(session, ports, batch):
 
 
 async def answers(session, process):
+    assert process.process.poll() is None, f"{process.name} has died"
     if process.name == "valkey":
         return True
     with suppress(aiohttp.ClientError, TimeoutError):

@@ -11,10 +11,16 @@ from prometheus_client.parser import text_string_to_metric_families
 from tests.ingest.ingesting import as_pushed
 from tests.needs import real_data, winprob
 from tests.services.games import GAME, made_up, scored
-from tests.stack import running, until
+from tests.stack import running, until, valkey_program
 from winprob.models import DEFAULT_MODEL
 
 COLUMNS = ["game_id", "play_id", "period", "clock", "home_score", "away_score", "ball", "phase", "p_home"]
+
+
+@pytest.fixture(autouse=True)
+def installed():
+    """Or else the first run would say that it installs Valkey."""
+    valkey_program()
 
 
 def is_running(pid):

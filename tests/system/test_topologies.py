@@ -1,16 +1,19 @@
 """Replicas, Sentinel and Cluster, with passwords and TLS."""
 
 import json
+import logging
 import signal
 import subprocess
+from contextlib import nullcontext
 
 import pytest
 import redis
 
 from tests.needs import program
 from tests.services.games import GAME, made_up, message, scored
-from tests.stack import Stack, eventually, free_port, stack_on, until, valkey_program
+from tests.stack import PATIENCE_S, Stack, eventually, free_port, stack_on, until, valkey_program
 from tests.system.deployment import deployment
+from winprob.errors import InputError
 from winprob.game.details import Game
 from winprob_services.bus import keys
 from winprob_services.bus.connection import BUS_ERRORS, connect
@@ -95,6 +98,33 @@ async def test_sentinel_with_tls_and_a_password_carries_a_game_through_a_failove
 
             await eventually(rest_is_taken)
             assert await stack.rows(GAME) == scored(game)
+
+
+@pytest.mark.parametrize(
+    ("demands", "query", "works"),
+    [
+        ("", "", True),
+        ("requirepass hush/2", "?sentinel_password=hush%2F2&db=1", True),
+        ("user default off\nuser me on >hush +@all", "?sentinel_username=me&sentinel_password=hush", True),
+        ("requirepass hush", "", False),
+        ("requirepass hush", "?sentinel_password=hush-and-wrong", False),
+    ],
+)
+async def test_sentinels_have_their_own_password_or_none(tmp_path, caplog, demands, query, works):
+    caplog.set_level(logging.INFO)
+    with deployment(tmp_path) as up:
+        primary, port = up.valkey({"requirepass": PASSWORD}), free_port()
+        (configuration := tmp_path / "sentinel.conf").write_text(
+            f"port {port}\nbind 127.0.0.1\n{demands}\n"
+            f"sentinel monitor games 127.0.0.1 {primary.port} 1\nsentinel auth-pass games {PASSWORD}\n"
+        )
+        up.start("sentinel", port, [valkey_program(), configuration, "--sentinel"])
+        url = f"redis+sentinel://:{PASSWORD}@127.0.0.1:{port}/games{query}"
+        refused = pytest.raises(InputError, match=r"end --redis-url with \?sentinel_password=PASSWORD$")
+        with nullcontext() if works else refused:
+            async with connect(BusSettings(redis_url=url), PATIENCE_S) as bus:
+                assert await bus.redis.exists(keys.FORMAT)
+    assert "hush" not in caplog.text
 
 
 async def test_a_replica_takes_over_from_a_dead_one_and_stops_cleanly(tmp_path):

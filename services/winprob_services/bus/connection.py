@@ -8,10 +8,8 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from hashlib import sha1
 from typing import Any
-from urllib.parse import urlsplit
 
-from redis.asyncio import BlockingConnectionPool, Redis, RedisCluster, Sentinel
-from redis.asyncio.connection import parse_url
+from redis.asyncio import BlockingConnectionPool, Redis, RedisCluster
 from redis.asyncio.retry import Retry
 from redis.backoff import NoBackoff
 from redis.exceptions import (
@@ -23,7 +21,7 @@ from redis.exceptions import (
 from redis.exceptions import ConnectionError as RedisConnectionError
 
 from winprob.errors import InputError
-from winprob_services.bus import keys
+from winprob_services.bus import keys, sentinel
 from winprob_services.bus.settings import BusSettings
 
 log = logging.getLogger(__name__)
@@ -31,6 +29,7 @@ log = logging.getLogger(__name__)
 FORMAT_VERSION = 1
 DEFAULT_URL = "redis://127.0.0.1:6379"
 RETRY_S = 0.25
+OLDEST_SERVER = 7  # For SET with NX and GET, and for scripts with flags. Every Valkey is newer.
 
 # What to catch around any use of Redis. Nothing is known of a command that raised one of these.
 BUS_ERRORS = (RedisError, RedisClusterException, OSError)
@@ -70,6 +69,12 @@ class Bus:
             return [await self.redis.info(section)]
         await self.redis.initialize()
         return [await self.redis.info(section, target_nodes=node) for node in self.redis.get_primaries()]
+
+    async def ping(self) -> None:
+        """Raises BUS_ERRORS if any primary is away, still loading or unable to write to its disk."""
+        everywhere = {"target_nodes": RedisCluster.PRIMARIES} if isinstance(self.redis, RedisCluster) else {}
+        await self.redis.ping(**everywhere)
+        await self.redis.exists(keys.FORMAT)  # A Cluster that is down still answers a PING.
 
 
 class Script:
@@ -115,11 +120,14 @@ async def connect(settings: BusSettings, patience_s: float | None = None) -> Asy
 
 async def _open(url: str, shards: int) -> Bus:
     try:
-        redis = _sentinel_master(url) if "+sentinel://" in url else _server(url)
+        redis = await sentinel.primary(url, _OPTIONS) if "+sentinel://" in url else _server(url)
+    except InputError:
+        raise
     except (ValueError, TypeError):
         # The parser's own message could quote the password.
         raise InputError("--redis-url must be redis://, rediss://, unix:// or redis+sentinel://") from None
     try:
+        _check_version((await redis.info("server"))["redis_version"])
         if (await redis.info("cluster"))["cluster_enabled"]:
             await redis.aclose()
             redis = RedisCluster.from_url(url, max_connections=2**31, **_OPTIONS)
@@ -135,15 +143,12 @@ def _server(url: str) -> Any:
     return Redis.from_pool(BlockingConnectionPool.from_url(url, max_connections=_CONNECTIONS, **_OPTIONS))
 
 
-def _sentinel_master(url: str) -> Any:
-    parts = urlsplit(url.replace("+sentinel", "", 1))
-    credentials, at, hosts = parts.netloc.rpartition("@")
-    options: dict[str, Any] = dict(parse_url(f"{parts.scheme}://{credentials}{at}?{parts.query}"))
-    options |= _OPTIONS | {"ssl": options.pop("connection_class", None) is not None}
-    addresses = [urlsplit(f"//{host}") for host in hosts.split(",")]
-    sentinels = [(address.hostname or "", address.port or 26379) for address in addresses]
-    sentinel = Sentinel(sentinels, sentinel_kwargs=options | {"socket_timeout": 1}, **options)
-    return sentinel.master_for(parts.path.strip("/"), max_connections=2**31)
+def _check_version(version: object) -> None:
+    if int(str(version).partition(".")[0]) < OLDEST_SERVER:
+        raise InputError(
+            f"the server at --redis-url is Redis {version}, and winprob needs Redis {OLDEST_SERVER} "
+            "or later, or Valkey: upgrade it, or leave out --redis-url so that `winprob run` starts its own"
+        )
 
 
 async def _check(bus: Bus) -> None:

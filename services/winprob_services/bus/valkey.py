@@ -1,47 +1,81 @@
 """The server that `winprob run` starts for itself."""
 
+import asyncio
 import fcntl
+import re
 import shutil
+import subprocess
+from collections.abc import Callable
 from pathlib import Path
+from typing import TextIO
 
 from platformdirs import user_cache_path
 
 from winprob.errors import InputError
+from winprob_services.bus.connection import OLDEST_SERVER
 
 PACKAGE = "valkey-server >=8"
 MAX_MEMORY = "4gb"
+SLOW_INSTALL_S = 15
+LONGEST_INSTALL_S = 300
+
+_REMEDY = (
+    f"set HTTPS_PROXY if this network needs a proxy, put valkey-server or Redis {OLDEST_SERVER} or later "
+    "on PATH, or give --redis-url"
+)
 
 
-async def find_server() -> Path:
-    """Valkey or Redis on PATH, or else conda-forge's Valkey, installed once into the user's cache."""
-    if found := shutil.which("valkey-server") or shutil.which("redis-server"):
-        return Path(found)
-    cache = user_cache_path("winprob", ensure_exists=True)
-    prefix = cache / "valkey"
-    with (cache / "valkey.lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        if not (installed := prefix / "installed").exists():
-            await _install(prefix)
-            installed.touch()
+async def find_server(say: Callable[[str], object] = len) -> Path:
+    """Valkey or a recent Redis on PATH, or else conda-forge's Valkey, installed once in the user's cache."""
+    on_path = [Path(found) for name in ("valkey-server", "redis-server") if (found := shutil.which(name))]
+    if recent := next(filter(_is_recent, on_path), None):
+        return recent
+    prefix = user_cache_path("winprob") / "valkey"
+    if not (prefix / "installed").exists():
+        reason = f"{on_path[0]} is older than Redis {OLDEST_SERVER}" if on_path else "no server is on PATH"
+        say(f"{reason}, so Valkey is being installed from conda-forge, once, into {prefix}")
+        hint = f"the download is slow or stuck. If it does not end, {_REMEDY}"
+        slow = asyncio.get_running_loop().call_later(SLOW_INSTALL_S, say, hint)
+        try:
+            async with asyncio.timeout(LONGEST_INSTALL_S):
+                await _install(prefix)
+        except Exception as error:  # Rattler's errors share no base class.
+            cause = str(error).strip() or f"not done in {LONGEST_INSTALL_S} seconds"
+            raise InputError(f"cannot install Valkey from conda-forge ({cause}): {_REMEDY}") from None
+        finally:
+            slow.cancel()
     return prefix / "bin" / "valkey-server"
+
+
+def _is_recent(server: Path) -> bool:
+    stated = re.search(rb" v=(\d+)", subprocess.run([server, "--version"], capture_output=True).stdout)
+    return stated is not None and int(stated[1]) >= OLDEST_SERVER
 
 
 async def _install(prefix: Path) -> None:
     import rattler
 
+    prefix.parent.mkdir(parents=True, exist_ok=True)
+    with prefix.with_suffix(".lock").open("w") as lock:
+        while not take_lock(lock):  # Another winprob is installing it, and may be stuck too.
+            await asyncio.sleep(0.1)
+        if not (prefix / "installed").exists():
+            system = rattler.VirtualPackage.detect()
+            packages = await rattler.solve(["conda-forge"], [PACKAGE], virtual_packages=system)
+            await rattler.install(packages, prefix, show_progress=False)
+            (prefix / "installed").touch()
+
+
+def take_lock(lock: TextIO) -> bool:
     try:
-        system = rattler.VirtualPackage.detect()
-        packages = await rattler.solve(["conda-forge"], [PACKAGE], virtual_packages=system)
-        await rattler.install(packages, prefix, show_progress=False)
-    except Exception as error:  # Rattler's errors share no base class.
-        raise InputError(
-            f"cannot install Valkey from conda-forge ({error}): "
-            "put valkey-server on PATH, or give --redis-url"
-        ) from None
+        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True
 
 
 def server_command(server: Path, folder: Path, socket: Path) -> list[str]:
-    """A private server that has each commit on disk before it answers."""
+    """A private server that has each commit on disk before it answers. It logs to standard output."""
     options = {
         "port": 0,
         "unixsocket": socket,
@@ -52,6 +86,5 @@ def server_command(server: Path, folder: Path, socket: Path) -> list[str]:
         "save": "",
         "maxmemory": MAX_MEMORY,
         "maxmemory-policy": "noeviction",
-        "logfile": folder / "valkey.log",
     }
     return [str(server), *(part for name, value in options.items() for part in (f"--{name}", str(value)))]

@@ -8,6 +8,7 @@ from winprob_services.bus.process import run_service
 from winprob_services.bus.settings import BusSettings
 from winprob_services.web.listen import bind
 from winprob_services.web.settings import WebSettings
+from winprob_services.web.waiting import answering_until
 
 
 def run_alone(
@@ -17,7 +18,7 @@ def run_alone(
     serve: Callable[[Bus, socket.socket], Awaitable[None]],
 ) -> None:
     async def connect_and_serve(listener: socket.socket) -> None:
-        async with connect(settings) as bus:
+        async with answering_until(connect(settings), web, listener) as bus:
             await serve(bus, listener)
 
     with bind(web, service) as listener:

@@ -13,6 +13,7 @@ from winprob_services.bus.process import run_service
 from winprob_services.cli.together.children import REFUSED
 from winprob_services.cli.together.plan import VARIABLE, Plan
 from winprob_services.web.probes import new_registry, probing, scrape_of
+from winprob_services.web.waiting import answering_until
 
 # Each child imports only its own service, which keeps a restart short.
 
@@ -56,7 +57,7 @@ SERVICES = {"ingest": _ingest, "model": _model, "monitor": _monitor, "gateway": 
 
 
 async def _serve(service: str, plan: Plan, listener: socket.socket) -> None:
-    async with connect(plan.bus) as bus:
+    async with answering_until(connect(plan.bus), plan.web, listener) as bus:
         await SERVICES[service](bus, plan, listener)
 
 

@@ -4,7 +4,7 @@ import asyncio
 import json
 import os
 import signal
-from collections.abc import AsyncIterator, Callable, Coroutine, Mapping, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Mapping, Sequence
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Any
@@ -30,7 +30,7 @@ class Child:
     environment: Mapping[str, str] = field(default_factory=dict, repr=False)
     descriptors: Sequence[int] = ()
     on_output: Callable[[bytes], object] = len
-    fatal_status: int = REFUSED
+    on_exit: Callable[[int], Awaitable[None]] | None = None  # It may put off the restart, or raise.
 
     async def keep_running(self) -> None:
         """Run until cancelled, and then stop the child. Raises InputError if it refuses to start."""
@@ -38,8 +38,10 @@ class Child:
         while True:
             began = loop.time()
             status = await self._run_once()
-            if status == self.fatal_status:
+            if status == REFUSED:
                 raise InputError(f"{self.name} could not start")
+            if self.on_exit:
+                await self.on_exit(status)
             cause = signal.Signals(-status).name if status < 0 else f"status {status}"
             self.say(f"{self.name} ended with {cause}; starting it again")
             pause = (

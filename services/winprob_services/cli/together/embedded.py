@@ -11,6 +11,7 @@ from winprob_services.bus.settings import BusSettings
 from winprob_services.bus.valkey import find_server, server_command
 from winprob_services.cli.together import folder
 from winprob_services.cli.together.children import Child, alongside
+from winprob_services.cli.together.postmortem import Postmortem
 
 _LOADS_S = 600
 _ANSWERS_S = 5
@@ -26,10 +27,13 @@ async def reach(
         if not url:
             lock = stack.enter_context(folder.locked(data_dir))
             socket = stack.enter_context(folder.socket_path(data_dir))
-            command = server_command(await find_server(), data_dir, socket)
+            server = await find_server(say)
+            command, postmortem = server_command(server, data_dir, socket), Postmortem(server, data_dir, say)
             name = f"Valkey (its log is {data_dir / 'valkey.log'})"
-            valkey = Child(name, command, say, descriptors=[lock], fatal_status=1)
+            valkey = Child(
+                name, command, say, descriptors=[lock], on_output=postmortem.hear, on_exit=postmortem.examine
+            )
             await stack.enter_async_context(alongside(valkey.keep_running()))
             url, patience_s = f"unix://{quote(str(socket))}", _LOADS_S
-            (data_dir / folder.URL_FILE).write_text(url)
+            folder.write_url(data_dir, url)
         yield await stack.enter_async_context(connect(replace(settings, redis_url=url), patience_s)), url

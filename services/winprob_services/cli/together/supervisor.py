@@ -11,10 +11,12 @@ from pathlib import Path
 
 from msgspec import json
 
+from winprob_services.cli.together import folder
 from winprob_services.cli.together.children import Child, alongside
 from winprob_services.cli.together.embedded import reach
 from winprob_services.cli.together.plan import VARIABLE, Plan
 from winprob_services.cli.together.table import Screen
+from winprob_services.web.waiting import answering_until
 
 
 async def supervise(
@@ -23,7 +25,9 @@ async def supervise(
     """Run until cancelled or done, and return how many inputs were bad."""
     bad_inputs: asyncio.Queue[bytes] = asyncio.Queue()
     is_embedded = not plan.bus.redis_url
-    async with reach(plan.bus, data_dir, screen.warn) as (bus, url):
+    if is_embedded:
+        folder.require_room(data_dir)
+    async with answering_until(reach(plan.bus, data_dir, screen.warn), plan.web, listener) as (bus, url):
         if is_embedded:
             screen.tell(f"Redis is at {url}")
         screen.greet()
