@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from winprob.batching import batched
 from winprob.game.details import Details, Game
+from winprob.game.ending import without_undone_finals
 from winprob.game.machine import states_of
 from winprob.game.plays import Play
 from winprob.game.rows import Row
@@ -33,7 +34,7 @@ def score_stretches(model: Model, stretches: Sequence[Stretch]) -> list[Scored]:
     spreads: list[float] = []
     totals: list[float] = []
     for details, _, own_states in stretches:
-        states += own_states
+        states += without_undone_finals(own_states)
         spreads += [prior_spread(model, details)] * len(own_states)
         totals += [details.total or float("nan")] * len(own_states)
     p_home, p_no_spread, leverage = forecast(model, States.of(states, spreads, totals))

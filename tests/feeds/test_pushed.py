@@ -41,6 +41,7 @@ def test_every_field_of_a_play_and_of_the_details_is_accepted_and_kept():
     play = Play(
         "7", 2, 61.5, "shot", "away", 2, 3, "take", 1, 2, 40, 41, "home", "Ng", "text", 1e9, 8, 9, True
     )
+    play = msgspec.structs.replace(play, home_fouls=4, away_fouls=5, home_timeouts=1, away_timeouts=0, shot_clock=3)
     details = Details(
         "g", "NYK", "SAS", datetime.date(2027, 1, 2), 1e9, -3, 0.6, 220, "playoffs", "replay", "live"
     )
@@ -50,9 +51,29 @@ def test_every_field_of_a_play_and_of_the_details_is_accepted_and_kept():
     assert (game.details, game.steps) == (details, [[play]])
 
 
-@pytest.mark.parametrize(("clock", "seconds"), [(18, 18), ("18.4", 18.4), ("0:18.4", 18.4), ("11:05", 665)])
+@pytest.mark.parametrize(("clock", "seconds"), [(18, 18), ("18.4", 18.4), ("0:18.4", 18.4), ("11:05", 665), (":16.4", 16.4), (" 0:18,5", 18.5)])
 def test_a_clock_is_seconds_or_as_the_scoreboard_shows_it(clock, seconds):
-    assert changes(READING | {"clock": clock})[0].steps[0][0].clock == seconds
+    assert changes(READING | {"clock": clock})[0].steps[0].readings[0].play.clock == seconds
+
+
+@pytest.mark.parametrize(("shown", "seconds"), [(24, 24), ("4.9", 4.9), (":14", 14), ("", None), (" --", None)])
+def test_a_shot_clock_may_be_switched_off(shown, seconds):
+    assert changes(READING | {"shot_clock": shown})[0].steps[0].readings[0].play.shot_clock == seconds
+
+
+@pytest.mark.parametrize(
+    ("first", "cause"),
+    [
+        (READING | {"clock": "13:00"}, "period 4 has no `clock` of 780"),
+        (READING | {"period": 5, "clock": 301}, "period 5 has no `clock` of 301"),
+        ({"game_id": "g", "status": "final"}, "a final needs"),
+    ],
+)
+def test_a_game_cannot_begin_with_a_countdown_or_a_bare_final(tmp_path, first, cause):
+    errors = []
+    assert file_of(tmp_path, [first], errors) == []
+    assert cause in str(errors[0])
+    assert len(file_of(tmp_path, [READING, first])) == 1
 
 
 @pytest.mark.parametrize(
@@ -61,9 +82,11 @@ def test_a_clock_is_seconds_or_as_the_scoreboard_shows_it(clock, seconds):
         (READING | {"homescore": 1}, "unknown field `homescore`"),
         (READING | {"game_id": 22400196}, r"Expected `str`, got `int` - at `\$\[0\].game_id`"),
         (READING | {"game_id": "a/b"}, "game_id"),
-        (READING | {"clock": "13:00"}, "period 4 has no `clock` of 780"),
-        (READING | {"period": 5, "clock": 301}, "period 5 has no `clock` of 301"),
-        (READING | {"clock": "1:75"}, "seconds or M:SS"),
+        (READING | {"clock": "13:00", "status": "final"}, "period 4 has no `clock` of 780"),
+        (READING | {"clock": "101:00"}, "period 4 has no `clock` of 6060"),
+        (SHOT | {"period": 5, "clock": 301}, "period 5 has no `clock` of 301"),
+        (READING | {"clock": "1:75"}, "not a time like 11:47"),
+        (READING | {"shot_clock": "2:00"}, "no `shot_clock` of 120"),
         (READING | {"clock": float("nan")}, "NaN and Infinity"),
         (READING | {"home_spread": float("inf")}, "NaN and Infinity"),
         (READING | {"home_spread": "NaN"}, "home_spread"),
@@ -82,7 +105,6 @@ def test_a_clock_is_seconds_or_as_the_scoreboard_shows_it(clock, seconds):
         ([SHOT, SHOT | {"clock": None}], r"needs `period` and `clock` - at `\$\[1\]`"),
         ({"game_id": "g", "home": "NYK", "home_score": 3}, "needs `period` and `clock`"),
         ({"game_id": "g", "deleted": True}, "needs the `play_id`"),
-        ({"game_id": "g", "status": "final"}, "a final needs"),
     ],
 )
 def test_what_is_impossible_is_refused_with_its_cause(body, cause):

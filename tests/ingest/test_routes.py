@@ -102,7 +102,7 @@ async def test_a_batch_with_one_bad_play_is_refused_whole(bus, client):
 
 async def test_what_is_past_a_limit_is_refused_before_it_is_acknowledged(bus, client):
     """No model service is running, so nothing behind the routes has counted these."""
-    plays = [READING | {"play_id": k} for k in range(MAX_BATCH + 1)]
+    plays = [READING | {"play_id": k, "kind": "other"} for k in range(MAX_BATCH + 1)]
     assert f"limit is {MAX_BATCH}" in await refusal(client, PLAYS, plays)
     await post(client, PLAYS, plays[:MAX_PLAYS])
     assert f"limit is {MAX_PLAYS}" in await refusal(client, PLAYS, plays[MAX_PLAYS])

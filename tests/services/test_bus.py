@@ -146,10 +146,10 @@ async def test_a_full_server_refuses_new_plays_but_works_off_those_it_took(bus):
 
 async def test_too_many_plays_or_open_games_are_refused_before_they_are_taken(bus):
     publisher, names = Publisher(bus), bus.keys_of(GAME)
-    await bus.redis.hset(names.open_games, GAME, MAX_PLAYS)
+    await bus.redis.sadd(names.sent(GAME, "test"), *(f"old-{n}" for n in range(MAX_PLAYS)))
     with pytest.raises(InputError, match="too many plays"):
         await publisher.publish([message(Put, [PLAY])])
-    await bus.redis.hdel(names.open_games, GAME)
+    await bus.redis.delete(names.sent(GAME, "test"))
     await bus.redis.hset(names.open_games, mapping=dict.fromkeys(range(MAX_OPEN_GAMES_PER_SHARD), 0))
     with pytest.raises(InputError, match="too many open games"):
         await publisher.publish([message(Put, [PLAY])])
@@ -163,6 +163,19 @@ async def test_a_game_at_the_limit_still_takes_repeats_and_corrections(stack):
     assert (await stack.ticker(GAME)).home_score == 2
     with pytest.raises(InputError, match="too many plays"):
         await stack.send(message(Put, [Play("one more", 1, 600.0)]))
+
+
+async def test_replicas_share_one_count_and_no_limit_blocks_a_final(stack):
+    plays = [Play(f"{n}", 1, 700.0, "other") for n in range(MAX_PLAYS + 1)]
+    await stack.stop()  # Nothing behind the publishers can be counting.
+    await Publisher(stack.bus).publish([message(Put, plays[:2000])])
+    await Publisher(stack.bus).publish([message(Put, plays[2000:-1])])
+    with pytest.raises(InputError, match=f"too many plays for {GAME}: the limit is {MAX_PLAYS}"):
+        await Publisher(stack.bus).publish([message(Put, plays[-1:])])
+    stack.start()
+    await stack.send(message(Put, [Play("winner", 4, 0.0, "shot", "home", 2), Play("end", 4, 0.0, "game_end")]))
+    ticker = await stack.ticker(GAME)
+    assert (ticker.status, ticker.rows, await stack.rejected()) == ("final", MAX_PLAYS + 2, [])
 
 
 async def refusal(**settings):

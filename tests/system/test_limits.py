@@ -188,10 +188,10 @@ def test_points_in_a_series_that_swings_at_every_one(system):
 
 
 def test_a_restarted_ingest_knows_a_full_game_and_series(system):
-    *game, extra = plays("ended", MAX_PLAYS - 1)
-    system.take("plays", [*game, final("ended")])  # A final is a reading and an end.
+    *game, extra = plays("ended", MAX_PLAYS + 1)
+    system.take("plays", [*game, final("ended")])  # A final is a reading and an end, and always fits.
     system.take("forecasts", series("full", MAX_POINTS))
-    shown(system, "ended", rows=MAX_PLAYS, status="final")
+    shown(system, "ended", rows=MAX_PLAYS + 2, status="final")
     shown(system, "series:f0:full", rows=MAX_POINTS)
     system.restart("ingest")
     assert f"limit is {MAX_PLAYS}" in refusal(system, "plays", extra)

@@ -28,6 +28,8 @@ class Header(Struct, frozen=True, omit_defaults=True, gc=False):
     voided: bool = False
     typed_spread: float | None = None  # The spread that a person gave, rather than a feed.
     doubted_score: tuple[int, int] | None = None  # What the scoreboard says, while it is not believed.
+    borrowed: int = 0  # How many of the plays are other sources', from when this one was absent.
+    closed: bool = False  # No play ends the game, so the last row is one that we added.
 
     @property
     def is_open(self) -> bool:

@@ -6,6 +6,7 @@ from winprob.game.details import Details
 from winprob.game.gaps import Gap
 from winprob.game.plays import Play
 from winprob.game.points import Point
+from winprob.scoreboard.reading import Reading
 
 
 class GameInput(Struct, tag=True, array_like=True, gc=False):
@@ -18,6 +19,16 @@ class GameInput(Struct, tag=True, array_like=True, gc=False):
 
 class Put(GameInput):
     plays: list[Play]
+
+
+class Read(GameInput):
+    """One batch of scoreboard readings, in the order that they were sent."""
+
+    readings: list[Reading]
+
+
+class End(GameInput):
+    """A sender says that the game is over, wherever it stands."""
 
 
 class Delete(GameInput):
@@ -80,4 +91,4 @@ class Tick(Struct, tag=True, array_like=True, gc=False):
     heard: list[Heard] = []  # For each game that a polled or streamed source is following.
 
 
-Input = Put | Delete | Snapshot | Rewind | Describe | Forecast | Control | Tick
+Input = Put | Read | End | Delete | Snapshot | Rewind | Describe | Forecast | Control | Tick

@@ -93,7 +93,11 @@ class ShardKeys:
         self.model_cursor = prefix + "cursor:model"
         self.monitor_cursor = prefix + "cursor:monitor"
         self.last_tick = prefix + "last-tick"  # The model service's time, and when it heard each source.
-        self.open_games = prefix + "open"  # Hash: game id -> the plays in its longest list.
+        self.open_games = prefix + "open"  # Hash whose fields are the ids of the open games.
+
+    def sent(self, game_id: str, name: str) -> str:
+        """Set that lapses: the ids of the plays from one source, or of the points from one forecaster."""
+        return f"{self._prefix}sent:{game_id}/{name}"
 
     def journal(self, game_id: str) -> str:
         """The model service's record of a game."""

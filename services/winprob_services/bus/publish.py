@@ -2,40 +2,74 @@
 
 import asyncio
 import time
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
-from functools import partial
-from itertools import chain
-from typing import Any
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any, TypeGuard
 
-from msgspec import msgpack
+from msgspec import Struct, msgpack
 
 from winprob.errors import InputError
-from winprob.game.plays import MAX_PLAYS
-from winprob_services.bus import keys, timelines
+from winprob.game.plays import MAX_PLAYS, limit_for
+from winprob.game.points import MAX_POINTS
+from winprob_services.bus import keys
 from winprob_services.bus.connection import BUS_ERRORS, Bus, Script
-from winprob_services.bus.inputs import Describe, GameInput, Heard, Put, Snapshot, Tick
+from winprob_services.bus.inputs import (
+    Delete,
+    Describe,
+    Forecast,
+    GameInput,
+    Heard,
+    Put,
+    Read,
+    Snapshot,
+    Tick,
+)
 from winprob_services.bus.limits import MAX_BACKLOG, MAX_OPEN_GAMES_PER_SHARD
 
 # Consumers need room to work a backlog off, so ingest stops well short of a full server.
 MEMORY_SHARE = 0.8
 
-_BACKLOG_FULL, _TOO_MANY_GAMES, _TOO_MANY_PLAYS = -1, -2, -3
+_COUNTED_FOR_S = 7 * 24 * 3600  # After the last new id. A finished game need not keep its ids for ever.
+
+# The limits on what is sent are kept here and nowhere behind, so whatever has been taken counts.
+# ARGV[3] lists the games that may open. ARGV[4] has a limit and some ids for each key from the fifth on.
+_BACKLOG_FULL, _TOO_MANY_GAMES = 0, -1
 _PUBLISH = Script(f"""#!lua
 local backlog = redis.call('XLEN', KEYS[1]) + redis.call('XLEN', KEYS[2]) + redis.call('XLEN', KEYS[3])
 if backlog >= tonumber(ARGV[2]) then return {_BACKLOG_FULL} end
 local open = redis.call('HLEN', KEYS[4])
-for i = 3, #ARGV, 2 do
-  local plays = redis.call('HGET', KEYS[4], ARGV[i])
-  if not plays then
+for _, game_id in ipairs(cmsgpack.unpack(ARGV[3])) do
+  if not redis.call('HGET', KEYS[4], game_id) then
     open = open + 1
     if open > {MAX_OPEN_GAMES_PER_SHARD} then return {_TOO_MANY_GAMES} end
   end
-  if (plays or 0) + ARGV[i + 1] > {MAX_PLAYS} then return {_TOO_MANY_PLAYS} end
+end
+local lists = cmsgpack.unpack(ARGV[4])
+for k, list in ipairs(lists) do
+  local key, limit, ids = KEYS[4 + k], list[1], list[2]
+  local held, new = redis.call('SCARD', key), 0
+  if held + #ids > limit then
+    for _, id in ipairs(ids) do new = new + 1 - redis.call('SISMEMBER', key, id) end
+    if new > 0 and held + new > limit then return {_TOO_MANY_GAMES} - k end
+  end
 end
 redis.call('XADD', KEYS[1], '*', 'messages', ARGV[1])
-return backlog + 1
+for k, list in ipairs(lists) do
+  local ids = list[2]
+  for i = 1, #ids, 1000 do redis.call('SADD', KEYS[4 + k], unpack(ids, i, math.min(i + 999, #ids))) end
+  redis.call('EXPIRE', KEYS[4 + k], {_COUNTED_FOR_S})
+end
+return 1
 """)
+
+
+class _Sent(Struct, array_like=True, gc=False):
+    """What one batch adds to a source's plays or a forecaster's points."""
+
+    limit: int
+    ids: set[str]
+    game_id: str
+    things: str
 
 
 class Busy(Exception):
@@ -52,8 +86,8 @@ class Publisher:
         """Return once Redis has committed the messages, as one packed entry for each shard.
 
         Raises Busy if Redis is away or nearly full, or if a shard has `backlog` entries waiting.
-        Raises InputError past the limit of open games or of plays in a game. The messages must be
-        within their types' bounds: a consumer sets aside a message that it cannot decode.
+        Raises InputError past the limit of open games, or of a game's plays or points. The messages must
+        be within their types' bounds: a consumer sets aside a message that it cannot decode.
         """
         by_shard: defaultdict[int, list[GameInput]] = defaultdict(list)
         for message in messages:
@@ -84,37 +118,25 @@ class Publisher:
         return None
 
     async def _send_to(self, shard: int, messages: Sequence[GameInput | Tick], backlog: int) -> None:
-        added: Counter[str] = Counter()
-        for message in messages:
-            if isinstance(message, Put):
-                added[message.game_id] += len(message.plays)
-            elif isinstance(message, Snapshot | Describe):
-                added[message.game_id] += 0
         names = keys.shard(shard)
-        watched = [names.plays, names.forecasts, names.changes, names.open_games]
-        send = partial(_PUBLISH, self._bus, watched, msgpack.encode(messages), backlog)
-        outcome = await send(*chain.from_iterable(added.items()))
-        if outcome == _TOO_MANY_PLAYS:  # That quick count took every correction and repeat for a new play.
-            outcome = await send(*chain.from_iterable((await self._new_plays(messages, added)).items()))
+        opening = {one.game_id for one in messages if _may_open(one)}
+        lists = _lists(names, messages)
+        outcome = await _PUBLISH(
+            self._bus,
+            [names.plays, names.forecasts, names.changes, names.open_games, *lists],
+            msgpack.encode(messages),
+            backlog,
+            msgpack.encode(opening),
+            msgpack.encode(list(lists.values())),
+        )
         if outcome == _BACKLOG_FULL:
             raise Busy(f"shard {shard} has {backlog} entries waiting")
         if outcome == _TOO_MANY_GAMES:
             raise InputError(f"too many open games: the limit is {MAX_OPEN_GAMES_PER_SHARD} in each shard")
-        if outcome == _TOO_MANY_PLAYS:
-            raise InputError(f"too many plays: the limit is {MAX_PLAYS} in one game")
-
-    async def _new_plays(
-        self, messages: Sequence[GameInput | Tick], game_ids: Iterable[str]
-    ) -> dict[str, int]:
-        """How many of each game's plays its timeline lacks."""
-        sent: dict[str, set[str]] = {game_id: set() for game_id in game_ids}
-        for message in messages:
-            if isinstance(message, Put):
-                sent[message.game_id].update(play.play_id for play in message.plays)
-        for game_id, play_ids in sent.items():
-            if (timeline := await timelines.read_packed(self._bus, game_id)).header:
-                play_ids -= {row.play_id for row in timeline.rows(timeline.header.forecaster)}
-        return {game_id: len(play_ids) for game_id, play_ids in sent.items()}
+        if outcome < _TOO_MANY_GAMES:
+            full = list(lists.values())[_TOO_MANY_GAMES - outcome - 1]
+            limit = MAX_PLAYS if full.things == "plays" else MAX_POINTS
+            raise InputError(f"too many {full.things} for {full.game_id}: the limit is {limit}")
 
     async def _check_memory(self) -> None:
         if (now := time.monotonic()) - self._memory_checked > 0.25:
@@ -122,6 +144,39 @@ class Publisher:
             self._full = max(map(share_used, await self._bus.info("memory"))) > MEMORY_SHARE
         if self._full:
             raise Busy(f"Redis is over {MEMORY_SHARE:.0%} of its maxmemory")
+
+
+def _may_open(message: GameInput | Tick) -> TypeGuard[GameInput]:
+    if isinstance(message, Put):
+        return not any(play.kind == "game_end" for play in message.plays[-1:])
+    if isinstance(message, Read):
+        return message.readings[-1].status != "final"
+    return isinstance(message, Snapshot | Describe)
+
+
+def _lists(names: keys.ShardKeys, messages: Sequence[GameInput | Tick]) -> dict[str, _Sent]:
+    """By key. A whole document is bounded by its reader, and a scoreboard thins its own readings."""
+    lists: dict[str, _Sent] = {}
+    for message in messages:
+        if isinstance(message, Put | Delete):
+            name, limit, things = message.source, MAX_PLAYS, "plays"
+            if isinstance(message, Delete):
+                # Only a deletion with a revision leaves anything behind of a play that never came.
+                ids = [] if message.revision is None else message.play_ids
+            else:
+                ids = [play.play_id for play in message.plays]
+                limit = limit_for(message.plays)
+        elif isinstance(message, Forecast) and not message.whole:
+            name, limit, things = f"by/{message.forecaster}", MAX_POINTS, "points"
+            ids = [point.play_id for point in message.points]
+        else:
+            continue
+        key = names.sent(message.game_id, name)
+        if (sent := lists.get(key)) is None:
+            sent = lists[key] = _Sent(limit, set(), message.game_id, things)
+        sent.limit = max(sent.limit, limit)
+        sent.ids.update(ids)
+    return lists
 
 
 def share_used(memory: dict[str, Any]) -> float:

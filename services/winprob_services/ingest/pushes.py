@@ -1,22 +1,21 @@
-"""From pushed plays and forecasts to messages for the bus. Whatever is refused is refused here, whole."""
+"""From pushed plays and forecasts to messages for the bus."""
 
-from collections import defaultdict
 from dataclasses import replace
 from typing import NamedTuple
 
 from winprob.errors import InputError
 from winprob.feeds import pushed, pushed_forecasts
 from winprob.feeds.pushed_forecasts import SERIES_PREFIX
-from winprob.game.plays import MAX_PLAYS
 from winprob.game.points import MAX_POINTS
 from winprob.models import MODEL_NAMES
-from winprob_services.bus import keys, timelines
+from winprob_services.bus import keys
 from winprob_services.bus.connection import Script
-from winprob_services.bus.inputs import Delete, Forecast, GameInput, Put
+from winprob_services.bus.inputs import Control, Delete, End, Forecast, GameInput, Put, Read
 from winprob_services.bus.limits import MAX_FORECASTERS
 from winprob_services.ingest.outlet import Outlet
-from winprob_services.ingest.tally import Key, Tally
 from winprob_services.web.limits import MAX_BODY_BYTES
+
+PANEL = "panel"  # The source of what is entered on the scorer's panel.
 
 MAX_BATCH = 5000
 MAX_GAMES_IN_BATCH = 500
@@ -43,8 +42,6 @@ class Pushes:
     def __init__(self, outlet: Outlet) -> None:
         self._outlet = outlet
         self._admitted: set[str] = set()
-        self._plays = Tally(MAX_PLAYS, "plays in one game")
-        self._points = Tally(MAX_POINTS, "points in one game or series")
 
     async def plays(self, body: bytes) -> Translated:
         _check(len(body), MAX_BODY_BYTES, "bytes")
@@ -58,17 +55,30 @@ class Pushes:
         messages: list[GameInput] = []
         ids = {}
         for game in games:
-            game_id = ids[game.details.game_id] = await outlet.intake.identities.claim(game.details)
+            own_id, identities = game.details.game_id, outlet.intake.identities
+            if game.if_new and await identities.find(own_id) is None:
+                raise InputError(game.if_new)
+            game_id = ids[own_id] = await identities.claim(game.details)
             if game.described or outlet.replayed:
                 messages.append(outlet.describe(game_id, game.details, overrules=True))
-            for step in game.steps:
-                if isinstance(step, list):
-                    messages.append(Put(*outlet.stamp(game_id), step))
-                    outlet.note_lag(step[-1].time)
-                else:
-                    messages.append(Delete(*outlet.stamp(game_id), [step.play_id], step.revision))
-        await self._count(self._plays, [((each.game_id, ""), _ids(each)) for each in messages])
+            messages += (self._message(game_id, step) for step in game.steps)
+            if outlet.source == PANEL:  # Whoever presses a button on it expects to see that on air.
+                messages.append(Control(*outlet.stamp(game_id), pinned=PANEL))
         return Translated(messages, len(batch), ids)
+
+    def _message(self, game_id: str, step: pushed.Step) -> GameInput:
+        stamp = self._outlet.stamp(game_id)
+        match step:
+            case list():
+                self._outlet.note_lag(step[-1].time)
+                return Put(*stamp, step)
+            case pushed.Readings():
+                self._outlet.note_lag(step.readings[-1].play.time)
+                return Read(*stamp, step.readings)
+            case pushed.Deletion():
+                return Delete(*stamp, step.play_ids, step.revision)
+            case pushed.Final():
+                return End(*stamp)
 
     async def forecasts(self, body: bytes) -> Translated:
         _check(len(body), MAX_BODY_BYTES, "bytes")
@@ -89,30 +99,8 @@ class Pushes:
                 outcome = None if given.outcome is None else bool(given.outcome)
                 forecast = Forecast(*outlet.stamp(game_id), forecaster, points, series=True, outcome=outcome)
                 messages += [forecast, outlet.describe(game_id, details)]
-        forecasts = [each for each in messages if isinstance(each, Forecast)]
-        await self._count(self._points, [((each.game_id, each.forecaster), _ids(each)) for each in forecasts])
         await self._admit({given.forecaster.lower() for given in batch})
         return Translated(messages, accepted, ids)
-
-    async def _count(self, tally: Tally, sent: list[tuple[Key, list[str]]]) -> None:
-        """A game or series can outlast a restart, so its count begins from what Redis has."""
-        unseen: defaultdict[str, set[str]] = defaultdict(set)
-        for (game_id, forecaster), _ in sent:
-            if (game_id, forecaster) not in tally:
-                unseen[game_id].add(forecaster)
-        for game_id, forecasters in unseen.items():
-            stored = await timelines.read_packed(self._outlet.intake.bus, game_id)
-            # Our own rows stand for the plays, if they are from this source.
-            aired = (
-                stored.header.forecaster
-                if stored.header and stored.header.source == self._outlet.source
-                else ""
-            )
-            for forecaster in forecasters:
-                sent.append(
-                    ((game_id, forecaster), [row.play_id for row in stored.rows(forecaster or aired)])
-                )
-        tally.add(sent)
 
     async def _our_game(self, own_id: str) -> str:
         game_id = await self._outlet.intake.identities.find(own_id)
@@ -127,13 +115,6 @@ class Pushes:
             if not await _ADMIT(self._outlet.intake.bus, [keys.FORECASTERS], *new):
                 raise InputError(f"too many forecasters: the limit is {MAX_FORECASTERS}")
             self._admitted |= new
-
-
-def _ids(message: GameInput) -> list[str]:
-    match message:
-        case Put(plays=items) | Forecast(points=items):
-            return [item.play_id for item in items]
-    return message.play_ids if isinstance(message, Delete) else []
 
 
 def _check(count: int, limit: int, things: str) -> None:

@@ -14,7 +14,7 @@ from winprob.feeds.documents import RECORDED
 from winprob.feeds.espn import FORECASTER
 from winprob.game.plays import Play
 from winprob_services.bus import keys
-from winprob_services.bus.inputs import GameInput, Put, Snapshot
+from winprob_services.bus.inputs import GameInput, Put, Read, Snapshot
 from winprob_services.ingest.feed import Feed
 from winprob_services.ingest.fetching import MAX_DOCUMENT_BYTES
 from winprob_services.ingest.outlet import Intake, Outlet, patiently
@@ -54,7 +54,7 @@ class _Rehearsing(Outlet):
             return
         game_ids = {message.game_id for message in messages}
         allowed = {game_id for game_id in game_ids if await self.rehearsal.may_alter(self, game_id)}
-        played = {message.game_id for message in messages if isinstance(message, Put | Snapshot)}
+        played = {message.game_id for message in messages if isinstance(message, Put | Read | Snapshot)}
         for game_id in allowed & played if self.rewinds else ():
             await self.rehearsal.begin(self, game_id, self.forecasters)
         await super().send([message for message in messages if message.game_id in allowed])
@@ -118,7 +118,10 @@ class _Replay:
         translate = pushes.forecasts if document.kind == "forecasts" else pushes.plays
         messages = (await patiently(lambda: translate(body))).messages
         await outlet.send(messages)
-        return next((each.plays[-1] for each in reversed(messages) if isinstance(each, Put)), None)
+        for message in reversed(messages):
+            if isinstance(message, Put | Read):
+                return message.plays[-1] if isinstance(message, Put) else message.readings[-1].play
+        return None
 
 
 def _unzip(path: Path) -> bytes:

@@ -14,12 +14,13 @@ from winprob.feeds.pushed_forecasts import Forecasts
 from winprob_services.bus.connection import Bus
 from winprob_services.ingest.metrics import metrics_of
 from winprob_services.ingest.outlet import Intake, Outlet
-from winprob_services.ingest.pushes import Pushes, Translated
+from winprob_services.ingest.pushes import PANEL, Pushes, Translated
 
 # After every source on the command line, so that one posted play cannot take a game off its feed.
 HTTP_RANK = 1_000_000
 
 PLAYS, FORECASTS = "/api/v1/plays", "/api/v1/forecasts"
+PANEL_PLAYS = f"{PLAYS}/{PANEL}"
 _BODIES = {PLAYS: Message | list[Message], FORECASTS: Forecasts | list[Forecasts]}
 
 
@@ -31,10 +32,12 @@ class Receipt(msgspec.Struct):
 
 
 def routes(bus: Bus, registry: CollectorRegistry, record: str | None = None) -> list[web.RouteDef]:
-    outlet = Outlet(Intake(bus, metrics_of(registry), record), "http", HTTP_RANK)
+    intake = Intake(bus, metrics_of(registry), record)
+    outlet, panel = Outlet(intake, "http", HTTP_RANK), Outlet(intake, PANEL, HTTP_RANK + 1)
     pushes = Pushes(outlet)
     return [
         web.post(PLAYS, _receiver(outlet, "plays", pushes.plays)),
+        web.post(PANEL_PLAYS, _receiver(panel, "plays", Pushes(panel).plays)),
         web.post(FORECASTS, _receiver(outlet, "forecasts", pushes.forecasts)),
         *(web.get(f"{path}/schema", _schema(body)) for path, body in _BODIES.items()),
     ]
@@ -79,10 +82,12 @@ def openapi() -> dict[str, Any]:
     paths: dict[str, Any] = {}
     for path, summary, body in (
         (PLAYS, "Send, correct or delete plays, and set a game's details", plays),
+        (PANEL_PLAYS, "The same from a scorer's panel, which is pinned on air", plays),
         (FORECASTS, "Send someone else's probabilities", forecasts),
     ):
         request = {"required": True, **_json(body)}
         paths[path] = {"post": {"summary": summary, "requestBody": request, "responses": responses}}
+    for path in _BODIES:
         found = {"200": {"description": "A JSON Schema.", **_json({"type": "object"})}}
         paths[f"{path}/schema"] = {"get": {"summary": f"The JSON Schema of POST {path}", "responses": found}}
     return {"paths": paths, "components": {"schemas": schemas}}

@@ -5,9 +5,11 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from winprob.game.details import OPEN, Details
+from winprob.game.details import OPEN
+from winprob.game.ending import game_end
+from winprob.game.machine import advance
 from winprob.game.rows import Row
-from winprob.game.state import State
+from winprob.game.state import FINAL, State
 from winprob.models import Model, load_model
 from winprob.timeline import Stretch, score_stretches
 from winprob_services.bus.forecasts import Forecasts, Header, Replace
@@ -68,9 +70,15 @@ class Forecaster:
     def _first_stale_row(self, ledger: Ledger, last: Header | None, header: Header) -> int | None:
         if header.series:
             return None
-        if last is None or last.source != header.source or _prior(last.details) != _prior(header.details):
+        if last is None or _basis(last) != _basis(header):
             return 0
-        start = ledger.plays_from.get(header.source or "")
+        aired, start = ledger.aired, ledger.plays_from.get(header.source or "")
+        if header.borrowed:
+            start = aired.changed_from if ledger.plays_from else None
+        if start is None and header.closed != last.closed:
+            start = len(aired.plays)
+        while start and aired.states[start].phase == FINAL:  # What follows can undo that final.
+            start -= 1
         # One timeline never mixes two models. A finished game keeps its own until its plays change.
         if self._is_from_other_models(header) and (start is not None or header.status in OPEN):
             return 0
@@ -86,12 +94,14 @@ class Forecaster:
             header = replace(header, forecaster=self._on_air, versions=self._versions)
         if header.source is None:
             return _Rescore(forecasts, header, 0, Stretch(ledger.details, [], [State()]))
-        source = ledger.sources[header.source]
+        plays, states = ledger.aired.plays[start:], ledger.aired.states[start:]
+        if header.closed:
+            plays.append(game_end(states[-1].period))
+            states.append(advance(states[-1], plays[-1]))
         # What a new model makes of plays that have been aired is no news either.
-        if caught_up := len(source.list.plays) if is_new_model else ledger.plays_caught_up(header.source):
+        if caught_up := len(ledger.aired.plays) if is_new_model else ledger.plays_caught_up(header.source):
             forecasts.caught_up |= dict.fromkeys(self._models, caught_up)
-        stretch = Stretch(ledger.details, source.list.plays[start:], source.states[start:])
-        return _Rescore(forecasts, header, start, stretch)
+        return _Rescore(forecasts, header, start, Stretch(ledger.details, plays, states))
 
     def _score(self, rescores: list[_Rescore]) -> None:
         stretches = [rescore.stretch for rescore in rescores]
@@ -102,5 +112,7 @@ class Forecaster:
                     rescore.forecasts.header = replace(rescore.header, p_pregame=scored.p_before)
 
 
-def _prior(details: Details) -> tuple[float | None, ...]:
-    return details.home_spread, details.p_pregame, details.total
+def _basis(header: Header) -> tuple[object, ...]:
+    """What every row depends on."""
+    details = header.details
+    return header.source, header.borrowed, details.home_spread, details.p_pregame, details.total

@@ -1,9 +1,12 @@
 """A game's header: which source is on air, and whether the game has begun, stalled or ended."""
 
 import datetime
+from typing import Final
 
 from winprob.game.details import Details, Status
-from winprob.game.state import FINAL
+from winprob.game.ending import lacks_only_its_end
+from winprob.game.rules import LAST_POSSESSION_S
+from winprob.game.state import FINAL, State
 from winprob_services.bus.forecasts import Header
 from winprob_services.model.ledger import Ledger
 from winprob_services.model.settings import ModelSettings
@@ -11,6 +14,8 @@ from winprob_services.model.sources import Source, choose
 
 ABANDONED_LIVE_S = 6 * 3600
 ABANDONED_SCHEDULED_S = 48 * 3600
+
+_CALLED_OFF: Final = ("postponed", "abandoned")
 
 
 def header_of(ledger: Ledger, on_air: str, now: float, settings: ModelSettings) -> Header:
@@ -23,14 +28,17 @@ def header_of(ledger: Ledger, on_air: str, now: float, settings: ModelSettings) 
     else:
         name = choose(ledger.sources, ledger.rank_of, last.source if last else None, now, settings)
     source = ledger.sources[name] if name else None
+    state = ledger.air(name).states[-1] if name else State()
     start = _start(ledger.details, dossier.first_seen)
-    status = _status(ledger, source, start, now, settings)
+    ends_at = _ends_at(ledger, source, settings) if source else None
+    closed = ends_at is not None and now >= ends_at
+    status = "final" if closed or state.phase == FINAL else _status(ledger, source, start, now, settings)
     home_won, result_at, stalled_since = None, 0.0, None
     if name and source and status == "final":
-        home_won = source.states[-1].home_score > source.states[-1].away_score
-        is_news = ledger.plays_caught_up(name) < len(source.list.plays)
-        result_at = _result_at(last, home_won, source.edited_at if is_news else 0.0)
-    elif source and status == "live" and (since := source.stalled_since(now, settings)):
+        home_won = state.home_score > state.away_score
+        is_news = ledger.plays_caught_up(name) < len(ledger.aired.plays)
+        result_at = _result_at(last, home_won, max(source.edited_at, ends_at or 0) if is_news else 0.0)
+    elif source and status == "live" and ends_at is None and (since := source.stalled_since(now, settings)):
         stalled_since = (last and last.stalled_since) or since  # One stall, however its cause changes.
     return Header(
         dossier.as_aired(ledger.details, name),
@@ -49,7 +57,25 @@ def header_of(ledger: Ledger, on_air: str, now: float, settings: ModelSettings) 
         result_at=result_at,
         voided=dossier.voided,
         typed_spread=dossier.typed_spread,
+        doubted_score=source.board.doubted_score if source else None,
+        borrowed=ledger.aired.borrowed if source else 0,
+        closed=closed,
     )
+
+
+def _ends_at(ledger: Ledger, source: Source, settings: ModelSettings) -> float | None:
+    """When a game that no play ends is over, unless another play comes. None if it is not waiting to end."""
+    plays, state, last = ledger.aired.plays, ledger.aired.states[-1], ledger.dossier.header
+    said_final = ledger.details.status == "final"
+    if ledger.details.status in _CALLED_OFF or not lacks_only_its_end(plays, state, said_final=said_final):
+        return None
+    if last and last.closed:  # A correction does not start the wait again.
+        return 0.0
+    if not said_final:
+        return source.edited_at + settings.final_wait
+    # A feed can say "final" before its last plays, and the more time is left, the more it still owes.
+    wait = settings.stall_silence if state.clock <= LAST_POSSESSION_S else settings.final_wait
+    return ledger.active_at + min(wait, settings.final_wait)
 
 
 def _series_header(ledger: Ledger, forecaster: str) -> Header:
@@ -87,9 +113,7 @@ def _status(
     ledger: Ledger, source: Source | None, start: float, now: float, settings: ModelSettings
 ) -> Status:
     """Nobody is feeding a backfill that stops short of the final, so it is soon given up."""
-    if source and source.states[-1].phase == FINAL:
-        return "final"
-    if ledger.details.status in ("postponed", "abandoned"):
+    if ledger.details.status in _CALLED_OFF:
         return ledger.details.status
     if source is None or not source.has_begun:
         is_backfill = ledger.quiet and ledger.details.origin == "replay"

@@ -7,6 +7,7 @@ from winprob.game.details import Details
 from winprob.game.playlist import Edit
 from winprob.game.plays import Play
 from winprob.game.points import Point
+from winprob.scoreboard.board import Memory
 from winprob_services.bus.forecasts import Header
 from winprob_services.bus.records import Records
 
@@ -74,6 +75,7 @@ class Entry(Struct, array_like=True, omit_defaults=True):
     plays: list[tuple[str, Edit[Play]]] = []  # By source.
     points: list[tuple[str, Edit[Point]]] = []  # By forecaster.
     dossier: Dossier | None = None
+    boards: list[tuple[str, Memory]] = []  # By source.
 
     @property
     def size(self) -> int:

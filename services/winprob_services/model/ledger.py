@@ -5,13 +5,29 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from winprob.errors import InputError
+from winprob.feeds.pushed import NOTHING_TO_END
 from winprob.game.gaps import filled
-from winprob.game.playlist import PlayList
-from winprob.game.points import MAX_POINTS, Point
+from winprob.game.machine import replay
+from winprob.game.playlist import Edit, PlayList
+from winprob.game.plays import Play
+from winprob.game.points import Point
 from winprob.models import MODEL_NAMES
+from winprob.scoreboard.reading import Reading, final_reading
 from winprob_services.bus.commit import Writes
-from winprob_services.bus.inputs import Control, Delete, Describe, Forecast, GameInput, Put, Rewind, Snapshot
+from winprob_services.bus.inputs import (
+    Control,
+    Delete,
+    Describe,
+    End,
+    Forecast,
+    GameInput,
+    Put,
+    Read,
+    Rewind,
+    Snapshot,
+)
 from winprob_services.bus.limits import MAX_FORECASTERS, MAX_SOURCES_PER_GAME
+from winprob_services.model.aired import Aired
 from winprob_services.model.journal import RECORDS, Dossier, Entry, updated
 from winprob_services.model.sources import Source
 
@@ -24,6 +40,7 @@ class Ledger:
         self.sources: dict[str, Source] = {}
         self.outsiders: dict[str, PlayList[Point]] = {}
         self.dossier = Dossier(first_seen)
+        self.aired = Aired()
         self.active_at = 0.0  # When a source last changed anything.
         self.quiet = False  # Whether that message was backfill.
         self._begin_batch()
@@ -31,6 +48,8 @@ class Ledger:
             self.dossier = entry.dossier or self.dossier
             self.active_at, self.quiet = max(self.active_at, entry.at), entry.quiet
             self._apply(entry)
+            for name, memory in entry.boards:
+                self.sources.setdefault(name, Source()).board.recall(memory)
         self.settle()
         self.details = self.dossier.details(game_id)
         appended = journal[len(self.sources) + 1 :]  # A compacted journal begins with what `_whole` made.
@@ -47,15 +66,27 @@ class Ledger:
         self._saved_dossier = self.dossier
         self._is_rewound = False  # No edit can say that, so the journal is written anew.
 
-    def accept(self, message: GameInput) -> int | None:
-        """Apply a message, or raise InputError and change nothing.
+    def accept(self, run: Sequence[GameInput]) -> int | None:
+        """Apply one message, or a source's puts or reads in a row. Or raise InputError and change nothing.
 
-        Returns how many earlier plays it corrected or deleted, or None if it changed nothing.
+        Returns how many earlier plays they corrected or deleted, or None if they changed nothing.
         """
-        dossier, corrections = self.dossier, None
+        message, dossier, corrections = run[-1], self.dossier, None
         match message:
-            case Put() | Delete() | Snapshot():
-                corrections = self._take_plays(message)
+            case Put():
+                plays = [play for put in run if isinstance(put, Put) for play in put.plays]
+                corrections = self._edit(message, self._source_of(message).list.put(plays))
+            case Delete():
+                held = self._source_of(message).list
+                corrections = self._edit(message, held.delete(message.play_ids, message.revision))
+            case Snapshot():
+                held = self._source_of(message).list
+                plays = filled(message.plays, message.gaps, held.plays)
+                corrections = self._edit(message, held.snapshot(plays, message.generated))
+            case Read():
+                corrections = self._read(message, [read.readings for read in run if isinstance(read, Read)])
+            case End():
+                corrections = self._read(message, [[self._final_reading(message.source)]])
             case Forecast():
                 corrections = self._take_points(message)
             case Rewind():
@@ -84,10 +115,18 @@ class Ledger:
         """The lowest is preferred. A backfilled file does not displace the feed that aired the game."""
         return self.sources[source].is_backfill and self.dossier.is_replay(source), self.dossier.ranks[source]
 
+    def air(self, name: str) -> Aired:
+        """A backfilled file lends no plays, so that it leaves a game as it was aired."""
+        others = sorted(self.sources.keys() - {name}, key=lambda other: (self.rank_of(other), other))
+        lenders = [self.sources[other] for other in others if not self.rank_of(other)[0]]
+        self.aired.follow(self.sources[name], lenders)
+        return self.aired
+
     def plays_caught_up(self, source: str) -> int:
         """How many of a source's plays came by backfill or by joining late, and so are not news."""
         own = self.sources[source]
-        return len(own.list.plays) if own.is_backfill else self._plays_caught_up.get(source, 0)
+        count = len(own.list.plays) if own.is_backfill else self._plays_caught_up.get(source, 0)
+        return count and count + self.aired.borrowed
 
     def note(self, **facts: object) -> None:
         """Put facts in the dossier. It stays the same object unless one of them is new."""
@@ -119,7 +158,10 @@ class Ledger:
             for name, source in self.sources.items()
         ]
         points = [(name, held.as_edit()) for name, held in self.outsiders.items()]
-        return [*lists, Entry(self.active_at, self.quiet, [], points, self.dossier)]
+        boards = [
+            (name, memory) for name, one in self.sources.items() if (memory := one.board.whole_memory())
+        ]
+        return [*lists, Entry(self.active_at, self.quiet, [], points, self.dossier, boards)]
 
     def _apply(self, entry: Entry) -> None:
         """A new message and the stored journal both come this way, so a restart changes nothing."""
@@ -128,29 +170,43 @@ class Ledger:
                 self.sources[name] = Source()
             self.sources[name].apply(plays, entry.at, entry.quiet)
         for name, points in entry.points:
-            self.outsiders.setdefault(name, PlayList(MAX_POINTS)).apply(points)
+            self.outsiders.setdefault(name, PlayList()).apply(points)
         if entry.plays or entry.points:
             self._unsaved.append(entry)
 
-    def _take_plays(self, message: Put | Delete | Snapshot) -> int | None:
+    def _source_of(self, message: GameInput) -> Source:
         if self.dossier.series_of:
             raise InputError("this id belongs to an outside series, which has no plays")
-        name = message.source
-        held = (self.sources.get(name) or Source()).list
-        if isinstance(message, Put):
-            edit = held.put(message.plays)
-        elif isinstance(message, Delete):
-            edit = held.delete(message.play_ids, message.revision)
-        else:
-            edit = held.snapshot(filled(message.plays, message.gaps, held.plays), message.generated)
+        return self.sources.get(message.source) or Source()
+
+    def _edit(self, message: GameInput, edit: Edit[Play] | None) -> int | None:
         if edit is None:
             return None
+        name, held = message.source, self._source_of(message).list
         self._rank(message)
         corrections, joins = held.corrections(edit), isinstance(message, Snapshot) and not held.plays
         self._apply(Entry(message.at, message.quiet, [(name, edit)]))
         if message.quiet or joins:
             self._plays_caught_up[name] = self.sources[name].list.size
         return corrections
+
+    def _read(self, message: GameInput, batches: list[list[Reading]]) -> int | None:
+        source = self._source_of(message)
+        self._rank(message)
+        self.sources[message.source] = source
+        edit, memory = source.board.read(batches)
+        corrections = self._edit(message, edit)
+        if memory is None:
+            return corrections
+        self._unsaved.append(Entry(message.at, message.quiet, boards=[(message.source, memory)]))
+        return corrections or 0
+
+    def _final_reading(self, sender: str) -> Reading:
+        """Where the sender's own plays stand, or without any, where the game on air does."""
+        for name in (sender, self.dossier.header.source if self.dossier.header else None):
+            if name in self.sources and (plays := self.sources[name].list.plays):
+                return final_reading(replay(plays)[-1])
+        raise InputError(NOTHING_TO_END)
 
     def _take_points(self, message: Forecast) -> int | None:
         name = message.forecaster
@@ -160,7 +216,7 @@ class Ledger:
             raise InputError(f"too many forecasters: the limit is {MAX_FORECASTERS}")
         if message.series and (self.sources or self.dossier.series_of not in (None, name)):
             raise InputError("this id belongs to a game or to another forecaster's series")
-        held = self.outsiders.get(name) or PlayList(MAX_POINTS)
+        held = self.outsiders.get(name) or PlayList()
         edit = held.snapshot(message.points, None) if message.whole else held.put(message.points)
         if message.series:
             outcome = self.dossier.outcome if message.outcome is None else message.outcome
@@ -180,7 +236,7 @@ class Ledger:
             raise InputError("a game that was followed live cannot be rewound")
         self.sources, self._plays_caught_up, self._is_rewound = {}, {}, True
         for name in self.outsiders.keys() & message.forecasters:
-            self.outsiders[name], self.points_from[name] = PlayList(MAX_POINTS), 0
+            self.outsiders[name], self.points_from[name] = PlayList(), 0
             self.points_caught_up.pop(name, None)
         return 0
 

@@ -4,10 +4,8 @@ import socket
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import partial
-from typing import Any
 
 from msgspec import msgpack
-from msgspec.structs import replace
 from prometheus_client import CollectorRegistry, Counter
 
 from winprob.errors import InputError
@@ -16,7 +14,7 @@ from winprob_services.bus.commit import Rejection, Writes
 from winprob_services.bus.connection import Bus
 from winprob_services.bus.consumer import Consumer, ConsumerMetrics
 from winprob_services.bus.forecasts import Forecasts
-from winprob_services.bus.inputs import GameInput, Heard, Input, Put, Tick
+from winprob_services.bus.inputs import GameInput, Heard, Input, Put, Read, Tick
 from winprob_services.bus.replicas import share
 from winprob_services.model.forecaster import Forecaster, load_models
 from winprob_services.model.journal import RECORDS
@@ -87,15 +85,11 @@ class ModelStage:
         for game_id, journal in zip(missing, journals, strict=True):
             self._ledgers[game_id] = Ledger(game_id, journal, first_seen[game_id])
 
-    def _accept(self, run: list[Any], writes: Writes) -> bool:
+    def _accept(self, run: list[GameInput], writes: Writes) -> bool:
         message = run[-1]
-        if len(run) > 1:
-            message = replace(message, plays=[play for put in run for play in put.plays])
         try:
-            corrections = self._ledgers[message.game_id].accept(message)
+            corrections = self._ledgers[message.game_id].accept(run)
         except InputError as error:
-            if len(run) > 1:  # Only some of them may be at fault.
-                return sum(self._accept([put], writes) for put in run) > 0
             writes.rejections.append(Rejection("model", message.source, message.game_id, str(error)))
             return False
         if corrections:
@@ -130,19 +124,17 @@ class ModelStage:
         for game_id, ledger in changed.items():
             header = ledger.dossier.header
             ledger.save(writes, self._keys.journal(game_id), compact=not (header and header.is_open))
-        sizes = {}
+        still_open = {}
         for game_id in (forecasts.game_id for forecasts in news):
-            if _is_open(ledger := changed[game_id]):
-                sizes[game_id] = max(
-                    (len(source.list.plays) for source in ledger.sources.values()), default=0
-                )
+            if _is_open(changed[game_id]):
+                still_open[game_id] = 1
             else:
                 writes.add("HDEL", self._keys.open_games, game_id)
-        writes.set_fields(self._keys.open_games, sizes)
+        writes.set_fields(self._keys.open_games, still_open)
 
 
 def _by_game(messages: Sequence[Input]) -> dict[str, list[list[GameInput]]]:
-    """Each game's messages in order, in runs: one source's puts in a row are taken as one."""
+    """Each game's messages in order, in runs: one source's puts, or reads, in a row are taken as one."""
     by_game: dict[str, list[list[GameInput]]] = defaultdict(list)
     for message in messages:
         if not isinstance(message, Tick):
@@ -155,9 +147,8 @@ def _by_game(messages: Sequence[Input]) -> dict[str, list[list[GameInput]]]:
 
 
 def _continues(last: GameInput, message: GameInput) -> bool:
-    return (
-        type(last) is type(message) is Put and last.source == message.source and last.quiet == message.quiet
-    )
+    is_alike = type(last) is type(message) and last.source == message.source and last.quiet == message.quiet
+    return is_alike and isinstance(message, Put | Read)
 
 
 def _is_open(ledger: Ledger) -> bool:

@@ -23,3 +23,5 @@ class ModelSettings:
     """Seconds without a play after which a feed has stalled."""
     stall_half_time: Seconds = 1200
     """The same at half-time."""
+    final_wait: Seconds = 180
+    """Seconds at 0:00 of the last period, with a lead, after which a game ends by itself."""

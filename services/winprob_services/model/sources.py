@@ -4,20 +4,20 @@ from collections.abc import Callable, Mapping
 
 from winprob.game.machine import states_of
 from winprob.game.playlist import Edit, PlayList
-from winprob.game.plays import MAX_PLAYS, Play
-from winprob.game.rules import PERIOD_S, elapsed
+from winprob.game.plays import Play
+from winprob.game.rules import LAST_POSSESSION_S, PERIOD_S, elapsed
 from winprob.game.state import FINAL, State
+from winprob.scoreboard.board import Scoreboard
 from winprob_services.model.settings import ModelSettings
 
-# A source with no period rows goes quiet for half-time with some of the last possession on the clock.
-_LAST_POSSESSION_S = 35
 _HALF_TIME_S = 2 * PERIOD_S
 _FAR_BEHIND_S = 30
 
 
 class Source:
     def __init__(self) -> None:
-        self.list: PlayList[Play] = PlayList(MAX_PLAYS)
+        self.list: PlayList[Play] = PlayList()
+        self.board = Scoreboard(self.list)
         self.edited_at = 0.0
         self.is_backfill = False  # Whether the last edit was.
         self.heard_at: float | None = None  # None for a source that has no polls or heartbeats.
@@ -60,7 +60,7 @@ class Source:
         heard_at = None if self.heard_at is None else max(self.heard_at, self.edited_at)
         if heard_at is not None and now - heard_at > settings.stall_silence:
             return heard_at
-        at_half_time = 0 <= _HALF_TIME_S - elapsed(state.period, state.clock) <= _LAST_POSSESSION_S
+        at_half_time = 0 <= _HALF_TIME_S - elapsed(state.period, state.clock) <= LAST_POSSESSION_S
         patience = settings.stall_half_time if at_half_time else settings.stall_no_play
         return self.edited_at if now - self.edited_at > patience else None
 

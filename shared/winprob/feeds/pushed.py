@@ -1,8 +1,6 @@
 """winprob's own format, for whoever sends it plays by HTTP, by MQTT or in a file."""
 
 import datetime
-import math
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Annotated, Generic, TypeVar, get_args
@@ -13,30 +11,42 @@ from msgspec import Meta, Struct
 from winprob.errors import InputError
 from winprob.feeds import json_stream
 from winprob.game import rules
+from winprob.game.clock import clock_seconds
 from winprob.game.details import Details, GameId, Origin, Pregame, SeasonType, Spread, Status, Total
+from winprob.game.ending import game_end
 from winprob.game.plays import (
+    MAX_PERIOD,
+    MAX_SHOT_CLOCK,
     MAX_TEXT,
-    Clock,
     Count,
     Foul,
+    Fouls,
     Kind,
     Name,
     Ordinal,
     Period,
     Play,
     Score,
+    ShotClock,
     Side,
+    Timeouts,
     Timestamp,
 )
 from winprob.game.teams import tricode
+from winprob.scoreboard.reading import Reading
+from winprob.scoreboard.rows import own_id
 
 T = TypeVar("T")
 
-ClockText = Annotated[str, Meta(max_length=12, examples=["11:47", "0:01.4"])]
+LONGEST_COUNTDOWN_S = 6000
+NOTHING_TO_END = "a final needs the last `period` and `clock`, and the score, since the game has no plays"
+
+ClockText = Annotated[str, Meta(max_length=12, examples=["11:47", "0:01.4", ":16.4"])]
+# Between periods, a board counts down from more than a period's length.
+BoardClock = Annotated[float, Meta(ge=0, le=LONGEST_COUNTDOWN_S)]
 Instant = Timestamp | Annotated[datetime.datetime, Meta(tz=True)]
 Serial = Annotated[int, Meta(ge=0, le=10**18)]
 
-_CLOCK = re.compile(r"(?:([0-9]{1,2}):(?=[0-5][0-9](?:\.|$)))?([0-9]{1,3}(?:\.[0-9]+)?)")
 _CHOICES = {"kind": Kind, "team": Side, "ball": Side, "foul": Foul}
 _CHOICES |= {"season_type": SeasonType, "origin": Origin, "status": Status}
 _EXPECTED = {name: f"one of {', '.join(get_args(choices))}" for name, choices in _CHOICES.items()} | {
@@ -45,8 +55,8 @@ _EXPECTED = {name: f"one of {', '.join(get_args(choices))}" for name, choices in
     "game_id": "text in quotes, of letters, digits and _.:-",
     "p_home": "a fraction from 0 to 1",
 }
+_AROUND_HALF_TIME = (rules.PERIODS // 2, rules.PERIODS // 2 + 1)
 _ONCE_A_PERIOD = ("period_start", "period_end", "game_end")
-_LAST_MINUTE_S = 60
 
 
 class Message(Struct, forbid_unknown_fields=True, gc=False):
@@ -55,7 +65,7 @@ class Message(Struct, forbid_unknown_fields=True, gc=False):
     game_id: GameId
     play_id: Name | Serial | None = None
     period: Period | None = None
-    clock: Clock | ClockText | None = None
+    clock: BoardClock | ClockText | None = None
     kind: Kind = "score"
     team: Side | None = None
     points: Count = 0
@@ -72,6 +82,12 @@ class Message(Struct, forbid_unknown_fields=True, gc=False):
     sequence: Ordinal | None = None
     revision: Ordinal | None = None
     stolen: bool = False
+    home_fouls: Fouls | None = None
+    away_fouls: Fouls | None = None
+    home_timeouts: Timeouts | None = None
+    away_timeouts: Timeouts | None = None
+    shot_clock: ShotClock | ClockText | None = None
+    confirmed: bool = False
     deleted: bool = False
 
     league: Name = rules.LEAGUE
@@ -88,8 +104,19 @@ class Message(Struct, forbid_unknown_fields=True, gc=False):
 
 
 class Deletion(Struct, gc=False):
-    play_id: str
-    revision: float | None
+    play_ids: list[str]
+    revision: float | None = None
+
+
+class Readings(Struct, gc=False):
+    readings: list[Reading]
+
+
+class Final(Struct, gc=False):
+    """The game is over, wherever it stands."""
+
+
+Step = list[Play] | Readings | Deletion | Final
 
 
 @dataclass
@@ -98,13 +125,20 @@ class Changes:
 
     details: Details
     described: bool = False
-    steps: list[list[Play] | Deletion] = field(default_factory=list)
+    steps: list[Step] = field(default_factory=list)
+    if_new: str = ""  # What is wrong with the first step, unless the game has been sent before.
 
     def put(self, play: Play) -> None:
         if self.steps and isinstance(plays := self.steps[-1], list):
             plays.append(play)
         else:
             self.steps.append([play])
+
+    def read(self, reading: Reading) -> None:
+        if self.steps and isinstance(step := self.steps[-1], Readings):
+            step.readings.append(reading)
+        else:
+            self.steps.append(Readings([reading]))
 
 
 class Batch(Generic[T]):
@@ -159,19 +193,25 @@ def add(game: Changes, message: Message) -> None:
     if message.deleted:
         if message.play_id is None:
             raise ValueError("a deletion needs the `play_id`")
-        game.steps.append(Deletion(str(message.play_id), message.revision))
+        game.steps.append(Deletion([str(message.play_id)], message.revision))
     elif message.period is not None and message.clock is not None:
-        game.put(play := _play(message, message.period, seconds_left(message.period, message.clock)))
-        if message.status == "final" and play.kind != "game_end":  # Only a play can end a game.
-            game.put(
-                Play(f"{play.period}:game_end", play.period, play.clock, "game_end", sequence=play.sequence)
-            )
-    elif message.status == "final":
-        raise ValueError("a final needs the last `period` and `clock`, and the score")
-    elif not details or msgspec.structs.astuple(message)[_PLAY_FIELDS] != _NO_PLAY:
+        _check_play(message)
+        if message.kind == "score":
+            game.read(_reading(game, message, message.period, message.clock))
+        else:
+            game.put(play := _play(message, message.period, seconds_left(message.period, message.clock)))
+            if message.status == "final" and play.kind != "game_end":
+                game.put(game_end(play.period, play.clock, play.sequence))
+    elif not (details or message.status) or msgspec.structs.astuple(message)[_PLAY_FIELDS] != _NO_PLAY:
         raise ValueError("a play needs `period` and `clock`")
+    elif message.status == "final":
+        game.if_new = game.if_new if game.steps else NOTHING_TO_END
+        game.steps.append(Final())
+    elif details == {"status": "live"}:
+        game.steps.append(Deletion(_GAME_ENDS))
 
 
+_GAME_ENDS = [game_end(period).play_id for period in range(1, MAX_PERIOD + 1)]
 _FIRST_DETAIL = Message.__struct_fields__.index("league") + 1
 _PLAY_FIELDS = slice(1, _FIRST_DETAIL - 1)
 _NO_PLAY = msgspec.structs.astuple(Message(""))[_PLAY_FIELDS]
@@ -186,19 +226,29 @@ def _details(message: Message) -> dict[str, object]:
     details["home"] = tricode(message.home) or message.home
     details["away"] = tricode(message.away) or message.away
     details["tip_off"] = _timestamp(message.tip_off)
+    if message.status == "final":  # A play says so instead, since a later one can undo it.
+        details["status"] = None
     return {name: value for name, value in details.items() if value is not None}
 
 
+def _reading(game: Changes, message: Message, period: int, shown: float | str) -> Reading:
+    clock = clock_seconds(shown) if isinstance(shown, str) else shown
+    length = rules.period_length(period)
+    if clock > (length if message.status == "final" else LONGEST_COUNTDOWN_S):
+        raise ValueError(_no_such_clock(period, clock))
+    is_warm_up = not (message.home_score or message.away_score)
+    if clock > length and not (game.steps or is_warm_up or period in _AROUND_HALF_TIME):
+        game.if_new = _no_such_clock(period, clock)
+    status = message.status if message.status in ("live", "final") else None
+    play = _play(message, period, min(clock, length))
+    return Reading(play, message.play_id is not None, status, message.confirmed, clock > length)
+
+
 def _play(message: Message, period: int, clock: float) -> Play:
-    _check_play(message)
-    play_id, revision = message.play_id, message.revision
-    if play_id is None and message.kind == "score":
-        # A scoreboard can report ten times a second, so readings this close replace one another.
-        step = 1 if clock <= _LAST_MINUTE_S else 2
-        play_id = f"{period}:{math.ceil(clock / step) * step}"
-        revision = rules.elapsed(period, clock) if revision is None else revision
-    elif play_id is None:
-        play_id = f"{period}:{message.kind}"
+    play_id = message.play_id
+    if play_id is None:
+        is_reading = message.kind == "score"
+        play_id = own_id(period, clock, message.sequence) if is_reading else f"{period}:{message.kind}"
     return Play(
         str(play_id),
         period,
@@ -217,8 +267,13 @@ def _play(message: Message, period: int, clock: float) -> Play:
         message.text,
         _timestamp(message.time),
         message.sequence,
-        revision,
+        message.revision,
         message.stolen,
+        message.home_fouls,
+        message.away_fouls,
+        message.home_timeouts,
+        message.away_timeouts,
+        _shot_clock(message.shot_clock) if isinstance(message.shot_clock, str) else message.shot_clock,
     )
 
 
@@ -239,12 +294,23 @@ def _check_play(message: Message) -> None:
 
 def seconds_left(period: int, clock: float | str) -> float:
     if isinstance(clock, str):
-        if (match := _CLOCK.fullmatch(clock.strip())) is None:
-            raise ValueError(f"`clock` must be seconds or M:SS, not {clock!r}")
-        clock = round(int(match[1] or 0) * 60 + float(match[2]), 3)
+        clock = clock_seconds(clock)
     if clock > rules.period_length(period):
-        raise ValueError(f"period {period} has no `clock` of {clock:g} seconds")
+        raise ValueError(_no_such_clock(period, clock))
     return clock
+
+
+def _no_such_clock(period: int, clock: float) -> str:
+    return f"period {period} has no `clock` of {clock:g} seconds"
+
+
+def _shot_clock(shown: str) -> float | None:
+    """A board leaves it blank, or shows dashes, while it is switched off."""
+    if not shown.strip(" -"):
+        return None
+    if (seconds := clock_seconds(shown)) > MAX_SHOT_CLOCK:
+        raise ValueError(f"there is no `shot_clock` of {seconds:g} seconds")
+    return seconds
 
 
 def _timestamp(instant: float | datetime.datetime | None) -> float | None:

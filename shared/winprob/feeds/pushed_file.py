@@ -10,8 +10,11 @@ from winprob.feeds import pushed
 from winprob.feeds.documents import OnError
 from winprob.feeds.json_stream import objects_by_line
 from winprob.game.details import Details, Game
+from winprob.game.machine import replay
 from winprob.game.playlist import PlayList
-from winprob.game.plays import MAX_PLAYS, Play
+from winprob.game.plays import MAX_PLAYS, Play, limit_for
+from winprob.scoreboard.board import Scoreboard
+from winprob.scoreboard.reading import final_reading
 
 _DECODE = msgspec.json.Decoder(pushed.Message, strict=False).decode
 _GAME_ID = re.compile(rb'"game_id"\s*:\s*"([^"]{1,100})"')
@@ -31,6 +34,8 @@ def read_games(content: bytes, on_error: OnError) -> Iterator[Game]:
             if (changes := games.get(message.game_id)) is None:
                 changes = games[message.game_id] = pushed.Changes(Details(message.game_id))
             pushed.add(changes, message)
+            if changes.if_new:
+                raise ValueError(changes.if_new)
         except ValueError as error:
             named = _GAME_ID.search(text)
             if (game_id := named[1].decode(errors="replace") if named else "") not in refused:
@@ -55,9 +60,24 @@ def _messages(content: bytes) -> Iterator[tuple[str, bytes]]:
 
 
 def _settled(changes: pushed.Changes) -> list[Play]:
-    plays: PlayList[Play] = PlayList(MAX_PLAYS)
+    """What the service would hold, had it been sent the messages one at a time."""
+    sent = {play.play_id: play for step in changes.steps if isinstance(step, list) for play in step}
+    if len(sent) > limit_for(sent.values()):
+        raise InputError(f"too many plays: the limit is {MAX_PLAYS} in one game")
+    plays: PlayList[Play] = PlayList()
+    board = Scoreboard(plays)
     for step in changes.steps:
-        edit = plays.put(step) if isinstance(step, list) else plays.delete([step.play_id], step.revision)
+        match step:
+            case list():
+                edit = plays.put(step)
+            case pushed.Deletion():
+                edit = plays.delete(step.play_ids, step.revision)
+            case pushed.Readings():
+                edit = board.read([reading] for reading in step.readings).edit
+            case pushed.Final() if plays.plays:
+                edit = board.read([[final_reading(replay(plays.plays)[-1])]]).edit
+            case _:
+                raise InputError(pushed.NOTHING_TO_END)
         if edit:
             plays.apply(edit)
     return [msgspec.structs.replace(play, sequence=k) for k, play in enumerate(plays.plays)]

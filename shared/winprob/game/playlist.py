@@ -28,6 +28,7 @@ class Edit(Struct, Generic[Item], array_like=True, omit_defaults=True, gc=False)
     puts: list[Item]
     tombstones: dict[str, float | None] = {}  # The revision at which each play was deleted.
     generated: float | None = None
+    dropped: list[str] = []  # Scoreboard readings that no longer stand. They leave no tombstones.
 
 
 class StaleSnapshot(InputError):
@@ -35,7 +36,7 @@ class StaleSnapshot(InputError):
 
 
 class PlayList(Generic[Item]):
-    def __init__(self, limit: int) -> None:
+    def __init__(self, limit: int | None = None) -> None:
         self._plays: list[Item] = []
         self._is_sorted = True
         self._changed_from: int | None = None
@@ -59,21 +60,23 @@ class PlayList(Generic[Item]):
     def size(self) -> int:
         return len(self._by_id)
 
+    def get(self, play_id: str) -> Item | None:
+        return self._by_id.get(play_id)
+
+    def is_deleted(self, play: Item) -> bool:
+        """Whether this very revision of the play, or a later one, has been deleted."""
+        deleted = self._tombstones.get(play.play_id)
+        return deleted is not None and play.revision is not None and play.revision <= deleted
+
     def put(self, plays: Sequence[Item]) -> Edit[Item] | None:
         """The edit that adds or corrects `plays`, or None if it has them all already."""
         winners: dict[str, Item] = {}
         for play in plays:
             held = winners.get(play.play_id) or self._by_id.get(play.play_id)
-            if held is not None:
-                wins = not _older(play.revision, held.revision)
-            elif play.revision is not None and (deleted := self._tombstones.get(play.play_id)) is not None:
-                wins = play.revision > deleted
-            else:
-                wins = True
-            if wins:
+            if not (self.is_deleted(play) if held is None else is_older(play.revision, held.revision)):
                 winners[play.play_id] = play
         puts = [play for play_id, play in winners.items() if play != self._by_id.get(play_id)]
-        if len(self._by_id) + len(puts) > self._limit:
+        if self._limit is not None:
             self._check_size(len(self._by_id) + sum(play_id not in self._by_id for play_id in winners))
         return Edit(puts) if puts else None
 
@@ -81,7 +84,7 @@ class PlayList(Generic[Item]):
         tombstones: dict[str, float | None] = {}
         for play_id in play_ids:
             if (held := self._by_id.get(play_id)) is not None:
-                if not _older(revision, held.revision):
+                if not is_older(revision, held.revision):
                     tombstones[play_id] = held.revision if revision is None else revision
             elif revision is not None:
                 deleted = self._tombstones.get(play_id)
@@ -101,10 +104,10 @@ class PlayList(Generic[Item]):
         news = [p for p in puts if p.play_id not in self._by_id and p.play_id not in self._tombstones]
         # The last play goes only for a newer one: an old copy can hold a play that has since been deleted.
         last = self.plays[-1] if self.plays else None
-        rewinds = last and last.play_id in gone and all(_older(p.revision, last.revision) for p in news)
+        rewinds = last and last.play_id in gone and all(is_older(p.revision, last.revision) for p in news)
         if not plays or len(self.plays) - len(listed) > MOST_LOST or rewinds:
             raise StaleSnapshot(f"the snapshot is cut short: {len(listed)} plays after {len(self.plays)}")
-        if _older(generated, self._generated) or (not news and any(map(self._is_outdated, puts))):
+        if is_older(generated, self._generated) or (not news and any(map(self._is_outdated, puts))):
             raise StaleSnapshot("the snapshot is older than the one before it")
         return Edit(puts, gone, generated)
 
@@ -120,6 +123,8 @@ class PlayList(Generic[Item]):
     def apply(self, edit: Edit[Item]) -> None:
         if edit.generated is not None:
             self._generated = edit.generated
+        if edit.dropped:
+            self._drop(edit.dropped)
         appends = self._is_sorted and not edit.tombstones
         for play_id in edit.tombstones:
             self._by_id.pop(play_id, None)
@@ -144,6 +149,17 @@ class PlayList(Generic[Item]):
         """The one edit that rebuilds this list from nothing."""
         return Edit(list(self._by_id.values()), dict(self._tombstones), self._generated)
 
+    def _drop(self, play_ids: list[str]) -> None:
+        for play_id in play_ids:
+            self._by_id.pop(play_id, None)
+        # A running clock drops the last row ten times a second, which needs no sorting.
+        kept = len(self._plays) - len(play_ids)
+        if self._is_sorted and [play.play_id for play in self._plays[kept:]] == play_ids:
+            self._note_change(kept)
+            del self._plays[kept:]
+        else:
+            self._is_sorted = False
+
     def _note_change(self, index: int) -> None:
         if self._changed_from is None or index < self._changed_from:
             self._changed_from = index
@@ -160,14 +176,14 @@ class PlayList(Generic[Item]):
 
     def _is_outdated(self, play: Item) -> bool:
         held = self._by_id.get(play.play_id)
-        return held is not None and _older(play.revision, held.revision)
+        return held is not None and is_older(play.revision, held.revision)
 
     def _check_size(self, size: int) -> None:
-        if size > self._limit:
+        if self._limit is not None and size > self._limit:
             raise InputError(f"{size} entries for one game or series; the limit is {self._limit}")
 
 
-def _older(revision: float | None, than: float | None) -> bool:
+def is_older(revision: float | None, than: float | None) -> bool:
     return revision is not None and than is not None and revision < than
 
 

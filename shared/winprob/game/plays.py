@@ -1,5 +1,6 @@
 """One play, in the form that every feed is translated to."""
 
+from collections.abc import Iterable
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
@@ -8,9 +9,11 @@ from winprob.game.rules import PERIOD_S, period_length
 
 MAX_PERIOD = 14
 MAX_SCORE = 300
+MAX_SHOT_CLOCK = 99
 MAX_NAME = 100
 MAX_TEXT = 500
 MAX_PLAYS = 3000
+_ROOM_TO_END = 100
 
 Side = Literal["home", "away"]
 Kind = Literal[
@@ -27,6 +30,7 @@ Kind = Literal[
     "score",  # A reading of the scoreboard, from a source that has no plays.
     "other",  # Substitutions, timeouts and whatever a feed invents next.
 ]
+ENDS: tuple[Kind, ...] = ("period_end", "game_end")
 Foul = Literal[
     "personal",
     "shooting",
@@ -45,6 +49,9 @@ Period = Annotated[int, Meta(ge=1, le=MAX_PERIOD)]
 Clock = Annotated[float, Meta(ge=0, le=PERIOD_S)]
 Score = Annotated[int, Meta(ge=0, le=MAX_SCORE)]
 Count = Annotated[int, Meta(ge=0, le=3)]
+Fouls = Annotated[int, Meta(ge=0, le=99)]
+Timeouts = Annotated[int, Meta(ge=0, le=99)]
+ShotClock = Annotated[float, Meta(ge=0, le=MAX_SHOT_CLOCK)]
 Ordinal = Annotated[float, Meta(ge=0, le=1e15)]
 Timestamp = Annotated[float, Meta(ge=0, le=1e10)]  # Seconds since 1970, UTC.
 
@@ -74,7 +81,17 @@ class Play(Struct, frozen=True, omit_defaults=True, gc=False):
     sequence: Ordinal | None = None  # Its place in the game. Without one, period and clock decide.
     revision: Ordinal | None = None  # The higher wins. Without one, the later arrival does.
     stolen: bool = False  # On a turnover, where the feed has no row of its own for the steal.
+    home_fouls: Fouls | None = None  # On a scoreboard reading, the team fouls in this period.
+    away_fouls: Fouls | None = None
+    home_timeouts: Timeouts | None = None  # Those that are left.
+    away_timeouts: Timeouts | None = None
+    shot_clock: ShotClock | None = None
 
     def __post_init__(self) -> None:
         if self.clock > period_length(self.period):
             raise ValueError(f"period {self.period} has no clock of {self.clock:g} seconds")
+
+
+def limit_for(plays: Iterable[Play]) -> int:
+    """How many plays a game may have with these. No limit blocks the end of a period or of the game."""
+    return MAX_PLAYS + _ROOM_TO_END * any(play.kind in ENDS for play in plays)

@@ -6,6 +6,8 @@ PERIODS = 4
 PERIOD_S = 720
 OVERTIME_S = 300
 REGULATION_S = PERIODS * PERIOD_S
+# A source with no row for a period's end can go quiet with this much of the last possession on the clock.
+LAST_POSSESSION_S = 35
 
 FOULS_TO_GIVE = 4
 OVERTIME_FOULS_TO_GIVE = 3
@@ -27,3 +29,9 @@ def elapsed(period: int, clock: float) -> float:
     if period <= PERIODS:
         return period * PERIOD_S - clock
     return REGULATION_S + (period - PERIODS) * OVERTIME_S - clock
+
+
+def fouls_left_to_give(fouls: int, period: int, clock: float) -> int:
+    """From a count of team fouls that does not say how many of them came late."""
+    to_give = max(fouls_to_give(period) - fouls, 0)
+    return min(to_give, LATE_FOULS_TO_GIVE) if clock <= LATE_S else to_give

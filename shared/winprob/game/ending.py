@@ -1,0 +1,57 @@
+"""How a game ends when no play says so, and what becomes of a final that is undone."""
+
+from collections.abc import Sequence
+
+from winprob.game.plays import Play
+from winprob.game.rules import PERIODS, period_length
+from winprob.game.state import FINAL, FREE_THROWS, State
+
+_ONE_BASKET = 3
+
+
+def game_end(period: int, clock: float = 0.0, sequence: float | None = None) -> Play:
+    return Play(f"{period}:game_end", period, clock, "game_end", sequence=sequence)
+
+
+def lacks_only_its_end(plays: Sequence[Play], state: State, *, said_final: bool) -> bool:
+    """Whether a game that no play ends is over, if nothing more comes. `state` follows the last play.
+
+    A side must lead in the last period, and either the feed says "final" or the clock has run out.
+    """
+    if state.phase == FINAL or state.period < PERIODS or state.home_score == state.away_score:
+        return False
+    owes_shots = state.phase == FREE_THROWS or state.home_technicals or state.away_technicals
+    return said_final or (state.clock == 0 and not owes_shots and clock_has_run(plays))
+
+
+def clock_has_run(plays: Sequence[Play]) -> bool:
+    """Whether the last play's period has been played, and not just named while the clock still read 0:00."""
+    last = plays[-1]
+    for play in reversed(plays):
+        if play.period == last.period and 0 < play.clock < period_length(play.period):
+            return True
+        if play.clock or play.period != last.period:  # A sparse source shows it by the points.
+            return _points(last) - _points(play) > _ONE_BASKET
+    return False
+
+
+def _points(play: Play) -> int:
+    return (play.home_score or 0) + (play.away_score or 0)
+
+
+def without_undone_finals(states: Sequence[State]) -> Sequence[State]:
+    """A final that a later play undid never was one, so the state before it stands in its place."""
+    undone = len(states)
+    while undone and states[undone - 1].phase == FINAL and _winner(states[undone - 1]) == _winner(states[-1]):
+        undone -= 1
+    if FINAL not in [state.phase for state in states[:undone]]:
+        return states
+    standing = list(states)
+    for index in range(1, undone):
+        if standing[index].phase == FINAL:
+            standing[index] = standing[index - 1]
+    return standing
+
+
+def _winner(state: State) -> bool:
+    return state.home_score > state.away_score

@@ -1,0 +1,46 @@
+"""One game's plays, when the source on air has seen only part of it and another saw the rest."""
+
+from bisect import bisect_left
+
+from winprob.game.plays import Play
+from winprob.game.rules import elapsed
+
+_ABSENT_S = 30  # A scoreboard that skips this much game time was not following the game.
+_JOINED_LATE_S = 120  # No feed's first play is this late unless it missed those before it.
+
+
+def with_missed_plays(own: list[Play], other: list[Play]) -> list[Play]:
+    """`own`, with the plays of `other` from before it began and from its absences. Without any, `own` itself.
+
+    An absence must end in a reading. That restates the score, so no basket can count twice.
+    """
+    absences = _absences(own)
+    if not absences:
+        return own
+    ends = [end for _, _, end in absences]
+    missed: dict[int, list[Play]] = {}
+    for play in other:
+        at = elapsed(play.period, play.clock)
+        if play.kind != "game_end" and (k := bisect_left(ends, at)) < len(ends):
+            index, start, _ = absences[k]
+            if start < at and play.period <= own[index].period:
+                missed.setdefault(index, []).append(play)
+    if not missed:
+        return own
+    return [each for index, play in enumerate(own) for each in (*missed.get(index, ()), play)]
+
+
+def _absences(plays: list[Play]) -> list[tuple[int, float, float]]:
+    """The index of the play that ends each, and the game time that it spans."""
+    absences, reached = [], -1.0
+    for index, play in enumerate(plays):
+        if play.kind == "score":
+            at = elapsed(play.period, play.clock)
+            before = max(reached, elapsed(plays[index - 1].period, plays[index - 1].clock) if index else -1)
+            if at - before > _ABSENT_S or (not index and at):
+                absences.append((index, before, at))
+            reached = max(reached, at)
+        elif not index and (at := elapsed(play.period, play.clock)) > _JOINED_LATE_S:
+            reached = at
+            absences.append((0, -1.0, at - 1))  # Both may have that first play.
+    return absences

@@ -1,0 +1,275 @@
+"""One source's scoreboard: a stream of statements about the present, of which the latest is the truth.
+
+Each reading meets these questions in turn, and becomes a row only if it passes them all:
+
+1. Is it late, or sent again? Then it never moves the game (`repeats.py`).
+2. Is the game over? Then a board that is being cleared is ignored.
+3. Can basketball produce its score? If not, it waits until the clock has run on (`jumps.py`).
+4. Is its clock an interval's countdown? Then only its score counts (`intervals.py`).
+
+The rows live in the source's `PlayList`, beside any plays, and change only through its edits.
+"""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from winprob.game.ending import clock_has_run, game_end
+from winprob.game.playlist import Edit, PlayList, is_older
+from winprob.game.plays import ENDS, Play
+from winprob.game.rules import LAST_POSSESSION_S, PERIODS, period_length
+from winprob.scoreboard.intervals import Countdown, countdown_of
+from winprob.scoreboard.jumps import continues, has_stood, is_jump
+from winprob.scoreboard.reading import Reading, place, played, score
+from winprob.scoreboard.repeats import Repeats
+from winprob.scoreboard.rows import Cut, Rows, own_id
+
+_TICKING_S = 2
+
+
+class Jump(Struct, frozen=True, array_like=True, gc=False):
+    first: Play
+    score: tuple[int, int]  # As the board has it now.
+
+
+class Memory(Struct, omit_defaults=True, gc=False):
+    """What a scoreboard must remember besides its rows. Applying each in order rebuilds it."""
+
+    jump: Jump | None = None
+    countdown: Countdown | None = None
+    sequence: float | None = None  # The highest so far.
+    has_moved_on: bool = False  # The board is showing its next game.
+    resending: str = ""
+    shown: str = ""  # Added to what was shown before.
+    cut: Cut | None = None
+    keeps_cut: bool = False  # It is as it was, and too large to say again.
+
+
+class Outcome(NamedTuple):
+    edit: Edit[Play] | None
+    memory: Memory | None  # None if nothing in it has changed.
+
+
+class Scoreboard:
+    def __init__(self, plays: PlayList[Play]) -> None:
+        self._list = plays
+        self._memory = Memory()
+        self._repeats = Repeats()
+        self._rows = Rows([], None)
+        self._ends: list[Play] = []  # The ends of periods and of the game.
+        self._by_id: dict[str, Play] = {}
+
+    @property
+    def doubted_score(self) -> tuple[int, int] | None:
+        return self._memory.jump.score if self._memory.jump else None
+
+    def recall(self, memory: Memory) -> None:
+        self._memory = replace(memory, shown="", resending="", cut=None, keeps_cut=False)
+        self._repeats.remember(memory.shown)
+        self._repeats.resending = memory.resending
+        if not memory.keeps_cut:
+            self._rows.cut = memory.cut
+
+    def whole_memory(self) -> Memory | None:
+        """The one memory that rebuilds this board's, or None if it has had no reading."""
+        repeats = self._repeats
+        whole = replace(self._memory, shown=repeats.shown, resending=repeats.resending, cut=self._rows.cut)
+        return whole if whole != Memory() else None
+
+    def read(self, batches: Iterable[Sequence[Reading]]) -> Outcome:
+        """Take the readings, a sender's batch at a time. The caller applies the edit to the list."""
+        plays, repeats, cut = self._list.plays, self._repeats, self._rows.cut
+        before = replace(self._memory, resending=repeats.resending, keeps_cut=True)
+        rows = self._rows.rows = [play for play in plays if play.kind == "score"]
+        others = plays if len(plays) > len(rows) else ()
+        self._ends = [play for play in others if play.kind in ENDS]
+        held = rows + self._ends
+        self._by_id = {}
+        for batch in batches:
+            is_stream = all(one.play.sequence is None and not one.named for one in batch)
+            for reading in repeats.without_run(batch, self._last) if is_stream else batch:
+                self._take(reading)
+        keeps_cut = self._rows.cut is cut
+        after = replace(
+            self._memory,
+            resending=repeats.resending,
+            shown=repeats.unsaved(),
+            cut=None if keeps_cut else self._rows.cut,
+            keeps_cut=keeps_cut,
+        )
+        return Outcome(_difference(held, rows + self._ends), None if after == before else after)
+
+    @property
+    def _last(self) -> Play | None:
+        return self._rows.rows[-1] if self._rows.rows else None
+
+    @property
+    def _game_end(self) -> Play | None:
+        return next((end for end in self._ends if end.kind == "game_end"), None)
+
+    def _take(self, reading: Reading) -> None:
+        if self._corrects(reading) or self._is_past(reading):
+            return
+        self._repeats.note(reading)
+        if reading.confirmed:
+            self._memory = Memory(sequence=self._memory.sequence)
+            self._air(reading)
+        elif not self._memory.has_moved_on:
+            self._weigh(reading)
+
+    def _corrects(self, reading: Reading) -> bool:
+        """A reading with an id that has been sent before is that play again, as any other would be."""
+        play, rows = reading.play, self._rows.rows
+        if not reading.named and play.sequence is None:
+            return False
+        held = self._by_id.get(play.play_id) or self._list.get(play.play_id)
+        if self._list.is_deleted(play) or (held and is_older(play.revision, held.revision)):
+            return True
+        self._by_id[play.play_id] = play
+        if held is None:
+            return False
+        index = next((k for k in reversed(range(len(rows))) if rows[k].play_id == play.play_id), None)
+        if index is not None:
+            rows[index] = play
+            if index == len(rows) - 1 and reading.status and (held != play or reading.status == "final"):
+                self._set_final(is_final=reading.status == "final")
+        return index is not None
+
+    def _is_past(self, reading: Reading) -> bool:
+        """Whether the reading is of an earlier moment than the present. If it is late, it takes its place."""
+        play, last, highest = reading.play, self._last, self._memory.sequence
+        if play.sequence is not None:
+            if highest is None or play.sequence >= highest:
+                self._memory.sequence = play.sequence
+            elif last and play.sequence < (last.sequence or 0):
+                if not reading.overlong:
+                    self._rows.insert(play, named=reading.named)
+                return True
+            return highest is not None and play.sequence < highest and self._repeats.has_shown(reading)
+        if last is None or reading.confirmed:
+            return False
+        if not reading.named:
+            return self._repeats.is_old(reading, last, ended=self._game_end is not None)
+        if play.play_id.isdecimal() and last.play_id.isdecimal():  # A counter says which came first.
+            is_earlier = int(play.play_id) < int(last.play_id)
+            if is_earlier and self._repeats.has_shown(reading) and place(play) != place(last):
+                return True
+            if is_earlier and place(play) <= place(last):
+                self._rows.insert(play, named=True)
+                return True
+            if not is_jump(last, play):
+                return False
+        return place(play) < place(last) and not reading.overlong and self._rows.insert(play, named=True)
+
+    def _weigh(self, reading: Reading) -> None:
+        play, memory, rows = reading.play, self._memory, self._rows
+        if not reading.overlong:
+            rows.restore(play)
+        last = self._last
+        jump, memory.jump = memory.jump, None
+        if last and self._is_jump(reading, last):
+            self._doubt(reading, last, jump)
+        elif not (last and self._is_being_reset(play, last)):
+            is_final = reading.status == "final" and not reading.overlong
+            memory.countdown = None if is_final else countdown_of(reading, rows.rows, memory.countdown)
+            starts_period = play.clock == period_length(play.period) and not reading.overlong
+            if memory.countdown is None or (starts_period and (last is None or play.period > last.period)):
+                self._air(reading)
+            elif last and score(play) != score(last):
+                self._air(_restated(reading, last))
+
+    def _is_jump(self, reading: Reading, last: Play) -> bool:
+        play, rows = reading.play, self._rows.rows
+        if not self._rows.is_jump(play):
+            return False
+        if reading.named and not self._is_over(last):
+            # An id makes it a play, to be corrected by that id, unless it only numbers a board's ticks.
+            return _is_ticking(rows)
+        # No clock will run to confirm a final, so it need only agree with one of the last two readings.
+        return not (reading.status == "final" and len(rows) > 1 and continues(rows[-2], play))
+
+    def _doubt(self, reading: Reading, last: Play, jump: Jump | None) -> None:
+        play, memory = reading.play, self._memory
+        if self._is_over(last):
+            memory.has_moved_on = play.period == 1 and any(score(play))
+            if play.period == last.period and any(score(play)):
+                memory.jump = Jump(play, score(play))
+            return
+        first = jump.first if jump and continues(jump.first, play) else play
+        as_believed = replace(
+            reading, play=replace(play, home_score=last.home_score, away_score=last.away_score)
+        )
+        countdown = countdown_of(as_believed, self._rows.rows, memory.countdown)
+        if countdown and (reading.overlong or play.period == last.period):
+            memory.countdown, first = countdown, play  # That is not the game clock running.
+        if has_stood(first, play):
+            self._rows.add(first, named=reading.named, jumped=True)
+            self._air(reading)
+        else:
+            memory.jump = Jump(first, score(play))
+
+    def _is_over(self, last: Play) -> bool:
+        home, away = score(last)
+        if not _is_due(last) or home == away:
+            return False
+        if self._game_end:
+            return True
+        return last.clock == 0 and clock_has_run(self._rows.rows)
+
+    def _is_being_reset(self, play: Play, last: Play) -> bool:
+        """After the final, an operator can change the period before clearing the score."""
+        is_elsewhere = play.period == 1 or play.period > last.period
+        return is_elsewhere and score(play) == score(last) and self._is_over(last)
+
+    def _air(self, reading: Reading) -> None:
+        play, last, end = reading.play, self._last, self._game_end
+        is_put_back = last is not None and place(play) < place(last)
+        is_final = reading.status == "final"
+        # Many boards say "final" once, and then go on sending what they show.
+        if end and reading.status is None and not is_put_back:
+            is_unchanged = place(play) == place(end) and (last is None or score(play) == score(last))
+            is_at_the_end = _is_due(end) and play.period == end.period and play.clock in (0, end.clock)
+            is_final = is_unchanged or is_at_the_end
+        if last and is_put_back and last.period == play.period:
+            self._ends = [end for end in self._ends if end.period != play.period]
+        self._rows.add(play, named=reading.named)
+        if not end or is_put_back or reading.status or place(play) >= place(end):
+            self._set_final(is_final=is_final)
+
+    def _set_final(self, *, is_final: bool) -> None:
+        end, last = self._game_end, self._rows.rows[-1]
+        if is_final and end and place(end) == place(last) and not is_older(end.sequence, last.sequence):
+            return
+        self._ends = [end for end in self._ends if end.kind != "game_end"]
+        if is_final:
+            self._ends.append(game_end(last.period, last.clock, last.sequence))
+
+
+def _is_due(end: Play) -> bool:
+    """Whether a game can be over at this moment."""
+    return end.period >= PERIODS and end.clock <= LAST_POSSESSION_S
+
+
+def _is_ticking(rows: Sequence[Play]) -> bool:
+    """Whether the last readings came every second or two of game time."""
+    return len(rows) > 2 and abs(played(rows[-1]) - played(rows[-3])) <= 2 * _TICKING_S
+
+
+def _restated(reading: Reading, last: Play) -> Reading:
+    """A score that changes during an interval corrects the one at its start."""
+    play_id = (
+        reading.play.play_id if reading.named else own_id(last.period, last.clock, reading.play.sequence)
+    )
+    play = replace(reading.play, play_id=play_id, period=last.period, clock=last.clock)
+    return Reading(play, reading.named)
+
+
+def _difference(before: list[Play], after: list[Play]) -> Edit[Play] | None:
+    same = max(min(len(before), len(after)) - 3, 0)  # Most readings change only the last rows.
+    if before[:same] != after[:same]:
+        same = 0
+    held = {play.play_id: play for play in before[same:]}
+    puts = [play for play in after[same:] if held.pop(play.play_id, None) != play]
+    return Edit(puts, dropped=list(held)) if puts or held else None

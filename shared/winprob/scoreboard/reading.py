@@ -1,0 +1,70 @@
+"""One statement of what a scoreboard shows, and how two of them compare."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from winprob.game.plays import Play
+from winprob.game.rules import elapsed
+from winprob.game.state import SIDES, State
+
+# A clock that ran on by mistake is put back by less. Anything longer is a mistyped clock or period.
+LEAP_S = 30
+
+
+class Reading(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
+    play: Play
+    named: bool = False  # The sender gave its id, and so can correct or delete it.
+    status: Literal["live", "final"] | None = None
+    confirmed: bool = False  # A person vouches for it, so it is believed whatever it says.
+    overlong: bool = False  # The clock showed more than a period. `play` has the period's length instead.
+
+
+def final_reading(state: State) -> Reading:
+    """What it means to call a game final without saying more."""
+    play = Play(
+        moment_id(state.period, state.clock),
+        state.period,
+        state.clock,
+        home_score=state.home_score,
+        away_score=state.away_score,
+        ball=SIDES[state.ball],
+    )
+    return Reading(play, status="final", confirmed=True)
+
+
+def moment_id(period: int, clock: float) -> str:
+    return f"{period}:{clock:g}"
+
+
+def played(play: Play) -> float:
+    return elapsed(play.period, play.clock)
+
+
+def place(play: Play) -> tuple[int, float]:
+    """Unlike the seconds played, it tells the end of one period from the start of the next."""
+    return play.period, -play.clock
+
+
+def score(play: Play) -> tuple[int, int]:
+    return play.home_score or 0, play.away_score or 0
+
+
+def gains(before: Play, after: Play) -> tuple[int, int]:
+    (home, away), (later_home, later_away) = score(before), score(after)
+    return later_home - home, later_away - away
+
+
+def follows(before: Play, after: Play) -> bool:
+    """Whether both can be true: neither the clock nor a score goes back."""
+    return place(before) <= place(after) and min(gains(before, after)) >= 0
+
+
+def shows_the_same(one: Play, other: Play) -> bool:
+    """Whether only the clocks can have moved between two readings."""
+    return (
+        score(one) == score(other)
+        and (one.ball, one.text) == (other.ball, other.text)
+        and (one.home_fouls, one.away_fouls) == (other.home_fouls, other.away_fouls)
+        and (one.home_timeouts, one.away_timeouts) == (other.home_timeouts, other.away_timeouts)
+    )

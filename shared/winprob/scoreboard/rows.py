@@ -1,0 +1,205 @@
+"""The readings that stand, in game order. A later statement cuts off whatever it contradicts."""
+
+import math
+from bisect import bisect_right
+from itertools import count, takewhile
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from winprob.game.plays import MAX_PLAYS, Play
+from winprob.game.rules import period_length
+from winprob.scoreboard.jumps import continues, is_jump
+from winprob.scoreboard.reading import LEAP_S, follows, moment_id, place, played, score, shows_the_same
+
+_LAST_MINUTE_S = 60
+_ROOM = 500  # What thinning a full list must free, so that it is seldom needed.
+_RESTORABLE_S = 180  # Of game time, or for as long as the cut rows lasted.
+_WRONG_BUTTON_S = 5  # Points that are back this soon were never taken away.
+
+
+class Cut(Struct, frozen=True, array_like=True, gc=False):
+    """Rows that a statement contradicted, kept in case that statement was the slip."""
+
+    after: str  # The id of the row before them, or "".
+    rows: list[Play]  # From the last that was spared, since the next row can replace it.
+    cause: Play
+    lasted: float  # The game time from the first row that was contradicted to the last.
+    is_unlikely: bool  # The cause cannot have come from the row that now precedes it.
+
+
+class Rows:
+    def __init__(self, rows: list[Play], cut: Cut | None) -> None:
+        self.rows = rows
+        self.cut = cut
+
+    def is_jump(self, play: Play) -> bool:
+        if not self.rows:
+            return False
+        # After a mistyped clock or period, the points may be those of all the time since the row before it.
+        last = self.rows[-1]
+        earlier = last if place(last) <= place(play) else self.rows[max(self._count_until(play) - 1, 0)]
+        return is_jump(last, play, played(play) - played(earlier))
+
+    def add(self, play: Play, *, named: bool, jumped: bool = False) -> None:
+        """Make `play` the last row. `jumped` says that basketball cannot explain its score."""
+        rows, spared = self.rows, len(self.rows)
+        while spared and not follows(rows[spared - 1], play):
+            spared -= 1
+        if gone := rows[spared:]:
+            self._keep_cut(spared, play)
+            del rows[spared:]
+            self._mend([] if jumped else gone, play)
+        elif jumped:
+            self._keep_cut(spared, play)
+        self._append(play, named=named)
+        if self.cut and played(play) - played(self.cut.cause) > max(self.cut.lasted, _RESTORABLE_S):
+            self.cut = None
+
+    def restore(self, play: Play) -> None:
+        """Bring the cut rows back, if `play` carries on from them and not from what cut them."""
+        if self.cut is None or not self.rows or not _returns_to(self.cut, self.rows[-1], play):
+            return
+        cut, self.cut = self.cut, None
+        if (start := self._index_after(cut.after)) is not None:
+            since = [row for row in self.rows[start:] if follows(cut.cause, row)]
+            self.rows[start:] = cut.rows
+            self._mend(since if since and since[-1].period != play.period else [], play)
+
+    def insert(self, play: Play, *, named: bool) -> bool:
+        """Put a late reading in its place, and say whether it fits between its neighbours there."""
+        rows = self.rows
+        if play.sequence is None:
+            start = end = self._count_until(play)
+            while start and place(rows[start - 1]) == place(play) and not follows(rows[start - 1], play):
+                start = end = start - 1
+        else:
+            start = end = bisect_right(rows, play.sequence, key=lambda row: row.sequence or 0)
+            if start and not named and is_jump(rows[start - 1], play):
+                return False
+            # It was said after those before it, so it overrules the last few.
+            while start and not follows(rows[start - 1], play) and _is_near(rows[start - 1], play):
+                start -= 1
+        if (start and not follows(rows[start - 1], play)) or not all(
+            follows(play, r) for r in rows[end:][:1]
+        ):
+            return False
+        if named or not (start and _is_tick(rows[start - 1], play)):
+            is_covered = not named and end < len(rows) - 1 and _is_tick(play, rows[end])
+            rows[start : end + is_covered] = [play]
+            self._make_room()
+        return True
+
+    def _append(self, play: Play, *, named: bool) -> None:
+        rows = self.rows
+        if rows and place(rows[-1]) == place(play) and shows_the_same(rows[-1], play):
+            return
+        if not named:
+            # A board can report ten times a second. Each tick airs, but only a slot's first is kept.
+            if len(rows) > 1 and _is_tick(rows[-2], rows[-1]) and _is_ours(rows[-1]):
+                rows.pop()
+            if rows and place(rows[-1]) == place(play):
+                if shows_the_same(rows[-1], play):
+                    return
+                play = self._renamed(play)
+        rows.append(play)
+        self._make_room()
+
+    def _renamed(self, play: Play) -> Play:
+        """With an id that no other row on its clock has."""
+        taken = {row.play_id for row in takewhile(lambda row: place(row) == place(play), reversed(self.rows))}
+        names = (f"{play.play_id}/{number}" for number in count(2))
+        return replace(play, play_id=next(name for name in names if name not in taken))
+
+    def _mend(self, wrong: list[Play], truth: Play) -> None:
+        """Keep the play that went on under a wrong period or score, as it should have been shown."""
+        if not wrong or (played(wrong[-1]) - played(wrong[0]) <= LEAP_S and len(set(map(score, wrong))) == 1):
+            return
+        home, away = score(truth)
+        mistyped = wrong[-1].period if truth.clock <= wrong[-1].clock else None
+        for row in wrong:
+            named = not _is_ours(row)
+            period = truth.period if row.period == mistyped else row.period
+            if row.clock <= period_length(period):
+                mended = replace(
+                    row,
+                    play_id=row.play_id if named else own_id(period, row.clock, row.sequence),
+                    period=period,
+                    home_score=min(score(row)[0], home),
+                    away_score=min(score(row)[1], away),
+                )
+                if follows(mended, truth) and all(follows(last, mended) for last in self.rows[-1:]):
+                    self._append(mended, named=named)
+
+    def _keep_cut(self, spared: int, cause: Play) -> None:
+        rows, start = self.rows, max(spared - 1, 0)
+        # A small correction in the middle of a larger slip must not lose what the larger one cut.
+        larger = self.cut if self.cut and len(self.cut.rows) > len(rows) - start else None
+        if larger and (index := self._index_after(larger.after)) is not None and index < start:
+            is_put_back = played(larger.cause) < played(larger.rows[-1]) - LEAP_S
+            if is_put_back and (larger.is_unlikely or larger.lasted > LEAP_S):
+                return
+        lasted = played(rows[-1]) - played(rows[spared]) if spared < len(rows) else 0
+        is_unlikely = spared > 0 and is_jump(rows[spared - 1], cause)
+        self.cut = Cut(rows[start - 1].play_id if start else "", rows[start:], cause, lasted, is_unlikely)
+
+    def _make_room(self) -> None:
+        """A full list loses ticks, ever more of them, and at worst its oldest rows. It refuses nothing."""
+        if len(self.rows) <= MAX_PLAYS:
+            return
+        for width in (1, 5, 30):
+            kept = self.rows[:1]
+            for row in self.rows[1:-1]:
+                if not _is_tick(kept[-1], row, width):
+                    kept.append(row)
+            self.rows[:-1] = kept
+            if len(self.rows) <= MAX_PLAYS - _ROOM:
+                return
+        del self.rows[1 : 2 * _ROOM : 2]
+
+    def _count_until(self, play: Play) -> int:
+        return bisect_right(self.rows, place(play), key=place)
+
+    def _index_after(self, play_id: str) -> int | None:
+        if not play_id:
+            return 0
+        return next((k for k in range(len(self.rows), 0, -1) if self.rows[k - 1].play_id == play_id), None)
+
+
+def own_id(period: int, clock: float, sequence: float | None) -> str:
+    """The id of a reading that came without one."""
+    return moment_id(period, clock) + ("" if sequence is None else f"#{sequence:.15g}")
+
+
+def _is_ours(row: Play) -> bool:
+    return row.play_id.startswith(moment_id(row.period, row.clock))
+
+
+def _is_near(one: Play, other: Play) -> bool:
+    return abs(played(one) - played(other)) <= LEAP_S
+
+
+def _is_tick(before: Play, after: Play, width: int = 1) -> bool:
+    """Whether only the clock has moved, and within one slot: two seconds, or one in the last minute."""
+    seconds = width * (1 if before.clock <= _LAST_MINUTE_S else 2)
+    return (
+        before.period == after.period
+        and math.ceil(before.clock / seconds) == math.ceil(after.clock / seconds)
+        and shows_the_same(before, after)
+    )
+
+
+def _returns_to(cut: Cut, last: Play, play: Play) -> bool:
+    base, cause = cut.rows[-1], cut.cause
+    if not continues(base, play):
+        return False
+    if not follows(cause, play):
+        return True
+    if played(cause) < played(base) - LEAP_S:  # The clock or the period went back.
+        has_leapt = played(play) - played(last) > LEAP_S
+        return has_leapt and (cut.is_unlikely or played(last) - played(cause) < cut.lasted)
+    if follows(base, cause):
+        return False
+    away_for = played(play) - played(cause)
+    is_quick = score(play) == score(base) != score(cause) and away_for <= _WRONG_BUTTON_S
+    return is_jump(last, play) or (is_quick and away_for < cut.lasted)
