@@ -41,7 +41,9 @@ def test_every_field_of_a_play_and_of_the_details_is_accepted_and_kept():
     play = Play(
         "7", 2, 61.5, "shot", "away", 2, 3, "take", 1, 2, 40, 41, "home", "Ng", "text", 1e9, 8, 9, True
     )
-    play = msgspec.structs.replace(play, home_fouls=4, away_fouls=5, home_timeouts=1, away_timeouts=0, shot_clock=3)
+    play = msgspec.structs.replace(
+        play, home_fouls=4, away_fouls=5, home_timeouts=1, away_timeouts=0, shot_clock=3
+    )
     details = Details(
         "g", "NYK", "SAS", datetime.date(2027, 1, 2), 1e9, -3, 0.6, 220, "playoffs", "replay", "live"
     )
@@ -51,12 +53,17 @@ def test_every_field_of_a_play_and_of_the_details_is_accepted_and_kept():
     assert (game.details, game.steps) == (details, [[play]])
 
 
-@pytest.mark.parametrize(("clock", "seconds"), [(18, 18), ("18.4", 18.4), ("0:18.4", 18.4), ("11:05", 665), (":16.4", 16.4), (" 0:18,5", 18.5)])
+@pytest.mark.parametrize(
+    ("clock", "seconds"),
+    [(18, 18), ("18.4", 18.4), ("0:18.4", 18.4), ("11:05", 665), (":16.4", 16.4), (" 0:18,5", 18.5)],
+)
 def test_a_clock_is_seconds_or_as_the_scoreboard_shows_it(clock, seconds):
     assert changes(READING | {"clock": clock})[0].steps[0].readings[0].play.clock == seconds
 
 
-@pytest.mark.parametrize(("shown", "seconds"), [(24, 24), ("4.9", 4.9), (":14", 14), ("", None), (" --", None)])
+@pytest.mark.parametrize(
+    ("shown", "seconds"), [(24, 24), ("4.9", 4.9), (":14", 14), ("", None), (" --", None)]
+)
 def test_a_shot_clock_may_be_switched_off(shown, seconds):
     assert changes(READING | {"shot_clock": shown})[0].steps[0].readings[0].play.shot_clock == seconds
 

@@ -48,6 +48,8 @@ def test_swapping_the_sides_gives_the_complement_and_only_a_final_is_certain(mod
     home = probabilities(model, plays, spread)
     away = probabilities(model, list(map(swapped, plays)), -spread)
     assert home == pytest.approx([1 - p for p in away], abs=1e-9)
-    winners = [state.home_score > state.away_score if state.phase == FINAL else None for state in replay(plays)]
+    winners = [
+        state.home_score > state.away_score if state.phase == FINAL else None for state in replay(plays)
+    ]
     stands = [won is not None and set(winners[k:]) == {won} for k, won in enumerate(winners)]
     assert [p in (0, 1) for p in home] == stands

@@ -173,7 +173,9 @@ async def test_replicas_share_one_count_and_no_limit_blocks_a_final(stack):
     with pytest.raises(InputError, match=f"too many plays for {GAME}: the limit is {MAX_PLAYS}"):
         await Publisher(stack.bus).publish([message(Put, plays[-1:])])
     stack.start()
-    await stack.send(message(Put, [Play("winner", 4, 0.0, "shot", "home", 2), Play("end", 4, 0.0, "game_end")]))
+    await stack.send(
+        message(Put, [Play("winner", 4, 0.0, "shot", "home", 2), Play("end", 4, 0.0, "game_end")])
+    )
     ticker = await stack.ticker(GAME)
     assert (ticker.status, ticker.rows, await stack.rejected()) == ("final", MAX_PLAYS + 2, [])
 
