@@ -1,20 +1,19 @@
 """The server that `winprob run` starts for itself."""
 
 import asyncio
-import fcntl
 import re
 import shutil
 import subprocess
+import sys
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
-from typing import TextIO
 
 from platformdirs import user_cache_path
 
 from winprob.errors import InputError
 from winprob_services.bus.connection import OLDEST_SERVER
 
-PACKAGE = "valkey-server >=8"
 MAX_MEMORY = "4gb"
 SLOW_INSTALL_S = 15
 LONGEST_INSTALL_S = 300
@@ -34,16 +33,7 @@ async def find_server(say: Callable[[str], object] = len) -> Path:
     if not (prefix / "installed").exists():
         reason = f"{on_path[0]} is older than Redis {OLDEST_SERVER}" if on_path else "no server is on PATH"
         say(f"{reason}, so Valkey is being installed from conda-forge, once, into {prefix}")
-        hint = f"the download is slow or stuck. If it does not end, {_REMEDY}"
-        slow = asyncio.get_running_loop().call_later(SLOW_INSTALL_S, say, hint)
-        try:
-            async with asyncio.timeout(LONGEST_INSTALL_S):
-                await _install(prefix)
-        except Exception as error:  # Rattler's errors share no base class.
-            cause = str(error).strip() or f"not done in {LONGEST_INSTALL_S} seconds"
-            raise InputError(f"cannot install Valkey from conda-forge ({cause}): {_REMEDY}") from None
-        finally:
-            slow.cancel()
+        await _install(prefix, say)
     return prefix / "bin" / "valkey-server"
 
 
@@ -52,26 +42,27 @@ def _is_recent(server: Path) -> bool:
     return stated is not None and int(stated[1]) >= OLDEST_SERVER
 
 
-async def _install(prefix: Path) -> None:
-    import rattler
-
-    prefix.parent.mkdir(parents=True, exist_ok=True)
-    with prefix.with_suffix(".lock").open("w") as lock:
-        while not take_lock(lock):  # Another winprob is installing it, and may be stuck too.
-            await asyncio.sleep(0.1)
-        if not (prefix / "installed").exists():
-            system = rattler.VirtualPackage.detect()
-            packages = await rattler.solve(["conda-forge"], [PACKAGE], virtual_packages=system)
-            await rattler.install(packages, prefix, show_progress=False)
-            (prefix / "installed").touch()
-
-
-def take_lock(lock: TextIO) -> bool:
+async def _install(prefix: Path, say: Callable[[str], object]) -> None:
+    module = "winprob_services.bus.install_valkey"
+    process = await asyncio.create_subprocess_exec(
+        *(sys.executable, "-P", "-m", module, prefix, str(LONGEST_INSTALL_S)),
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+    )
+    hint = f"the download is slow or stuck. If it does not end, {_REMEDY}"
+    slow = asyncio.get_running_loop().call_later(SLOW_INSTALL_S, say, hint)
     try:
-        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return False
-    return True
+        output, _ = await process.communicate()
+    finally:
+        slow.cancel()
+        with suppress(ProcessLookupError):
+            process.kill()
+        await process.wait()
+    if not (prefix / "installed").exists():
+        cause = (
+            " ".join(output.decode(errors="replace").split()) or f"not done in {LONGEST_INSTALL_S} seconds"
+        )
+        raise InputError(f"cannot install Valkey from conda-forge ({cause}): {_REMEDY}")
 
 
 def server_command(server: Path, folder: Path, socket: Path) -> list[str]:

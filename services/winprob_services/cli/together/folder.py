@@ -1,6 +1,7 @@
 """The data folder: Valkey's files, its socket and the write token."""
 
 import errno
+import fcntl
 import os
 import secrets
 import shutil
@@ -9,11 +10,11 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TextIO
 
 from platformdirs import user_data_path
 
 from winprob.errors import InputError
-from winprob_services.bus.valkey import take_lock
 
 DEFAULT = user_data_path("winprob")
 TOKEN_FILE = "write-token"
@@ -74,7 +75,7 @@ def locked(folder: Path) -> Iterator[int]:
     """The lock's descriptor. Valkey inherits it, so the lock lasts until it has closed its files."""
     with (folder / "lock").open() as lock:
         deadline = time.monotonic() + _LAST_RUN_ENDS_S
-        while not take_lock(lock):
+        while not _take(lock):
             if time.monotonic() > deadline:
                 raise InputError(
                     f"another winprob run is using {folder}: stop it, or give another --data-dir"
@@ -85,7 +86,15 @@ def locked(folder: Path) -> Iterator[int]:
 
 def is_in_use(folder: Path) -> bool:
     with (folder / "lock").open() as lock:
-        return not take_lock(lock)
+        return not _take(lock)
+
+
+def _take(lock: TextIO) -> bool:
+    try:
+        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True
 
 
 @contextmanager
