@@ -1,12 +1,11 @@
 """How a game ends when no play says so, and what becomes of a final that is undone."""
 
 from collections.abc import Sequence
+from itertools import takewhile
 
 from winprob.game.plays import Play
-from winprob.game.rules import PERIODS, period_length
+from winprob.game.rules import LAST_POSSESSION_S, ONE_BASKET, PERIODS, period_length
 from winprob.game.state import FINAL, FREE_THROWS, State
-
-_ONE_BASKET = 3
 
 
 def game_end(period: int, clock: float = 0.0, sequence: float | None = None) -> Play:
@@ -25,14 +24,17 @@ def lacks_only_its_end(plays: Sequence[Play], state: State, *, said_final: bool)
 
 
 def clock_has_run(plays: Sequence[Play]) -> bool:
-    """Whether the last play's period has been played, and not just named while the clock still read 0:00."""
+    """Whether the last play's period has been played, and is not just a number that was changed too soon."""
     last = plays[-1]
-    for play in reversed(plays):
-        if play.period == last.period and 0 < play.clock < period_length(play.period):
-            return True
-        if play.clock or play.period != last.period:  # A sparse source shows it by the points.
-            return _points(last) - _points(play) > _ONE_BASKET
-    return False
+    own = list(takewhile(lambda play: play.period == last.period, reversed(plays)))
+    first, before = own[-1], plays[-len(own) - 1] if len(own) < len(plays) else None
+    if before and before.kind == first.kind == "score":
+        is_same_clock = 0 <= before.clock - first.clock <= LAST_POSSESSION_S
+        if is_same_clock and _points(first) - _points(before) <= ONE_BASKET:
+            return False
+    if any(0 < play.clock < period_length(last.period) for play in own):
+        return True
+    return _points(last) - _points(before or first) > ONE_BASKET  # A sparse source shows it by the points.
 
 
 def _points(play: Play) -> int:

@@ -9,6 +9,8 @@ REGULATION_S = PERIODS * PERIOD_S
 # A source with no row for a period's end can go quiet with this much of the last possession on the clock.
 LAST_POSSESSION_S = 35
 
+ONE_BASKET = 3  # The most points that it can be worth.
+
 FOULS_TO_GIVE = 4
 OVERTIME_FOULS_TO_GIVE = 3
 LATE_FOULS_TO_GIVE = 1

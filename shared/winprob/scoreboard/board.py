@@ -22,11 +22,9 @@ from winprob.game.plays import ENDS, Play
 from winprob.game.rules import LAST_POSSESSION_S, PERIODS, period_length
 from winprob.scoreboard.intervals import Countdown, countdown_of
 from winprob.scoreboard.jumps import continues, has_stood, is_jump
-from winprob.scoreboard.reading import Reading, place, played, score
+from winprob.scoreboard.reading import Reading, is_ticking, place, score
 from winprob.scoreboard.repeats import Repeats
 from winprob.scoreboard.rows import Cut, Rows, own_id
-
-_TICKING_S = 2
 
 
 class Jump(Struct, frozen=True, array_like=True, gc=False):
@@ -186,7 +184,7 @@ class Scoreboard:
             return False
         if reading.named and not self._is_over(last):
             # An id makes it a play, to be corrected by that id, unless it only numbers a board's ticks.
-            return _is_ticking(rows)
+            return is_ticking(rows)
         # No clock will run to confirm a final, so it need only agree with one of the last two readings.
         return not (reading.status == "final" and len(rows) > 1 and continues(rows[-2], play))
 
@@ -250,11 +248,6 @@ class Scoreboard:
 def _is_due(end: Play) -> bool:
     """Whether a game can be over at this moment."""
     return end.period >= PERIODS and end.clock <= LAST_POSSESSION_S
-
-
-def _is_ticking(rows: Sequence[Play]) -> bool:
-    """Whether the last readings came every second or two of game time."""
-    return len(rows) > 2 and abs(played(rows[-1]) - played(rows[-3])) <= 2 * _TICKING_S
 
 
 def _restated(reading: Reading, last: Play) -> Reading:

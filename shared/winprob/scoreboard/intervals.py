@@ -1,15 +1,16 @@
 """The clock that a board counts down between periods, under the number of the last period or the next."""
 
 from collections.abc import Sequence
+from itertools import pairwise, takewhile
 
 from msgspec import Struct
 
 from winprob.game.ending import clock_has_run
 from winprob.game.plays import Play
-from winprob.game.rules import LAST_POSSESSION_S, period_length
-from winprob.scoreboard.jumps import ONE_BASKET
-from winprob.scoreboard.reading import LEAP_S, Reading, gains, score
+from winprob.game.rules import LAST_POSSESSION_S, ONE_BASKET, period_length
+from winprob.scoreboard.reading import LEAP_S, Reading, gains, is_ticking, score
 
+SHORTEST_S = 59  # No interval is under a minute, and a board may be first heard a second into it.
 SCORELESS_S = 120  # A period that is first seen this far in, with no points yet, has not begun.
 
 _BEFORE_THE_GAME = Play("", 0, 0.0)
@@ -28,28 +29,36 @@ def countdown_of(reading: Reading, rows: Sequence[Play], running: Countdown | No
     goes_on = running is not None and running.period == play.period and play.clock <= running.clock
     if reading.overlong:
         return Countdown(play.period, play.clock)
-    if last.clock > LAST_POSSESSION_S or abs(points) > ONE_BASKET:
+    if play.period == last.period and last.clock == period_length(last.period):
+        # A long countdown passes through the period's own length on its way.
+        return Countdown(play.period, play.clock) if goes_on and points <= 0 else None
+    if not _has_run_out(last, rows) or abs(points) > ONE_BASKET:
         return None
     if play.period == last.period + 1:
         skipped = period_length(play.period) - play.clock
         # A basket at the horn is often entered after the period's number has been changed.
         is_idle = (points <= 0 and (goes_on or skipped >= SCORELESS_S)) or play.clock == 0
         return Countdown(play.period, play.clock) if is_idle else None
-    if play.period != last.period or not (goes_on or _restarts(play, rows)):
+    if play.period != last.period or play.clock <= last.clock or not (goes_on or _restarts(play, rows)):
         return None
     corrected = running is not None and running.corrected
     return None if corrected and points > 0 else Countdown(play.period, play.clock, corrected or points > 0)
+
+
+def _has_run_out(last: Play, rows: Sequence[Play]) -> bool:
+    """A board that ticks shows 0:00. Any other source can stop at the period's last play."""
+    return last.clock == 0 or (last.clock <= LAST_POSSESSION_S and not is_ticking(rows))
 
 
 def _restarts(play: Play, rows: Sequence[Play]) -> bool:
     """Whether the clock of a period that has run out begins again, rather than being put back."""
     if play.clock - rows[-1].clock <= LEAP_S or not clock_has_run(rows):
         return False
-    later = rows[-1]
-    for row in reversed(rows):
-        if row.period != play.period or score(row) != score(rows[-1]):
-            break
-        if row.clock >= play.clock:  # It is back where it stood before it leapt to the end.
-            return not (row.clock - play.clock <= LEAP_S < row.clock - later.clock)
-        later = row
+    scoreless = list(takewhile(lambda row: score(row) == score(rows[-1]), reversed(rows)))
+    if scoreless[-1].period < play.period:  # Nobody has scored in this period, so it has not been played.
+        return False
+    for later, row in pairwise(scoreless):
+        if row.clock >= play.clock:
+            has_leapt = row.clock - play.clock <= LEAP_S < row.clock - later.clock
+            return play.clock >= SHORTEST_S and not has_leapt
     return True

@@ -1,9 +1,9 @@
 """Changes of score that basketball cannot produce: a mistyped number, swapped sides, a cleared board."""
 
 from winprob.game.plays import Play
+from winprob.game.rules import ONE_BASKET
 from winprob.scoreboard.reading import follows, gains, played, score
 
-ONE_BASKET = 3
 MOST_TAKEN_AWAY = 5  # By a correction.
 MOST_AT_ONE_STOPPAGE = 7
 CONFIRMING_S = 10  # An operator sees a slip and mends it sooner than this.

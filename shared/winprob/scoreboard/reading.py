@@ -1,5 +1,7 @@
 """One statement of what a scoreboard shows, and how two of them compare."""
 
+from collections.abc import Sequence
+from itertools import pairwise
 from typing import Literal
 
 from msgspec import Struct
@@ -10,6 +12,7 @@ from winprob.game.state import SIDES, State
 
 # A clock that ran on by mistake is put back by less. Anything longer is a mistyped clock or period.
 LEAP_S = 30
+TICK_S = 2  # A board that reports its running clock does so at least this often.
 
 
 class Reading(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
@@ -67,4 +70,11 @@ def shows_the_same(one: Play, other: Play) -> bool:
         and (one.ball, one.text) == (other.ball, other.text)
         and (one.home_fouls, one.away_fouls) == (other.home_fouls, other.away_fouls)
         and (one.home_timeouts, one.away_timeouts) == (other.home_timeouts, other.away_timeouts)
+    )
+
+
+def is_ticking(rows: Sequence[Play]) -> bool:
+    """Whether the last readings are those of a running clock, rather than one for each play."""
+    return len(rows) > 2 and all(
+        0 < played(later) - played(earlier) <= TICK_S for earlier, later in pairwise(rows[-3:])
     )

@@ -5,10 +5,9 @@ from collections.abc import Iterator, Sequence
 
 from winprob.game.plays import Play
 from winprob.scoreboard.jumps import is_jump
-from winprob.scoreboard.reading import LEAP_S, Reading, place, played, score
+from winprob.scoreboard.reading import LEAP_S, TICK_S, Reading, place, played, score
 
 _MOST_REMEMBERED = 200_000  # Characters: about three whole games.
-_TICK_S = 2
 
 
 class Repeats:
@@ -83,7 +82,7 @@ def _ticks_on(last: Play, run: Sequence[Reading]) -> bool:
     """A clock that has been put back runs through the same seconds again."""
     for reading in run:
         play = reading.play
-        if score(play) != score(last) or not 0 <= played(play) - played(last) <= _TICK_S:
+        if score(play) != score(last) or not 0 <= played(play) - played(last) <= TICK_S:
             return False
         last = play
     return True

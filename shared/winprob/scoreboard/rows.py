@@ -94,20 +94,22 @@ class Rows:
         rows = self.rows
         if rows and place(rows[-1]) == place(play) and shows_the_same(rows[-1], play):
             return
-        if not named:
+        if not named and rows:
             # A board can report ten times a second. Each tick airs, but only a slot's first is kept.
             if len(rows) > 1 and _is_tick(rows[-2], rows[-1]) and _is_ours(rows[-1]):
                 rows.pop()
-            if rows and place(rows[-1]) == place(play):
-                if shows_the_same(rows[-1], play):
-                    return
-                play = self._renamed(play)
+            # While the clock is stopped, the last word on the ball and the fouls is the one that counts.
+            if _shown(rows[-1]) == _shown(play) and _is_ours(rows[-1]):
+                rows.pop()
+            play = self._renamed(play)
         rows.append(play)
         self._make_room()
 
     def _renamed(self, play: Play) -> Play:
         """With an id that no other row on its clock has."""
         taken = {row.play_id for row in takewhile(lambda row: place(row) == place(play), reversed(self.rows))}
+        if play.play_id not in taken:
+            return play
         names = (f"{play.play_id}/{number}" for number in count(2))
         return replace(play, play_id=next(name for name in names if name not in taken))
 
@@ -189,11 +191,15 @@ def _is_tick(before: Play, after: Play, width: int = 1) -> bool:
     )
 
 
+def _shown(play: Play) -> tuple[tuple[int, float], tuple[int, int]]:
+    return place(play), score(play)
+
+
 def _returns_to(cut: Cut, last: Play, play: Play) -> bool:
     base, cause = cut.rows[-1], cut.cause
     if not continues(base, play):
         return False
-    if not follows(cause, play):
+    if not follows(cause, play) or (_shown(last), _shown(play)) == (_shown(cause), _shown(base)):
         return True
     if played(cause) < played(base) - LEAP_S:  # The clock or the period went back.
         has_leapt = played(play) - played(last) > LEAP_S

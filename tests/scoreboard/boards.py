@@ -1,0 +1,108 @@
+"""A scoreboard to send messages to, and real games as the readings that one would have shown."""
+
+import json
+from functools import cache
+from itertools import islice
+
+import pytest
+from msgspec import msgpack
+
+from tests.needs import real_data
+from winprob.feeds import pushed
+from winprob.feeds.files import read_games
+from winprob.game.machine import replay
+from winprob.game.playlist import Edit, PlayList
+from winprob.game.plays import Play
+from winprob.game.rules import period_length
+from winprob.game.state import SIDES
+from winprob.on_air import moment_text
+from winprob.scoreboard.board import Memory, Scoreboard
+
+
+def reading(text, **fields):
+    """From text such as "4 0:08 98-100" or "4 0:00 98-100 final"."""
+    period, clock, score, *status = text.split()
+    home, away = map(int, score.split("-"))
+    message = {"game_id": "g", "period": int(period), "clock": clock, "home_score": home, "away_score": away}
+    return message | ({"status": status[0]} if status else {}) | fields
+
+
+class Board:
+    """The list and the scoreboard as the model service holds them, with the journal that it would store."""
+
+    def __init__(self):
+        self._journal = []
+        self.restart()
+
+    def restart(self):
+        self.list = PlayList()
+        self.scoreboard = Scoreboard(self.list)
+        for stored in self._journal:
+            edit, memory = msgpack.decode(stored, type=tuple[Edit[Play] | None, Memory | None])
+            if edit:
+                self.list.apply(edit)
+            if memory:
+                self.scoreboard.recall(memory)
+
+    def post(self, *batch):
+        """Whether the batch changed the rows."""
+        body = json.dumps([reading(one) if isinstance(one, str) else one for one in batch]).encode()
+        [changes] = pushed.changes_of(pushed.decode_messages(body))
+        changed = False
+        for step in changes.steps:
+            if isinstance(step, pushed.Readings):
+                edit, memory = self.scoreboard.read([step.readings])
+            elif isinstance(step, pushed.Deletion):
+                edit, memory = self.list.delete(step.play_ids, step.revision), None
+            else:
+                edit, memory = self.list.put(step), None
+            self._journal.append(msgpack.encode((edit, memory)))
+            if edit:
+                self.list.apply(edit)
+                changed = True
+        return changed
+
+    def each(self, messages):
+        for message in messages:
+            self.post(message)
+        return self
+
+    @property
+    def rows(self):
+        return list(map(_as_text, self.list.plays))
+
+    @property
+    def on_air(self):
+        return " ".join(self.rows[-2:]) if self.rows[-1:] == ["final"] else "".join(self.rows[-1:])
+
+
+def _as_text(play):
+    if play.kind != "score":
+        return "final" if play.kind == "game_end" else play.kind
+    return f"{play.period} {moment_text(1, play.clock)[3:]} {play.home_score}-{play.away_score}"
+
+
+@cache
+def real_games(season, count):
+    games = read_games([real_data(f"{season}.parquet")], real_data("games.csv"), pytest.fail)
+    return list(islice(games, count))
+
+
+def readings_of(game, tick=None):
+    """After each play that changes the board, and with `tick`, that often while the clock runs."""
+    messages = []
+
+    def show(period, clock, state):
+        message = {"game_id": game.details.game_id, "period": period, "clock": round(clock, 1)}
+        message |= {"home_score": state.home_score, "away_score": state.away_score, "ball": SIDES[state.ball]}
+        if messages[-1:] != [message]:
+            messages.append(message)
+
+    before = None
+    for state in replay(game.plays):
+        if tick and before:
+            clock = before.clock if before.period == state.period else period_length(state.period) + tick
+            while (clock := clock - tick) > state.clock + 0.01:
+                show(state.period, clock, before)
+        show(state.period, state.clock, before := state)
+    return messages
