@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 from redis.asyncio import Redis, Sentinel
 from redis.asyncio.connection import parse_url
-from redis.exceptions import AuthenticationError, RedisError
+from redis.exceptions import AuthenticationError, NoPermissionError, RedisError
 from redis.exceptions import ConnectionError as RedisConnectionError
 
 from winprob.errors import InputError
@@ -39,8 +39,9 @@ async def _are_open_to(sentinels: Sequence[tuple[str, int]], options: Mapping[st
     for host, port in sentinels:
         try:
             async with Redis(host=host, port=port, **options) as sentinel:
-                return bool(await sentinel.ping())
-        except AuthenticationError:
+                await sentinel.sentinel_masters()
+                return True
+        except (AuthenticationError, NoPermissionError):
             return False
         except RedisError as error:
             failure = str(error)

@@ -5,7 +5,9 @@ import { $, h, render } from "../common/dom.js";
 
 const POLL_MS = 3000;
 
-const line = ({ problem, advice }) => h("p", h("b", problem), " ", advice);
+// An option must not be broken at its hyphens.
+const marked = (text) => text.split(/(--[a-z-]+)/).map((part, index) => (index % 2 ? h("code", part) : part));
+const line = ({ problem, advice }) => h("p", h("b", problem), " ", marked(advice));
 
 async function refresh() {
   // Without an answer the last notices stay. The page itself says when the gateway is away.
