@@ -196,6 +196,13 @@ def test_an_old_stretch_that_comes_again_a_reading_at_a_time_moves_nothing():
     assert board.on_air == "3 3:09 62-63"
 
 
+def test_a_reading_that_says_when_it_was_taken_is_never_mistaken_for_a_correction():
+    before, basket = reading("4 0:20 80-80", time=1e9), reading("4 0:18 82-80", time=1e9 + 2)
+    board = Board().each([before, basket])
+    assert not board.post(before)
+    assert board.post(before | {"time": 1e9 + 60})
+
+
 @pytest.mark.parametrize("at_once", [1, 10])
 def test_a_ticking_clock_that_is_put_back_runs_through_the_same_seconds_again(at_once):
     board = Board().each(ticks(4, 50, 4, "90-90", 0.1))

@@ -22,7 +22,6 @@ class Header(Struct, frozen=True, omit_defaults=True, gc=False):
     sources: tuple[str, ...] = ()
     pinned: str | None = None
     stalled_since: float | None = None
-    hidden: bool = False
     held: bool = False
     result_at: float = 0.0  # When ingest received the result; 0 if that was by catching up.
     voided: bool = False

@@ -70,7 +70,7 @@ class Forecast(GameInput):
 class Control(GameInput):
     """An operator's decision. What is None stays as it was."""
 
-    hidden: bool | None = None
+    unused: bool | None = None  # Fields are stored by position, and format 1 has one here.
     held: bool | None = None
     pinned: str | None = None  # The source to keep on air; "" lets failover choose again.
     voided: bool | None = None

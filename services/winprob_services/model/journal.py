@@ -22,7 +22,6 @@ class Dossier(Struct, omit_defaults=True):
     series_of: str | None = None  # The forecaster whose own series this is.
     outcome: bool | None = None  # Of a series.
     pinned: str | None = None
-    hidden: bool = False
     held: bool = False
     header: Header | None = None  # The last one sent.
     voided: bool = False

@@ -98,7 +98,7 @@ class Ledger:
         if corrections is None and self.dossier is dossier:
             return None
         self.received_at = max(self.received_at, message.at)
-        if not isinstance(message, Control):  # Hiding an abandoned game does not revive it.
+        if not isinstance(message, Control):  # Holding an abandoned game does not revive it.
             self.active_at, self.quiet = max(self.active_at, message.at), message.quiet
         return corrections or 0
 
@@ -254,7 +254,6 @@ class Ledger:
         if not self.active_at:
             raise InputError("there is no such game")
         facts: dict[str, object] = {
-            "hidden": message.hidden,
             "held": message.held,
             "voided": message.voided,
             "home_spread": message.home_spread,

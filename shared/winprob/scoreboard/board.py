@@ -41,8 +41,7 @@ class Memory(Struct, omit_defaults=True, gc=False):
     has_moved_on: bool = False  # The board is showing its next game.
     resending: str = ""
     shown: str = ""  # Added to what was shown before.
-    cut: Cut | None = None
-    keeps_cut: bool = False  # It is as it was, and too large to say again.
+    cuts: tuple[Cut, ...] | None = None  # None if they are as they were, being too large to say again.
 
 
 class Outcome(NamedTuple):
@@ -55,7 +54,7 @@ class Scoreboard:
         self._list = plays
         self._memory = Memory()
         self._repeats = Repeats()
-        self._rows = Rows([], None)
+        self._rows = Rows([])
         self._ends: list[Play] = []  # The ends of periods and of the game.
         self._by_id: dict[str, Play] = {}
 
@@ -64,22 +63,24 @@ class Scoreboard:
         return self._memory.jump.score if self._memory.jump else None
 
     def recall(self, memory: Memory) -> None:
-        self._memory = replace(memory, shown="", resending="", cut=None, keeps_cut=False)
+        self._memory = replace(memory, shown="", resending="", cuts=None)
         self._repeats.remember(memory.shown)
         self._repeats.resending = memory.resending
-        if not memory.keeps_cut:
-            self._rows.cut = memory.cut
+        if memory.cuts is not None:
+            self._rows.cuts = memory.cuts
 
     def whole_memory(self) -> Memory | None:
         """The one memory that rebuilds this board's, or None if it has had no reading."""
         repeats = self._repeats
-        whole = replace(self._memory, shown=repeats.shown, resending=repeats.resending, cut=self._rows.cut)
+        whole = replace(
+            self._memory, shown=repeats.shown, resending=repeats.resending, cuts=self._rows.cuts or None
+        )
         return whole if whole != Memory() else None
 
     def read(self, batches: Iterable[Sequence[Reading]]) -> Outcome:
         """Take the readings, a sender's batch at a time. The caller applies the edit to the list."""
-        plays, repeats, cut = self._list.plays, self._repeats, self._rows.cut
-        before = replace(self._memory, resending=repeats.resending, keeps_cut=True)
+        plays, repeats, cuts = self._list.plays, self._repeats, self._rows.cuts
+        before = replace(self._memory, resending=repeats.resending)
         rows = self._rows.rows = [play for play in plays if play.kind == "score"]
         others = plays if len(plays) > len(rows) else ()
         self._ends = [play for play in others if play.kind in ENDS]
@@ -89,13 +90,11 @@ class Scoreboard:
             is_stream = all(one.play.sequence is None and not one.named for one in batch)
             for reading in repeats.without_run(batch, self._last) if is_stream else batch:
                 self._take(reading)
-        keeps_cut = self._rows.cut is cut
         after = replace(
             self._memory,
             resending=repeats.resending,
             shown=repeats.unsaved(),
-            cut=None if keeps_cut else self._rows.cut,
-            keeps_cut=keeps_cut,
+            cuts=None if self._rows.cuts is cuts else self._rows.cuts,
         )
         return Outcome(_difference(held, rows + self._ends), None if after == before else after)
 

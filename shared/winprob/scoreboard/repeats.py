@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 
+from winprob.game.playlist import is_older
 from winprob.game.plays import Play
 from winprob.scoreboard.jumps import is_jump
 from winprob.scoreboard.reading import LEAP_S, TICK_S, Reading, place, played, score
@@ -56,6 +57,8 @@ class Repeats:
         if self.resending and (mark == self.resending or self.resending + mark in self.shown):
             self.resending = mark
             return not (self._is_latest(reading) and place(play) > place(last))
+        if is_older(play.time, last.time) and mark in self.shown:
+            return True
         if self._is_latest(reading) or mark not in self.shown:
             return False
         if ended:

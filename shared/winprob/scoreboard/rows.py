@@ -10,11 +10,21 @@ from msgspec.structs import replace
 from winprob.game.plays import MAX_PLAYS, Play
 from winprob.game.rules import period_length
 from winprob.scoreboard.jumps import continues, is_jump
-from winprob.scoreboard.reading import LEAP_S, follows, moment_id, place, played, score, shows_the_same
+from winprob.scoreboard.reading import (
+    LEAP_S,
+    TICK_S,
+    follows,
+    moment_id,
+    place,
+    played,
+    score,
+    shows_the_same,
+)
 
 _LAST_MINUTE_S = 60
 _ROOM = 500  # What thinning a full list must free, so that it is seldom needed.
 _RESTORABLE_S = 180  # Of game time, or for as long as the cut rows lasted.
+_MOST_CUTS = 4
 _WRONG_BUTTON_S = 5  # Points that are back this soon were never taken away.
 
 
@@ -27,11 +37,14 @@ class Cut(Struct, frozen=True, array_like=True, gc=False):
     lasted: float  # The game time from the first row that was contradicted to the last.
     is_unlikely: bool  # The cause cannot have come from the row that now precedes it.
 
+    def has_lapsed(self, latest: Play) -> bool:
+        return played(latest) - played(self.cause) > max(self.lasted, _RESTORABLE_S)
+
 
 class Rows:
-    def __init__(self, rows: list[Play], cut: Cut | None) -> None:
+    def __init__(self, rows: list[Play], cuts: tuple[Cut, ...] = ()) -> None:
         self.rows = rows
-        self.cut = cut
+        self.cuts = cuts  # The latest last. One slip can follow another before either is mended.
 
     def is_jump(self, play: Play) -> bool:
         if not self.rows:
@@ -53,18 +66,16 @@ class Rows:
         elif jumped:
             self._keep_cut(spared, play)
         self._append(play, named=named)
-        if self.cut and played(play) - played(self.cut.cause) > max(self.cut.lasted, _RESTORABLE_S):
-            self.cut = None
+        if any(cut.has_lapsed(play) for cut in self.cuts):
+            self.cuts = tuple(cut for cut in self.cuts if not cut.has_lapsed(play))
 
     def restore(self, play: Play) -> None:
-        """Bring the cut rows back, if `play` carries on from them and not from what cut them."""
-        if self.cut is None or not self.rows or not _returns_to(self.cut, self.rows[-1], play):
-            return
-        cut, self.cut = self.cut, None
-        if (start := self._index_after(cut.after)) is not None:
-            since = [row for row in self.rows[start:] if follows(cut.cause, row)]
-            self.rows[start:] = cut.rows
-            self._mend(since if since and since[-1].period != play.period else [], play)
+        """Bring cut rows back, if `play` carries on from them and not from what cut them."""
+        for depth, cut in reversed(list(enumerate(self.cuts if self.rows else ()))):
+            if _returns_to(cut, self.rows[-1], play) and (start := self._index_after(cut.after)) is not None:
+                since = [row for row in self.rows[start:] if follows(cut.cause, row)]
+                self.rows[start:], self.cuts = cut.rows, self.cuts[:depth]
+                self._mend(since if since and since[-1].period != play.period else [], play)
 
     def insert(self, play: Play, *, named: bool) -> bool:
         """Put a late reading in its place, and say whether it fits between its neighbours there."""
@@ -135,15 +146,13 @@ class Rows:
 
     def _keep_cut(self, spared: int, cause: Play) -> None:
         rows, start = self.rows, max(spared - 1, 0)
-        # A small correction in the middle of a larger slip must not lose what the larger one cut.
-        larger = self.cut if self.cut and len(self.cut.rows) > len(rows) - start else None
-        if larger and (index := self._index_after(larger.after)) is not None and index < start:
-            is_put_back = played(larger.cause) < played(larger.rows[-1]) - LEAP_S
-            if is_put_back and (larger.is_unlikely or larger.lasted > LEAP_S):
-                return
         lasted = played(rows[-1]) - played(rows[spared]) if spared < len(rows) else 0
         is_unlikely = spared > 0 and is_jump(rows[spared - 1], cause)
-        self.cut = Cut(rows[start - 1].play_id if start else "", rows[start:], cause, lasted, is_unlikely)
+        cut = Cut(rows[start - 1].play_id if start else "", rows[start:], cause, lasted, is_unlikely)
+        older = list(self.cuts)
+        if len(older) >= _MOST_CUTS:
+            older.remove(min(older, key=lambda cut: len(cut.rows)))
+        self.cuts = (*older, cut)
 
     def _make_room(self) -> None:
         """A full list loses ticks, ever more of them, and at worst its oldest rows. It refuses nothing."""
@@ -202,10 +211,14 @@ def _returns_to(cut: Cut, last: Play, play: Play) -> bool:
     if not follows(cause, play) or (_shown(last), _shown(play)) == (_shown(cause), _shown(base)):
         return True
     if played(cause) < played(base) - LEAP_S:  # The clock or the period went back.
-        has_leapt = played(play) - played(last) > LEAP_S
-        return has_leapt and (cut.is_unlikely or played(last) - played(cause) < cut.lasted)
-    if follows(base, cause):
-        return False
+        if played(play) - played(last) <= LEAP_S:
+            return False
+        if cause.period == base.period and score(cut.rows[0]) == score(base):  # It may well have run on idly.
+            return played(play) - played(base) <= TICK_S
+        return cut.is_unlikely or played(last) - played(cause) < cut.lasted
+    if is_jump(base, cause):
+        return not follows(base, cause) and is_jump(last, play)
     away_for = played(play) - played(cause)
-    is_quick = score(play) == score(base) != score(cause) and away_for <= _WRONG_BUTTON_S
-    return is_jump(last, play) or (is_quick and away_for < cut.lasted)
+    return (
+        score(play) == score(base) != score(cause) and away_for <= _WRONG_BUTTON_S and away_for < cut.lasted
+    )
