@@ -1,6 +1,7 @@
 """Hide acts once and at once, on every output, and needs nothing but Redis."""
 
 import asyncio
+import datetime
 import json
 
 import polars as pl
@@ -96,6 +97,34 @@ async def test_a_client_that_was_away_learns_of_a_hide_and_of_a_show(stack, gate
             async with gateway.sse(f"delay={delay}&last_id={last.id}") as resumed:
                 last = await resumed.next("snapshot")
             assert len(last.data["games"]) == (not hidden)
+
+
+async def test_a_teams_first_row_is_its_game_or_nothing(stack, gateway):
+    await stack.replay(made_up(1, "yesterday", date=datetime.date(2025, 1, 1)))
+    await begin(stack, made_up(1, "elsewhere", home="BOS", away="MIA"), 5)
+    await begin(stack, game := made_up(1), 5)
+    await gateway.control(hidden=True)
+    assert await gateway.ids("ticker.json?team=SAS") == []
+    assert await gateway.ids("ticker.json?team=SAS,BOS") == ["elsewhere"]
+    await play(stack, game, 5)
+    assert await gateway.ids("ticker.json?team=SAS") == []
+    await gateway.control(hidden=False)
+    assert await gateway.ids("ticker.json?team=SAS") == [GAME, "yesterday"]
+    await gateway.control("yesterday", hidden=True)
+    assert await gateway.ids("ticker.json?team=SAS") == [GAME]
+
+
+async def test_placeholders_follow_a_hidden_games_status_and_give_nothing_else_away(stack, gateway):
+    await begin(stack, game := made_up(1), 5)
+    place = {"game_id": GAME, "start": (await stack.ticker(GAME)).start}
+    await gateway.control(hidden=True)
+    async with gateway.ws("placeholders=true&events=game") as stream:
+        while not (first := await stream.next()).data["placeholders"]:
+            pass
+        assert first.data["placeholders"] == [place | {"status": "live"}]
+        await play(stack, game, 5)
+        last = (await stream.next()).data
+    assert (last["games"], last["placeholders"]) == ([], [place | {"status": "final"}])
 
 
 async def test_redis_subscribers_hear_of_the_hide_and_then_nothing_until_the_show(stack, gateway):

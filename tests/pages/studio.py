@@ -108,8 +108,13 @@ class Replay:
         self.run.post(f"/api/v1/games/{self.id}/control", decision)
 
     def leave(self):
-        self.control(hidden=True)
-        until(lambda: not self.run.get(f"/api/v1/games?game={self.id}"))
+        """End the game and hide it. While it was open, a hidden game would keep its place on the overlay."""
+        self.send({"status": "abandoned"})
+        self.control(hidden=True, held=False)
+        until(lambda: self.listed()["status"] in ("abandoned", "final"))
+
+    def listed(self):
+        return next(game for game in self.run.get("/api/v1/control") if game["game_id"] == self.id)
 
     def state(self):
         return self.run.get(f"/api/v1/games/{self.id}")

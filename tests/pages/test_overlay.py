@@ -7,11 +7,18 @@ from playwright.sync_api import expect
 
 from tests.needs import ROOT
 from tests.pages.studio import IN_ONE_BROWSER, TELEVISION, TRIPLE_OVERTIME, shows, tab_to
+from tests.stack import until
 from winprob.game.teams import TEAMS
 
 pytestmark = IN_ONE_BROWSER
 
 MANUAL = (ROOT / "docs" / "on-air.md").read_text()
+NOTE_GAMES = """(stage) => {
+    window.noted = new Set();
+    const note = () => stage.querySelectorAll(".graphic").forEach((one) => noted.add(one.dataset.key));
+    new MutationObserver(note).observe(stage, { childList: true });
+    note();
+}"""
 CUT_OFF = "(all) => all.filter((e) => e.scrollWidth > e.clientWidth).map((e) => e.textContent)"
 
 
@@ -48,6 +55,57 @@ def test_it_follows_a_team_from_one_game_to_the_next(visit, replay):
     first.leave()
     second.leave()
     expect(graphic).to_have_count(0)
+
+
+@pytest.mark.parametrize(
+    "options", [{"team": "SAC"}, {"view": "chart", "delay": 1}], ids=["team", "any team"]
+)
+def test_hiding_its_game_empties_it_until_that_game_is_back(visit, replay, gateway, options):
+    replay().finish()
+    game = replay()
+    state = game.to(2, 300)
+    other = replay(home="BOS", away="SAC")
+    if "team" not in options:
+        other.to(1, 300)
+    watching = visit("/overlay", failures=True, **options).locator("#stage")
+    shows(watching, state)
+    game.control(hidden=True)
+    expect(watching).to_be_empty()
+
+    game.push(20)
+    if "team" in options:
+        gateway.stop(), gateway.start()
+    late = visit("/overlay", failures=True, **options).locator("#stage")
+    for stage in (watching, late):
+        expect(stage).to_have_attribute("data-position", "bottom")
+        stage.evaluate(NOTE_GAMES)
+    visit("/overlay", game=other.id).wait_for_selector(".graphic")  # Time enough for the others to draw.
+    expect(late).to_be_empty()
+    game.control(hidden=False)
+    state = game.wait(lambda state: state["rows"] == game.sent)
+    for stage in (watching, late):
+        shows(stage, state)
+        assert stage.evaluate("() => [...noted]") == [game.id]
+    if "view" in options:  # The rows that came meanwhile are there, after the pre-game point.
+        expect(watching.locator(".line").first).to_have_attribute(
+            "d", re.compile(f"^([^L]*L){{{game.sent}}}[^L]*$")
+        )
+
+
+def test_a_game_that_ends_while_it_is_hidden_still_keeps_its_place(visit, replay):
+    game, later = replay(), replay()
+    stage = visit("/overlay").locator("#stage")
+    shows(stage, game.to(4, 100))
+    game.control(hidden=True)
+    expect(stage).to_be_empty()
+    stage.evaluate(NOTE_GAMES)
+    game.push(len(game.plays) - game.sent)
+    until(lambda: game.listed()["status"] == "final")
+    game.control(hidden=False)
+    shows(stage, game.state())
+    assert stage.evaluate("() => [...noted]") == [game.id]
+    game.control(hidden=True)
+    shows(stage, later.to(1, 300))
 
 
 @pytest.mark.parametrize(("view", "scale"), [("chart", 1), ("chart", 1.5), ("bar", 1), ("bar", 1.5)])

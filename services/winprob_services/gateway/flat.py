@@ -6,9 +6,9 @@ from typing import Literal
 from aiohttp import web
 from msgspec import Struct
 
-from winprob.game.details import Origin, Status
+from winprob.game.details import OPEN, Origin, Status
 from winprob_services.gateway.context import Context, Endpoint, off_the_loop
-from winprob_services.gateway.games import chosen_games
+from winprob_services.gateway.games import chosen_or_hidden_games
 from winprob_services.gateway.queries import GameFilter
 from winprob_services.gateway.replies import CSV, JSON, XML, as_csv, as_xml, json_reply, reply
 from winprob_services.gateway.shown import Game
@@ -89,17 +89,29 @@ def flatten(game: Game, now: float) -> FlatRow:
 
 async def get_ticker(context: Context, request: web.Request, query: TickerQuery) -> web.Response:
     """Tonight's games, or those named, as flat rows. The format may also be an ending: /ticker.csv."""
-    games = await chosen_games(context, query)
+    games = await chosen_or_hidden_games(context, query)
     if query.team and not query.game:
-        # A graphic that is bound to the first row must show the game that is on, not last night's.
-        games.sort(key=lambda game: {"live": 0, "scheduled": 1}.get(game.status, 2))
-    rows = [flatten(game, time.time() - query.delay) for game in games]
+        games = _of_teams(games, query.team)
+    rows = [flatten(game, time.time() - query.delay) for game in games if not game.hidden]
     match request.match_info.get("ending", query.format):
         case "csv":
             return reply(request, await off_the_loop(as_csv, rows, FlatRow.__struct_fields__), CSV)
         case "xml":
             return reply(request, as_xml(rows, "games", "game"), XML)
     return json_reply(request, rows)
+
+
+def _of_teams(games: list[Game], teams: tuple[str, ...]) -> list[Game]:
+    """A graphic that is bound to the first row must show the game that is on, or nothing if it is hidden."""
+    games = sorted(games, key=_precedence)
+    first = {team: game for game in reversed(games) for team in (game.home, game.away) if team in teams}
+    on_air = {team for team, game in first.items() if not game.hidden}
+    return [game for game in games if game.home in on_air or game.away in on_air]
+
+
+def _precedence(game: Game) -> tuple[int, float]:
+    """Live games, then the next to come, then the last to have been played."""
+    return (game.status != "live", game.start) if game.status in OPEN else (2, -game.start)
 
 
 ENDPOINTS = [Endpoint("/ticker", get_ticker, TickerQuery, list[FlatRow], (JSON, CSV, XML))]

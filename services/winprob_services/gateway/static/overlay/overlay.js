@@ -79,14 +79,19 @@ function graphic(game) {
   return path.value && chart(game, board, path.value.rows);
 }
 
-/** A game stays up, to its final and beyond, until another is in play and it is not. */
+/**
+ * A game stays up, to its final and beyond, until another is in play and it is not. Hidden games are
+ * chosen like any other, so that hiding one never puts another on air.
+ */
 function choose() {
-  const games = inOrder(board.games.values());
+  const games = inOrder([...board.games.values(), ...board.placeholders]);
   const current = games.find((game) => game.game_id === chosen);
   const first = (status) => games.find((game) => game.status === status);
   const game =
     current?.status === "live" ? current : (first("live") ?? current ?? first("scheduled") ?? games.at(-1));
-  chosen = game?.game_id;
+  // One that was already over and hidden has never been up, so it need not stay.
+  const isUnseen = game !== current && !game?.display && !["live", "scheduled"].includes(game?.status);
+  chosen = isUnseen ? null : game?.game_id;
   return chosen;
 }
 
