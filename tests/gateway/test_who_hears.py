@@ -58,6 +58,18 @@ async def test_nothing_of_an_alert_from_before_the_receiver_was_added(stack, hoo
         assert await heard(stack, hook) == []
 
 
+async def test_an_alert_is_not_tried_again_once_its_game_is_hidden(stack, hook):
+    hook.answers["/a"] = [500] * 1000
+    async with gateway_on(stack.bus, hook.settings("/a#kind=collapse")) as gateway:
+        await begin(stack, COLLAPSE, 3)
+        await hook.wait("/a", 1)
+        await gateway.control(hidden=True)
+        await eventually(lambda: gateway.metric("deliveries_total", output="webhook", outcome="hidden"))
+        hook.answers.clear(), hook.posts.clear()
+        await stack.send(message(Delete, ["2"]))
+        assert await heard(stack, hook) == []
+
+
 @pytest.mark.parametrize("recorded", [True, False], ids=["as now", "with only its place stored"])
 async def test_the_retraction_of_one_that_it_got_comes_despite_a_hide_and_a_restart(stack, hook, recorded):
     await begin(stack, COLLAPSE, 3)

@@ -28,32 +28,51 @@ async def announcements(bus: Bus, receiver: str, wanted: AlertFilter) -> AsyncIt
 async def _from_the_cursor(bus: Bus, receiver: str, wanted: AlertFilter) -> AsyncIterator[ShownAlert]:
     first = f"{int(1000 * (time.time() - wanted.delay - _HEAD_START_S))}-0"
     cursor, key = await bus.redis.hget(keys.DELIVERED, receiver), keys.standing_at(receiver)
-    if not (standing := set(map(bytes.decode, await bus.redis.smembers(key)))):
-        standing = {"", *await _raised_up_to(bus, cursor, wanted)}  # Redis keeps no empty set.
+    unsaved: set[str] = set()  # Of those that stand at the receiver, while Redis is full.
+
+    async def note_sent(*alert_ids: str) -> None:
+        unsaved.update(alert_ids)
         with suppress(*BUS_ERRORS):
-            await bus.redis.sadd(key, *standing)
+            await bus.redis.sadd(key, *unsaved)
+            unsaved.clear()
+
+    if not await bus.redis.exists(key):
+        await note_sent("", *await _raised_up_to(bus, cursor, wanted))  # Redis keeps no empty set.
     if cursor is None:
         await bus.redis.hsetnx(keys.DELIVERED, receiver, cursor := first)
     while True:
         reply = await bus.redis.xread({keys.ANNOUNCEMENTS: cursor}, count=100, block=1000)
         for cursor, fields in reply[0][1] if reply else ():
             alert = decode_alert(fields[b"data"])
-            is_raised = alert.status == "raised"
-            # A withdrawal goes to those who got the alert, even if it is hidden or no longer what they want.
-            if wanted.wants_alert(alert) if is_raised else alert.id in standing:
-                if wanted.delay:
-                    await asyncio.sleep(alert.at + wanted.delay - time.time())
-                if not is_raised:
+            if alert.status != "raised":
+                # It goes to those who got the alert, even if that is now hidden or outside their filter.
+                if alert.id in unsaved or await bus.redis.sismember(key, alert.id):
+                    await _until_due(alert, wanted.delay)
                     yield alert
-                    standing.remove(alert.id)
-                    await bus.redis.srem(key, alert.id)
-                elif not await bus.redis.sismember(keys.HIDDEN, alert.game_id or ""):
-                    standing.add(alert.id)  # First, since a crash may come just after it has arrived.
-                    with suppress(*BUS_ERRORS):
-                        await bus.redis.sadd(key, alert.id)
+                    unsaved.discard(alert.id)
+                    await forget(bus, receiver, alert)
+            elif wanted.wants_alert(alert):
+                await _until_due(alert, wanted.delay)
+                if not await is_withheld(bus, alert):
+                    await note_sent(alert.id)  # First, since a crash may come just after it has arrived.
                     yield alert
             with suppress(*BUS_ERRORS):  # A full Redis must not cause repeats.
                 await bus.redis.hset(keys.DELIVERED, receiver, cursor)
+
+
+async def is_withheld(bus: Bus, alert: ShownAlert) -> bool:
+    return alert.status == "raised" and bool(await bus.redis.sismember(keys.HIDDEN, alert.game_id or ""))
+
+
+async def forget(bus: Bus, receiver: str, alert: ShownAlert) -> None:
+    """The alert does not stand at the receiver, so no withdrawal of it is to follow."""
+    with suppress(*BUS_ERRORS):
+        await bus.redis.srem(keys.standing_at(receiver), alert.id)
+
+
+async def _until_due(alert: ShownAlert, delay: float) -> None:
+    if delay:
+        await asyncio.sleep(alert.at + delay - time.time())
 
 
 async def _raised_up_to(bus: Bus, cursor: bytes | None, wanted: AlertFilter) -> set[str]:

@@ -4,6 +4,7 @@ import asyncio
 import html
 import logging
 import time
+from contextlib import suppress
 from datetime import UTC, datetime
 from hashlib import sha256
 from http import HTTPStatus
@@ -13,8 +14,8 @@ from typing import Literal
 import aiohttp
 from msgspec import json
 
-from winprob_services.bus.connection import Bus
-from winprob_services.gateway.announcements import announcements, backoff
+from winprob_services.bus.connection import BUS_ERRORS, Bus
+from winprob_services.gateway.announcements import announcements, backoff, forget, is_withheld
 from winprob_services.gateway.metrics import Metrics
 from winprob_services.gateway.receivers import Webhook
 from winprob_services.gateway.shown import ShownAlert
@@ -34,7 +35,7 @@ async def deliver(bus: Bus, webhook: Webhook, metrics: Metrics) -> None:
     timeout = aiohttp.ClientTimeout(TIMEOUT_S)
     async with aiohttp.ClientSession(headers={"User-Agent": USER_AGENT}, timeout=timeout) as session:
         async for alert in announcements(bus, webhook.key, webhook.options):
-            outcome = await _post_until_taken(session, webhook, alert, metrics)
+            outcome = await _post_until_taken(bus, session, webhook, alert, metrics)
             metrics.deliveries.labels("webhook", outcome).inc()
             if outcome == "gone":
                 log.error(
@@ -43,6 +44,8 @@ async def deliver(bus: Bus, webhook: Webhook, metrics: Metrics) -> None:
                     webhook,
                 )
                 return
+            if outcome == "hidden":
+                await forget(bus, webhook.key, alert)
 
 
 def slack_body(alert: ShownAlert) -> dict[str, object]:
@@ -56,8 +59,8 @@ def slack_body(alert: ShownAlert) -> dict[str, object]:
 
 
 async def _post_until_taken(
-    session: aiohttp.ClientSession, webhook: Webhook, alert: ShownAlert, metrics: Metrics
-) -> Literal["sent", "abandoned", "gone"]:
+    bus: Bus, session: aiohttp.ClientSession, webhook: Webhook, alert: ShownAlert, metrics: Metrics
+) -> Literal["sent", "abandoned", "gone", "hidden"]:
     waits = backoff()
     for tries in count(1):
         try:
@@ -75,6 +78,9 @@ async def _post_until_taken(
             log.warning("%s failed (%s); trying again", webhook, problem)
         metrics.deliveries.labels("webhook", "failed").inc()
         await asyncio.sleep(max(next(waits), asked_s))
+        with suppress(*BUS_ERRORS):
+            if await is_withheld(bus, alert):
+                return "hidden"
     log.error("gave up sending alert %s to %s (%s)", alert.id, webhook, problem)
     await asyncio.sleep(asked_s)  # The next alert must wait too.
     return "abandoned"
