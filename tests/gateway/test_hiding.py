@@ -173,10 +173,9 @@ async def test_it_works_on_a_full_redis(stack, gateway):
     assert await gateway.get("games") == []
 
 
-async def test_export_leaves_a_hidden_game_out_and_says_so(stack, gateway, redis_url, tmp_path, capsys):
+async def test_an_export_is_an_archive_so_it_keeps_a_hidden_game(stack, gateway, redis_url, tmp_path):
     for name in (GAME, "other"):
         await stack.replay(made_up(1, name))
     await gateway.control(hidden=True)
     await export_games(BusSettings(redis_url=redis_url), tmp_path, None, tmp_path / "games.parquet")
-    assert set(pl.read_parquet(tmp_path / "games.parquet")["game_id"]) == {"other"}
-    assert "Leaving out 1 game that" in capsys.readouterr().err
+    assert set(pl.read_parquet(tmp_path / "games.parquet")["game_id"]) == {GAME, "other"}

@@ -17,8 +17,6 @@ def export(
 ) -> None:
     """Write the stored games that have finished, a row for each play, whether or not winprob is running.
 
-    Hidden games are left out.
-
     Parameters
     ----------
     output

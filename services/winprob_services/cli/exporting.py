@@ -14,7 +14,6 @@ from winprob.score_table import GAMES_PER_PART, play_table
 from winprob.tables import write_table
 from winprob_services.bus import keys, timelines
 from winprob_services.bus.connection import BUS_ERRORS
-from winprob_services.bus.hiding import hidden_games
 from winprob_services.bus.settings import BusSettings
 from winprob_services.cli.together import folder
 from winprob_services.cli.together.embedded import reach
@@ -38,11 +37,7 @@ async def export_games(
             settings = replace(settings, redis_url=(data_dir / folder.URL_FILE).read_text())
     loop, written = asyncio.get_running_loop(), 0
     async with reach(settings, data_dir.resolve(), console.out) as (bus, _):
-        stored = [game_id.decode() for game_id in await bus.redis.zrange(keys.GAMES_BY_START, 0, -1)]
-        hidden = await hidden_games(bus)
-        ids = [game_id for game_id in stored if game_id not in hidden]
-        if left_out := len(stored) - len(ids):
-            console.out(f"Leaving out {_games(left_out)} that Control has hidden", highlight=False)
+        ids = [game_id.decode() for game_id in await bus.redis.zrange(keys.GAMES_BY_START, 0, -1)]
 
         def parts() -> Iterator[pl.DataFrame]:
             nonlocal written
@@ -61,11 +56,7 @@ async def export_games(
                 raise InputError(f"no finished game is stored{f' for {forecaster}' if forecaster else ''}")
 
         await asyncio.to_thread(write_table, parts(), output)
-    console.out(f"Wrote {_games(written)} to {output}", highlight=False)
-
-
-def _games(count: int) -> str:
-    return f"{count:,} game{'s' * (count != 1)}"
+    console.out(f"Wrote {written:,} game{'s' * (written != 1)} to {output}", highlight=False)
 
 
 def _table(stored: list[timelines.Timeline], forecaster: str | None) -> pl.DataFrame:
