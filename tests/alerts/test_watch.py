@@ -1,3 +1,5 @@
+import random
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -151,3 +153,21 @@ def test_a_stretch_is_the_first_row_that_far_from_any_in_its_window(percents, st
 def test_a_forecaster_that_flips_at_every_row_raises_only_its_first_swings():
     causes = Watch(DEFAULTS, rows_at(1, *[0.3, 0.7] * MAX_SWINGS, step_s=1)).causes()
     assert [cause.row for cause in causes] == list(range(1, MAX_SWINGS + 1))
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_replacing_the_last_row_is_as_starting_again(seed):
+    draw, limits = random.Random(seed), Thresholds(stretch=40)
+    rows = [Row("0", 1, 720.0, 0.5)]
+    watch = Watch(limits, rows)
+    for n in range(1, 200):
+        p = min(max(rows[-1].p_home + draw.gauss(0, 0.15), 0), 1)
+        row = Row(f"{n}", 1 + n // 50, 720.0 - n % 50 * 14, p)
+        if draw.random() < 0.5:
+            rows[-1] = row
+            watch.replace_last([row])
+        else:
+            rows.append(row)
+            watch.extend([row])
+        fresh = Watch(limits, rows)
+        assert (watch.home, watch.away, watch.causes()) == (fresh.home, fresh.away, fresh.causes())

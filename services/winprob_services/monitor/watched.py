@@ -37,7 +37,7 @@ class Watched:
     def revise(self, revision: Revision) -> None:
         self.revisions.append(revision)
         self.superseded += 1
-        corrected = set()
+        corrected: set[str] = set()
         lengths = {name: len(rows) for name, rows in self.timeline.rows.items()}
         for replace in revision.replacements:
             name, length = replace.forecaster, lengths.get(replace.forecaster, 0)
@@ -49,6 +49,9 @@ class Watched:
             lengths[name] = replace.start + len(replace.rows)
             if replace.start == length and name in self.watches:
                 self.watches[name].extend(replace.rows)
+            elif replace.start == length - 1 and replace.rows and name in self.watches.keys() - corrected:
+                self.watches[name].replace_last(replace.rows)
+                self._reported = None  # An alert may quote that row.
             else:
                 corrected.add(name)
         self.timeline.revise(revision)

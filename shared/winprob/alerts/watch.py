@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from winprob.alerts.alert import AlertKind
@@ -36,9 +36,9 @@ class Cause(NamedTuple):
 
 
 class Watch:
-    """Takes rows as they come. After a correction, start a new one on the corrected rows."""
+    """Takes rows as they come. After a correction of any but the last, start a new one."""
 
-    def __init__(self, thresholds: Thresholds, rows: Iterable[Row] = ()) -> None:
+    def __init__(self, thresholds: Thresholds, rows: Sequence[Row] = ()) -> None:
         self.home = self.away = Peak()
         self._thresholds = thresholds
         self._causes: dict[tuple[AlertKind, Side, str], Cause] = {}  # Keyed so that each fires once.
@@ -51,7 +51,23 @@ class Watch:
         self._ranked = 0
         self.extend(rows)
 
-    def extend(self, rows: Iterable[Row]) -> None:
+    def extend(self, rows: Sequence[Row]) -> None:
+        if rows:
+            self._take(rows[:-1])
+            self._before_last = self.home, self.away, len(self._causes), self._swings
+            self._take(rows[-1:])
+
+    def replace_last(self, rows: Sequence[Row]) -> None:
+        """Take one or more rows in place of the last, as a running scoreboard asks ten times a second."""
+        self.home, self.away, causes, self._swings = self._before_last
+        while len(self._causes) > causes:
+            self._causes.popitem()
+        del self._p[-1], self._seconds[-1]
+        if self._ranked > len(self._p):
+            self._lows, self._highs, self._ranked = deque(), deque(), 0
+        self.extend(rows)
+
+    def _take(self, rows: Sequence[Row]) -> None:
         path, seconds, limits = self._p, self._seconds, self._thresholds
         swing, stretch, collapse = (x / 100 - _SLACK for x in (limits.swing, limits.stretch, limits.collapse))
         home, away = self.home.p, self.away.p
