@@ -46,8 +46,10 @@ def audit(
 
     Args:
         file: CSV, Parquet or JSON Lines, one forecast a row. A table from `winprob score` needs no options.
-        series: The column that names the game, race or market, or `none` for a single series.
-        time: The column of numbers or dates, or `none` to take the rows in order.
+        series: The column that names the game, race or market, or several as `state,party`, or `none`
+            for a single series.
+        time: The column of numbers or dates, or a period and its clock as `half,secs`, or `none` to
+            take the rows in order.
         prob: The column of probabilities.
         outcome: The column that says whether it happened. Empty for an unfinished series.
         percent: Whether probabilities run to 100, where the values leave it open.

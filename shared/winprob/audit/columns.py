@@ -1,24 +1,41 @@
 """Each column of a table of forecasts as an array, or an error that names the line."""
 
 import re
+from collections.abc import Sequence
 
 import numpy as np
 import polars as pl
 
-from winprob.audit.paths import Floats, Ints, game_seconds
+from winprob.audit.paths import Floats, Ints
 from winprob.errors import InputError
 from winprob.game.plays import MAX_PERIOD
-from winprob.game.rules import PERIOD_S
+from winprob.game.rules import PERIODS
 from winprob.tables import Table
 
+_DATE = r"\d+([-/.])\w+\1\d{4}|\d+[-/]\w+[-/]|.*[A-Za-z]{3}"
+_OVERTIME = r"(?i)(^|[^a-z])(ot|overtime)([^a-z]|$)"
 
-def series(table: Table, name: str | None) -> tuple[pl.Series, Ints]:
+
+def series(table: Table, columns: Sequence[str]) -> tuple[pl.Series, Ints]:
     """The series' names in order of appearance, and each row's place among them."""
-    if name is None:
+    if not columns:
         return pl.Series([table.name]), np.zeros(len(table), np.int64)
+    if len(columns) == 1:
+        return _labels(table, columns[0])
+    parts = [_labels(table, name, may_be_empty=True) for name in columns]
+    runs = pl.DataFrame([places for _, places in parts]).to_struct().rle().struct.unnest()
+    keys = runs["value"].struct.unnest().with_row_index("run")
+    keys = keys.with_columns(pl.col("run").first().over(keys.columns[1:]).rank("dense") - 1)
+    firsts = keys.unique("run", maintain_order=True)
+    names = pl.DataFrame([labels[firsts[:, k]].alias(str(k)) for k, (labels, _) in enumerate(parts, 1)])
+    owner = keys["run"].to_numpy().astype(np.int64).repeat(runs["len"].to_numpy())
+    return names.select(pl.concat_str(pl.all(), separator=", ")).to_series(), owner
+
+
+def _labels(table: Table, name: str, may_be_empty: bool = False) -> tuple[pl.Series, Ints]:
     runs = table.raw(name).rle().struct.unnest()
-    ids = runs["value"].cast(pl.String).str.strip_chars().str.normalize("NFC")
-    if ids.has_nulls() or (ids == "").any():
+    ids = runs["value"].cast(pl.String).str.strip_chars().str.normalize("NFC").fill_null("")
+    if not may_be_empty and (ids == "").any():
         table.refuse(name, table.text(name).is_null(), "so the row is in no series; check --series")
     names = ids.unique(maintain_order=True)
     spellings = names.str.normalize("NFKC").str.to_lowercase().str.strip_suffix(".")
@@ -53,43 +70,64 @@ def times(table: Table, name: str | None, countdown: bool | None) -> tuple[Float
         return np.arange(len(table), dtype=float), False
     cells = table.raw(name)
     sample = str(cells.drop_nulls().first()).strip()
-    if isinstance(cells.dtype, pl.Duration | pl.Time):
-        time = cells.cast(pl.Duration("ms")).dt.total_milliseconds().to_numpy() / 1000
-        table.refuse(name, cells.is_null(), "but every row needs a value there")
-    elif cells.dtype.is_temporal() or re.match(r"\d+([-/.])\w+\1\d{4}|\d+[-/]\w+[-/]|.*[A-Za-z]{3}", sample):
+    if isinstance(cells.dtype, pl.Datetime | pl.Date) or (
+        cells.dtype == pl.String and re.match(_DATE, sample)
+    ):
         return table.datetimes(name, required=True).dt.epoch("us").to_numpy() / 1e6, True
-    else:
-        time = _seconds(table, name)
-    if countdown is None:
-        countdown = bool(re.search(r"remain|left|until|to.?go", name, re.IGNORECASE))
-    return -time if countdown else time, False
+    time = readings(table, name)
+    return -time if counts_down(name, countdown) else time, False
 
 
-def _seconds(table: Table, name: str) -> Floats:
-    """Plain numbers, or readings such as 11:32 and 1:05:00."""
+def counts_down(name: str, countdown: bool | None) -> bool | None:
+    """As the caller says, or else as the column's name does. None if neither says."""
+    if countdown is not None:
+        return countdown
+    if re.search(r"remain|left|until|to.?go", name, re.IGNORECASE):
+        return True
+    return False if re.search(r"elapsed|played", name, re.IGNORECASE) else None
+
+
+def is_clock(table: Table, name: str) -> bool:
     cells = table.raw(name)
-    if cells.dtype != pl.String or not cells.head(1000).str.contains(":|PT").any():
-        return table.numbers(name, required=True).to_numpy()
-    return table.clocks(name, hours=name != "clock").to_numpy()
+    return cells.dtype == pl.String and bool(cells.head(1000).str.contains(":|PT").any())
 
 
-def periods(table: Table, *, required: bool) -> Ints | None:
-    """Without a clock beside it, a column of this name may mean something else, and is then left alone."""
-    try:
-        period = table.integers("period", required=True)
-        table.refuse("period", ~period.is_between(1, MAX_PERIOD), f"but must be from 1 to {MAX_PERIOD}")
-    except InputError:
-        if required:
-            raise
-        return None
+def readings(table: Table, name: str, *, hours: bool = True) -> Floats:
+    """Plain numbers, or the seconds in readings such as 11:32 and, with `hours`, 1:05:00."""
+    cells = table.raw(name)
+    if isinstance(cells.dtype, pl.Duration | pl.Time):
+        table.refuse(name, cells.is_null(), "but every row needs a value there")
+        return (cells.cast(pl.Duration("ms")).dt.total_milliseconds() / 1000).to_numpy()
+    if is_clock(table, name):
+        return table.clocks(name, hours=hours).to_numpy()
+    return table.numbers(name, required=True).to_numpy()
+
+
+def periods(table: Table, name: str) -> Ints:
+    cells = table.raw(name)
+    is_worded = cells.dtype == pl.String and cells.unique().str.contains("[A-Za-z]").any()
+    period = _worded_periods(table, name) if is_worded else table.integers(name, required=True)
+    table.refuse(name, ~period.is_between(1, MAX_PERIOD), f"but must be from 1 to {MAX_PERIOD}")
     return period.to_numpy()
 
 
-def seconds_played(table: Table, period: Ints) -> Floats:
-    clock = _seconds(table, "clock")
-    table.refuse("clock", pl.Series(clock < 0), "but a clock shows the seconds left")
-    longest = float(clock.max())  # Another sport's periods may be longer.
-    return game_seconds(period, clock) if longest <= PERIOD_S else period * longest - clock
+def are_periods(table: Table, name: str) -> bool:
+    try:
+        periods(table, name)
+    except InputError:
+        return False
+    return True
+
+
+def _worded_periods(table: Table, name: str) -> pl.Series:
+    """From Q1, 2nd, OT and 2OT."""
+    cells = table.text(name, required=True)
+    number, is_overtime = (
+        cells.str.extract(r"^\D*([0-9]{1,3})\D*$").cast(pl.Int64),
+        cells.str.contains(_OVERTIME),
+    )
+    table.refuse(name, number.is_null() & ~is_overtime, "which is not a period like 2, Q2 or OT")
+    return number.fill_null(1) + is_overtime.cast(pl.Int64) * (number.filter(~is_overtime).max() or PERIODS)
 
 
 def outcomes(table: Table, name: str | None, owner: Ints, count: int) -> Floats:

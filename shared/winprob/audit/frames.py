@@ -1,7 +1,9 @@
 """Anyone's table of probabilities, from a file or a data frame, as paths."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -9,9 +11,10 @@ import numpy as np
 import polars as pl
 
 from winprob.audit import columns as read
+from winprob.audit import game_clock, mixtures
 from winprob.audit.paths import Floats, Ints, Paths
 from winprob.errors import InputError
-from winprob.tables import Table, column_key, read_table
+from winprob.tables import Table, column_key, table_loader
 
 # The names that are tried, in order, for a column that the caller does not name.
 USUAL = {
@@ -30,15 +33,22 @@ USUAL = {
     "prob": ("p_home", "prob", "probability", "p", "win_prob", "win_probability", "home_wp", "wp", "chance"),
     "outcome": ("home_won", "outcome", "won", "result", "y"),
 }
+PERIOD_NAMES = ("period", "qtr", "quarter", "half", "period_number")
+CLOCK_NAMES = ("clock", "secs", "seconds")
 NONE = "none"  # As a column's name: the table has no such column.
 
 # A game's plays are kept in the file's order, where a clock can slip back, unless they are plainly jumbled.
 JUMBLED = 0.25
 
+Found = dict[str, tuple[str, ...]]  # The columns that are read for each of USUAL.
+
 
 @dataclass(frozen=True)
 class Columns:
-    """Which columns to read. None looks for one of the usual names."""
+    """Which columns to read. None looks for one of the usual names.
+
+    `series` can be several, as in "state,party", and `time` a period and then its clock, as in "half,secs".
+    """
 
     series: str | None = None
     time: str | None = None
@@ -67,22 +77,40 @@ def read_forecasts(
     With `lenient`, a named column that is absent gives way to the usual names.
     """
     named = {role: getattr(columns, role) for role in USUAL}
-    if isinstance(source, Path | str):
-        wanted = [name for role in USUAL for name in ((named[role],) if named[role] else ()) + USUAL[role]]
-        table = read_table(source, [*wanted, "period", "clock"])
-    else:
-        if not isinstance(source, pl.DataFrame):
-            source = pl.DataFrame([_column(str(name), source[name]) for name in source])
-        table = Table.of(source)
+    load = _loader(source)
+    given = [part for name in named.values() if name for part in (name, *name.split(","))]
+    own_outcome = f"{columns.prob}_outcome"  # As prob1 has prob1_outcome.
+    table = load([*given, *chain(*USUAL.values()), *PERIOD_NAMES, *CLOCK_NAMES, own_outcome])
     found = {role: _find(table, role, name, lenient) for role, name in named.items()}
     if not found["prob"]:
         table.require(USUAL["prob"][0], fix="name the probability's column with --prob")
     if not len(table):
         raise InputError(f"{table.name} has no rows")
-    on_clock = bool(table.find("period") and table.find("clock")) and (
-        column_key(found["time"] or "") == "clock" or not (named["time"] and table.find(named["time"]))
-    )
-    return _assemble(table, found | {"time": "clock"} if on_clock else found, columns, on_clock)
+    if not columns.outcome and not found["outcome"] and table.find(own_outcome):
+        found["outcome"] = (own_outcome,)
+    found["time"] = _with_period(table, found["time"], columns.time)
+    return _assemble(table, found, columns, load)
+
+
+def _with_period(table: Table, found: tuple[str, ...], named: str | None) -> tuple[str, ...]:
+    """A period and its clock, if they are the time, and otherwise the columns that were `found`."""
+    if len(found) > 2:
+        raise InputError("--time names one column, or two: a period, then its clock")
+    is_chosen = named and (named == NONE or len(found) == 2 or table.find(named))
+    if is_chosen and list(map(column_key, found)) != ["clock"]:
+        return found
+    period, clock = table.find(*PERIOD_NAMES), table.find(*(CLOCK_NAMES[:1] if found else CLOCK_NAMES))
+    return (period, clock) if period and clock else found
+
+
+def _loader(source: Any) -> mixtures.Load:
+    """What loads some of the source's columns, as often as it is asked."""
+    if isinstance(source, Path | str):
+        return table_loader(Path(source))
+    if not isinstance(source, pl.DataFrame):
+        source = pl.DataFrame([_column(str(name), source[name]) for name in source])
+    table = Table.of(source)
+    return lambda names: table
 
 
 def _column(name: str, cells: Any) -> pl.Series:
@@ -95,45 +123,68 @@ def _column(name: str, cells: Any) -> pl.Series:
     return text.replace(["None", "nan", "<NA>", "NaT"], None)
 
 
-def _find(table: Table, role: str, name: str | None, lenient: bool) -> str | None:
+def _find(table: Table, role: str, name: str | None, lenient: bool) -> tuple[str, ...]:
     if name == NONE and not table.find(name):
-        return None
-    if name and (table.find(name) or not lenient):
-        return table.require(name, fix=f"check --{role}")
+        return ()
+    if name:
+        # A key ignores punctuation, so "home,wp" would find home_wp.
+        is_list = role in ("series", "time") and name not in table.header
+        parts = tuple(part.strip() for part in name.split(",")) if is_list else (name,)
+        if not lenient or all(map(table.find, parts)):
+            return tuple(table.require(part, fix=f"check --{role}") for part in parts)
     present = [usual for usual in USUAL[role] if table.find(usual)]
     complete = [usual for usual in present if role == "series" and not table.raw(usual).has_nulls()]
-    return next(iter(complete + present), None)
+    return tuple(complete + present)[:1]
 
 
-def _assemble(table: Table, found: dict[str, str | None], columns: Columns, on_clock: bool) -> Forecasts:
+def _assemble(table: Table, found: Found, columns: Columns, load: mixtures.Load) -> Forecasts:
     names, owner = read.series(table, found["series"])
-    p = read.probabilities(table, str(found["prob"]), columns.percent)
-    period = read.periods(table, required=on_clock)
-    if on_clock and period is not None:
-        time, is_dated = read.seconds_played(table, period), False
+    p = read.probabilities(table, found["prob"][0], columns.percent)
+    time_name = next(reversed(found["time"]), None)
+    period: Ints | None
+    period_name = None
+    if on_clock := len(found["time"]) == 2:
+        period = read.periods(table, found["time"][0])
+        time = game_clock.time_played(table, found["time"][1], columns.countdown, owner, period, p)
+        is_dated = False
     else:
-        time, is_dated = read.times(table, found["time"], columns.countdown)
+        time, is_dated = read.times(table, time_name, columns.countdown)
+        period_name = _period_column(table, is_dated)
+        period = read.periods(table, period_name) if period_name else None
     _refuse_guesswork(table, found, columns, time)
-    outcome = read.outcomes(table, found["outcome"], owner, len(names))
+    outcome = read.outcomes(table, next(iter(found["outcome"]), None), owner, len(names))
 
     lengths = np.bincount(owner)
     is_grouped = (owner[1:] >= owner[:-1]).all()
     rows = np.arange(len(p)) if is_grouped else _grouping(owner)
-    paths = Paths(p, time, lengths, outcome, period)
-    paths = paths if is_grouped else paths.pick(rows, lengths, outcome)
-    first_rows = rows[paths.first]
-    paths = paths.in_time_order(JUMBLED if on_clock else 0)
-    if columns.countdown is None and not (on_clock or is_dated):
-        _refuse_backward(table, found["time"], paths)
+    listed = Paths(p, time, lengths, outcome, period)
+    listed = listed if is_grouped else listed.pick(rows, lengths, outcome)
+    order = listed.time_order(JUMBLED if on_clock else 0)
+    paths = listed if order is None else listed.pick(order, lengths, outcome)
+    if time_name and period_name and not is_dated and game_clock.mixes_periods(paths):
+        return _assemble(table, found | {"time": (period_name, time_name)}, columns, load)
+    if time_name:
+        mixtures.refuse_mixtures(
+            mixtures.Source(table, load, found, is_dated, names, rows), listed, order, paths
+        )
+    if time_name and columns.countdown is None and not (on_clock or is_dated):
+        _refuse_backward(table, time_name, listed, paths)
 
-    is_calendar = is_dated or column_key(found["time"] or "") == "date"
-    start = paths.time[paths.first] if is_calendar else read.start_dates(table, first_rows)
+    is_calendar = is_dated or column_key(time_name or "") == "date"
+    start = paths.time[paths.first] if is_calendar else read.start_dates(table, rows[paths.first])
     if start is not None and (np.diff(start) < 0).any():
-        order = start.argsort(kind="stable")
-        paths, names = paths.take(order), names[order]
-    in_seconds = on_clock or is_dated or "sec" in column_key(found["time"] or "")
-    read_as = found | ({"time": "period and clock"} if on_clock else {})
+        by_date = start.argsort(kind="stable")
+        paths, names = paths.take(by_date), names[by_date]
+    in_seconds = is_dated or bool(re.search("sec|^clock$", column_key(time_name or "")))
+    in_seconds |= on_clock and read.is_clock(table, found["time"][1])
+    read_as = {role: " and ".join(used) or None for role, used in found.items()}
     return Forecasts(paths, names, read_as, is_dated, in_seconds)
+
+
+def _period_column(table: Table, is_dated: bool) -> str | None:
+    """Without a clock beside it, a column of such a name may mean something else, and is then left alone."""
+    name = table.find(*(PERIOD_NAMES[:1] if is_dated else PERIOD_NAMES))  # A year has quarters too.
+    return name if name and read.are_periods(table, name) else None
 
 
 def _grouping(owner: Ints) -> Ints:
@@ -141,9 +192,9 @@ def _grouping(owner: Ints) -> Ints:
     return np.sort(owner << 32 | np.arange(len(owner))) & 0xFFFFFFFF
 
 
-def _refuse_guesswork(table: Table, found: dict[str, str | None], columns: Columns, time: Floats) -> None:
+def _refuse_guesswork(table: Table, found: Found, columns: Columns, time: Floats) -> None:
     """Going without a series or a time is safe only if no other column could be the one."""
-    used = {column_key(name) for name in (*found.values(), "period") if name}
+    used = {column_key(name) for name in chain(*found.values(), ["period"])}
     if not (others := ", ".join(name for name in table.header if name and column_key(name) not in used)):
         return
     if not found["time"] and not columns.time:
@@ -160,9 +211,18 @@ def _refuse_guesswork(table: Table, found: dict[str, str | None], columns: Colum
             )
 
 
-def _refuse_backward(table: Table, time: str | None, paths: Paths) -> None:
+def _refuse_backward(table: Table, time: str, listed: Paths, paths: Paths) -> None:
+    if (
+        read.is_clock(table, time)
+        and read.counts_down(time, None) is None
+        and game_clock.direction(listed.time, listed.owner) < 0
+    ):
+        raise InputError(
+            f"{table.name}: {time} falls from row to row, so it may be the time remaining; "
+            "give --countdown if it is, or --no-countdown if the newest row comes first"
+        )
     finished = ~np.isnan(paths.outcome)
-    if time and finished.sum() >= 5:
+    if finished.sum() >= 5:
         start, end = ((paths.p[rows] - paths.outcome)[finished] ** 2 for rows in (paths.first, paths.last))
         if start.mean() < 0.03 and end.mean() > 0.1:
             raise InputError(

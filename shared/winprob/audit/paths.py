@@ -127,23 +127,33 @@ class Paths:
             rows = slice(self.first[start], self.last[stop - 1] + 1)
             yield self.pick(rows, self.lengths[start:stop], self.outcome[start:stop])
 
-    def in_time_order(self, tolerance: float = 0.0) -> Self:
-        """Sort the series that step back in time more than `tolerance` times for each step forward.
+    def in_time_order(self) -> Self:
+        order = self.time_order()
+        return self if order is None else self.pick(order, self.lengths, self.outcome)
 
+    def time_order(self, tolerance: float = 0.0) -> Ints | None:
+        """The rows, sorted in each series that steps back more than `tolerance` times for each step forward.
+
+        A series that steps back by over half of its span in all is sorted too: that is no slip.
         Rows that share a time keep their order, or reverse it in a series that is listed newest first.
+        None stands for the order that they have.
         """
         within = np.ones(len(self.p), bool)
         within[self.last] = False
         falls = within & np.append(self.time[1:] < self.time[:-1], False)
         if not falls.any():
-            return self
+            return None
         back, forward = self.sums(falls), self.sums(within & np.append(self.time[1:] > self.time[:-1], False))
         order = np.arange(len(self.p))
-        for series in np.flatnonzero(back > tolerance * forward):
+        lost = -self.sums(np.diff(self.time, append=0) * falls)
+        is_far = lost > (self.time[self.last] - self.time[self.first]) / 2
+        for series in np.flatnonzero((back > tolerance * forward) | (is_far & (back > 0))):
             span = slice(self.first[series], self.last[series] + 1)
             rows = order[span] if forward[series] else order[span][::-1]
-            order[span] = rows[self.time[rows].argsort(kind="stable")]
-        return self.pick(order, self.lengths, self.outcome)
+            # One period ends at the time when the next begins.
+            keys = [self.time[rows]] if self.period is None else [self.period[rows], self.time[rows]]
+            order[span] = rows[np.lexsort(keys)]
+        return order
 
     def every(self, interval: float) -> Self:
         """Each series' first row, and its last in each interval of time."""

@@ -8,6 +8,7 @@ import re
 from codecs import BOM_UTF8
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -50,6 +51,11 @@ def read_table(source: Path | str | bytes, columns: Collection[str] | None = Non
         raise InputError(f"{name} is not UTF-8 text; save it as CSV UTF-8") from error
     except (pl.exceptions.PolarsError, csv.Error, RecursionError) as error:
         raise InputError(f"cannot read {name}: {str(error).splitlines()[0]}") from error
+
+
+def table_loader(path: Path) -> Callable[[Collection[str]], Table]:
+    """`read_table` for a caller that may come back for more columns, though a pipe can be read only once."""
+    return partial(read_table, path.read_bytes() if path.is_fifo() else path, name=str(path))
 
 
 def _open(source: Source) -> BinaryIO:

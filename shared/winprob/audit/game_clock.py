@@ -1,0 +1,63 @@
+"""A time that starts again in every period, as one that runs through the game."""
+
+import numpy as np
+import polars as pl
+
+from winprob.audit import columns as read
+from winprob.audit.paths import Floats, Ints, Paths, game_seconds
+from winprob.game.rules import PERIOD_S
+from winprob.tables import Table, column_key
+
+CLEARLY = 0.25  # Against the rows' order, a clock counts up only if that shrinks the jumps to this share.
+
+
+def mixes_periods(paths: Paths) -> bool:
+    """Whether paths in time order go back to earlier periods, beyond a stray row."""
+    if paths.period is None:
+        return False
+    steps = np.append(np.diff(paths.period), 0)
+    steps[paths.last] = 0
+    if not (steps < 0).any():
+        return False
+    back = paths.sums(steps < 0)
+    return bool(((back > 1) | (back > paths.sums(steps > 0))).any())
+
+
+def time_played(
+    table: Table, name: str, countdown: bool | None, owner: Ints, period: Ints, p: Floats
+) -> Floats:
+    """From each row's period and its clock, which is the column `name`."""
+    clock = read.readings(table, name, hours=False)
+    table.refuse(name, pl.Series(clock < 0), "but a period's clock is never negative")
+    longest = float(clock.max())  # Another sport's periods may be longer.
+    countdown = read.counts_down(name, countdown)
+    if countdown is False or (countdown is None and _counts_up(clock, owner, period, p)):
+        return (period - 1) * longest + clock
+    is_basketball = column_key(name) == "clock" and longest <= PERIOD_S
+    return game_seconds(period, clock) if is_basketball else period * longest - clock
+
+
+def direction(values: Floats | Ints, group: Ints) -> int:
+    """1 if the values mostly rise from one row to the next of its group, -1 if they mostly fall, or 0."""
+    steps, within = np.diff(values), group[1:] == group[:-1]
+    rises, falls = np.count_nonzero(within & (steps > 0)), np.count_nonzero(within & (steps < 0))
+    return int(rises > 3 * falls) - int(falls > 3 * rises)
+
+
+def _counts_up(clock: Floats, owner: Ints, period: Ints, p: Floats) -> bool:
+    """The rows may have been sorted either way, but a forecast starts a period where it ended the last."""
+    as_listed = direction(clock, owner << 8 | period) * direction(period, owner)
+    if as_listed < 0:
+        return False
+    forecast, reading = pl.col("p"), pl.col("clock")
+    ends = (
+        pl.DataFrame({"owner": owner, "period": period, "clock": clock, "p": p})
+        .group_by("owner", "period")
+        .agg(low=forecast.get(reading.arg_min()), high=forecast.get(reading.arg_max()))
+        .sort("owner", "period")
+    )
+
+    def jumps(start: str, end: str) -> float:
+        return float(ends.select(((pl.col(start) - pl.col(end).shift().over("owner")) ** 2).sum()).item())
+
+    return jumps("low", "high") < jumps("high", "low") * (1 if as_listed else CLEARLY)
