@@ -100,6 +100,8 @@ def _free_throw(game: Draft, play: Play, team: int) -> None:
 
 
 def _rebound(game: Draft, play: Play, team: int) -> None:
+    if game.phase == JUMP_BALL:
+        _note_first_ball(game, team)
     if team and game.phase != FREE_THROWS and not game.dead_ball:
         give_ball(game, team, OFFENSIVE_REBOUND if team == game.shooter else DEFENSIVE_REBOUND)
 
