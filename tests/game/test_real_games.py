@@ -15,9 +15,10 @@ def read(*paths):
     return read_games(paths, real_data("games.csv"), refuse)
 
 
-def official_scores():
-    table = pl.read_csv(real_data("games.csv"), schema_overrides={"game_id": pl.String})
-    return {game_id: score for game_id, *score in table.select("game_id", "home_score", "away_score").rows()}
+def official_scores(name="games.csv"):
+    table = pl.read_csv(real_data(name), infer_schema=False)
+    scores = table.select(pl.col("game_id").str.zfill(10), pl.col("home_score", "away_score").cast(int))
+    return {game_id: score for game_id, *score in scores.rows()}
 
 
 def one_game(folder, game_id, tmp_path):
@@ -71,3 +72,24 @@ def test_the_derived_ball_agrees_with_live_data(folder, tmp_path):
                 )
     assert len(agrees) > 1000
     assert sum(agrees) >= 0.995 * len(agrees)
+
+
+def endings(path, table="games.csv"):
+    games = read_games([path], real_data(table), refuse)
+    return {details.game_id: replay(plays)[-1][2:5] for details, plays in games}
+
+
+@pytest.mark.parametrize(
+    ("folder", "number"), [("playbyplay_v2", "EVENTNUM"), ("playbyplay_live", "actionNumber")]
+)
+def test_a_season_sorted_by_event_number_ends_on_the_same_scores(folder, number, tmp_path):
+    season = real_data(f"{folder}/2024-25.parquet")
+    pl.read_parquet(season).sort(pl.first(), number).write_parquet(tmp_path / "sorted.parquet")
+    assert endings(tmp_path / "sorted.parquet") == endings(season)
+
+
+def test_every_v3_game_reaches_its_official_score():
+    official = official_scores("leagues/nba/games.csv")
+    ends = endings(real_data("leagues/nba/plays_2025-26_v3.parquet"), "leagues/nba/games.csv")
+    assert len(ends) == 615
+    assert ends == {game_id: (*official[game_id], FINAL) for game_id in ends}

@@ -38,6 +38,7 @@ class GameFiles:
         if not files:
             raise InputError("name at least one file or folder of play-by-play")
         self._games = read_games(files, games_table, self._report)
+        self._games_table = games_table
         self._no_spread = no_spread
         self._shows_progress = sys.stderr.isatty()
         self._count = self._faults = 0
@@ -70,9 +71,14 @@ class GameFiles:
             return
         if ids := self._without_spread:
             named = ", ".join(ids[:3]) + (", ..." if ids[3:] else "")
+            why = (
+                f"{self._games_table} has no line under their ids"
+                if self._games_table
+                else "--games gives spreads"
+            )
             self._say(
                 f"no spread for {len(ids):,} of {self._count:,} games ({named}), "
-                "so their teams are taken as even; --games gives spreads"
+                f"so their teams are taken as even; {why}"
             )
         if self._faults:
             sys.exit(1)

@@ -7,6 +7,7 @@ import msgspec
 
 from winprob.errors import InputError
 from winprob.game.details import Details
+from winprob.game.teams import find_team, may_be_one_team
 
 T = TypeVar("T")
 Read = TypeVar("Read")
@@ -59,17 +60,28 @@ def each_entry(
 
 def with_known(read: Details, known: Details | None) -> Details:
     """What a feed says of a game, under what was already known of it."""
-    if (
-        known
-        and read.home != read.away
-        and ((read.home and read.home == known.away) or (read.away and read.away == known.home))
-    ):
-        raise InputError(
-            f"game {read.game_id} is {read.away} at {read.home} in its plays but is listed as "
-            f"{known.away} at {known.home}; swap the listed teams and the sign of the spread"
-        )
+    if known:
+        _check_teams(read, known)
     listed = msgspec.structs.asdict(known) if known else {}
     fields = msgspec.structs.asdict(read) | {
         name: value for name, value in listed.items() if value is not None
     }
-    return shaped(fields, Details)
+    return shaped(fields, Details).dated()
+
+
+def _check_teams(read: Details, known: Details) -> None:
+    """A line is for one pair of teams, one way round."""
+    straight = [(a, b) for a, b in ((read.home, known.home), (read.away, known.away)) if a and b]
+    crossed = [(a, b) for a, b in ((read.home, known.away), (read.away, known.home)) if a and b]
+    differing = [(a, b) for a, b in straight if not may_be_one_team(a, b)]
+    is_swapped = read.home != read.away and any(a == b for a, b in crossed)
+    # Outside the NBA a team has names that cannot be foreseen, so one strange name proves nothing.
+    if not (is_swapped or len(differing) == 2 or any(find_team(a) and find_team(b) for a, b in differing)):
+        return
+    fix = "correct the listed id or teams"
+    if crossed and all(may_be_one_team(a, b) for a, b in crossed):
+        fix = "swap the listed teams and the sign of the spread"
+    raise InputError(
+        f"game {read.game_id} is {read.away} at {read.home} in its plays but is listed as "
+        f"{known.away} at {known.home}; {fix}"
+    )

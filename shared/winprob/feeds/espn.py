@@ -1,5 +1,6 @@
 """ESPN's scoreboard and game summary, with its line and its own probabilities."""
 
+import math
 import re
 from contextlib import suppress
 from functools import lru_cache
@@ -10,9 +11,11 @@ from msgspec.structs import astuple
 
 from winprob.errors import InputError
 from winprob.feeds import nba
-from winprob.feeds.documents import OnError, each_entry, refuse, stated
+from winprob.feeds.contradictions import check_scores, check_winner
+from winprob.feeds.documents import OnError, each_entry, refuse, shaped, stated
 from winprob.feeds.lines import Line, line_of
 from winprob.feeds.listings import called_off, check_teams, has_an_nba_team, listing
+from winprob.feeds.order import in_game_order
 from winprob.feeds.play_rows import FeedRow, plays_of, side_of, typed_rows
 from winprob.game import rules
 from winprob.game.clock import clock_seconds
@@ -37,6 +40,7 @@ _KINDS: tuple[tuple[str, Kind], ...] = (
     (r"^end period", "period_end"),
     (r"^end game", "game_end"),
 )
+_HANDICAP = re.compile(r"(.{1,40}?) ([+-][0-9]{1,2}(?:\.[0-9]+)?)")
 _PLAYER = re.compile(
     r"(?:.*? blocks (.+?) ?'s )|(.+?) (?:makes|misses|(?:off|def)ensive (?:rebound|foul|charge)|bad pass"
     r"|lost ball|out of bounds|traveling|(?:shooting|personal|loose ball|technical|flagrant)( take)? foul)"
@@ -60,6 +64,7 @@ class _Named(Struct):
 class _Competitor(Struct, rename="camel"):
     home_away: Side
     team: _Named
+    score: Any = None
 
 
 class _StatusType(Struct):
@@ -124,9 +129,11 @@ class _Probability(Struct, rename="camel", gc=False):
 
 class _TeamOdds(Struct, rename="camel"):
     money_line: float | None = None
+    favorite: bool | None = None
 
 
 class _Pick(Struct, rename="camel"):
+    details: str = ""  # The favourite and its handicap, as in "BOS -3.5".
     spread: float | None = None
     over_under: float | None = None
     home_team_odds: _TeamOdds | None = None
@@ -159,7 +166,10 @@ def read_summary(document: Any, on_error: OnError = refuse) -> Summary:
     summary = stated(document, _Summary)
     event = stated(summary.header, _Event)
     details = check_teams(_details(event))
-    plays = _plays(summary.plays or [], event, on_error)
+    plays = in_game_order(_plays(summary.plays or [], event, on_error), may_go_on=details.status != "final")
+    check_scores(event.id, plays)
+    if plays and details.status == "final" and (score := _official_score(event)):
+        check_winner(event.id, plays, *score)
     # The probabilities are not in game order, and can run ahead of the plays.
     whole = f"ESPN's probabilities for game {event.id}"
     p_home = dict(each_entry(_entries(summary.winprobability), _Probability, astuple, whole, on_error))
@@ -168,7 +178,7 @@ def read_summary(document: Any, on_error: OnError = refuse) -> Summary:
         for play in plays
         if (p := p_home.get(play.play_id)) is not None and 0 <= p <= 1
     ]
-    return Summary(details, _line(_entries(summary.pickcenter)), plays, points)
+    return Summary(details, _line(_entries(summary.pickcenter), details), plays, points)
 
 
 def _entries(extra: Any) -> list[Any]:
@@ -195,7 +205,14 @@ def _details(event: _Event) -> Details:
     )
 
 
-def _line(picks: list[Any]) -> Line:
+def _official_score(event: _Event) -> tuple[int, int] | None:
+    scores = {side.home_away: side.score for side in event.competitions[0].competitors}
+    with suppress(InputError):
+        return shaped(scores["home"], int), shaped(scores["away"], int)
+    return None
+
+
+def _line(picks: list[Any], game: Details) -> Line:
     """The first book's that has one. A line that cannot be read must not cost the plays."""
     for entry in picks:
         with suppress(InputError):
@@ -203,9 +220,22 @@ def _line(picks: list[Any]) -> Line:
             home, away = (odds and odds.money_line for odds in (pick.home_team_odds, pick.away_team_odds))
             with suppress(InputError):
                 p_home = moneyline_probability(home or 0, away or 0)
-            if (line := line_of(pick.spread, p_home, pick.over_under))[:2] != (None, None):
+            if (line := line_of(_home_spread(pick, game), p_home, pick.over_under))[:2] != (None, None):
                 return line
     return Line()
+
+
+def _home_spread(pick: _Pick, game: Details) -> float | None:
+    """A `spread` can be the favourite's handicap, so its sign counts for less than words that name a side."""
+    votes = []  # For the sign of the home side's handicap.
+    spread = pick.spread
+    if written := _HANDICAP.fullmatch(pick.details.strip()):
+        side = {game.home: 1, game.away: -1}.get(tricode(written[1]) or written[1], 0)
+        votes.append(side * math.copysign(1, float(written[2])))
+        spread = float(written[2]) if spread is None and side else spread
+    home, away = (bool(odds and odds.favorite) for odds in (pick.home_team_odds, pick.away_team_odds))
+    votes.append(away - home)
+    return math.copysign(spread, sum(votes) or spread) if spread else spread
 
 
 @lru_cache(maxsize=1024)

@@ -21,11 +21,14 @@ from winprob.feeds import (
     pushed_file,
     sportradar_stream,
 )
-from winprob.feeds.documents import OnError
-from winprob.feeds.play_tables import read_play_table
+from winprob.feeds.contradictions import check_scores
+from winprob.feeds.documents import OnError, with_known
+from winprob.feeds.nba_actions import is_v3
+from winprob.feeds.order import in_game_order
+from winprob.feeds.play_tables import TableFormat, read_play_table
 from winprob.game.details import Details, Game
 from winprob.game.points import Point
-from winprob.tables import column_key, read_table
+from winprob.tables import Table, column_key, read_table
 
 MAX_JSON_BYTES = 500_000_000
 START_BYTES = 4096
@@ -94,12 +97,20 @@ def _start(path: Path) -> bytes:
 def _read_table(source: Path | bytes, file: Input) -> Iterable[Game]:
     columns = [column for form in TABLE_FORMATS for column in (*form.required, *form.optional)]
     table = read_table(source, columns, str(file.path))
-    for form in TABLE_FORMATS:
-        if table.find(*form.marks):
-            if not len(table):
-                raise InputError(f"{file.path} has a header but no plays")
-            return read_play_table(table, form, file.known, file.on_error)
-    raise _unknown_format(file.path, table.header)
+    if not (form := _table_format(table)):
+        raise _unknown_format(file.path, table.header)
+    if not len(table):
+        raise InputError(f"{file.path} has a header but no plays")
+    return read_play_table(table, form, file.known, file.on_error)
+
+
+def _table_format(table: Table) -> TableFormat | None:
+    if table.find(*nba_v2.FORMAT.marks):
+        return nba_v2.FORMAT
+    if not table.find(*nba_v3.FORMAT.marks):
+        return None
+    action_types = table.raw(table.require("actionType")).unique(maintain_order=True)
+    return nba_v3.FORMAT if is_v3(action_types, bool(table.find("actionId"))) else nba_live_table.FORMAT
 
 
 def _read_documents(content: bytes, file: Input) -> Iterator[Game]:
@@ -107,7 +118,25 @@ def _read_documents(content: bytes, file: Input) -> Iterator[Game]:
         if not (form := next((form for form in DOCUMENT_FORMATS if form.recognises(document)), None)):
             first = document[0] if isinstance(document, list) and document else document
             raise _unknown_format(file.path, first if isinstance(first, dict) else ())
-        yield from form.read(document, file)
+        for details, plays in form.read(document, file):
+            yield Game(_with_listed_line(details, file.known) if plays else details, plays)
+
+
+def _with_listed_line(details: Details, known: Mapping[str, Details]) -> Details:
+    """A game that is listed under another provider's id is known by its date and its teams."""
+    teams = {details.home, details.away}
+    if details.date is None or None in teams:
+        return details
+    listings = [
+        listed
+        for listed in known.values()
+        if listed.date == details.date
+        and {listed.home, listed.away} == teams
+        and listed.game_id != details.game_id
+    ]
+    return (
+        with_known(details, replace(listings[0], game_id=details.game_id)) if len(listings) == 1 else details
+    )
 
 
 def _unknown_format(path: Path, fields: Iterable[str]) -> InputError:
@@ -125,6 +154,14 @@ def _has(document: Any, *path: str | int) -> bool:
     return True
 
 
+def _has_v3_actions(document: Any) -> bool:
+    if not _has(document, "game", "actions", 0):
+        return False
+    actions = document["game"]["actions"]
+    action_types = (action["actionType"] for action in actions if _has(action, "actionType"))
+    return is_v3(action_types, _has(actions, 0, "actionId"))
+
+
 def _actions(read: Callable[[Any, Details | None], Game]) -> Callable[[Any, Input], list[Game]]:
     return lambda document, file: [read(document, file.known.get(str(document["game"].get("gameId"))))]
 
@@ -137,7 +174,14 @@ def _v2(document: Any, file: Input) -> Iterable[Game]:
 def _espn(document: Any, file: Input) -> list[Game]:
     details, line, plays, points = espn.read_summary(document)
     file.espn[details.game_id] = max(file.espn.get(details.game_id, points), points, key=len)
-    return [Game(line.on(details), plays)]
+    return [Game(line.on(details), plays)] if plays else _listings([line.on(details)])
+
+
+def _sportradar(document: Any, file: Input) -> list[Game]:
+    details, filed = sportradar_stream.read_game(document)
+    plays = in_game_order(filed, may_go_on=details.status != "final")
+    check_scores(details.game_id, plays)
+    return [Game(details, plays)]
 
 
 def _listings(listed: Iterable[Details]) -> list[Game]:
@@ -150,14 +194,10 @@ def _odds(document: Any, file: Input) -> list[Game]:
     return _listings(odds.latest.on(Details(game_id)) for game_id, odds in games.items())
 
 
-TABLE_FORMATS = (nba_v2.FORMAT, nba_live_table.FORMAT)
+TABLE_FORMATS = (nba_v2.FORMAT, nba_v3.FORMAT, nba_live_table.FORMAT)
 DOCUMENT_FORMATS = (
     DocumentFormat("PlayByPlayV2", lambda json: _has(json, "resultSets", 0, "rowSet"), _v2),
-    DocumentFormat(
-        "PlayByPlayV3",
-        lambda json: _has(json, "game", "actions", 0, "actionId"),
-        _actions(nba_v3.read_play_by_play),
-    ),
+    DocumentFormat("PlayByPlayV3", _has_v3_actions, _actions(nba_v3.read_play_by_play)),
     DocumentFormat(
         "NBA liveData", lambda json: _has(json, "game", "actions"), _actions(nba_live.read_play_by_play)
     ),
@@ -183,7 +223,7 @@ DOCUMENT_FORMATS = (
     DocumentFormat(
         "Sportradar play-by-play",
         lambda json: _has(json, "periods") and _has(json, "home"),
-        lambda json, file: [sportradar_stream.read_game(json)],
+        _sportradar,
     ),
 )
 STREAM_FORMATS = (

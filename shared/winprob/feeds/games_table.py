@@ -9,6 +9,7 @@ import polars as pl
 from winprob.errors import InputError
 from winprob.feeds import nba
 from winprob.feeds.documents import OnError, shaped
+from winprob.feeds.lines import disagree
 from winprob.feeds.play_tables import map_distinct
 from winprob.game.details import MAX_SPREAD, MAX_TOTAL, MIN_TOTAL, Details
 from winprob.game.teams import tricode
@@ -63,11 +64,22 @@ def read_games_table(path: Path, on_error: OnError) -> dict[str, Details]:
         row["game_id"] = nba.game_id(row["game_id"])
         try:
             details = shaped(row, Details)
+            _check(details)
             if games.setdefault(details.game_id, details) != details:
                 raise InputError(f"game {details.game_id} is listed again, differently; the first row stands")
         except InputError as error:
             on_error(InputError(f"{table.where(place)}: {error}"))
     return games
+
+
+def _check(game: Details) -> None:
+    if game.home and game.home == game.away:
+        raise InputError(f"{game.home} is both home and away")
+    if game.home_spread is not None and disagree(game.home_spread, game.p_pregame):
+        raise InputError(
+            f"home_spread is {game.home_spread:g} and p_pregame is {game.p_pregame}, which favour different "
+            "sides; a spread is negative when the home side is favoured"
+        )
 
 
 def _column(table: Table, name: str) -> pl.Series | None:

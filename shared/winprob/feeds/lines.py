@@ -27,6 +27,11 @@ def line_of(home_spread: float | None, p_home: float | None, total: float | None
     total = total if total is not None and MIN_TOTAL <= total <= MAX_TOTAL else None
     if home_spread is None or not abs(home_spread) <= MAX_SPREAD:
         return Line(None, round(p_home, 4) if p_home and 0.001 < p_home < 0.999 else None, total)
-    if p_home is not None and max(p_home, 1 - p_home) >= CLEAR_FAVOURITE and abs(home_spread) >= CLEAR_SPREAD:
-        home_spread = -abs(home_spread) if p_home > 0.5 else abs(home_spread)
-    return Line(home_spread, None, total)
+    return Line(-home_spread if disagree(home_spread, p_home) else home_spread, None, total)
+
+
+def disagree(home_spread: float, p_home: float | None) -> bool:
+    """Whether a spread and a probability clearly favour different sides."""
+    if p_home is None or max(p_home, 1 - p_home) < CLEAR_FAVOURITE or abs(home_spread) < CLEAR_SPREAD:
+        return False
+    return (home_spread > 0) == (p_home > 0.5)

@@ -15,10 +15,10 @@ def listing(
     game_id: str, home: str, away: str, tip_off: str | None, season_type: SeasonType | None, status: Status
 ) -> Details:
     """A game's details, within their bounds."""
-    time = nba.timestamp(tip_off)
-    date = nba.league_date(time) if time else None
-    details = Details(game_id, home, away, date, time, season_type=season_type, status=status)
-    return shaped(msgspec.structs.asdict(details), Details)
+    details = Details(
+        game_id, home, away, tip_off=nba.timestamp(tip_off), season_type=season_type, status=status
+    )
+    return shaped(msgspec.structs.asdict(details), Details).dated()
 
 
 def has_an_nba_team(home: str | None, away: str | None) -> bool:

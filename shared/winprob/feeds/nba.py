@@ -4,10 +4,10 @@ import datetime
 import re
 from collections.abc import Mapping
 from functools import lru_cache
-from zoneinfo import ZoneInfo
 
 from winprob.errors import InputError
 from winprob.game.details import SeasonType
+from winprob.game.details import league_date as league_date
 from winprob.game.plays import Foul
 
 ID_LENGTH = 10
@@ -81,12 +81,6 @@ def awarded(qualifiers: str) -> int:
     """The free throws that a foul's qualifiers give, or 0 if they do not say."""
     found = re.search(r"([1-3])freethrow", qualifiers.lower())
     return int(found[1]) if found else 0
-
-
-def league_date(time: float) -> datetime.date:
-    """The date under which the league lists a game that tips off at `time`."""
-    eastern = datetime.datetime.fromtimestamp(time, ZoneInfo("America/New_York"))
-    return (eastern - datetime.timedelta(hours=4)).date()  # A tip after midnight is still that evening's.
 
 
 def timestamp(written: str | None) -> float | None:

@@ -1,37 +1,15 @@
-"""What liveData and PlayByPlayV3 share: the document, and most of an action's fields."""
+"""What liveData and PlayByPlayV3 share, and how to tell them apart."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from msgspec import Struct
 
-from winprob.errors import InputError
 from winprob.feeds.documents import shaped
-from winprob.feeds.play_rows import FeedRow
-from winprob.game.clock import clock_seconds
-from winprob.game.plays import MAX_NAME, MAX_TEXT
 
-
-class Action(FeedRow, rename="camel"):
-    period: int
-    clock: str
-    action_type: str = ""
-    sub_type: str = ""
-    team_tricode: str | None = None
-    score_home: int | str | None = None
-    score_away: int | str | None = None
-    player_name_i: str = ""
-    description: str = ""
-
-    def play(self) -> dict[str, Any]:
-        """The fields of `Play` that both formats state alike."""
-        return {
-            "period": self.period,
-            "clock": clock_seconds(self.clock),
-            "home_score": _score(self.score_home),
-            "away_score": _score(self.score_away),
-            "player": self.player_name_i[:MAX_NAME] or None,
-            "text": self.description[:MAX_TEXT].replace("\N{NO-BREAK SPACE}", " "),
-        }
+# The two have the same fields, but each has action types that the other lacks.
+LIVE_DATA_ONLY = ("2pt", "3pt", "freethrow", "jumpball", "steal", "block")
+V3_ONLY = ("made shot", "missed shot", "free throw", "jump ball")
 
 
 class _PlayByPlay(Struct, rename="camel"):
@@ -48,8 +26,7 @@ def id_and_actions(document: object) -> tuple[str, list[Any]]:
     return game.game_id, game.actions
 
 
-def _score(stated: int | str | None) -> int | None:
-    try:
-        return None if stated is None or stated == "" else int(stated)
-    except ValueError:
-        raise InputError(f"a score is {str(stated)[:30]!r}, which is not a whole number") from None
+def is_v3(action_types: Iterable[object], has_action_id: bool) -> bool:
+    """By the first action type that only one format has or, before there is any, by V3's own field."""
+    words = (str(action_type).strip().lower() for action_type in action_types)
+    return next((word in V3_ONLY for word in words if word in V3_ONLY + LIVE_DATA_ONLY), has_action_id)

@@ -8,12 +8,15 @@ from msgspec import Struct, field
 
 from winprob.errors import InputError
 from winprob.feeds import nba
+from winprob.feeds.contradictions import check_scores
 from winprob.feeds.documents import OnError, refuse, shaped, with_known
-from winprob.feeds.nba_actions import Action, id_and_actions
+from winprob.feeds.nba_actions import V3_ONLY, id_and_actions
 from winprob.feeds.nba_scoreboard import Team
-from winprob.feeds.play_rows import plays_of, side_of, typed_rows
+from winprob.feeds.order import in_game_order
+from winprob.feeds.play_rows import FeedRow, plays_of, side_of, typed_rows
+from winprob.game.clock import clock_seconds
 from winprob.game.details import Details, Game
-from winprob.game.plays import Kind, Side
+from winprob.game.plays import MAX_NAME, MAX_TEXT, Kind, Side
 from winprob.game.teams import tricode
 
 KINDS: dict[str, Kind] = {
@@ -34,8 +37,17 @@ VALUES = {"2pt": 2, "3pt": 3, "heave": 3, "freethrow": 1}
 HAVE_RESULTS = ("2pt", "3pt", "freethrow")
 
 
-class _Action(Action):
+class _Action(FeedRow, rename="camel"):
     id: int = field(name="actionNumber")
+    period: int
+    clock: str
+    action_type: str = ""
+    sub_type: str = ""
+    team_tricode: str | None = None
+    score_home: int | str | None = None
+    score_away: int | str | None = None
+    player_name_i: str = ""
+    description: str = ""
     order_number: int | None = None
     descriptor: str = ""
     qualifiers: tuple[str, ...] = ()
@@ -65,6 +77,8 @@ def read_play_by_play(document: object, details: Details | None = None, on_error
         rows = [next(in_order) if isinstance(row, _Action) else row for row in rows]
     sides = _sides(actions, details)
     plays = plays_of(rows, lambda action: _translate(action, sides), f"game {game_id}, action", on_error)
+    plays = in_game_order(plays, may_go_on=True)
+    check_scores(game_id, plays)
     codes = {
         sides[action.team_id]: tricode(action.team_id) or action.team_tricode
         for action in {action.team_id: action for action in actions}.values()
@@ -75,7 +89,6 @@ def read_play_by_play(document: object, details: Details | None = None, on_error
         game_id,
         codes.get("home"),
         codes.get("away"),
-        date=nba.league_date(tip_off) if tip_off else None,
         tip_off=tip_off,
         season_type=season_type,
     )
@@ -95,17 +108,20 @@ def read_box_score(document: dict[str, Any]) -> Details:
 
 def _sides(actions: list[_Action], details: Details | None) -> dict[int | None, Side]:
     """Each team id's side: by the score that its baskets raise, or before any basket by `details`."""
-    codes = {action.team_id: action.team_tricode for action in actions if action.team_id}
+    codes = {action.team_id: action.team_tricode for action in actions}
     busiest = Counter(action.team_id for action in actions if action.team_id).most_common(2)
-    votes = {team_id: 0 for team_id, _ in busiest}
+    votes: dict[int | None, int] = {team_id: 0 for team_id, _ in busiest}
+    scores = [
+        (int(home), int(away), action)
+        for action in actions
+        if action.team_id in votes and action.shot_result.lower() == "made"
+        for home, away in [(str(action.score_home), str(action.score_away))]
+        if all(score.isdecimal() and len(score) < 4 for score in (home, away))
+    ]
     home_before = away_before = 0
-    for action in actions:
-        stated = str(action.score_home), str(action.score_away)
-        if all(score.isdecimal() and len(score) < 4 for score in stated):
-            home, away = map(int, stated)
-            if action.team_id in votes and action.shot_result.lower() == "made":
-                votes[action.team_id] += (home > home_before) - (away > away_before)
-            home_before, away_before = home, away
+    for home, away, action in sorted(scores, key=lambda score: score[0] + score[1]):  # In any filed order.
+        votes[action.team_id] += (home > home_before) - (away > away_before)
+        home_before, away_before = home, away
     if not any(votes.values()) and details:
         for name, vote in ((details.home, 1), (details.away, -1)):
             for team_id in votes if name else ():
@@ -119,7 +135,18 @@ def _sides(actions: list[_Action], details: Details | None) -> dict[int | None, 
 
 def _translate(action: _Action, sides: dict[int | None, Side]) -> dict[str, Any]:
     action_type, sub_type, result = action.action_type.lower(), action.sub_type, action.shot_result.lower()
-    play = action.play()
+    if action_type in V3_ONLY:
+        raise InputError(
+            f"actionType is {action.action_type!r}, which is PlayByPlayV3's word, not liveData's"
+        )
+    play: dict[str, Any] = {
+        "period": action.period,
+        "clock": clock_seconds(action.clock),
+        "home_score": _score(action.score_home),
+        "away_score": _score(action.score_away),
+        "player": action.player_name_i[:MAX_NAME] or None,
+        "text": action.description[:MAX_TEXT].replace("\N{NO-BREAK SPACE}", " "),
+    }
     play["kind"] = kind = KINDS.get(action_type) or KINDS.get(action_type + sub_type.lower(), "other")
     play["team"] = side_of(action.team_id, sides, kind)
     play["time"], play["revision"] = nba.timestamp(action.time_actual), nba.timestamp(action.edited)
@@ -135,3 +162,10 @@ def _translate(action: _Action, sides: dict[int | None, Side]) -> dict[str, Any]
     elif kind == "period_start":
         play["ball"] = sides.get(action.possession)
     return play
+
+
+def _score(stated: int | str | None) -> int | None:
+    try:
+        return None if stated is None or stated == "" else int(stated)
+    except ValueError:
+        raise InputError(f"a score is {str(stated)[:30]!r}, which is not a whole number") from None

@@ -4,11 +4,13 @@ import polars as pl
 from msgspec.structs import force_setattr
 
 from winprob.feeds import nba
+from winprob.feeds.nba_actions import V3_ONLY
 from winprob.feeds.nba_live import HAVE_RESULTS, KINDS, VALUES
 from winprob.feeds.play_tables import (
     TableFormat,
     checked_score,
     map_distinct,
+    optional_integers,
     optional_text,
     periods_and_clocks,
 )
@@ -34,6 +36,7 @@ def _translate(table: Table, games: pl.Series) -> pl.DataFrame:
     period, clock = periods_and_clocks(table, "period", "clock")
     text = table.text("description").str.replace_all("\N{NO-BREAK SPACE}", " ", literal=True)
     action = table.text("actionType").str.to_lowercase()
+    table.refuse("actionType", action.is_in(V3_ONLY), "which is PlayByPlayV3's word, among liveData's")
     result = table.text("shotResult").str.to_lowercase()
     has_result = result.is_in(["made", "missed"]).fill_null(False)
     table.refuse(
@@ -48,6 +51,7 @@ def _translate(table: Table, games: pl.Series) -> pl.DataFrame:
         {
             "game": games,
             "number": table.integers("actionNumber", required=True),
+            "order": optional_integers(table, "orderNumber"),
             "period": period,
             "clock": clock,
             "action": action,
@@ -147,7 +151,7 @@ FORMAT = TableFormat(
         *("game_id", "actionType", "actionNumber", "period", "clock", "description"),
         *("teamId", "scoreHome", "scoreAway", "shotResult"),
     ),
-    optional=("qualifier", "qualifiers"),
+    optional=("qualifier", "qualifiers", "orderNumber"),
     translate=_translate,
     complete=_add_period_rows,
 )

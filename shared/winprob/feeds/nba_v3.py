@@ -1,17 +1,25 @@
-"""stats.nba.com's PlayByPlayV3, which looks like liveData but has V2's events."""
+"""stats.nba.com's PlayByPlayV3, as a table or as JSON. It looks like liveData but has V2's events."""
 
-from collections import defaultdict
 from typing import Any
 
-from msgspec import field
+import polars as pl
 
+from winprob.errors import InputError
 from winprob.feeds import nba
-from winprob.feeds.documents import refuse, with_known
-from winprob.feeds.nba_actions import Action, id_and_actions
-from winprob.feeds.play_rows import plays_of, side_of, typed_rows
+from winprob.feeds.documents import refuse
+from winprob.feeds.nba_actions import LIVE_DATA_ONLY, id_and_actions
+from winprob.feeds.play_tables import (
+    TableFormat,
+    checked_score,
+    map_distinct,
+    optional_integers,
+    optional_text,
+    periods_and_clocks,
+    read_play_table,
+)
 from winprob.game.details import Details, Game
 from winprob.game.plays import Kind, Side
-from winprob.game.teams import tricode
+from winprob.tables import Table
 
 KINDS: dict[str, Kind] = {
     "made shot": "shot",
@@ -27,50 +35,128 @@ PERIOD_KINDS: dict[str, Kind] = {"start": "period_start", "end": "period_end"}
 SIDES: dict[str, Side] = {"h": "home", "v": "away"}
 
 
-class _Action(Action):
-    id: int = field(name="actionId")
-    location: str = ""
-    player_name: str = ""
-    shot_value: int | None = None
-
-
 def read_play_by_play(document: object, details: Details | None = None) -> Game:
     game_id, entries = id_and_actions(document)
-    season_type = nba.season_type(game_id)
-    rows = typed_rows(entries, _Action)
-    # A tip's receiver is only a surname in the text, so the game's rows serve as the rosters.
-    rosters: dict[str, set[Side]] = defaultdict(set)
-    codes: dict[Side, str] = {}
-    for action in rows:
-        if isinstance(action, _Action) and (side := SIDES.get(action.location)) and action.team_tricode:
-            codes.setdefault(side, tricode(action.team_tricode) or action.team_tricode)
-            for name in (action.player_name, action.player_name_i):
-                rosters[name].add(side)
-    plays = plays_of(rows, lambda action: _translate(action, rosters), f"game {game_id}, action", refuse)
-    read = Details(game_id, codes.get("home"), codes.get("away"), season_type=season_type)
-    return Game(with_known(read, details), plays)
+    if not entries or not all(isinstance(entry, dict) for entry in entries):
+        raise InputError(f"the actions of game {game_id} must be a list of objects")
+    cells: dict[str, list[Any]] = {
+        name: [None if (cell := entry.get(name)) is None else str(cell) for entry in entries]
+        for name in FORMAT.required + FORMAT.optional
+    }
+    cells["gameId"] = [game_id] * len(entries)
+    table = Table.of(pl.DataFrame(cells, schema=dict.fromkeys(cells, pl.String)), f"game {game_id}")
+    [game] = read_play_table(table, FORMAT, {game_id: details} if details else {}, refuse)
+    return game
 
 
-def _translate(action: _Action, rosters: dict[str, set[Side]]) -> dict[str, Any]:
-    action_type, sub_type = action.action_type.strip().lower(), action.sub_type
-    play = action.play()
-    text = play["text"]
-    kind = KINDS.get(action_type, "other")
-    if action_type == "period":
-        kind = PERIOD_KINDS.get(sub_type.lower(), "other")
-    elif not action_type and " STEAL (" in text:
-        kind = "steal"
-    play["kind"], play["team"] = kind, side_of(action.location, SIDES, kind)
-    if kind == "shot":
-        play["value"] = action.shot_value or 2 + ("3PT" in text or action_type == "heave")
-        play["points"] = play["value"] if action_type == "made shot" else 0
-    elif kind == "free_throw":
-        play |= nba.free_throw(sub_type, sub_type)
-        play["points"] = int(not text.startswith("MISS "))
-    elif kind == "foul":
-        play["foul"] = nba.named_foul(sub_type) or "personal"
-    elif kind == "jump_ball":
-        receiver = text.partition("Tip to")[2].strip()
-        sides = rosters.get(receiver, ()) if receiver else ()
-        play["team"], play["player"] = next(iter(sides)) if len(sides) == 1 else None, None
-    return play
+def _translate(table: Table, games: pl.Series) -> pl.DataFrame:
+    period, clock = periods_and_clocks(table, "period", "clock")
+    action = table.text("actionType").str.to_lowercase().fill_null("")
+    table.refuse("actionType", action.is_in(LIVE_DATA_ONLY), "which is liveData's word, among PlayByPlayV3's")
+    location = table.text("location").str.to_lowercase()
+    table.refuse("location", ~location.is_in(list(SIDES)), "but must be h, v or empty")
+    has_ids = optional_integers(table, "actionId").count() > 0
+    sub_type = table.text("subType").str.to_lowercase().fill_null("")
+    rows = pl.DataFrame(
+        {
+            "game": games,
+            "number": table.integers("actionId" if has_ids else "actionNumber", required=True),
+            "order": optional_integers(table, "actionId"),
+            "period": period,
+            "clock": clock,
+            "action": action,
+            "sub_type": sub_type,
+            "text": table.text("description").str.replace_all("\N{NO-BREAK SPACE}", " ", literal=True),
+            "team": location.replace_strict(SIDES, default=None, return_dtype=pl.String),
+            "team_name": optional_text(table, "teamTricode").fill_null(
+                optional_integers(table, "teamId").replace(0, None).cast(pl.String)
+            ),
+            "surname": optional_text(table, "playerName"),
+            "player": optional_text(table, "playerNameI"),
+            "shot_value": optional_integers(table, "shotValue").replace(0, None),
+            "home_score": checked_score(table, "scoreHome", optional_integers(table, "scoreHome")),
+            "away_score": checked_score(table, "scoreAway", optional_integers(table, "scoreAway")),
+            "named_foul": map_distinct(sub_type, nba.named_foul, pl.String),
+        }
+    )
+    if table.find("shotValue"):
+        table.refuse("shotValue", ~rows["shot_value"].is_between(1, 3), "but a shot is worth 2 or 3")
+    return _with_tips(rows.lazy().with_columns(kind=_kind()).with_columns(**_fields()).collect())
+
+
+def _kind() -> pl.Expr:
+    action = pl.col("action")
+    return (
+        pl.when(action == "period")
+        .then(pl.col("sub_type").replace_strict(PERIOD_KINDS, default="other"))
+        .when((action == "") & pl.col("text").str.contains(r"(?i) STEAL \("))
+        .then(pl.lit("steal"))
+        .otherwise(action.replace_strict(KINDS, default="other"))
+    )
+
+
+def _fields() -> dict[str, pl.Expr]:
+    action, kind, text = pl.col("action"), pl.col("kind"), pl.col("text").fill_null("")
+    is_free_throw = kind == "free_throw"
+    shot_value = pl.col("shot_value").fill_null(2 + (text.str.contains("(?i)3PT") | (action == "heave")))
+    value = pl.when(kind == "shot").then(shot_value).when(is_free_throw).then(1).otherwise(0)
+    scored = (action == "made shot") | (is_free_throw & ~text.str.contains(r"(?i)^MISS\b"))
+    attempt = pl.when(is_free_throw).then("sub_type").str.extract_groups(nba.ATTEMPT).struct
+    # Most rows state no score, and whoever saved them may have filled the blanks with zeros.
+    is_stated = (pl.col("home_score") + pl.col("away_score")) > 0
+    return {
+        "value": value,
+        "points": pl.when(scored).then(value).otherwise(0),
+        "foul": pl.when(kind == "foul")
+        .then(pl.col("named_foul").fill_null("personal"))
+        .when(is_free_throw)
+        .then("named_foul"),
+        "attempt": attempt[0].cast(pl.Int64).fill_null(0),
+        "attempts": attempt[1].cast(pl.Int64).fill_null(0),
+        "home_score": pl.when(is_stated).then("home_score"),
+        "away_score": pl.when(is_stated).then("away_score"),
+    }
+
+
+def _with_tips(rows: pl.DataFrame) -> pl.DataFrame:
+    """A tip's receiver is only a name in the text, without accents, so the game's rows serve as rosters."""
+    is_jump, team = pl.col("kind") == "jump_ball", pl.col("team")
+
+    def plain(name: pl.Expr) -> pl.Expr:
+        return name.str.normalize("NFKD").str.replace_all(r"\p{M}", "").str.strip_chars()
+
+    players = rows.filter(team.is_not_null(), pl.col("team_name").is_not_null())
+    rosters = (
+        pl.concat(players.select("game", team, name=column).unique() for column in ("surname", "player"))
+        .group_by("game", receiver=plain(pl.col("name")))
+        .agg(receiving=pl.when(team.n_unique() == 1).then(team.first()))
+    )
+    receiver = plain(pl.when(is_jump).then("text").str.extract("Tip to(.*)"))
+    return (
+        rows.with_columns(receiver=receiver)
+        .join(rosters, on=["game", "receiver"], how="left", maintain_order="left")
+        .with_columns(
+            pl.when(~is_jump).then(pl.col("player", "team_name")),
+            team=pl.when(is_jump).then("receiving").otherwise(team),
+        )
+    )
+
+
+FORMAT = TableFormat(
+    "PlayByPlayV3",
+    required=(
+        "gameId",
+        "actionType",
+        "actionNumber",
+        "period",
+        "clock",
+        "description",
+        "subType",
+        "location",
+    ),
+    optional=(
+        *("actionId", "teamId", "teamTricode", "playerName", "playerNameI"),
+        *("shotValue", "scoreHome", "scoreAway"),
+    ),
+    translate=_translate,
+)

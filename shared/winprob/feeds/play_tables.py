@@ -11,7 +11,9 @@ import polars as pl
 
 from winprob.errors import InputError
 from winprob.feeds import nba
+from winprob.feeds.contradictions import check_scores, contradiction
 from winprob.feeds.documents import OnError, with_known
+from winprob.feeds.order import in_game_order
 from winprob.game import rules
 from winprob.game.details import Details, Game
 from winprob.game.plays import MAX_NAME, MAX_PERIOD, MAX_PLAYS, MAX_SCORE, MAX_TEXT, Play
@@ -26,7 +28,8 @@ SHUFFLED = 0.1  # The share of steps back in time above which a table was sorted
 
 class TableFormat(NamedTuple):
     """`translate` gives a row for each of the table's: the fields of `Play` that the format has, with
-    `number` for `play_id`, and `team_name` where a row names the team that acted."""
+    `number` for `play_id`, `team_name` where a row names the team that acted, and `order` if the
+    format numbers its rows in game order."""
 
     name: str
     required: tuple[str, ...]  # The game's id first, then the two columns that mark the format.
@@ -66,7 +69,7 @@ def _read_batch(
     rows = games.with_row_index("game").explode("index")
     part = table.take(rows["index"].to_numpy())
     try:
-        frame = _in_order(_without_repeats(form.translate(part, rows["game"]).with_columns(rows["game"])))
+        frame = _as_filed(_without_repeats(form.translate(part, rows["game"]).with_columns(rows["game"])))
     except InputError as error:
         if len(games) == 1:
             on_error(InputError(f"{error}; game {games['id'][0]} is left out"))
@@ -82,7 +85,11 @@ def _read_batch(
     plays = map(Play, *columns)
     name, team = pl.col("team_name"), pl.col("team")
     summaries = frame.group_by("game", maintain_order=True).agg(
-        pl.len(), **{side: name.filter(team == side).drop_nulls().first() for side in ("home", "away")}
+        pl.len(),
+        **{
+            side: name.filter(team == side).drop_nulls().unique(maintain_order=True)
+            for side in ("home", "away")
+        },
     )
     for game, count, home, away in summaries.rows():
         game_id, archived = games["id"][game], games["archived"][game]
@@ -90,14 +97,22 @@ def _read_batch(
         try:
             if count > (most := MAX_PLAYS - 2 * MAX_PERIOD):  # Room for rows that the reader adds.
                 raise InputError(f"game {game_id} has {count:,} plays; the limit in a table is {most:,}")
-            read = Details(
-                game_id, tricode(home) or home, tricode(away) or away, season_type=nba.season_type(game_id)
-            )
+            teams = _one_team(game_id, "home", home), _one_team(game_id, "away", away)
+            read = Details(game_id, *teams, season_type=nba.season_type(game_id))
             details = with_known(read, known.get(game_id))
+            own = in_game_order(own)
+            check_scores(game_id, own)
         except InputError as error:
             on_error(InputError(f"{part.where(rows['id'].index_of(game_id) or 0)}: {error}"))
         else:
             yield Game(details, form.complete(own, archived))
+
+
+def _one_team(game_id: str, side: str, names: list[str]) -> str | None:
+    teams = list(dict.fromkeys(filter(None, map(tricode, names))))
+    if len(teams) > 1:
+        raise contradiction(game_id, f"{teams[0]} and {teams[1]} are both the {side} side")
+    return next(iter(teams + names), None)
 
 
 def _values(column: pl.Series) -> list[Any]:
@@ -128,18 +143,17 @@ def _without_repeats(frame: pl.DataFrame) -> pl.DataFrame:
     return frame.with_columns(ids).drop_nulls("play_id")
 
 
-def _in_order(frame: pl.DataFrame) -> pl.DataFrame:
-    """Keep the table's order, unless a game's rows were sorted by something other than time."""
+def _as_filed(frame: pl.DataFrame) -> pl.DataFrame:
+    """Keep the table's order, unless the feed gave its own or the rows were sorted by something else."""
     game, number, period, clock = pl.col("game"), pl.col("number"), pl.col("period"), pl.col("clock")
-    second = period * rules.PERIOD_S - clock
-    steps_back = (second.diff() < 0) & (game.diff() == 0)
+    steps_back = ((period * rules.PERIOD_S - clock).diff() < 0) & (game.diff() == 0)
     shuffled = (
         frame.with_columns(back=steps_back).select(pl.col("back").mean().over(game) > SHUFFLED).to_series()
     )
-    if shuffled.any():
-        frame = frame.sort(
-            game, *(pl.when(shuffled).then(key) for key in (second, number)), maintain_order=True
-        )
+    if "order" in frame and not frame["order"].has_nulls():
+        frame = frame.sort(game, "order", maintain_order=True)
+    elif shuffled.any():
+        frame = frame.sort(game, pl.when(shuffled).then(number), maintain_order=True)
     return frame.with_columns(
         sequence=pl.int_range(pl.len()).over(game).cast(pl.Float64),
         text=pl.col("text").fill_null("").str.head(MAX_TEXT),

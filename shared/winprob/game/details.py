@@ -1,9 +1,11 @@
 """What is known of a game apart from its plays."""
 
 import datetime
-from typing import Annotated, Literal, NamedTuple
+from typing import Annotated, Literal, NamedTuple, Self
+from zoneinfo import ZoneInfo
 
 from msgspec import Meta, Struct
+from msgspec.structs import replace
 
 from winprob.game.plays import Name, Play, Timestamp
 
@@ -36,6 +38,19 @@ class Details(Struct, frozen=True, omit_defaults=True, gc=False):
     season_type: SeasonType | None = None
     origin: Origin | None = None
     status: Status | None = None  # As the feed states it. Only plays make a game live or final.
+
+    def dated(self) -> Self:
+        """With the date of the tip-off, if none is stated.
+
+        Ask once everything known of the game is merged, or this date would replace one that was stated.
+        """
+        return self if self.date or self.tip_off is None else replace(self, date=league_date(self.tip_off))
+
+
+def league_date(time: float) -> datetime.date:
+    """The date under which the league lists a game that tips off at `time`."""
+    eastern = datetime.datetime.fromtimestamp(time, ZoneInfo("America/New_York"))
+    return (eastern - datetime.timedelta(hours=4)).date()  # A tip after midnight is still that evening's.
 
 
 class Game(NamedTuple):

@@ -69,6 +69,30 @@ def tricode(name_or_id: str | int | None) -> str | None:
     return team.tricode if team else None
 
 
+def may_be_one_team(name: str, other: str) -> bool:
+    """Two NBA teams are told apart for certain. Other names may be one team if either shortens the other."""
+    teams = find_team(name), find_team(other)
+    if all(teams):
+        return teams[0] == teams[1]
+    ours, theirs = (
+        (written, f"{team.city} {team.nickname}") if team else (written,)
+        for written, team in zip((name, other), teams, strict=True)
+    )
+    return any(_shortens(a, b) or _shortens(b, a) for a in ours for b in theirs)
+
+
+def _shortens(short: str, long: str) -> bool:
+    """Whether the letters come in order from the start of a word, as in UNC or Uconn. A U may be added."""
+    letters = _key(short).removeprefix("u").removesuffix("u")
+    words = long.split()
+    tails = (_key("".join(words[k:])) for k in range(len(words)))
+    return any(
+        tail.removeprefix("u")[:1] == letters[:1] and all(letter in rest for letter in letters)
+        for tail in tails
+        for rest in [iter(tail)]
+    )
+
+
 def nickname(code: str) -> str:
     """What to call a side on air. Only an NBA code changes: in an election, "No" is not the Pelicans."""
     team = find_team(code)
