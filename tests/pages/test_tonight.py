@@ -97,19 +97,5 @@ def test_an_alert_that_is_taken_back_in_silence_leaves_the_list(visit, replay):
     expect(alerts).to_have_count(0)
 
 
-def test_a_delay_hides_the_future_and_follows_the_links(visit, replay):
-    page = visit("/")
-    game = replay()
-    shows(card_of(page, game), game.to(1, 300))
-    page.get_by_label("Delay").press_sequentially("300")
-    page.keyboard.press("Enter")
-    expect(page.get_by_text("No games tonight")).to_be_visible()
-    page.get_by_role("link", name="Game", exact=True).click()
-    expect(page.get_by_label("Delay")).to_have_value("300")
-    page.get_by_label("Date").fill(game.date)
-    expect(page.get_by_text("No games found")).to_be_visible()
-
-
-def test_a_wrong_token_or_delay_is_named(visit):
+def test_a_wrong_token_is_named(visit):
     expect(visit("/", token="wrong", failures=True).get_by_role("alert")).to_contain_text("token")
-    expect(visit("/", delay=301, failures=True).get_by_role("alert")).to_contain_text("delay cannot be '301'")

@@ -4,7 +4,7 @@ import { refresher, request } from "../common/api.js";
 import { $, h, render } from "../common/dom.js";
 import { bind, teamChoices, values } from "../common/forms.js";
 import { follow, showProblem } from "../common/frame.js";
-import { balance } from "../common/graphics.js";
+import { balance, hasChances } from "../common/graphics.js";
 import { card, dayOf, empty } from "../common/parts.js";
 
 const PAGE = 48;
@@ -28,7 +28,7 @@ export function showFinder() {
   }
 
   function draw() {
-    const cards = games?.map((game) => card(game, board, dayOf(game), balance(game)));
+    const cards = games?.map((game) => card(game, board, dayOf(game), hasChances(game) && balance(game)));
     const none = empty(
       "No games found",
       "Try another date or team. Every game that has been followed or replayed is kept.",

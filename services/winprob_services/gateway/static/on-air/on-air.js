@@ -1,22 +1,40 @@
 // Choosing the overlay's options, with a preview and its address to copy.
 
 import { link } from "../common/address.js";
-import { api } from "../common/api.js";
+import { api, get, refresher } from "../common/api.js";
 import { inOrder } from "../common/board.js";
+import { carryOptions } from "../common/delay.js";
 import { $, h, render, throttled } from "../common/dom.js";
 import { bind, copies, offer, offerTeams, values } from "../common/forms.js";
-import { carryOptions, follow, showProblem } from "../common/frame.js";
+import { follow, showProblem } from "../common/frame.js";
 import { versus } from "../common/parts.js";
 
 const MAX_LISTED = 40;
+const PAUSE_MS = 300;
 
 const form = $("#settings");
 const { team, game } = form.elements;
-const redraw = throttled(draw, 300);
+const redraw = throttled(draw, PAUSE_MS);
 // Not delayed, so that the list of games need not be fetched again with each new delay. It shows no scores.
 const board = follow({ events: "game", delay: null }, redraw);
 
+let wanted;
 let previewed;
+
+// The gateway knows every name of a team. Its answer also shows that there is an overlay to load.
+const check = refresher(
+  () => get("ticker", { team: team.value, game: game.value, delay: null }),
+  (games) =>
+    preview(!games.length && "No such game is on tonight's board; the overlay is empty until one is."),
+  (refusal) => preview(refusal.message),
+  PAUSE_MS,
+);
+
+function preview(warning) {
+  render($("#warning"), warning);
+  // Setting `src` would leave an entry in the history for each choice.
+  if (wanted !== previewed) $("#preview").contentWindow.location.replace((previewed = wanted));
+}
 
 function draw() {
   const games = inOrder(board.games.values()).slice(-MAX_LISTED);
@@ -33,21 +51,9 @@ function draw() {
   const settings = values(form);
   carryOptions();
   $("#address").value = new URL(link("overlay", settings), location.href);
-  const preview = link("overlay", { ...settings, autoplay: null });
-  // Setting `src` would leave an entry in the history for each choice.
-  if (preview !== previewed) $("#preview").contentWindow.location.replace((previewed = preview));
+  wanted = link("overlay", { ...settings, autoplay: null });
+  check();
 
-  const wanted = (listed) =>
-    game.value
-      ? listed.game_id === game.value
-      : !team.value || [listed.home, listed.away].includes(team.value);
-  render(
-    $("#advice"),
-    board.ready &&
-      !games.some(wanted) &&
-      h("b", "No such game is on tonight's board; the overlay is empty until one is. "),
-    "Add the address as a 1920 × 1080 browser source in OBS or vMix, or as an HTML template in CasparCG.",
-  );
   const feed = (format) =>
     h("a", { href: api(`ticker.${format}`, { team: team.value, game: game.value }) }, format.toUpperCase());
   render(
@@ -71,6 +77,10 @@ for (const [chosen, other] of [
   };
 }
 bind(form, redraw);
+$("#preview").onload = ({ target }) => {
+  // An error page came instead, so the next update tries again.
+  if (!target.contentDocument?.querySelector("#stage")) previewed = null;
+};
 $("#address").onfocus = (event) => event.target.select();
 copies($("#copy"), () => $("#address").value);
 offerTeams(team);
