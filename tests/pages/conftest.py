@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.pages.studio import DESKTOP, IN_REGULATION, Gateway, Replay, chromium, real_game
+from tests.pages.studio import DESKTOP, IN_REGULATION, Gateway, Replay, chromium, real_game, unlock
 from tests.stack import PATIENCE_S, running
 
 # What the browser itself prints when a request fails or a field cannot take a value.
@@ -25,6 +25,18 @@ def context():
 def run(tmp_path_factory):
     with running("--shadow-models", "brownian", data_dir=tmp_path_factory.mktemp("run")) as run:
         yield run
+
+
+@pytest.fixture(scope="package")
+def impatient_run(tmp_path_factory):
+    """One in which a feed stalls after two seconds without a play."""
+    with running("--stall-no-play", 2, data_dir=tmp_path_factory.mktemp("impatient")) as run:
+        yield run
+
+
+@pytest.fixture
+def impatient_replay(impatient_run):
+    return Replay(impatient_run, real_game(IN_REGULATION))
 
 
 @pytest.fixture(scope="package")
@@ -77,3 +89,14 @@ def visit(replay, context, gateway):
     for page in pages:
         page.close()
     assert faults == []
+
+
+@pytest.fixture
+def control(visit):
+    """Opens Control, unlocked."""
+
+    def open_control(*size, **options):
+        unlock(page := visit("/control", *size, **options))
+        return page
+
+    return open_control

@@ -42,11 +42,15 @@ _serial = itertools.count(1)
 
 @contextmanager
 def chromium():
-    path = program("chromium")
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=path, args=_CHROMIUM_FLAGS)
+    with sync_playwright() as playwright, launch(playwright.chromium) as browser:
         yield browser
-        browser.close()
+
+
+def launch(browser_type, back_forward_cache=False):
+    ignored = ["--disable-back-forward-cache"] if back_forward_cache else []
+    return browser_type.launch(
+        executable_path=program("chromium"), args=_CHROMIUM_FLAGS, ignore_default_args=ignored
+    )
 
 
 @cache
@@ -152,6 +156,14 @@ def charts_margins(page, game):
 def unlock(page, token=Run.token):
     page.get_by_label("Write token").fill(token)
     page.keyboard.press("Enter")
+
+
+def button(scope, name):
+    return scope.get_by_role("button", name=name, exact=True)
+
+
+def desk_of(page, game):
+    return page.locator(f'.desk[data-key="{game.id}"]')
 
 
 def tab_to(page, target):

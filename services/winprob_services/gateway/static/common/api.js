@@ -6,16 +6,26 @@ const TIMEOUT_MS = 30000;
 export const RETRY_MS = 1000;
 
 /** The gateway's answer to a request that would fail again, unlike an outage. */
-export class Refusal extends Error {}
+export class Refusal extends Error {
+  constructor(message, status) {
+    super(message);
+    this.status = status;
+  }
+}
 
 export const api = (path, query) => link(`api/v1/${path}`, query);
 export const gamePath = (id, part) => `games/${encodeURIComponent(id)}/${part}`;
 
+/** Sent with every request. Control puts the write token here, which is good for reading too. */
+export const headers = new Headers();
+
 export async function request(path, query, init = {}) {
-  const response = await fetch(api(path, query), { signal: AbortSignal.timeout(TIMEOUT_MS), ...init });
+  const signal = AbortSignal.timeout(TIMEOUT_MS);
+  const response = await fetch(api(path, query), { headers, signal, ...init });
   if (response.ok) return response;
   const { error = response.statusText } = await response.json().catch(() => ({}));
-  throw response.status < 500 && response.status !== 429 ? new Refusal(error) : new Error(error);
+  const { status } = response;
+  throw status < 500 && status !== 429 ? new Refusal(error, status) : new Error(error);
 }
 
 export const get = async (path, query, init) => (await request(path, query, init)).json();

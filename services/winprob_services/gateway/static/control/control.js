@@ -1,116 +1,153 @@
-// Control: hide or hold a game, pin its source, correct its spread.
+// Control: every game's row, or one game's row under its scorer's panel.
 
-import { gamePath, get, refresher, request } from "../common/api.js";
-import { inOrder } from "../common/board.js";
-import { $, h, render } from "../common/dom.js";
-import { follow, showProblem } from "../common/frame.js";
-import { marks, matchup, showing, status } from "../common/graphics.js";
-import { empty, versus } from "../common/parts.js";
+import { options, remember } from "../common/address.js";
+import { $, render } from "../common/dom.js";
+import { showConnection } from "../common/frame.js";
+import { empty } from "../common/parts.js";
+import { Decisions } from "./decisions.js";
+import { desk, doubted, isOpen } from "./desk.js";
+import { Listing } from "./listing.js";
+import { cause, hasToken, useToken } from "./operator.js";
+import { Order } from "./order.js";
+import { Panel } from "./scorer/panel.js";
+import { SOURCE } from "./scorer/scorer.js";
+import { Scorers } from "./scorer/scorers.js";
+import { startForm } from "./scorer/start.js";
+import { typedSpread } from "./spread.js";
 
-const KEY = "winprob write token";
-const SETTLE_MS = 500;
-const NOW = { delay: null };
+const list = $("#games");
+const order = new Order();
+const decisions = new Decisions(draw);
+const listing = new Listing(listed, (refusal) => lock(`Still locked: ${cause(refusal)}`));
+const panel = new Panel(listing);
+const scorers = new Scorers(drawPanel);
+const isUnlocked = () => hasToken() && listing.ready;
+const scorerShown = () => (isUnlocked() && scorers.get(options.score)) || null;
+let starting = null; // The id of a new game, until it is listed.
 
-const authorised = () => ({ Authorization: `Bearer ${sessionStorage.getItem(KEY)}` });
-const unlocked = () => sessionStorage.getItem(KEY) !== null;
-let games = null;
+function listed() {
+  decisions.settle(listing.games, listing.askedAt);
+  if (hasToken()) render($("#unlock .problem"), listing.lost && "winprob is not answering. Trying again.");
+  const game = listing.games.get(starting);
+  if (game) {
+    starting = null;
+    $("#start").close();
+    if (isOpen(game)) openPanel(game);
+    else decisions.complain(game.game_id, "These teams have already played today.");
+  }
+  draw();
+}
 
-const refresh = refresher(
-  async () => (unlocked() ? get("control", NOW, { headers: authorised() }) : null),
-  (answer) => {
-    games = answer;
-    draw();
-  },
-  (refusal) => lock(refusal.message),
-  SETTLE_MS,
-);
-// The stream leaves out hidden games, so it only says when to ask again.
-const board = follow({ events: "game", ...NOW }, (event) => (event === "connection" ? draw() : refresh()));
+function drawPanel() {
+  panel.show(scorerShown());
+}
 
 function draw() {
-  const open = unlocked() && games !== null;
-  $("#unlock").hidden = open;
-  $("#lock").hidden = !open;
-  render(
-    $("#games"),
-    open &&
-      (games.length
-        ? inOrder(games).map(desk)
-        : empty("No games tonight", "There is nothing to control yet.")),
-  );
-  for (const select of document.querySelectorAll("select[data-pinned]")) {
+  const scorer = scorerShown();
+  const game = scorer && listing.games.get(options.score);
+  showConnection(listing);
+  drawPanel();
+  // Nothing says where a finger is about to land, so on a touch screen the rows move only when asked.
+  const steady = list.matches(":hover") || matchMedia("(hover: none)").matches;
+  const games = scorer ? [game].filter(Boolean) : order.rows(listing.games.values(), steady);
+  $("#unlock").hidden = isUnlocked();
+  $("#lock").hidden = !isUnlocked();
+  $("#new").hidden = !isUnlocked() || scorer;
+  $("#sort").hidden = !isUnlocked() || scorer;
+  $("#sort").disabled = !order.isOutdated;
+  $("#all").hidden = !scorer;
+  $("#hand-back").hidden = !game?.sources.some((name) => name !== SOURCE);
+  const rows = games.map((each) => desk(each, listing, decisions, !scorer && panelLabel(each)));
+  const none = !scorer && empty("No games tonight", "Press New game to score one yourself.");
+  render(list, isUnlocked() && (rows.length ? rows : none));
+  for (const select of list.querySelectorAll("select[data-pinned]")) {
     if (select !== document.activeElement) select.value = select.dataset.pinned;
   }
 }
 
-function desk(game) {
-  const toggle = (name, label) => h("button", { name, "aria-pressed": String(game[name]) }, label);
-  const flags = marks([...board.marks(game), ...(game.hidden ? ["HIDDEN"] : [])]);
-  return h(
-    "section.desk.panel",
-    { ...showing(game, board), "aria-label": versus(game) },
-    h("div.stack", h("div.row", status(game), flags), matchup(game)),
-    h("div.row.fields", toggle("hidden", "Hide"), toggle("held", "Hold"), sourceList(game), spreadForm(game)),
-  );
+/** A sheet is out of date once its game has gone back to the feeds, unless it has yet to be sent. */
+function hasSheet(game) {
+  const record = scorers.get(game.game_id)?.record;
+  return record && (game.pinned === SOURCE || record.unsent);
 }
 
-function sourceList({ source, sources, pinned }) {
-  const names = [...new Set([...sources, pinned].filter(Boolean))];
-  const list = h(
-    "select",
-    { name: "pinned", "data-pinned": pinned ?? "" },
-    h("option", { value: "" }, "Automatic failover"),
-    names.map((name) => h("option", { value: name }, `Pin ${name}`)),
-  );
-  return h("label.field", h("span", `Source: ${source ?? "none yet"}`), list);
+const panelLabel = (game) => (hasSheet(game) ? "Open panel" : isOpen(game) && "Take over");
+
+function openPanel(game, correction) {
+  if (correction || !hasSheet(game)) scorers.takeOver(game, correction);
+  view(game.game_id);
+  $("#panel").focus({ preventScroll: true });
 }
 
-function spreadForm({ display, home_spread }) {
-  const label = h(
-    "label.field",
-    { title: "Negative when the home side is favoured" },
-    h("span", `${display.home} spread: ${home_spread ?? "none"}`),
-    h("input", { name: "spread", type: "number", step: "any", required: true, placeholder: "Correct it" }),
-  );
-  return h("form.row.fields", label, h("button", "Set"));
+function view(score) {
+  remember({ score });
+  order.reset();
+  draw();
+  scrollTo(0, 0);
 }
 
-async function send(control, change) {
-  const path = gamePath(control.closest(".desk").dataset.key, "control");
-  const headers = { ...authorised(), "Content-Type": "application/json" };
-  try {
-    await request(path, NOW, { method: "POST", headers, body: JSON.stringify(change) });
-    control.closest("form")?.reset();
-    showProblem("");
-  } catch (error) {
-    showProblem(`That change was not confirmed: ${error.message}`);
-    $("#problem").scrollIntoView({ block: "nearest" });
-  }
-  setTimeout(refresh, SETTLE_MS);
+async function decide(id, name, value) {
+  const accepted = await decisions.send(id, name, value);
+  listing.refresh();
+  return accepted;
+}
+
+/** Choosing any other source hands a game back. */
+async function pin(id, source) {
+  const scorer = source !== SOURCE && scorers.get(id);
+  if (!scorer) return decide(id, "pinned", source);
+  const wasPaused = scorer.record.paused;
+  await scorer.pause();
+  if (await decide(id, "pinned", source)) {
+    scorers.discard(id);
+    if (options.score === id) view(null);
+  } else if (!wasPaused) scorer.resume();
 }
 
 function lock(problem) {
-  sessionStorage.removeItem(KEY);
-  games = null;
-  showProblem(problem);
-  draw();
+  useToken(null);
+  listing.refresh();
+  render($("#unlock .problem"), problem);
   $("#unlock input").focus();
 }
 
-$("#games").onclick = ({ target }) =>
-  target.ariaPressed && send(target, { [target.name]: target.ariaPressed === "false" });
-$("#games").onchange = ({ target }) => target.name === "pinned" && send(target, { pinned: target.value });
-$("#games").onsubmit = (event) => {
-  event.preventDefault();
-  send(event.target, { home_spread: event.target.elements.spread.valueAsNumber });
+const idOf = (element) => element.closest(".desk").dataset.key;
+
+list.onclick = ({ target, detail }) => {
+  // The second half of a double click would put a hidden game back on air.
+  const game = target.matches("button[name]") && detail < 2 && listing.games.get(idOf(target));
+  if (!game) return;
+  if (target.ariaPressed) decide(game.game_id, target.name, target.ariaPressed === "false");
+  else if (target.name === "remove") decide(game.game_id, "home_spread", null);
+  else openPanel(game, target.name === "believe" && doubted(game));
 };
+list.onchange = ({ target }) => target.name === "pinned" && pin(idOf(target), target.value);
+list.oninput = ({ target }) => target.form && decisions.complain(idOf(target), "");
+list.onsubmit = async (event) => {
+  event.preventDefault();
+  const form = event.target;
+  const { problem, home_spread } = typedSpread(form);
+  if (problem) decisions.complain(idOf(form), problem);
+  else if (await decide(idOf(form), "home_spread", home_spread)) form.elements.points.value = "";
+};
+
+$("#sort").onclick = $("#all").onclick = () => view(null);
+$("#hand-back").onclick = () => pin(options.score, "");
+$("#adopt").onclick = () => scorers.takeOver(listing.games.get(options.score));
+$("#new").onclick = () => $("#start").showModal();
+$("#cancel").onclick = () => $("#start").close();
+startForm($("#start form"), (id) => {
+  starting = id;
+  listing.refresh();
+});
 $("#lock").onclick = () => lock("");
+$("#unlock").oninput = () => render($("#unlock .problem"));
 $("#unlock").onsubmit = (event) => {
   event.preventDefault();
   const token = event.target.elements.secret.value.trim();
   event.target.reset();
-  if (/[^ -~]/.test(token)) return showProblem("A token has only ASCII letters, digits and punctuation.");
-  sessionStorage.setItem(KEY, token);
-  showProblem("");
-  refresh();
+  if (/[^ -~]/.test(token)) return lock("A token has only ASCII letters, digits and punctuation.");
+  useToken(token);
+  listing.refresh();
 };
+listing.refresh();

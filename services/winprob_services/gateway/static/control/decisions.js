@@ -1,0 +1,71 @@
+// The operator's decisions on their way to air, and those that failed.
+
+import { Refusal, gamePath } from "../common/api.js";
+import { cause, write } from "./operator.js";
+
+const SLOW_MS = 2000;
+const OVERRULED_MS = 30000; // Longer than a dead service takes to make its games stale.
+
+const isDone = (game, { name, value }) =>
+  name === "home_spread" ? game.typed_spread === value : (game[name] ?? "") === value;
+
+export class Decisions {
+  #pending = new Set();
+  #problems = new Map();
+  #last = Promise.resolve();
+
+  constructor(changed) {
+    this.changed = changed;
+  }
+
+  /** Resolves to whether it was accepted. A Show must not overtake the Hide before it, so they queue. */
+  async send(id, name, value) {
+    const decision = { id, name, value, acceptedAt: Infinity };
+    this.#pending.add(decision);
+    this.complain(id, "");
+    const reply = this.#last.then(() => write(gamePath(id, "control"), { [name]: value }));
+    this.#last = reply.catch(() => {});
+    try {
+      await reply;
+      for (const earlier of this.#of(id))
+        if (earlier.name === name && earlier.acceptedAt < Infinity) this.#pending.delete(earlier);
+      decision.acceptedAt = Date.now();
+      return true;
+    } catch (error) {
+      this.#pending.delete(decision);
+      this.complain(id, `Not done: ${cause(error)}`, !(error instanceof Refusal));
+      return false;
+    }
+  }
+
+  complain(id, text, isOutage = false) {
+    this.#problems.set(id, { text, isOutage, at: Date.now() });
+    this.changed();
+  }
+
+  /** Forget what the games, as they were at `askedAt`, show to be done or mended. */
+  settle(games, askedAt) {
+    for (const decision of this.#pending) {
+      const game = games.get(decision.id);
+      const age = askedAt - decision.acceptedAt;
+      if (age > 0 && (!game || isDone(game, decision) || (age > OVERRULED_MS && !game.stale)))
+        this.#pending.delete(decision);
+    }
+    for (const [id, { isOutage, at }] of this.#problems)
+      if (isOutage && askedAt > at + SLOW_MS) this.#problems.delete(id);
+  }
+
+  /** What the operator last asked for, so that a button answers at once. */
+  wanted(game, name) {
+    return this.#of(game.game_id).findLast((decision) => decision.name === name)?.value ?? game[name];
+  }
+
+  problem(id) {
+    const isSlow = this.#of(id).some(({ acceptedAt }) => Date.now() - acceptedAt > SLOW_MS);
+    return this.#problems.get(id)?.text || (isSlow && "Your change is accepted, but is not on air yet.");
+  }
+
+  #of(id) {
+    return [...this.#pending].filter((decision) => decision.id === id);
+  }
+}

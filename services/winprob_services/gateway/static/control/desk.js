@@ -1,0 +1,75 @@
+// One game's row on Control. Its height never changes, so that the rows below stay put.
+
+import { h } from "../common/dom.js";
+import { marks, matchup, showing, status } from "../common/graphics.js";
+import { versus } from "../common/parts.js";
+import { spreadFields, spreadText } from "./spread.js";
+
+export const isOpen = (game) => ["scheduled", "live"].includes(game.status);
+
+export const scoreText = ({ away, home }, { away_score, home_score }) =>
+  `${away} ${away_score}, ${home} ${home_score}`;
+
+export const doubted = ({ doubted_score: score }) => score && { home_score: score[0], away_score: score[1] };
+
+/** `panel` is the label of the button that leads to the scorer's panel, if one does. */
+export function desk(game, listing, decisions, panel) {
+  function toggle(name, label, pressedLabel) {
+    const pressed = decisions.wanted(game, name);
+    return h("button", { name, "aria-pressed": String(pressed) }, pressed ? pressedLabel : label);
+  }
+  const problem = decisions.problem(game.game_id);
+  return h(
+    "section.desk.panel",
+    { ...showing(game, listing), "aria-label": versus(game) },
+    h("div.stack.summary", h("div.row", status(game), marks(listing.marks(game))), matchup(game)),
+    h(
+      "div.switches",
+      toggle("hidden", "Hide", "Show"),
+      toggle("held", "Hold", "Release"),
+      toggle("voided", "Void", "Count again"),
+      h("button", { name: "panel", disabled: !panel }, panel || "Take over"),
+    ),
+    sourceList(game, decisions.wanted(game, "pinned")),
+    spreadForm(game),
+    h("p.remark", { role: "status" }, problem ? h("span.bad", problem) : remark(game)),
+  );
+}
+
+function sourceList({ source, sources, stalled }, pinned) {
+  const names = [...new Set([...sources, pinned].filter(Boolean))];
+  const list = h(
+    "select",
+    { name: "pinned", "data-pinned": pinned ?? "" },
+    h("option", { value: "" }, "Automatic failover"),
+    names.map((name) => h("option", { value: name }, `Pin ${name}`)),
+  );
+  const health = stalled && h("b.bad", ", stalled");
+  return h("label.field.source", h("span", "Source: ", h("b", source ?? "none yet"), health), list);
+}
+
+function spreadForm({ display, home_spread, typed_spread }) {
+  return h(
+    "form.field.spread",
+    h("span", "Spread: ", h("b", display.spread)),
+    h(
+      "div.line",
+      spreadFields(display, home_spread > 0 ? "away" : "home"),
+      h("button", "Set"),
+      h("button", { type: "button", name: "remove", disabled: typed_spread === null }, "Remove"),
+    ),
+  );
+}
+
+function remark(game) {
+  const { display, typed_spread } = game;
+  if (game.doubted_score)
+    return [
+      h("span.warning", `Held back as an impossible jump: ${scoreText(display, doubted(game))}.`),
+      h("button", { name: "believe" }, "Air it from the panel"),
+    ];
+  if (game.held && typed_spread !== null && typed_spread !== game.home_spread)
+    return h("span.warning", `${spreadText(typed_spread, display)} is waiting for the release.`);
+  if (game.voided) return h("span", "Void: left out of calibration.");
+  return game.partial && h("span", "Left out of calibration: only part of this game was seen.");
+}

@@ -1,0 +1,31 @@
+// The operator's requests, which carry the write token and are never delayed.
+
+import { Refusal, get, headers } from "../common/api.js";
+
+const KEY = "winprob write token";
+const TIMEOUT_MS = 5000; // An operator must hear soon that something has not got through.
+
+export const hasToken = () => headers.has("Authorization");
+
+/** Keep the token for as long as the tab lasts, or with null forget it. */
+export function useToken(token) {
+  if (token) {
+    sessionStorage.setItem(KEY, token);
+    headers.set("Authorization", `Bearer ${token}`);
+  } else {
+    sessionStorage.removeItem(KEY);
+    headers.delete("Authorization");
+  }
+}
+useToken(sessionStorage.getItem(KEY));
+
+export const read = (path, init) =>
+  get(path, { delay: null }, { signal: AbortSignal.timeout(TIMEOUT_MS), ...init });
+
+export const write = (path, body) => read(path, { method: "POST", body: JSON.stringify(body) });
+
+/** Why a request failed, as the end of a sentence. */
+export function cause(error) {
+  if (!(error instanceof Refusal)) return "winprob is not answering.";
+  return error.status === 401 ? "that is not the write token." : `${error.message}.`;
+}

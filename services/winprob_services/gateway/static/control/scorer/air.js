@@ -1,0 +1,38 @@
+// Whether what the scorer sees is what the viewers see.
+
+import { scoreText } from "../desk.js";
+import { secondsLeft } from "./clock.js";
+import { SOURCE } from "./scorer.js";
+
+const SLOW_MS = 2500;
+const CLOCK_SLACK_S = 5;
+
+/** `{tone, text}`, and `resend` if sending the sheet would mend it. */
+export function airState({ record, failure }, listing) {
+  const game = listing.games.get(record.id);
+  const bad = (text, resend) => ({ tone: "bad", text: `Not on air: ${text}`, resend });
+  if (failure) return bad(`${failure} Keep scoring: every tap is kept, and is sent when it can be.`);
+  if (record.paused) return bad("bring the score and the clock up to date, then send them.", true);
+  if (listing.lost) return bad("winprob is not answering. Keep scoring: every tap is kept.");
+  if (game?.hidden) return { tone: "warning", text: "Hidden: nothing airs until you press Show." };
+  if (game?.held) return { tone: "warning", text: "Held: the air is frozen until you press Release." };
+  if (game?.stale && !game.stalled) return bad("a part of winprob has stopped. Keep scoring.");
+  if (game && agrees(game, record.state, listing.askedAt)) return { tone: "good", text: "On air" };
+  if (listing.askedAt - record.changedAt < SLOW_MS) return { tone: "sending", text: "Sending" };
+  if (!game) return bad("the game is not on tonight's board.", true);
+  const { display, source } = game;
+  return bad(
+    `viewers see ${scoreText(display, game)}, ${display.status}, from ${source ?? "no source"}.`,
+    true,
+  );
+}
+
+function agrees(game, state, at) {
+  const clock = secondsLeft(state, at);
+  if (game.home_score !== state.home_score || game.away_score !== state.away_score) return false;
+  if (game.status === "final") return state.final || clock === 0; // A game left at 0:00 ends by itself.
+  // Until its clock has run, a period is aired as the break before it.
+  const isBreak = game.phase === "break" && game.period === state.period - 1 && state.since === null;
+  const isOnTime = game.period === state.period && Math.abs(game.clock - clock) <= CLOCK_SLACK_S;
+  return game.source === SOURCE && !state.final && (isBreak || isOnTime);
+}

@@ -1,0 +1,3 @@
+// A worker, because a background tab's own timers slow to one a minute.
+
+setInterval(() => postMessage(null), 100);

@@ -1,0 +1,106 @@
+// A scoresheet's way to air: its readings go one at a time and in order, and after a failure only the latest.
+
+import { RETRY_MS } from "../../common/api.js";
+import { cause, hasToken, write } from "../operator.js";
+import { LAST_MINUTE_S, secondsLeft } from "./clock.js";
+import { Scoresheet } from "./scoresheet.js";
+import { TAB, save } from "./storage.js";
+
+export const SOURCE = "panel";
+export const ROUTE = `plays/${SOURCE}`;
+
+const LAST_MINUTE_STEP_S = 0.25;
+
+export class Scorer {
+  failure = "";
+  #queue = [];
+  #sending = null;
+  #retryAt = 0;
+  #lastClock = Infinity;
+
+  /**
+   * Besides the sheet, `record` has the game's `id`, the `tab` that sends it, `changedAt`, and whether it is
+   * `unsent`, `paused` until the operator sends it, or `ended` as far as the service may know.
+   */
+  constructor(record, changed) {
+    this.changed = changed;
+    this.sheet = new Scoresheet(record, () => this.send());
+  }
+
+  get record() {
+    return this.sheet.record;
+  }
+
+  /** Whether closing this tab would leave the air behind the sheet. */
+  get isBusy() {
+    const { tab, paused, unsent } = this.record;
+    return tab === TAB && !paused && (unsent || this.sheet.isRunning);
+  }
+
+  /** Send the sheet as it stands, from this tab. */
+  send() {
+    this.#keep({ tab: TAB, unsent: true, changedAt: Date.now() });
+    if (this.isBusy) this.#enqueue();
+    this.changed();
+  }
+
+  claim() {
+    if (this.record.tab !== TAB) this.#keep({ tab: TAB });
+  }
+
+  resume() {
+    this.record.paused = false;
+    this.send();
+  }
+
+  /** Resolves once no reading is on its way, since any reading pins the panel again. */
+  async pause() {
+    this.#keep({ paused: true });
+    this.#queue = [];
+    await this.#sending;
+  }
+
+  tick() {
+    if (!this.isBusy) return;
+    const { clock, isRunning } = this.sheet;
+    if (isRunning && clock === 0) return this.sheet.run(false);
+    if (this.#sending || Date.now() < this.#retryAt) return;
+    const step = clock < LAST_MINUTE_S ? LAST_MINUTE_STEP_S : 1;
+    if (this.record.unsent || Math.floor(clock / step) !== Math.floor(this.#lastClock / step))
+      this.#enqueue();
+  }
+
+  #enqueue() {
+    if (!hasToken()) return;
+    const { since, ...state } = this.sheet.state;
+    this.#lastClock = secondsLeft(this.sheet.state);
+    if (this.failure) this.#queue = [];
+    this.#queue.push({ ...state, clock: this.#lastClock });
+    this.#sending ??= this.#drain();
+  }
+
+  async #drain() {
+    try {
+      while (this.#queue.length) await this.#post(this.#queue.shift());
+      this.failure = "";
+      if (this.record.unsent && this.isBusy) this.#keep({ unsent: false });
+    } catch (error) {
+      [this.failure, this.#queue, this.#retryAt] = [cause(error), [], Date.now() + RETRY_MS];
+      if (this.isBusy) this.#keep({ unsent: true });
+    }
+    this.#sending = null;
+    this.changed();
+  }
+
+  async #post({ final, ...reading }) {
+    // An end that got no answer may have arrived all the same.
+    if (final) this.#keep({ ended: true });
+    const status = final ? "final" : this.record.ended ? "live" : undefined;
+    await write(ROUTE, { game_id: this.record.id, ...reading, confirmed: true, status });
+    if (status === "live") this.#keep({ ended: false });
+  }
+
+  #keep(changes) {
+    save(Object.assign(this.record, changes));
+  }
+}

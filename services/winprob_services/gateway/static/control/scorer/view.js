@@ -1,0 +1,74 @@
+// What the scorer's panel looks like. A button names its `act`, and its key is in `aria-keyshortcuts`.
+
+import { h } from "../../common/dom.js";
+import { REGULATION, clockText, periodName } from "./clock.js";
+
+const KEYS = {
+  away: { points: ["A", "S", "D"], foul: "F", ball: "ArrowLeft" },
+  home: { points: ["J", "K", "L"], foul: "H", ball: "ArrowRight" },
+};
+const CAPS = { ArrowLeft: "←", ArrowRight: "→", ArrowUp: "↑", ArrowDown: "↓" };
+
+function button(act, key, label, { side, by, ...attributes } = {}) {
+  return h(
+    `button.${act}`,
+    { "data-act": act, "data-side": side, "data-by": by, "aria-keyshortcuts": key, ...attributes },
+    h("span", label),
+    h("kbd", { "aria-hidden": "true" }, CAPS[key] ?? key.replace("Shift+", "⇧")),
+  );
+}
+
+export function team({ state, record }, side) {
+  const [name, keys] = [record.names[side], KEYS[side]];
+  const press = (act, key, label, more) => button(act, key, label, { side, disabled: state.final, ...more });
+  return [
+    h("header", h("h3", name), h("output.points", { "aria-label": "Score" }, String(state[`${side}_score`]))),
+    h(
+      "div.keys.baskets",
+      keys.points.map((key, i) => press("score", key, `+${i + 1}`, { by: i + 1 })),
+    ),
+    h(
+      "div.keys.split",
+      press("score", `Shift+${keys.points[0]}`, "−1", { by: -1 }),
+      press("giveBall", keys.ball, "Ball", { "aria-pressed": String(state.ball === side) }),
+    ),
+    h(
+      "div.keys.split",
+      press("foul", `Shift+${keys.foul}`, "−1", { by: -1, "aria-label": "Remove a foul" }),
+      press("foul", keys.foul, ["Fouls ", h("b", String(state[`${side}_fouls`] ?? "?"))], { by: 1 }),
+    ),
+  ];
+}
+
+export function timer({ state, clock, isRunning }) {
+  const disabled = state.final;
+  return [
+    h(
+      "header",
+      h("h3", state.final ? "Final" : periodName(state.period)),
+      h(`div.time.${isRunning ? "running" : ""}`, { role: "timer" }, clockText(clock)),
+    ),
+    button("run", "Space", isRunning ? "Stop" : "Start", { class: isRunning && "running", disabled: !clock }),
+    h(
+      "div.keys",
+      button("nudge", "ArrowDown", "−1 s", { by: -1, disabled }),
+      button("nudge", "ArrowUp", "+1 s", { by: 1, disabled }),
+    ),
+  ];
+}
+
+/** `asking` is the act that waits for a second press. */
+export function steps({ state, lastStep }, asking) {
+  const disabled = state.final;
+  const next = state.period < REGULATION ? "Next period" : "Overtime";
+  const ask = (act, key, label) =>
+    button(act, key, asking === act ? "Press again" : label, {
+      disabled,
+      class: asking === act && "primary",
+    });
+  return [
+    button("undo", "Z", lastStep ? `Undo ${lastStep}` : "Undo", { disabled: !lastStep }),
+    ask("nextPeriod", "N", next),
+    ask("end", "E", "End game"),
+  ];
+}
