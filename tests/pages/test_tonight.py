@@ -87,8 +87,8 @@ def test_an_alert_that_is_taken_back_in_silence_leaves_the_list(visit, replay):
     game.send(
         reading | {"clock": 600},
         reading | {"clock": 590, "away_score": 70, "play_id": "slip"},
-        reading | {"clock": 580},
-        reading | {"clock": 100},  # So the slip is found too late to be announced.
+        # So the slip is found too late to be announced.
+        {"kind": "other", "play_id": "later", "period": 2, "clock": 100},
     )
     game.wait(lambda state: state["alerts"])
     alerts = visit("/").locator(f'.alerts li[data-key^="{game.id}/"]')

@@ -3,13 +3,12 @@
 import { link } from "../../common/address.js";
 import { kit } from "../../common/colours.js";
 import { $, h, render } from "../../common/dom.js";
-import { copies, offer } from "../../common/forms.js";
+import { copies } from "../../common/forms.js";
 import { SIDES } from "../../common/graphics.js";
-import { periods } from "../../common/periods.js";
 import { isOpen } from "../desk.js";
 import { airState } from "./air.js";
 import { clockText, periodLength, periodName } from "./clock.js";
-import { steps, team, timer } from "./view.js";
+import { periodChoices, steps, team, timer } from "./view.js";
 
 const ASKING_MS = 4000;
 
@@ -84,13 +83,7 @@ export class Panel {
     );
 
     const { period, set } = this.#form.elements;
-    const choices = periods(sheet.state.period + 1).map(({ name }, i) => [i + 1, name]);
-    offer(
-      period,
-      choices.map(([value, name]) => [value === sheet.state.period ? "" : value, name]),
-    );
-    if (period.dataset.now !== String(sheet.state.period)) period.value = "";
-    period.dataset.now = sheet.state.period;
+    render(period, periodChoices(sheet.state));
     set.disabled = sheet.state.final;
 
     const query = { game: record.id, ...(this.#token && { token: this.#token }) };
@@ -154,7 +147,7 @@ export class Panel {
   #setClock() {
     const { sheet } = this.#scorer;
     const fields = this.#form.elements;
-    const period = Number(fields.period.value) || sheet.state.period;
+    const period = Number(fields.period.value);
     const [minutes, seconds] = [fields.minutes, fields.seconds].map(({ value }) =>
       value.trim().replace(",", "."),
     );

@@ -1,6 +1,7 @@
 // What the scorer's panel looks like. A button names its `act`, and its key is in `aria-keyshortcuts`.
 
 import { h } from "../../common/dom.js";
+import { periods } from "../../common/periods.js";
 import { REGULATION, clockText, periodName } from "./clock.js";
 
 const KEYS = {
@@ -56,6 +57,12 @@ export function timer({ state, clock, isRunning }) {
     ),
   ];
 }
+
+/** A new period makes new options, so that the list forgets an earlier choice. */
+export const periodChoices = ({ period }) =>
+  periods(period + 1).map(({ name }, i) =>
+    h("option", { value: i + 1, selected: i + 1 === period, "data-key": period }, name),
+  );
 
 /** `asking` is the act that waits for a second press. */
 export function steps({ state, lastStep }, asking) {
