@@ -76,7 +76,7 @@ const panelLabel = (game) => (hasSheet(game) ? "Open panel" : isOpen(game) && "T
 function openPanel(game, correction) {
   if (correction || !hasSheet(game)) scorers.takeOver(game, correction);
   view(game.game_id);
-  $("#panel").focus({ preventScroll: true });
+  panel.focus();
 }
 
 function view(score) {
@@ -127,8 +127,9 @@ list.onsubmit = async (event) => {
   event.preventDefault();
   const form = event.target;
   const { problem, home_spread } = typedSpread(form);
-  if (problem) decisions.complain(idOf(form), problem);
-  else if (await decide(idOf(form), "home_spread", home_spread)) form.elements.points.value = "";
+  if (problem) return decisions.complain(idOf(form), problem);
+  panel.focus();
+  if (await decide(idOf(form), "home_spread", home_spread)) form.elements.points.value = "";
 };
 
 $("#sort").onclick = $("#all").onclick = () => view(null);

@@ -17,7 +17,10 @@ export function airState({ record, failure }, listing) {
   if (game?.hidden) return { tone: "warning", text: "Hidden: nothing airs until you press Show." };
   if (game?.held) return { tone: "warning", text: "Held: the air is frozen until you press Release." };
   if (game?.stale && !game.stalled) return bad("a part of winprob has stopped. Keep scoring.");
-  if (game && agrees(game, record.state, listing.askedAt)) return { tone: "good", text: "On air" };
+  if (game && agrees(game, record.state, listing.askedAt))
+    return game.stalled
+      ? { tone: "warning", text: "On air, but marked STALE until something changes." }
+      : { tone: "good", text: "On air" };
   if (listing.askedAt - record.changedAt < SLOW_MS) return { tone: "sending", text: "Sending" };
   if (!game) return bad("the game is not on tonight's board.", true);
   const { display, source } = game;

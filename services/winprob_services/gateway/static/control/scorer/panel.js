@@ -18,12 +18,17 @@ export class Panel {
   #asking = null;
   #askingTimer;
   #problem = "";
+  #hasBeenClicked = false;
   #token = null;
   #form = $("#set-clock");
 
   constructor(listing) {
     this.#listing = listing;
-    $("#panel").onclick = ({ target }) => this.#press(target.closest("[data-act]")?.dataset);
+    $("#panel").onclick = ({ target, detail }) => {
+      // The second half of a double click on Take over lands here.
+      if (detail < 2 || this.#hasBeenClicked) this.#press(target.closest("[data-act]")?.dataset);
+      this.#hasBeenClicked ||= detail === 1;
+    };
     addEventListener("keydown", (event) => this.#key(event));
     // Firefox presses the focused button as Space comes up.
     addEventListener(
@@ -48,12 +53,17 @@ export class Panel {
   /** Show a scorer's game, or with null none. */
   show(scorer) {
     if (scorer !== this.#scorer) {
-      [this.#scorer, this.#asking, this.#problem] = [scorer, null, ""];
+      [this.#scorer, this.#asking, this.#problem, this.#hasBeenClicked] = [scorer, null, "", false];
       scorer?.claim();
       if (scorer) this.#findReadToken();
     }
     $("#panel").hidden = $("#overlay").hidden = !scorer;
     if (scorer) this.#draw();
+  }
+
+  /** So that the keys score, and do not type. */
+  focus() {
+    $("#panel").focus({ preventScroll: true });
   }
 
   #draw() {
@@ -138,7 +148,9 @@ export class Panel {
   }
 
   #buttonFor({ key = "", target, shiftKey, ctrlKey, metaKey, altKey }) {
-    if (!this.#scorer || target.matches("input, select") || altKey) return null;
+    // A list keeps only its arrows: a letter would choose in it, and "A" is for Automatic failover.
+    const isTyping = target.matches(key.startsWith("Arrow") ? "input, select" : "input:read-write");
+    if (!this.#scorer || isTyping || altKey) return null;
     const name = key === " " ? "Space" : key.length === 1 ? key.toUpperCase() : key;
     if ((ctrlKey || metaKey) && name !== "Z") return null;
     return $(`#panel [aria-keyshortcuts="${CSS.escape(shiftKey ? `Shift+${name}` : name)}"]`);
@@ -161,10 +173,9 @@ export class Panel {
     this.#leaveForm();
   }
 
-  /** The keys score again. */
   #leaveForm() {
     this.#form.reset();
-    $("#panel").focus({ preventScroll: true });
+    this.focus();
     this.#say("");
   }
 }

@@ -1,15 +1,19 @@
 // A scoresheet's way to air: its readings go one at a time and in order, and after a failure only the latest.
 
-import { RETRY_MS } from "../../common/api.js";
+import { RETRY_MS, Refusal } from "../../common/api.js";
 import { cause, hasToken, write } from "../operator.js";
 import { LAST_MINUTE_S, secondsLeft } from "./clock.js";
 import { Scoresheet } from "./scoresheet.js";
 import { TAB, save } from "./storage.js";
 
 export const SOURCE = "panel";
-export const ROUTE = `plays/${SOURCE}`;
 
 const LAST_MINUTE_STEP_S = 0.25;
+
+export const post = (message) =>
+  write(`plays/${SOURCE}`, message).catch((error) => {
+    throw error.status === 404 ? new Refusal("this address is a gateway without ingest") : error;
+  });
 
 export class Scorer {
   failure = "";
@@ -81,7 +85,7 @@ export class Scorer {
 
   async #drain() {
     try {
-      while (this.#queue.length) await this.#post(this.#queue.shift());
+      while (this.#queue.length) await this.#deliver(this.#queue.shift());
       this.failure = "";
       if (this.record.unsent && this.isBusy) this.#keep({ unsent: false });
     } catch (error) {
@@ -92,11 +96,11 @@ export class Scorer {
     this.changed();
   }
 
-  async #post({ final, ...reading }) {
+  async #deliver({ final, ...reading }) {
     // An end that got no answer may have arrived all the same.
     if (final) this.#keep({ ended: true });
     const status = final ? "final" : this.record.ended ? "live" : undefined;
-    await write(ROUTE, { game_id: this.record.id, ...reading, confirmed: true, status });
+    await post({ game_id: this.record.id, ...reading, confirmed: true, status });
     if (status === "live") this.#keep({ ended: false });
   }
 

@@ -1,9 +1,9 @@
 // The form that starts a game of any two clubs.
 
 import { $, render } from "../../common/dom.js";
-import { cause, write } from "../operator.js";
+import { cause } from "../operator.js";
 import { spreadFields, typedSpread } from "../spread.js";
-import { ROUTE } from "./scorer.js";
+import { post } from "./scorer.js";
 import { randomName } from "./storage.js";
 
 /** `started(id)` gets the id under which the game is served, which is a feed's if one has the same game. */
@@ -27,7 +27,7 @@ export function startForm(form, started) {
     if (problem) return say(problem);
     ownId ??= `panel-${randomName()}`;
     // No reading goes with it: 0-0 would wipe out a game that a feed has under way.
-    const { games } = await write(ROUTE, { game_id: ownId, ...teams, date: today(), home_spread });
+    const { games } = await post({ game_id: ownId, ...teams, date: today(), home_spread });
     const id = games[ownId];
     ownId = null;
     form.reset();

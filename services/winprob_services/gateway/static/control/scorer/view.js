@@ -30,12 +30,12 @@ export function team({ state, record }, side) {
     ),
     h(
       "div.keys.split",
-      press("score", `Shift+${keys.points[0]}`, "−1", { by: -1 }),
+      press("score", `Shift+${keys.points[0]}`, "− point", { by: -1 }),
       press("giveBall", keys.ball, "Ball", { "aria-pressed": String(state.ball === side) }),
     ),
     h(
       "div.keys.split",
-      press("foul", `Shift+${keys.foul}`, "−1", { by: -1, "aria-label": "Remove a foul" }),
+      press("foul", `Shift+${keys.foul}`, "− foul", { by: -1 }),
       press("foul", keys.foul, ["Fouls ", h("b", String(state[`${side}_fouls`] ?? "?"))], { by: 1 }),
     ),
   ];
