@@ -60,7 +60,7 @@ async def test_a_service_that_starts_while_a_primary_is_away_answers_and_then_jo
             await eventually(lambda: all_answer(503))
             overlay = asyncio.create_task(status(gateway, "/overlay?delay=30"))
             assert await status(gateway, "/healthz") == 200
-            assert await status(gateway, "/api/v1/games") == 503
+            assert await status(gateway, "/api/v1/games?delay=30") == 503
             assert await status(ingest, "/api/v1/plays", "POST") == 503
             assert not overlay.done()
             primary.start()

@@ -10,6 +10,7 @@ from aiohttp import web
 
 from winprob_services.web.guard import guarded_app
 from winprob_services.web.listen import listening
+from winprob_services.web.parameters import reads_its_query
 from winprob_services.web.probes import READY_S, unavailable
 from winprob_services.web.settings import WebSettings
 
@@ -36,9 +37,12 @@ async def _answer(opened: asyncio.Event, settings: WebSettings, listener: socket
     async def alive(_: web.Request) -> web.Response:
         return web.json_response({"status": "waiting for Redis"})
 
+    # The parameters are for the real routes to judge, when the client asks again.
+    @reads_its_query
     async def refuse(_: web.Request) -> web.Response:
         raise unavailable()
 
+    @reads_its_query
     async def hold(request: web.Request) -> web.Response:
         """An overlay would leave an error on air, so a page waits, and then asks again."""
         await opened.wait()
