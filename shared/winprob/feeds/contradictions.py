@@ -25,8 +25,9 @@ def check_scores(game_id: str, plays: list[Play]) -> None:
     for play in baskets:
         if play.home_score is None or play.away_score is None or not play.team:
             continue
-        rises = play.home_score - home, play.away_score - away
-        own, other = rises if play.team == "home" else rises[::-1]
+        own, other = play.home_score - home, play.away_score - away
+        if play.team == "away":
+            own, other = other, own
         home, away = play.home_score, play.away_score
         falls += own < 0 or other < 0
         if own <= 0 < other:

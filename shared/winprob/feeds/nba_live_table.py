@@ -1,5 +1,7 @@
 """A table of liveData actions, reduced to a few columns and without the rows that start and end periods."""
 
+from operator import attrgetter
+
 import polars as pl
 from msgspec.structs import force_setattr
 
@@ -65,7 +67,8 @@ def _translate(table: Table, games: pl.Series) -> pl.DataFrame:
         }
     )
     kind, description, team_id = pl.col("kind"), pl.col("text"), pl.col("team_id")
-    edge = description.str.extract(r"(?i)^(?:period|game) (start|end)").str.to_lowercase().fill_null("")
+    marker = pl.when(pl.col("action").is_in(["period", "game"])).then(description)
+    edge = marker.str.extract(r"(?i)^(?:period|game) (start|end)").str.to_lowercase().fill_null("")
     value = pl.col("action").replace_strict(VALUES, default=0)
     attempt = pl.when(kind == "free_throw").then(description).str.extract_groups(f"(?i){nba.ATTEMPT}").struct
     return (
@@ -108,7 +111,7 @@ def _sides(rows: pl.DataFrame) -> pl.LazyFrame:
 
 def _add_period_rows(plays: list[Play], archived: bool) -> list[Play]:
     """A period has ended if a later one has begun, and the game if nobody would play on."""
-    if any(play.kind == "period_start" for play in plays):
+    if "period_start" in map(attrgetter("kind"), plays):
         return plays
     whole: list[Play] = []
     period = 0

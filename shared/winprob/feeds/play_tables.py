@@ -48,10 +48,10 @@ def read_play_table(
     for column in form.required:
         table.require(column)
     id_column = form.required[0]
-    ids = table.text(id_column)
     try:
-        table.text(id_column, required=True)
+        ids = table.text(id_column, required=True)
     except InputError as error:
+        ids = table.text(id_column)
         on_error(error)
     ids = map_distinct(ids, nba.game_id, pl.String)
     games = ids.alias("id").to_frame().with_row_index().drop_nulls().group_by("id", maintain_order=True).all()
@@ -116,7 +116,7 @@ def _one_team(game_id: str, side: str, names: list[str]) -> str | None:
 
 
 def _values(column: pl.Series) -> list[Any]:
-    if column.name in ("kind", "team", "foul"):
+    if column.name in ("kind", "team", "foul", "player"):
         # One object for each word, where `to_list` would make one for each row.
         words = list(map(sys.intern, column.drop_nulls().unique()))
         places = column.cast(pl.Enum(words)).to_physical().fill_null(len(words))
@@ -147,13 +147,11 @@ def _as_filed(frame: pl.DataFrame) -> pl.DataFrame:
     """Keep the table's order, unless the feed gave its own or the rows were sorted by something else."""
     game, number, period, clock = pl.col("game"), pl.col("number"), pl.col("period"), pl.col("clock")
     steps_back = ((period * rules.PERIOD_S - clock).diff() < 0) & (game.diff() == 0)
-    shuffled = (
-        frame.with_columns(back=steps_back).select(pl.col("back").mean().over(game) > SHUFFLED).to_series()
-    )
     if "order" in frame and not frame["order"].has_nulls():
         frame = frame.sort(game, "order", maintain_order=True)
-    elif shuffled.any():
-        frame = frame.sort(game, pl.when(shuffled).then(number), maintain_order=True)
+    elif frame.select(steps_back.any()).item():
+        shuffled = frame.select(game, back=steps_back).select(pl.col("back").mean().over(game) > SHUFFLED)
+        frame = frame.sort(game, pl.when(shuffled.to_series()).then(number), maintain_order=True)
     return frame.with_columns(
         sequence=pl.int_range(pl.len()).over(game).cast(pl.Float64),
         text=pl.col("text").fill_null("").str.head(MAX_TEXT),

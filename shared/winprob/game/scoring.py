@@ -17,6 +17,9 @@ def keep_score(game: Draft, play: Play) -> None:
         elif play.team == "away":
             game.away_counted += play.points
             game.away_score = min(game.away_score + play.points, MAX_SCORE)
+    if play.home_score == game.home_score and play.away_score == game.away_score:  # Nearly always.
+        game.home_doubt = game.away_doubt = 0
+        return
     if play.home_score is not None:
         game.home_score, game.home_doubt = _reconcile(
             play, play.home_score, game.home_score, game.home_counted, game.home_doubt
