@@ -149,6 +149,8 @@ def bad_night(site):
     password = site.env["VALKEY_PASSWORD"]
     with redis.Redis("127.0.0.1", site.ports["valkey"][0], password=password) as client:
         client.xadd(keys.shard(0).plays, {"messages": "unreadable"})
+    # A commit that the dying server leaves unanswered is not counted, so wait for the count.
+    until(lambda: site.query("winprob_model_set_aside_total > 0"))
     until(lambda: site.query("winprob_ingest_lag_seconds_count{source='mqtt'}"))
 
     site.kill("valkey")

@@ -37,6 +37,7 @@ class StaleSnapshot(InputError):
 
 class PlayList(Generic[Item]):
     def __init__(self, limit: int | None = None) -> None:
+        """`limit` is for a reader of a stream. What is on the bus has been counted already."""
         self._plays: list[Item] = []
         self._is_sorted = True
         self._changed_from: int | None = None

@@ -79,8 +79,8 @@ async def _table(bus: Bus, most_rows: int | None = None) -> Table:
             Text(_printable(f"{shown.away} @ {shown.home}")),
             f"{shown.away_score}-{shown.home_score}" if game.rows else "",
             shown.status,
-            Text.assemble(f"{shown.away_pct:>5} ", bar, f" {shown.home_pct:<5}"),
-            f"{shown.away_peak}/{shown.home_peak}",
+            Text.assemble(f"{shown.away_pct:>5} ", bar, f" {shown.home_pct:<5}") if shown.home_pct else "",
+            f"{shown.away_peak}/{shown.home_peak}" if shown.home_pct else "",
             Text(" ".join(shown.marks), "red" if game.stale else "dim"),
             style="dim" if game.status != "live" else None,
         )
