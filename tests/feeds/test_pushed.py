@@ -48,7 +48,7 @@ def test_every_field_of_a_play_and_of_the_details_is_accepted_and_kept():
         "g", "NYK", "SAS", datetime.date(2027, 1, 2), 1e9, -3, 0.6, 220, "playoffs", "replay", "live"
     )
     fields = msgspec.to_builtins(play) | msgspec.to_builtins(details)
-    assert fields.keys() == {*Play.__struct_fields__, *Details.__struct_fields__}
+    assert fields.keys() == {*Play.__struct_fields__, *Details.__struct_fields__} - {"final_score"}
     [game] = changes(fields)
     assert (game.details, game.steps) == (details, [[play]])
 

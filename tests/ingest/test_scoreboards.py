@@ -153,6 +153,31 @@ async def test_a_feed_that_says_final_needs_no_closing_play(stack):
     assert await stack.rows(GAME) == scored(Game(details, plays))
 
 
+async def test_a_feed_whose_plays_stop_short_ends_on_its_official_score(stack):
+    details, plays = made_up(1, status="final", final_score=(120, 121))
+    await stack.replay(
+        Game(details, [*plays[:-9], Play("ahead", 4, 200.0, home_score=90, away_score=60, sequence=999)])
+    )
+    assert (await after(stack, 31, GAME)).status == "live"
+    ticker = await after(stack, WAIT_S + 1, GAME)
+    assert (where(ticker), ticker.home_won) == (("final", 4, 0, 120, 121), False)
+    assert ticker.max_p_home < 1
+
+
+async def test_a_tip_off_dates_a_game_unless_a_date_was_stated(stack, client):
+    tip = {"home": "NYK", "away": "SAS", "tip_off": "2027-01-03T00:30:00Z"}
+    await post(
+        client,
+        tip | {"game_id": "g"},
+        {"game_id": "h", "date": "2027-01-03"},
+        {"game_id": "h", "tip_off": tip["tip_off"]},
+    )
+    await stack.settle()
+    assert [str((await stack.ticker(name)).date) for name in "gh"] == ["2027-01-02", "2027-01-03"]
+    feed = {"game_id": GAME, "home": "Knicks", "away": "Spurs", "date": "2027-01-02"}
+    assert (await (await client.post(PLAYS, json=feed)).json())["games"] == {GAME: "g"}
+
+
 @pytest.mark.parametrize("kind", ["period_end", "game_end"])
 async def test_plays_that_go_on_after_a_final_leave_no_certainty_behind(stack, kind):
     details, plays = made_up(1)

@@ -3,6 +3,7 @@
 from msgspec import Struct
 
 from winprob.game.details import OPEN, Details, Status
+from winprob.game.plays import Play
 from winprob.game.rows import Row
 from winprob_services.bus.updates import Prior
 
@@ -28,7 +29,7 @@ class Header(Struct, frozen=True, omit_defaults=True, gc=False):
     typed_spread: float | None = None  # The spread that a person gave, rather than a feed.
     doubted_score: tuple[int, int] | None = None  # What the scoreboard says, while it is not believed.
     borrowed: int = 0  # How many of the plays are other sources', from when this one was absent.
-    closed: bool = False  # No play ends the game, so the last row is one that we added.
+    closing: tuple[Play, ...] = ()  # What we added to end a game that no play ends.
 
     @property
     def is_open(self) -> bool:

@@ -12,11 +12,10 @@ from typing import Any, ClassVar
 import aiohttp
 
 from winprob.errors import InputError
-from winprob.feeds import nba
 from winprob.feeds.documents import OnError
 from winprob.feeds.lines import Line
 from winprob.feeds.play_rows import gaps_of
-from winprob.game.details import Details
+from winprob.game.details import Details, league_date
 from winprob.game.gaps import Gap
 from winprob.game.machine import replay
 from winprob.game.plays import Play
@@ -205,7 +204,7 @@ class Feed(ABC):
         poller = self.poller(client, "schedule")
         while True:
             try:
-                await poller.poll(self.schedule_url(nba.league_date(time.time())))
+                await poller.poll(self.schedule_url(league_date(time.time())))
             except FeedError as error:
                 self.has_asked.set()
                 self._trouble.failed(poller.what, error, poller.backoff.failures + 1)

@@ -53,7 +53,7 @@ class Identities:
         return self._known.get((own_id, ""))
 
     async def _settle(self, details: Details, patient: bool) -> str | None:
-        own_id, fixture = details.game_id, _fixture(details)
+        own_id, fixture = details.game_id, _fixture(details.dated())
         if (own_id, fixture) not in self._known:
             game_id = await _CLAIM(self._bus, [keys.IDENTITIES], own_id, fixture, int(patient))
             if game_id is not None:

@@ -8,8 +8,7 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from winprob.feeds import nba
-from winprob.game.details import Game
+from winprob.game.details import Game, league_date
 from winprob.game.machine import replay
 from winprob.simulate.possession import simulate_games
 from winprob_services.bus import keys
@@ -116,5 +115,5 @@ def _late_margin(game: Game) -> int:
 
 def _dated(game: Game, tip_off: float, night: float) -> Rerun:
     """The simulator counts time from the tip-off."""
-    details = replace(game.details, date=nba.league_date(night), tip_off=tip_off)
+    details = replace(game.details, date=league_date(night), tip_off=tip_off)
     return Rerun(details, [replace(play, time=tip_off + (play.time or 0)) for play in game.plays])

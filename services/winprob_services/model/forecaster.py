@@ -6,8 +6,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from winprob.game.details import OPEN
-from winprob.game.ending import game_end
-from winprob.game.machine import advance
+from winprob.game.machine import replay
 from winprob.game.rows import Row
 from winprob.game.state import FINAL, State
 from winprob.models import Model, load_model
@@ -75,7 +74,7 @@ class Forecaster:
         aired, start = ledger.aired, ledger.plays_from.get(header.source or "")
         if header.borrowed:
             start = aired.changed_from if ledger.plays_from else None
-        if start is None and header.closed != last.closed:
+        if start is None and header.closing != last.closing:
             start = len(aired.plays)
         while start and aired.states[start].phase == FINAL:  # What follows can undo that final.
             start -= 1
@@ -94,10 +93,8 @@ class Forecaster:
             header = replace(header, forecaster=self._on_air, versions=self._versions)
         if header.source is None:
             return _Rescore(forecasts, header, 0, Stretch(ledger.details, [], [State()]))
-        plays, states = ledger.aired.plays[start:], ledger.aired.states[start:]
-        if header.closed:
-            plays.append(game_end(states[-1].period))
-            states.append(advance(states[-1], plays[-1]))
+        plays, states = [*ledger.aired.plays[start:], *header.closing], ledger.aired.states[start:]
+        states += replay(header.closing, states[-1])
         # What a new model makes of plays that have been aired is no news either.
         if caught_up := len(ledger.aired.plays) if is_new_model else ledger.plays_caught_up(header.source):
             forecasts.caught_up |= dict.fromkeys(self._models, caught_up)

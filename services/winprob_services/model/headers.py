@@ -1,11 +1,10 @@
 """A game's header: which source is on air, and whether the game has begun, stalled or ended."""
 
 import datetime
-from typing import Final
 
-from winprob.game.details import Details, Status
-from winprob.game.ending import lacks_only_its_end
-from winprob.game.rules import LAST_POSSESSION_S
+from winprob.game.details import CALLED_OFF, Details, Status
+from winprob.game.ending import closing_plays, is_all_but_over
+from winprob.game.machine import replay
 from winprob.game.state import FINAL, State
 from winprob_services.bus.forecasts import Header
 from winprob_services.model.ledger import Ledger
@@ -14,8 +13,6 @@ from winprob_services.model.sources import Source, choose
 
 ABANDONED_LIVE_S = 6 * 3600
 ABANDONED_SCHEDULED_S = 48 * 3600
-
-_CALLED_OFF: Final = ("postponed", "abandoned")
 
 
 def header_of(ledger: Ledger, on_air: str, now: float, settings: ModelSettings) -> Header:
@@ -29,10 +26,14 @@ def header_of(ledger: Ledger, on_air: str, now: float, settings: ModelSettings) 
         name = choose(ledger.sources, ledger.rank_of, last.source if last else None, now, settings)
     source = ledger.sources[name] if name else None
     state = ledger.air(name).states[-1] if name else State()
+    closing = closing_plays(ledger.details, ledger.aired.plays, state) if source else []
     start = _start(ledger.details, dossier.first_seen)
-    ends_at = _ends_at(ledger, source, settings) if source else None
-    closed = ends_at is not None and now >= ends_at
-    status = "final" if closed or state.phase == FINAL else _status(ledger, source, start, now, settings)
+    ends_at = _ends_at(ledger, source, settings) if source and closing else None
+    if ends_at is not None and now >= ends_at:
+        state = replay(closing, state)[-1]
+    else:
+        closing = []
+    status = "final" if state.phase == FINAL else _status(ledger, source, start, now, settings)
     home_won, result_at, stalled_since = None, 0.0, None
     if name and source and status == "final":
         home_won = state.home_score > state.away_score
@@ -58,22 +59,19 @@ def header_of(ledger: Ledger, on_air: str, now: float, settings: ModelSettings) 
         typed_spread=dossier.typed_spread,
         doubted_score=source.board.doubted_score if source else None,
         borrowed=ledger.aired.borrowed if source else 0,
-        closed=closed,
+        closing=tuple(closing),
     )
 
 
-def _ends_at(ledger: Ledger, source: Source, settings: ModelSettings) -> float | None:
-    """When a game that no play ends is over, unless another play comes. None if it is not waiting to end."""
-    plays, state, last = ledger.aired.plays, ledger.aired.states[-1], ledger.dossier.header
-    said_final = ledger.details.status == "final"
-    if ledger.details.status in _CALLED_OFF or not lacks_only_its_end(plays, state, said_final=said_final):
-        return None
-    if last and last.closed:  # A correction does not start the wait again.
+def _ends_at(ledger: Ledger, source: Source, settings: ModelSettings) -> float:
+    """When a game that lacks only its closing play is over, unless another play comes."""
+    state, last = ledger.aired.states[-1], ledger.dossier.header
+    if last and last.closing:  # A correction does not start the wait again.
         return 0.0
-    if not said_final:
+    if ledger.details.status != "final":
         return source.edited_at + settings.final_wait
     # A feed can say "final" before its last plays, and the more time is left, the more it still owes.
-    wait = settings.stall_silence if state.clock <= LAST_POSSESSION_S else settings.final_wait
+    wait = settings.stall_silence if is_all_but_over(state.period, state.clock) else settings.final_wait
     return ledger.active_at + min(wait, settings.final_wait)
 
 
@@ -111,8 +109,8 @@ def _status(
     ledger: Ledger, source: Source | None, start: float, now: float, settings: ModelSettings
 ) -> Status:
     """Nobody is feeding a backfill that stops short of the final, so it is soon given up."""
-    if ledger.details.status in _CALLED_OFF:
-        return ledger.details.status
+    if (stated := ledger.details.status) and stated in CALLED_OFF:
+        return stated
     if source is None or not source.has_begun:
         is_backfill = ledger.quiet and ledger.details.origin == "replay"
         patience = settings.stall_no_play if is_backfill else ABANDONED_SCHEDULED_S

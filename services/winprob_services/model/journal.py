@@ -46,7 +46,7 @@ class Dossier(Struct, omit_defaults=True):
         preferred = sorted(self.described, key=lambda name: (self.is_replay(name), self.ranks[name], name))
         for source in reversed(preferred):
             details = updated(details, self.described[source])
-        details = updated(details, self.overruled) if self.overruled else details
+        details = (updated(details, self.overruled) if self.overruled else details).dated()
         return details if self.home_spread is None else replace(details, home_spread=self.home_spread)
 
     def as_aired(self, details: Details, source: str | None) -> Details:

@@ -12,7 +12,7 @@ from msgspec.structs import astuple
 from winprob.errors import InputError
 from winprob.feeds import nba
 from winprob.feeds.contradictions import check_scores, check_winner
-from winprob.feeds.documents import OnError, each_entry, refuse, shaped, stated
+from winprob.feeds.documents import OnError, each_entry, refuse, stated
 from winprob.feeds.lines import Line, line_of
 from winprob.feeds.listings import called_off, check_teams, has_an_nba_team, listing
 from winprob.feeds.order import in_game_order
@@ -168,8 +168,8 @@ def read_summary(document: Any, on_error: OnError = refuse) -> Summary:
     details = check_teams(_details(event))
     plays = in_game_order(_plays(summary.plays or [], event, on_error), may_go_on=details.status != "final")
     check_scores(event.id, plays)
-    if plays and details.status == "final" and (score := _official_score(event)):
-        check_winner(event.id, plays, *score)
+    if plays and details.final_score:
+        check_winner(event.id, plays, *details.final_score)
     # The probabilities are not in game order, and can run ahead of the plays.
     whole = f"ESPN's probabilities for game {event.id}"
     p_home = dict(each_entry(_entries(summary.winprobability), _Probability, astuple, whole, on_error))
@@ -200,16 +200,9 @@ def _details(event: _Event) -> Details:
     game = event.competitions[0]
     home, away = (tricode(code) or code for code in (teams["home"], teams["away"]))
     status = called_off(game.status.type.name) or STATES.get(game.status.type.state, "scheduled")
-    return listing(
-        event.id, home, away, game.date, SEASON_TYPES.get((event.season or _Season()).type), status
-    )
-
-
-def _official_score(event: _Event) -> tuple[int, int] | None:
-    scores = {side.home_away: side.score for side in event.competitions[0].competitors}
-    with suppress(InputError):
-        return shaped(scores["home"], int), shaped(scores["away"], int)
-    return None
+    scores = {side.home_away: side.score for side in game.competitors}
+    season_type = SEASON_TYPES.get((event.season or _Season()).type)
+    return listing(event.id, home, away, game.date, season_type, status, (scores["home"], scores["away"]))
 
 
 def _line(picks: list[Any], game: Details) -> Line:

@@ -3,13 +3,15 @@
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from winprob.errors import InputError
 from winprob.feeds.documents import RECORDED, OnError, with_known
 from winprob.feeds.formats import Input, is_listing, read_file
 from winprob.feeds.games_table import read_games_table
 from winprob.game import rules
 from winprob.game.details import Game
-from winprob.game.ending import game_end, lacks_only_its_end
+from winprob.game.ending import closing_plays
 from winprob.game.machine import replay
 from winprob.game.points import Point
 
@@ -30,15 +32,12 @@ def read_games(
     known = read_games_table(games_table, on_error) if games_table else {}
     files = [file for path in paths for file in _files(path, games_table, on_error)]
     finished: set[str] = set()
-    said_final: set[str] = set()
     unfinished: dict[str, Game] = {}
     for file in sorted(dict.fromkeys(files), key=lambda file: not is_listing(file)):
         try:
             for details, plays in read_file(Input(file, known, on_error, {} if espn is None else espn)):
                 game_id = details.game_id
                 game = Game(with_known(details, known.get(game_id)), plays)
-                if plays and details.status == "final":
-                    said_final.add(game_id)
                 if not plays:
                     known[game_id] = game.details
                 elif game_id in finished:
@@ -53,18 +52,14 @@ def read_games(
             on_error(error if str(file) in str(error) else InputError(f"{file}: {error}"))
         except OSError as error:
             on_error(InputError(f"cannot read {file}: {error.strerror or error}"))
-    for game_id, game in unfinished.items():
-        yield _closed(game, said_final=game_id in said_final)
+    yield from map(_closed, unfinished.values())
 
 
-def _closed(game: Game, *, said_final: bool) -> Game:
+def _closed(game: Game) -> Game:
     """The end of the input is the wait after which the service would end such a game."""
     details, plays = game
-    if plays[-1].period < rules.PERIODS or not (said_final or plays[-1].clock == 0):
-        return game
-    if not lacks_only_its_end(plays, state := replay(plays)[-1], said_final=said_final):
-        return game
-    return Game(details, [*plays, game_end(state.period, sequence=(plays[-1].sequence or 0) + 1)])
+    closing = enumerate(closing_plays(details, plays, replay(plays)[-1]), int(plays[-1].sequence or 0) + 1)
+    return Game(details, [*plays, *(replace(play, sequence=sequence) for sequence, play in closing)])
 
 
 def _files(path: Path, games_table: Path | None, on_error: OnError) -> list[Path]:

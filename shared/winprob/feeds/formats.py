@@ -186,7 +186,7 @@ def _sportradar(document: Any, file: Input) -> list[Game]:
 
 def _listings(listed: Iterable[Details]) -> list[Game]:
     """A status is left out, because the plays may be from a later day than the listing."""
-    return [Game(replace(details, status=None), []) for details in listed]
+    return [Game(replace(details, status=None, final_score=None), []) for details in listed]
 
 
 def _odds(document: Any, file: Input) -> list[Game]:

@@ -1,6 +1,7 @@
 """What the providers' schedules and games have in common."""
 
 import re
+from contextlib import suppress
 
 import msgspec
 
@@ -8,17 +9,29 @@ from winprob.errors import InputError
 from winprob.feeds import nba
 from winprob.feeds.documents import shaped
 from winprob.game.details import Details, SeasonType, Status
+from winprob.game.plays import Score
 from winprob.game.teams import find_team
 
 
 def listing(
-    game_id: str, home: str, away: str, tip_off: str | None, season_type: SeasonType | None, status: Status
+    game_id: str,
+    home: str,
+    away: str,
+    tip_off: str | None,
+    season_type: SeasonType | None,
+    status: Status,
+    score: tuple[object, object] = (None, None),
 ) -> Details:
     """A game's details, within their bounds."""
     details = Details(
         game_id, home, away, tip_off=nba.timestamp(tip_off), season_type=season_type, status=status
     )
-    return shaped(msgspec.structs.asdict(details), Details).dated()
+    details = shaped(msgspec.structs.asdict(details), Details).dated()
+    if status == "final":
+        with suppress(InputError):  # The plays may still give it.
+            points = shaped(score, tuple[Score, Score])
+            return msgspec.structs.replace(details, final_score=points if points[0] != points[1] else None)
+    return details
 
 
 def has_an_nba_team(home: str | None, away: str | None) -> bool:

@@ -7,7 +7,6 @@ from functools import lru_cache
 
 from winprob.errors import InputError
 from winprob.game.details import SeasonType
-from winprob.game.details import league_date as league_date
 from winprob.game.plays import Foul
 
 ID_LENGTH = 10

@@ -16,6 +16,7 @@ STATUSES: dict[int, Status] = {1: "scheduled", 2: "live", 3: "final"}
 class Team(Struct, rename="camel"):
     team_id: int = 0
     team_tricode: str | None = None
+    score: Any = None
 
     @property
     def code(self) -> str:
@@ -48,4 +49,5 @@ def _details(game: _Game) -> Details | None:
     if not has_an_nba_team(*(teams := (game.home_team.code, game.away_team.code))):
         return None
     status = called_off(game.game_status_text) or STATUSES.get(game.game_status, "scheduled")
-    return listing(game.game_id, *teams, game.tip_off, nba.season_type(game.game_id), status)
+    score = game.home_team.score, game.away_team.score
+    return listing(game.game_id, *teams, game.tip_off, nba.season_type(game.game_id), status, score)

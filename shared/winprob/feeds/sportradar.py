@@ -218,7 +218,8 @@ def _details(game: _Game) -> Details:
         for team in (game.home, game.away)
     )
     status = called_off(game.status) or STATUSES.get(game.status.strip().lower(), "scheduled")
-    return check_teams(listing(game_id, home, away, game.scheduled, nba.season_type(game_id), status))
+    score = game.home.points, game.away.points
+    return check_teams(listing(game_id, home, away, game.scheduled, nba.season_type(game_id), status, score))
 
 
 def _plays(entries: list[Any], game: _Game, on_error: OnError) -> list[Play]:

@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
-from winprob.game.plays import Name, Play, Timestamp
+from winprob.game.plays import Name, Play, Score, Timestamp
 
 MAX_SPREAD = 50
 MIN_TOTAL, MAX_TOTAL = 50, 400  # Of the points that both sides are expected to score.
@@ -22,6 +22,7 @@ SeasonType = Literal["preseason", "regular", "play_in", "playoffs"]
 Origin = Literal["live", "replay", "simulated"]
 Status = Literal["scheduled", "live", "final", "postponed", "abandoned"]
 OPEN: tuple[Status, ...] = ("scheduled", "live")
+CALLED_OFF: tuple[Status, ...] = ("postponed", "abandoned")
 
 
 class Details(Struct, frozen=True, omit_defaults=True, gc=False):
@@ -37,7 +38,8 @@ class Details(Struct, frozen=True, omit_defaults=True, gc=False):
     total: Total | None = None
     season_type: SeasonType | None = None
     origin: Origin | None = None
-    status: Status | None = None  # As the feed states it. Only plays make a game live or final.
+    status: Status | None = None  # As the feed states it. It ends a game only where no play does.
+    final_score: tuple[Score, Score] | None = None  # Home and away, from a feed that says "final".
 
     def dated(self) -> Self:
         """With the date of the tip-off, if none is stated.

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from itertools import takewhile
 
+from winprob.game.details import CALLED_OFF, Details
 from winprob.game.plays import Play
 from winprob.game.rules import LAST_POSSESSION_S, ONE_BASKET, PERIODS, period_length
 from winprob.game.state import FINAL, FREE_THROWS, State
@@ -12,15 +13,28 @@ def game_end(period: int, clock: float = 0.0, sequence: float | None = None) -> 
     return Play(f"{period}:game_end", period, clock, "game_end", sequence=sequence)
 
 
-def lacks_only_its_end(plays: Sequence[Play], state: State, *, said_final: bool) -> bool:
-    """Whether a game that no play ends is over, if nothing more comes. `state` follows the last play.
+def closing_plays(details: Details, plays: Sequence[Play], state: State) -> list[Play]:
+    """What ends a game that no play ends, if nothing more comes. `state` follows the last play.
 
-    A side must lead in the last period, and either the feed says "final" or the clock has run out.
+    The feed's final score settles it. Without one, a side must lead in the last period, and either the
+    feed says "final" or the clock has run out. Otherwise there are none.
     """
-    if state.phase == FINAL or state.period < PERIODS or state.home_score == state.away_score:
-        return False
+    said_final, period = details.status == "final", max(state.period, PERIODS)
+    if state.phase == FINAL or details.status in CALLED_OFF:
+        return []
+    if said_final and details.final_score:
+        home, away = details.final_score
+        if (home, away, period) != (state.home_score, state.away_score, state.period):
+            return [Play("final_score", period, 0.0, home_score=home, away_score=away), game_end(period)]
+    if state.period < PERIODS or state.home_score == state.away_score:
+        return []
     owes_shots = state.phase == FREE_THROWS or state.home_technicals or state.away_technicals
-    return said_final or (state.clock == 0 and not owes_shots and clock_has_run(plays))
+    has_run_out = state.clock == 0 and not owes_shots and clock_has_run(plays)
+    return [game_end(period)] if said_final or has_run_out else []
+
+
+def is_all_but_over(period: int, clock: float) -> bool:
+    return period >= PERIODS and clock <= LAST_POSSESSION_S
 
 
 def clock_has_run(plays: Sequence[Play]) -> bool:

@@ -182,6 +182,22 @@ def _period_start(game: Draft, play: Play, team: int) -> None:
 
 def _reading(game: Draft, play: Play, team: int) -> None:
     give_ball(game, SIGNS[play.ball])
+    if play.home_fouls is not None:
+        game.home_fouls, game.home_fouls_to_give = _shown_fouls(
+            play, play.home_fouls, game.home_fouls, game.home_fouls_to_give
+        )
+    if play.away_fouls is not None:
+        game.away_fouls, game.away_fouls_to_give = _shown_fouls(
+            play, play.away_fouls, game.away_fouls, game.away_fouls_to_give
+        )
+
+
+def _shown_fouls(reading: Play, shown: int, fouls: int, to_give: int) -> tuple[int, int]:
+    """A side's team fouls and those left to give. A foul in the last two minutes uses up the last of them."""
+    left = rules.fouls_left_to_give(shown, reading.period, reading.clock)
+    if shown < fouls or shown > fouls + 1:  # A correction, or a count that was not seen as it rose.
+        return shown, left
+    return shown, max(to_give - (shown - fouls), 0)
 
 
 TRANSITIONS: dict[Kind, Callable[[Draft, Play, int], None]] = {

@@ -16,10 +16,10 @@ from typing import NamedTuple
 from msgspec import Struct
 from msgspec.structs import replace
 
-from winprob.game.ending import clock_has_run, game_end
+from winprob.game.ending import clock_has_run, game_end, is_all_but_over
 from winprob.game.playlist import Edit, PlayList, is_older
 from winprob.game.plays import ENDS, Play
-from winprob.game.rules import LAST_POSSESSION_S, PERIODS, period_length
+from winprob.game.rules import period_length
 from winprob.scoreboard.intervals import Countdown, countdown_of
 from winprob.scoreboard.jumps import continues, has_stood, is_jump
 from winprob.scoreboard.reading import Reading, is_ticking, place, score
@@ -209,7 +209,7 @@ class Scoreboard:
 
     def _is_over(self, last: Play) -> bool:
         home, away = score(last)
-        if not _is_due(last) or home == away:
+        if not is_all_but_over(last.period, last.clock) or home == away:
             return False
         if self._game_end:
             return True
@@ -227,7 +227,11 @@ class Scoreboard:
         # Many boards say "final" once, and then go on sending what they show.
         if end and reading.status is None and not is_put_back:
             is_unchanged = place(play) == place(end) and (last is None or score(play) == score(last))
-            is_at_the_end = _is_due(end) and play.period == end.period and play.clock in (0, end.clock)
+            is_at_the_end = (
+                is_all_but_over(end.period, end.clock)
+                and play.period == end.period
+                and play.clock in (0, end.clock)
+            )
             is_final = is_unchanged or is_at_the_end
         if last and is_put_back and last.period == play.period:
             self._ends = [end for end in self._ends if end.period != play.period]
@@ -242,11 +246,6 @@ class Scoreboard:
         self._ends = [end for end in self._ends if end.kind != "game_end"]
         if is_final:
             self._ends.append(game_end(last.period, last.clock, last.sequence))
-
-
-def _is_due(end: Play) -> bool:
-    """Whether a game can be over at this moment."""
-    return end.period >= PERIODS and end.clock <= LAST_POSSESSION_S
 
 
 def _restated(reading: Reading, last: Play) -> Reading:

@@ -113,11 +113,12 @@ function section(title, games) {
 function figures({ display, leverage, status }) {
   return h(
     "p.figures.row",
-    h(
-      "span",
-      "Peak",
-      SIDES.map((side) => [` ${display[side]} `, h("b", display[`${side}_peak`])]),
-    ),
+    display.home_peak &&
+      h(
+        "span",
+        "Peak",
+        SIDES.map((side) => [` ${display[side]} `, h("b", display[`${side}_peak`])]),
+      ),
     status === "live" &&
       display.leverage &&
       h(`span.push.${leverage >= HIGH_LEVERAGE ? "high" : ""}`, "Leverage ", h("b", display.leverage)),
