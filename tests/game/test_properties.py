@@ -39,7 +39,11 @@ def test_no_plays_lead_to_an_impossible_state(plays):
 @given(plays=games, spread=spreads, cut=st.floats(0, 1))
 def test_cutting_a_game_short_changes_no_earlier_probability(model, plays, spread, cut):
     kept = int(cut * len(plays))
-    assert probabilities(model, plays[:kept], spread) == probabilities(model, plays, spread)[:kept]
+    short, whole = probabilities(model, plays[:kept], spread), probabilities(model, plays, spread)
+    # The one exception is a final that a later play undoes, which the next test covers.
+    assert [p for p in short if p not in (0, 1)] == [
+        later for p, later in zip(short, whole, strict=False) if p not in (0, 1)
+    ]
 
 
 @pytest.mark.parametrize("model", MODEL_NAMES)

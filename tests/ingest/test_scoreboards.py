@@ -13,6 +13,7 @@ from tests.mosquitto import mosquitto  # noqa: F401
 from tests.needs import real_data, winprob
 from tests.scoreboard.boards import reading
 from tests.services.games import GAME, made_up, message, scored
+from winprob.feeds.files import read_games
 from winprob.game.details import Game
 from winprob.game.machine import replay
 from winprob.game.plays import Play
@@ -99,7 +100,7 @@ async def test_a_jump_neither_airs_nor_alerts_and_control_can_see_it(stack, clie
 async def test_a_game_ends_by_itself_after_the_wait_however_often_the_board_repeats(stack, client):
     await post(client, "4 5:00 90-75", "4 0:40 90-88", "4 0:00 90-91")
     assert (await after(stack, WAIT_S - 5)).status == "live"
-    await post(client, reading("4 0:00 90-91", time=time.time()), "4 0:00 0-0")
+    await post(client, reading("4 0:00 90-91", time=time.time()), "4 0:00 0-91", "4 0:00 0-0")
     await stack.restart()
     ticker = await after(stack, WAIT_S + 1)
     assert (ticker.status, ticker.home_won, ticker.max_p_away) == ("final", False, 1)
@@ -127,6 +128,25 @@ async def test_a_game_ends_by_itself_after_the_wait_however_often_the_board_repe
 async def test_a_game_that_is_level_or_whose_last_period_has_not_run_out_goes_on(stack, client, shown):
     await post(client, *shown)
     assert (await after(stack, 2 * WAIT_S)).status == "live"
+
+
+@pytest.mark.parametrize(
+    ("shown", "end"),
+    [
+        (["4 0:30 80-78", "4 0:00 100-90 final"], ("final", 4, 0, 100, 90)),
+        (["1 12:00 0-0", "1 12:00 20-0 final"], ("final", 4, 0, 20, 0)),
+        (["4 0:20 98-100", "4 0:00 128-100 final"], ("live", 4, 20, 98, 100)),
+    ],
+)
+async def test_a_jump_at_the_end_stands_after_the_wait_unless_it_changes_the_winner(
+    stack, client, tmp_path, shown, end
+):
+    await post(client, *shown)
+    assert (await after(stack, WAIT_S - 5)).status != "final"
+    assert where(await after(stack, WAIT_S + 1)) == end
+    (tmp_path / "board.json").write_text(json.dumps(list(map(reading, shown))))
+    [game] = read_games([tmp_path / "board.json"], None, pytest.fail)
+    assert scored(game) == await stack.rows("g")
 
 
 async def test_a_bare_status_ends_a_game_and_takes_that_back(stack, client):

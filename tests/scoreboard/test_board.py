@@ -61,14 +61,14 @@ STORIES = {
             "1 6:00 12-11",
             "1 0:00 25-20",
             ("1 12:00 25-20", "1 0:00 25-20"),
-            ("1 11:30 27-20", "1 0:00 27-20"),
+            "1 11:30 27-20",
             "1 11:00 27-23",
             "1 10:00 29-23",
             "2 9:30 29-25",
         ],
         [
-            *("1 11:00 2-0", "1 6:00 12-11", "1 0:00 25-20", "1 0:00 27-20"),
-            *("2 11:00 27-23", "2 10:00 29-23", "2 9:30 29-25"),
+            *("1 11:00 2-0", "1 6:00 12-11", "1 0:00 25-20"),
+            *("2 11:30 27-20", "2 11:00 27-23", "2 10:00 29-23", "2 9:30 29-25"),
         ],
     ),
     "the period is advanced before the last seconds": (
@@ -116,9 +116,89 @@ STORIES = {
         ["2 5:00 42-38", ("2 4:58 72-38", "2 5:00 42-38"), "2 4:40 72-40", "2 4:30 42-40"],
         ["2 5:00 42-38", "2 4:30 42-40"],
     ),
-    "a cleared board runs on, and is then restored": (
-        ["2 9:00 30-30", "2 5:00 42-38", ("2 4:58 0-0", "2 5:00 42-38"), "2 4:40 0-0", "2 4:30 42-40"],
+    "a cleared board runs on and is scored on, and is then restored": (
+        ["2 9:00 30-30", "2 5:00 42-38", ("2 4:58 0-0", "2 5:00 42-38"), "2 4:40 0-2", "2 4:30 42-40"],
         ["2 9:00 30-30", "2 5:00 42-38", "2 4:30 42-40"],
+    ),
+    "a cleared board is typed in again": (
+        [
+            *("1 6:00 10-30", "3 5:00 60-62"),
+            *((f"{moment} 0-0", "3 5:00 60-62") for moment in ("1 12:00", "3 12:00", "3 5:00")),
+            *("3 5:00 60-62", "3 4:40 62-62"),
+        ],
+        ["1 6:00 10-30", "3 5:00 60-62", "3 4:40 62-62"],
+    ),
+    "the board is cleared just short of the horn": (
+        [
+            "4 0.4 90-100",
+            *((shown, "4 0.4 90-100") for shown in ("1 12:00 0-0", "1 11:00 2-0", "1 9:00 6-4")),
+        ],
+        ["4 0.4 90-100"],
+    ),
+    "overtime begins under the fourth period's number": (
+        [
+            "4 2:00 98-96",
+            "4 0:10 100-100",
+            "4 0:00 100-100",
+            ("4 5:00 100-100", "4 0:00 100-100"),
+            "4 4:30 102-100",
+            "5 4:20 102-100",
+        ],
+        ["4 2:00 98-96", "4 0:10 100-100", "4 0:00 100-100", "5 4:20 102-100"],
+    ),
+    "a mistyped score is just possible, and is corrected": (
+        ["2 5:00 40-42", "2 4:30 52-42", "2 4:20 52-44", "2 4:15 42-44"],
+        ["2 5:00 40-42", "2 4:15 42-44"],
+    ),
+    "the period and the score are mistyped together": (
+        ["2 5:00 40-42", ("3 4:50 72-42", "2 5:00 40-42"), "2 4:45 42-42"],
+        ["2 5:00 40-42", "2 4:45 42-42"],
+    ),
+    "the first basket is mistyped": (["1 11:40 20-0", "1 11:35 2-0"], ["1 11:35 2-0"]),
+    "the scorer finds a point in the countdown to the last period": (
+        [
+            *("3 4:00 70-60", "3 0:00 79-70", ("4 2:00 79-70", "3 0:00 79-70")),
+            *(("4 1:00 79-71", "3 0:00 79-71"), ("4 0:00 79-71", "3 0:00 79-71"), "4 12:00 79-71"),
+        ],
+        ["3 4:00 70-60", "3 0:00 79-70", "3 0:00 79-71", "4 12:00 79-71"],
+    ),
+    "the break is counted down after the clock was reset": (
+        [
+            "3 0:00 79-70",
+            "4 12:00 79-70",
+            *((f"4 {c} 79-70", "4 12:00 79-70") for c in ("2:00", "0:00")),
+            "4 11:40 79-70",
+        ],
+        ["3 0:00 79-70", "4 12:00 79-70", "4 11:40 79-70"],
+    ),
+    "a source joins during a countdown": (
+        ["4 2:00 79-70", "4 0:00 79-70", ("4 12:00 79-70", "4 0:00 79-70"), "4 11:40 81-70"],
+        ["4 11:40 81-70"],
+    ),
+    "a score is mistyped during the countdown under the next period": (
+        [*HALF, ("3 10:00 87-44", HALF[1]), ("3 9:00 87-44", HALF[1]), "3 12:00 57-44"],
+        [*HALF, "3 12:00 57-44"],
+    ),
+    "a score is mistyped two seconds from the horn": (
+        ["4 0:20 98-100", ("4 0:02 128-100", "4 0:20 98-100"), ("4 0:00 128-100", "4 0:20 98-100")],
+        ["4 0:20 98-100"],
+    ),
+    "the sides are swapped in a close game": (
+        [
+            "4 0:50 95-100",
+            "4 0:20 97-100",
+            ("4 0:15 100-97", "4 0:20 97-100"),
+            ("4 0:14 100-99", "4 0:20 97-100"),
+        ],
+        ["4 0:50 95-100", "4 0:20 97-100"],
+    ),
+    "final is pressed while the clock runs out": (
+        [
+            "4 0:10 90-100 final",
+            ("4 0:09 90-100", "4 0:09 90-100 final"),
+            ("4 0:00 90-100", "4 0:00 90-100 final"),
+        ],
+        ["4 0:10 90-100", "4 0:09 90-100", "4 0:00 90-100", "final"],
     ),
     "the first reading is the mistyped one": (
         ["3 5:00 92-60", ("3 4:55 62-60", "3 5:00 92-60"), "3 4:40 62-62"],
@@ -259,7 +339,12 @@ def test_a_board_that_changes_at_every_reading_still_cannot_fill_a_game():
 
 @pytest.mark.parametrize("field", ["play_id", "sequence"])
 def test_numbered_ticks_are_checked_for_slips_too(field):
-    shown = [*ticks(2, 300, 295, "40-38"), *ticks(2, 294, 292, "70-38"), *ticks(2, 299, 298, "40-38")]
+    shown = [
+        *ticks(2, 300, 295, "40-38"),
+        reading("2 4:55 41-38"),
+        *ticks(2, 294, 292, "70-38"),
+        *ticks(2, 299, 298, "40-38"),
+    ]
     board = Board()
     for number, message in enumerate(shown):
         board.post(message | {field: number})
@@ -283,6 +368,18 @@ def test_a_reading_with_an_id_is_placed_corrected_and_deleted_like_any_play():
     board.post({"game_id": "g", "play_id": "a", "deleted": True, "revision": 3})
     board.post(reading("1 9:00 5-4", play_id="a", revision=2))
     assert board.rows == ["1 6:00 10-9"]
+
+
+def test_a_numbered_board_that_is_cleared_after_the_final_is_ignored_too():
+    shown = ["4 0:20 98-100", "4 0:00 98-100 final", "1 12:00 0-0"]
+    for ids in ("123", "abc"):
+        board = Board().each(reading(text, play_id=name) for text, name in zip(shown, ids, strict=True))
+        assert board.rows == ["4 0:20 98-100", "4 0:00 98-100", "final"]
+
+
+def test_a_lower_revision_of_the_same_moment_is_older():
+    board = Board().each([reading("2 4:30 42-42", revision=3), reading("2 4:30 43-42", revision=2)])
+    assert board.rows == ["2 4:30 42-42"]
 
 
 def test_team_fouls_put_a_side_in_the_bonus():

@@ -26,7 +26,7 @@ def header_of(ledger: Ledger, on_air: str, now: float, settings: ModelSettings) 
         name = choose(ledger.sources, ledger.rank_of, last.source if last else None, now, settings)
     source = ledger.sources[name] if name else None
     state = ledger.air(name).states[-1] if name else State()
-    closing = closing_plays(ledger.details, ledger.aired.plays, state) if source else []
+    closing = closing_plays(source.board.settled(ledger.details), ledger.aired.plays, state) if source else []
     start = _start(ledger.details, dossier.first_seen)
     ends_at = _ends_at(ledger, source, settings) if source and closing else None
     if ends_at is not None and now >= ends_at:
@@ -69,7 +69,8 @@ def _ends_at(ledger: Ledger, source: Source, settings: ModelSettings) -> float:
     if last and last.closing:  # A correction does not start the wait again.
         return 0.0
     if ledger.details.status != "final":
-        return source.edited_at + settings.final_wait
+        # A jump changes no play, but it starts the wait again.
+        return (ledger.active_at if source.board.doubted_score else source.edited_at) + settings.final_wait
     # A feed can say "final" before its last plays, and the more time is left, the more it still owes.
     wait = settings.stall_silence if is_all_but_over(state.period, state.clock) else settings.final_wait
     return ledger.active_at + min(wait, settings.final_wait)

@@ -44,7 +44,7 @@ def read_games(content: bytes, on_error: OnError) -> Iterator[Game]:
     for game_id, changes in games.items():
         try:
             if game_id not in refused:
-                yield Game(changes.details, _settled(changes))
+                yield _settled(changes)
         except InputError as error:
             on_error(InputError(f"game {game_id}: {error}"))
 
@@ -59,7 +59,7 @@ def _messages(content: bytes) -> Iterator[tuple[str, bytes]]:
     return ((f"entry {number}", bytes(text)) for number, text in enumerate(entries, 1))
 
 
-def _settled(changes: pushed.Changes) -> list[Play]:
+def _settled(changes: pushed.Changes) -> Game:
     """What the service would hold, had it been sent the messages one at a time."""
     sent = {play.play_id: play for step in changes.steps if isinstance(step, list) for play in step}
     if len(sent) > limit_for(sent.values()):
@@ -80,4 +80,5 @@ def _settled(changes: pushed.Changes) -> list[Play]:
                 raise InputError(pushed.NOTHING_TO_END)
         if edit:
             plays.apply(edit)
-    return [msgspec.structs.replace(play, sequence=k) for k, play in enumerate(plays.plays)]
+    numbered = [msgspec.structs.replace(play, sequence=k) for k, play in enumerate(plays.plays)]
+    return Game(board.settled(changes.details), numbered)

@@ -3,7 +3,7 @@
 Each reading meets these questions in turn, and becomes a row only if it passes them all:
 
 1. Is it late, or sent again? Then it never moves the game (`repeats.py`).
-2. Is the game over? Then a board that is being cleared is ignored.
+2. Is the game over? Then a board that is being cleared is ignored (`ends.py`).
 3. Can basketball produce its score? If not, it waits until the clock has run on (`jumps.py`).
 4. Is its clock an interval's countdown? Then only its score counts (`intervals.py`).
 
@@ -16,13 +16,14 @@ from typing import NamedTuple
 from msgspec import Struct
 from msgspec.structs import replace
 
-from winprob.game.ending import clock_has_run, game_end, is_all_but_over
+from winprob.game.details import Details
 from winprob.game.playlist import Edit, PlayList, is_older
 from winprob.game.plays import ENDS, Play
-from winprob.game.rules import period_length
+from winprob.game.rules import PERIODS, period_length
+from winprob.scoreboard.ends import Ends, is_decided
 from winprob.scoreboard.intervals import Countdown, countdown_of
-from winprob.scoreboard.jumps import continues, has_stood, is_jump
-from winprob.scoreboard.reading import Reading, is_ticking, place, score
+from winprob.scoreboard.jumps import continues, has_stood, is_jump, is_jump_after
+from winprob.scoreboard.reading import Reading, follows, is_ticking, lead, place, score
 from winprob.scoreboard.repeats import Repeats
 from winprob.scoreboard.rows import Cut, Rows, own_id
 
@@ -30,6 +31,7 @@ from winprob.scoreboard.rows import Cut, Rows, own_id
 class Jump(Struct, frozen=True, array_like=True, gc=False):
     first: Play
     score: tuple[int, int]  # As the board has it now.
+    is_at_the_end: bool = False  # No clock is left to run, so none can confirm it.
 
 
 class Memory(Struct, omit_defaults=True, gc=False):
@@ -55,12 +57,23 @@ class Scoreboard:
         self._memory = Memory()
         self._repeats = Repeats()
         self._rows = Rows([])
-        self._ends: list[Play] = []  # The ends of periods and of the game.
+        self._ends = Ends([])
         self._by_id: dict[str, Play] = {}
 
     @property
     def doubted_score(self) -> tuple[int, int] | None:
         return self._memory.jump.score if self._memory.jump else None
+
+    def settled(self, details: Details) -> Details:
+        """A jump that is left standing at the end is the final score, unless it would change the winner."""
+        jump, rows = self._memory.jump, self._list.plays
+        if jump is None or not jump.is_at_the_end:
+            return details
+        last = next((row for row in reversed(rows) if row.kind == "score"), jump.first)
+        final = replace(last, home_score=jump.score[0], away_score=jump.score[1])
+        if not follows(last, final) or lead(final) == 0 or lead(last) * lead(final) < 0:
+            return details
+        return replace(details, status="final", final_score=jump.score)
 
     def recall(self, memory: Memory) -> None:
         self._memory = replace(memory, shown="", resending="", cuts=None)
@@ -83,8 +96,8 @@ class Scoreboard:
         before = replace(self._memory, resending=repeats.resending)
         rows = self._rows.rows = [play for play in plays if play.kind == "score"]
         others = plays if len(plays) > len(rows) else ()
-        self._ends = [play for play in others if play.kind in ENDS]
-        held = rows + self._ends
+        self._ends = Ends([play for play in others if play.kind in ENDS])
+        held = rows + self._ends.plays
         self._by_id = {}
         for batch in batches:
             is_stream = all(one.play.sequence is None and not one.named for one in batch)
@@ -96,15 +109,15 @@ class Scoreboard:
             shown=repeats.unsaved(),
             cuts=None if self._rows.cuts is cuts else self._rows.cuts,
         )
-        return Outcome(_difference(held, rows + self._ends), None if after == before else after)
+        return Outcome(_difference(held, rows + self._ends.plays), None if after == before else after)
 
     @property
     def _last(self) -> Play | None:
         return self._rows.rows[-1] if self._rows.rows else None
 
     @property
-    def _game_end(self) -> Play | None:
-        return next((end for end in self._ends if end.kind == "game_end"), None)
+    def _is_over(self) -> bool:
+        return self._ends.is_over(self._rows.rows)
 
     def _take(self, reading: Reading) -> None:
         if self._corrects(reading) or self._is_past(reading):
@@ -131,7 +144,7 @@ class Scoreboard:
         if index is not None:
             rows[index] = play
             if index == len(rows) - 1 and reading.status and (held != play or reading.status == "final"):
-                self._set_final(is_final=reading.status == "final")
+                self._ends.set_final(play, is_final=reading.status == "final")
         return index is not None
 
     def _is_past(self, reading: Reading) -> bool:
@@ -148,7 +161,9 @@ class Scoreboard:
         if last is None or reading.confirmed:
             return False
         if not reading.named:
-            return self._repeats.is_old(reading, last, ended=self._game_end is not None)
+            if place(play) == place(last) and is_older(play.revision, last.revision):
+                return True
+            return self._repeats.is_old(reading, last, ended=self._ends.of_game is not None)
         if play.play_id.isdecimal() and last.play_id.isdecimal():  # A counter says which came first.
             is_earlier = int(play.play_id) < int(last.play_id)
             if is_earlier and self._repeats.has_shown(reading) and place(play) != place(last):
@@ -156,8 +171,10 @@ class Scoreboard:
             if is_earlier and place(play) <= place(last):
                 self._rows.insert(play, named=True)
                 return True
-            if not is_jump(last, play):
+            if not is_jump(last, play) or self._is_over:
                 return False
+        if self._is_over and not any(score(play)):
+            return False
         return place(play) < place(last) and not reading.overlong and self._rows.insert(play, named=True)
 
     def _weigh(self, reading: Reading) -> None:
@@ -166,7 +183,9 @@ class Scoreboard:
             rows.restore(play)
         last = self._last
         jump, memory.jump = memory.jump, None
-        if last and self._is_jump(reading, last):
+        # The time that a countdown takes explains no points.
+        is_still_doubted = jump is not None and memory.countdown is not None and jump.score == score(play)
+        if last and (is_still_doubted or self._is_jump(reading, last)):
             self._doubt(reading, last, jump)
         elif not (last and self._is_being_reset(play, last)):
             is_final = reading.status == "final" and not reading.overlong
@@ -179,9 +198,9 @@ class Scoreboard:
 
     def _is_jump(self, reading: Reading, last: Play) -> bool:
         play, rows = reading.play, self._rows.rows
-        if not self._rows.is_jump(play):
+        if not is_jump_after(rows, play):
             return False
-        if reading.named and not self._is_over(last):
+        if reading.named and not self._is_over:
             # An id makes it a play, to be corrected by that id, unless it only numbers a board's ticks.
             return is_ticking(rows)
         # No clock will run to confirm a final, so it need only agree with one of the last two readings.
@@ -189,63 +208,38 @@ class Scoreboard:
 
     def _doubt(self, reading: Reading, last: Play, jump: Jump | None) -> None:
         play, memory = reading.play, self._memory
-        if self._is_over(last):
-            memory.has_moved_on = play.period == 1 and any(score(play))
+        # A board is often cleared a moment before the clock has run out.
+        if self._is_over or (is_decided(last) and play.period == 1):
+            memory.has_moved_on = play.period == 1 and any(score(play)) and self._is_over
             if play.period == last.period and any(score(play)):
-                memory.jump = Jump(play, score(play))
+                memory.jump = jump if jump and jump.score == score(play) else Jump(play, score(play))
             return
-        first = jump.first if jump and continues(jump.first, play) else play
+        goes_on = jump is not None and jump.first.period == play.period and continues(jump.first, play)
+        first = jump.first if jump and goes_on else play
         as_believed = replace(
             reading, play=replace(play, home_score=last.home_score, away_score=last.away_score)
         )
         countdown = countdown_of(as_believed, self._rows.rows, memory.countdown)
-        if countdown and (reading.overlong or play.period == last.period):
+        if countdown and (reading.overlong or score(play) == score(first)):
             memory.countdown, first = countdown, play  # That is not the game clock running.
         if has_stood(first, play):
             self._rows.add(first, named=reading.named, jumped=True)
             self._air(reading)
         else:
-            memory.jump = Jump(first, score(play))
-
-    def _is_over(self, last: Play) -> bool:
-        home, away = score(last)
-        if not is_all_but_over(last.period, last.clock) or home == away:
-            return False
-        if self._game_end:
-            return True
-        return last.clock == 0 and clock_has_run(self._rows.rows)
+            is_out = play.period >= PERIODS and play.clock == 0 and not countdown
+            memory.jump = Jump(first, score(play), is_out or reading.status == "final")
 
     def _is_being_reset(self, play: Play, last: Play) -> bool:
         """After the final, an operator can change the period before clearing the score."""
-        is_elsewhere = play.period == 1 or play.period > last.period
-        return is_elsewhere and score(play) == score(last) and self._is_over(last)
+        is_elsewhere = play.period == 1 or (
+            play.period > last.period and play.clock == period_length(play.period)
+        )
+        return is_elsewhere and score(play) == score(last) and self._is_over
 
     def _air(self, reading: Reading) -> None:
-        play, last, end = reading.play, self._last, self._game_end
-        is_put_back = last is not None and place(play) < place(last)
-        is_final = reading.status == "final"
-        # Many boards say "final" once, and then go on sending what they show.
-        if end and reading.status is None and not is_put_back:
-            is_unchanged = place(play) == place(end) and (last is None or score(play) == score(last))
-            is_at_the_end = (
-                is_all_but_over(end.period, end.clock)
-                and play.period == end.period
-                and play.clock in (0, end.clock)
-            )
-            is_final = is_unchanged or is_at_the_end
-        if last and is_put_back and last.period == play.period:
-            self._ends = [end for end in self._ends if end.period != play.period]
-        self._rows.add(play, named=reading.named)
-        if not end or is_put_back or reading.status or place(play) >= place(end):
-            self._set_final(is_final=is_final)
-
-    def _set_final(self, *, is_final: bool) -> None:
-        end, last = self._game_end, self._rows.rows[-1]
-        if is_final and end and place(end) == place(last) and not is_older(end.sequence, last.sequence):
-            return
-        self._ends = [end for end in self._ends if end.kind != "game_end"]
-        if is_final:
-            self._ends.append(game_end(last.period, last.clock, last.sequence))
+        before = self._last
+        self._rows.add(reading.play, named=reading.named)
+        self._ends.follow(reading, before, self._rows.rows[-1])
 
 
 def _restated(reading: Reading, last: Play) -> Reading:

@@ -1,9 +1,11 @@
 """The clock that a board counts down between periods, under the number of the last period or the next."""
 
+import math
 from collections.abc import Sequence
 from itertools import pairwise, takewhile
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from winprob.game.ending import clock_has_run
 from winprob.game.plays import Play
@@ -18,6 +20,7 @@ _BEFORE_THE_GAME = Play("", 0, 0.0)
 
 class Countdown(Struct, frozen=True, array_like=True, gc=False):
     period: int
+    began: float  # Its first clock, and its latest.
     clock: float
     corrected: bool = False  # The score has changed once during it. A second basket means play.
 
@@ -27,22 +30,33 @@ def countdown_of(reading: Reading, rows: Sequence[Play], running: Countdown | No
     play, last = reading.play, rows[-1] if rows else _BEFORE_THE_GAME
     points = sum(gains(last, play))
     goes_on = running is not None and running.period == play.period and play.clock <= running.clock
+    countdown = (
+        replace(running, clock=play.clock)
+        if running and goes_on
+        else Countdown(play.period, play.clock, play.clock)
+    )
+    skipped = period_length(play.period) - play.clock
     if reading.overlong:
-        return Countdown(play.period, play.clock)
+        return replace(countdown, began=math.inf)
     if play.period == last.period and last.clock == period_length(last.period):
-        # A long countdown passes through the period's own length on its way.
-        return Countdown(play.period, play.clock) if goes_on and points <= 0 else None
+        # A long countdown passes through the period's length. A short one can begin after the clock is reset.
+        is_idle = goes_on or (skipped >= 4 * SCORELESS_S and play.clock >= SHORTEST_S)
+        return countdown if is_idle and points <= 0 else None
     if not _has_run_out(last, rows) or abs(points) > ONE_BASKET:
         return None
     if play.period == last.period + 1:
-        skipped = period_length(play.period) - play.clock
+        if points <= 0:
+            return countdown if goes_on or skipped >= SCORELESS_S else None
         # A basket at the horn is often entered after the period's number has been changed.
-        is_idle = (points <= 0 and (goes_on or skipped >= SCORELESS_S)) or play.clock == 0
-        return Countdown(play.period, play.clock) if is_idle else None
+        return countdown if play.clock == 0 or (goes_on and skipped >= (1 + points) * SCORELESS_S) else None
     if play.period != last.period or play.clock <= last.clock or not (goes_on or _restarts(play, rows)):
         return None
-    corrected = running is not None and running.corrected
-    return None if corrected and points > 0 else Countdown(play.period, play.clock, corrected or points > 0)
+    if points <= 0:
+        return countdown
+    # An early basket on a clock that was set for the next period is that period's, under the old number.
+    lengths = period_length(play.period), period_length(play.period + 1)
+    is_early = any(length - SCORELESS_S <= play.clock <= countdown.began <= length for length in lengths)
+    return None if is_early or countdown.corrected else replace(countdown, corrected=True)
 
 
 def _has_run_out(last: Play, rows: Sequence[Play]) -> bool:

@@ -1,16 +1,22 @@
 """Changes of score that basketball cannot produce: a mistyped number, swapped sides, a cleared board."""
 
+from bisect import bisect_right
+from collections.abc import Sequence
+from itertools import chain
+
 from winprob.game.plays import Play
-from winprob.game.rules import ONE_BASKET
-from winprob.scoreboard.reading import follows, gains, played, score
+from winprob.game.rules import ONE_BASKET, PERIOD_S
+from winprob.scoreboard.reading import LEAP_S, follows, gains, place, played, score
 
 MOST_TAKEN_AWAY = 5  # By a correction.
 MOST_AT_ONE_STOPPAGE = 7
 CONFIRMING_S = 10  # An operator sees a slip and mends it sooner than this.
 
+_THE_TIP = Play("", 1, PERIOD_S)
+
 
 def most_points(seconds: float) -> float:
-    """More than one side has scored in so much game time, in the NBA games of 2013 to 2025."""
+    """More than one side has scored in so much game time, in the NBA archives of 2013 to 2025."""
     return min(MOST_AT_ONE_STOPPAGE + seconds / 4, 2 * MOST_AT_ONE_STOPPAGE + seconds / 10)
 
 
@@ -22,7 +28,11 @@ def is_jump(before: Play, after: Play, seconds: float = 0) -> bool:
         return False
     is_swapped = score(after) == (away, home) and abs(home - away) > ONE_BASKET
     is_cleared = score(after) == (0, 0) and home + away > ONE_BASKET
-    most = most_points(max(seconds, played(after) - played(before)))
+    between = before.clock - after.clock
+    # A whole period cannot have passed with one side scoreless: only its number has changed.
+    if min(change) > 0 or not 0 <= between <= LEAP_S:
+        between = played(after) - played(before)
+    most = most_points(max(seconds, between))
     return is_swapped or is_cleared or min(change) < -MOST_TAKEN_AWAY or max(change) > most
 
 
@@ -32,5 +42,41 @@ def continues(before: Play, after: Play) -> bool:
 
 def has_stood(first: Play, latest: Play) -> bool:
     """Whether the game clock has run on since a jump, for long enough to believe it."""
-    seconds = played(latest) - played(first)
-    return seconds >= CONFIRMING_S or (seconds > 0 and latest.clock == 0)
+    is_cleared = score(latest) == (0, 0)
+    return not is_cleared and first.period == latest.period and first.clock - latest.clock >= CONFIRMING_S
+
+
+def is_jump_after(rows: Sequence[Play], play: Play) -> bool:
+    """As `is_jump` from the last row, with what the rows before it can add."""
+    last = rows[-1]
+    if follows(last, play):
+        return is_jump(last, play)
+    # After a mistyped clock or period, the points may be those of all the time since the row before it.
+    earlier = rows[max(bisect_right(rows, place(play), key=place) - 1, 0)]
+    if is_jump(last, play, played(play) - played(earlier) if place(play) < place(last) else 0):
+        return not _takes_back_a_leap(rows, play)
+    return _changes_sides(last, play) and not _moves_the_last_basket(rows, play)
+
+
+def _takes_back_a_leap(rows: Sequence[Play], play: Play) -> bool:
+    """Whether it carries on from before one side's sudden gain, which was then a slip that got on air."""
+    leap = rows[-1]
+    for row in chain(reversed(rows), [_THE_TIP]):
+        if min(gains(row, play)) >= 0:
+            other, own = sorted(gains(row, leap))
+            is_one_sided = own > MOST_TAKEN_AWAY and other <= ONE_BASKET
+            return is_one_sided and any(score(play)) and not is_jump(row, play)
+        leap = row
+    return False
+
+
+def _changes_sides(last: Play, play: Play) -> bool:
+    """Whether each side now has what the other had, give or take a basket."""
+    (home, away), (new_home, new_away) = score(last), score(play)
+    is_crossed = 0 <= new_home - away <= ONE_BASKET and 0 <= new_away - home <= ONE_BASKET
+    return is_crossed and min(gains(last, play)) < 0 < max(gains(last, play))
+
+
+def _moves_the_last_basket(rows: Sequence[Play], play: Play) -> bool:
+    before = next((row for row in reversed(rows) if score(row) != score(rows[-1])), _THE_TIP)
+    return min(gains(before, play)) >= 0 and (before is not _THE_TIP or sum(score(play)) <= ONE_BASKET)

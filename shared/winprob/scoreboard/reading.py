@@ -53,6 +53,11 @@ def score(play: Play) -> tuple[int, int]:
     return play.home_score or 0, play.away_score or 0
 
 
+def lead(play: Play) -> int:
+    home, away = score(play)
+    return home - away
+
+
 def gains(before: Play, after: Play) -> tuple[int, int]:
     (home, away), (later_home, later_away) = score(before), score(after)
     return later_home - home, later_away - away
@@ -75,6 +80,6 @@ def shows_the_same(one: Play, other: Play) -> bool:
 
 def is_ticking(rows: Sequence[Play]) -> bool:
     """Whether the last readings are those of a running clock, rather than one for each play."""
-    return len(rows) > 2 and all(
-        0 < played(later) - played(earlier) <= TICK_S for earlier, later in pairwise(rows[-3:])
-    )
+    steps = [played(later) - played(earlier) for earlier, later in pairwise(rows[-9:])]
+    ticks, gaps = sum(0 < step <= TICK_S for step in steps), sum(step > TICK_S for step in steps)
+    return ticks > max(1, 2 * gaps)

@@ -46,14 +46,6 @@ class Rows:
         self.rows = rows
         self.cuts = cuts  # The latest last. One slip can follow another before either is mended.
 
-    def is_jump(self, play: Play) -> bool:
-        if not self.rows:
-            return False
-        # After a mistyped clock or period, the points may be those of all the time since the row before it.
-        last = self.rows[-1]
-        earlier = last if place(last) <= place(play) else self.rows[max(self._count_until(play) - 1, 0)]
-        return is_jump(last, play, played(play) - played(earlier))
-
     def add(self, play: Play, *, named: bool, jumped: bool = False) -> None:
         """Make `play` the last row. `jumped` says that basketball cannot explain its score."""
         rows, spared = self.rows, len(self.rows)
@@ -62,7 +54,7 @@ class Rows:
         if gone := rows[spared:]:
             self._keep_cut(spared, play)
             del rows[spared:]
-            self._mend([] if jumped else gone, play)
+            self._mend([] if jumped or is_jump(gone[-1], play, math.inf) else gone, play)
         elif jumped:
             self._keep_cut(spared, play)
         self._append(play, named=named)
