@@ -9,7 +9,7 @@ from tests.services.games import GAME, made_up, message, scored
 from winprob.audit import figures, summarize_game, total
 from winprob.game.points import Point
 from winprob_services.bus.inputs import Delete, Forecast
-from winprob_services.gateway import slices
+from winprob_services.gateway.routes import slices
 
 GAMES = [
     made_up(

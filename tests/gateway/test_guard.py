@@ -13,7 +13,7 @@ from aiohttp import web
 
 from tests.gateway.serving import OPERATOR, TOKEN, gateway_on
 from tests.stack import eventually
-from winprob_services.gateway import games
+from winprob_services.gateway.routes import games
 from winprob_services.web import limits
 from winprob_services.web.guard import guarded_app
 from winprob_services.web.listen import listening

@@ -10,7 +10,7 @@ from tests.gateway.test_calibration import GAMES, expected
 from tests.gateway.test_delay import wait
 from tests.services.games import GAME, made_up, message
 from winprob_services.bus.inputs import Control, Delete, Describe, Put
-from winprob_services.gateway import slices
+from winprob_services.gateway.routes import slices
 
 PATHS = [
     f"calibration{route}{chosen}"

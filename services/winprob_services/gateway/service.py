@@ -13,24 +13,22 @@ from prometheus_client import CollectorRegistry
 
 from winprob_services.bus.connection import BUS_ERRORS, Bus
 from winprob_services.bus.replicas import share
-from winprob_services.gateway import (
-    alerts,
-    calculator,
-    calibration,
-    control,
-    flat,
-    games,
-    notices,
-    pages,
-    streams,
-    timelines,
-    webhooks,
-)
+from winprob_services.gateway import pages, streams, webhooks
 from winprob_services.gateway.context import Context, off_the_loop
 from winprob_services.gateway.metrics import Metrics
 from winprob_services.gateway.openapi import document
 from winprob_services.gateway.receivers import MqttOut, Webhook, receivers
 from winprob_services.gateway.replies import reply
+from winprob_services.gateway.routes import (
+    alerts,
+    calculator,
+    calibration,
+    control,
+    games,
+    notices,
+    timelines,
+)
+from winprob_services.gateway.routes import ticker as flat
 from winprob_services.gateway.settings import GatewaySettings
 from winprob_services.web.access import ACCESS
 from winprob_services.web.guard import guarded_app

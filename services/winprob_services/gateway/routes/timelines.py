@@ -13,9 +13,9 @@ from winprob.game.rules import elapsed
 from winprob.story import Comeback, PlayerTotal, story
 from winprob_services.bus import timelines
 from winprob_services.gateway.context import Context, Endpoint, off_the_loop
-from winprob_services.gateway.games import chosen_games, find_game
 from winprob_services.gateway.queries import MAX_CHOICES, Delayed, GameFilter
 from winprob_services.gateway.replies import CSV, JSON, as_csv, download, json_reply, reply
+from winprob_services.gateway.routes.games import chosen_games, find_game
 from winprob_services.gateway.shown import Game, TimelineRow, dress, timeline_rows
 from winprob_services.web.refusals import Refusal
 
