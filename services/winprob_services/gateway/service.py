@@ -13,7 +13,7 @@ from prometheus_client import CollectorRegistry
 
 from winprob_services.bus.connection import BUS_ERRORS, Bus
 from winprob_services.bus.replicas import share
-from winprob_services.gateway import pages, streams, webhooks
+from winprob_services.gateway import pages, webhooks
 from winprob_services.gateway.context import Context, off_the_loop
 from winprob_services.gateway.metrics import Metrics
 from winprob_services.gateway.openapi import document
@@ -30,6 +30,7 @@ from winprob_services.gateway.routes import (
 )
 from winprob_services.gateway.routes import ticker as flat
 from winprob_services.gateway.settings import GatewaySettings
+from winprob_services.gateway.stream import routes as streams
 from winprob_services.web.access import ACCESS
 from winprob_services.web.guard import guarded_app
 from winprob_services.web.listen import listening

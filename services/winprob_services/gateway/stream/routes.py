@@ -10,12 +10,12 @@ from aiohttp import HttpVersion11, web
 from msgspec import Meta
 from msgspec.structs import asdict
 
-from winprob_services.gateway.audience import Event, Subscription, Wire
-from winprob_services.gateway.channel import Channel
 from winprob_services.gateway.context import Context, Endpoint
-from winprob_services.gateway.events import CalibrationEvent, GameEvent, Heartbeat, Snapshot
-from winprob_services.gateway.reader import Gap
 from winprob_services.gateway.shown import ShownAlert
+from winprob_services.gateway.stream.audience import Event, Subscription, Wire
+from winprob_services.gateway.stream.channel import Channel
+from winprob_services.gateway.stream.events import CalibrationEvent, GameEvent, Heartbeat, Snapshot
+from winprob_services.gateway.stream.reader import Gap
 
 EVENTS = {
     "snapshot": Snapshot,

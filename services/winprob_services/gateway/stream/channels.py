@@ -8,8 +8,8 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 from winprob_services.bus.publish import Busy
-from winprob_services.gateway.channel import Channel
 from winprob_services.gateway.metrics import Metrics
+from winprob_services.gateway.stream.channel import Channel
 from winprob_services.gateway.view import History
 from winprob_services.gateway.vitals import POLL_S, Vitals
 

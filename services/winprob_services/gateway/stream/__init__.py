@@ -1,0 +1,1 @@
+"""SSE and WebSocket: from the updates stream to every client's socket."""
