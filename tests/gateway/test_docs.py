@@ -13,7 +13,7 @@ from tests.services.games import made_up
 from tests.stack import started
 from winprob_services.bus.hiding import set_hidden
 from winprob_services.cli.main import app
-from winprob_services.gateway.receivers import receivers
+from winprob_services.gateway.outputs.receivers import receivers
 
 PAGE = (ROOT / "docs" / "api.md").read_text()
 

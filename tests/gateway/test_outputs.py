@@ -16,8 +16,8 @@ from winprob.errors import InputError
 from winprob_services.bus.hiding import set_hidden
 from winprob_services.bus.inputs import Delete
 from winprob_services.bus.mqtt import Broker
-from winprob_services.gateway import mqtt_out
-from winprob_services.gateway.receivers import receivers
+from winprob_services.gateway.outputs import mqtt as mqtt_out
+from winprob_services.gateway.outputs.receivers import receivers
 from winprob_services.gateway.settings import GatewaySettings
 
 

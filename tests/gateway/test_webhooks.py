@@ -22,8 +22,8 @@ from winprob.errors import InputError
 from winprob_services.bus import keys
 from winprob_services.bus.hiding import set_hidden
 from winprob_services.bus.inputs import Delete
-from winprob_services.gateway import announcements
-from winprob_services.gateway.receivers import receivers
+from winprob_services.gateway.outputs import announcements
+from winprob_services.gateway.outputs.receivers import receivers
 from winprob_services.gateway.settings import GatewaySettings
 from winprob_services.web.listen import listening
 

@@ -12,8 +12,8 @@ from winprob.game.points import Point
 from winprob_services.bus import keys
 from winprob_services.bus.hiding import set_hidden
 from winprob_services.bus.inputs import Delete, Forecast, Put
-from winprob_services.gateway import announcements
-from winprob_services.gateway.receivers import receivers
+from winprob_services.gateway.outputs import announcements
+from winprob_services.gateway.outputs.receivers import receivers
 from winprob_services.monitor.metrics import scrape
 
 SERIES = "series:acme:senate"

@@ -23,7 +23,7 @@ def gateway(
         The calculator's model: a name, or a file from `winprob fit`.
     """
     from winprob_services.cli.alone import run_alone
-    from winprob_services.gateway.receivers import receivers
+    from winprob_services.gateway.outputs.receivers import receivers
     from winprob_services.gateway.service import serve
     from winprob_services.ingest.routes import openapi
     from winprob_services.web.probes import new_registry

@@ -44,7 +44,7 @@ def run(
     from winprob_services.cli.together.plan import Plan
     from winprob_services.cli.together.supervisor import supervise
     from winprob_services.cli.together.table import Screen
-    from winprob_services.gateway.receivers import receivers
+    from winprob_services.gateway.outputs.receivers import receivers
     from winprob_services.ingest.sources import check_sources
     from winprob_services.model.forecaster import load_models
     from winprob_services.web.listen import address_of, bind

@@ -13,11 +13,12 @@ from prometheus_client import CollectorRegistry
 
 from winprob_services.bus.connection import BUS_ERRORS, Bus
 from winprob_services.bus.replicas import share
-from winprob_services.gateway import pages, webhooks
+from winprob_services.gateway import pages
 from winprob_services.gateway.context import Context, off_the_loop
 from winprob_services.gateway.metrics import Metrics
 from winprob_services.gateway.openapi import document
-from winprob_services.gateway.receivers import MqttOut, Webhook, receivers
+from winprob_services.gateway.outputs import webhooks
+from winprob_services.gateway.outputs.receivers import MqttOut, Webhook, receivers
 from winprob_services.gateway.replies import reply
 from winprob_services.gateway.routes import (
     alerts,
@@ -83,6 +84,6 @@ async def _deliver(context: Context, receiver: Webhook | MqttOut) -> None:
     if isinstance(receiver, Webhook):
         await webhooks.deliver(context.bus, receiver, context.metrics)
     else:
-        from winprob_services.gateway import mqtt_out
+        from winprob_services.gateway.outputs import mqtt as mqtt_out
 
         await mqtt_out.deliver(context, receiver)

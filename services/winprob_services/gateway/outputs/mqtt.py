@@ -11,9 +11,9 @@ from msgspec import json
 from winprob_services.bus import keys
 from winprob_services.bus.connection import BUS_ERRORS
 from winprob_services.bus.publish import Busy
-from winprob_services.gateway.announcements import announcements, backoff
 from winprob_services.gateway.context import Context
-from winprob_services.gateway.receivers import MqttOut
+from winprob_services.gateway.outputs.announcements import announcements, backoff
+from winprob_services.gateway.outputs.receivers import MqttOut
 from winprob_services.gateway.stream.channel import Channel
 from winprob_services.gateway.stream.channels import HEARTBEAT_S
 from winprob_services.gateway.stream.events import Heartbeat

@@ -1,0 +1,1 @@
+"""What the gateway pushes to: webhooks and MQTT brokers."""
