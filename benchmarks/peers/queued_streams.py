@@ -12,9 +12,9 @@ from aiohttp import WSMsgType, web
 from winprob_services.bus.connection import connect
 from winprob_services.bus.process import run_service
 from winprob_services.bus.settings import BusSettings
+from winprob_services.gateway.state.view import History, View
 from winprob_services.gateway.stream.events import game_event
 from winprob_services.gateway.stream.reader import Reader
-from winprob_services.gateway.view import History, View
 from winprob_services.web.listen import bind, listening
 from winprob_services.web.settings import WebSettings
 

@@ -12,7 +12,7 @@ from tests.services.games import DETAILS, GAME, made_up, message, readings
 from tests.stack import eventually
 from winprob.game.details import Game
 from winprob_services.bus.inputs import Delete, Describe, Put
-from winprob_services.gateway import board
+from winprob_services.gateway.state import tonight as board
 
 COLLAPSE = Game(
     DETAILS, readings((1, 720, 0, 0), (4, 300, 90, 75), (4, 10, 90, 95), (4, 0, 90, 95), final=True)

@@ -14,7 +14,8 @@ from winprob.game.details import Details
 from winprob.game.points import Point
 from winprob.score_table import play_table
 from winprob_services.bus.inputs import Describe, Forecast, Put
-from winprob_services.gateway import board, paging
+from winprob_services.gateway import paging
+from winprob_services.gateway.state import tonight as board
 
 
 def on(day):

@@ -14,7 +14,7 @@ from winprob_services.bus import keys
 from winprob_services.bus.hiding import set_hidden
 from winprob_services.bus.settings import BusSettings
 from winprob_services.cli.exporting import export_games
-from winprob_services.gateway import vitals
+from winprob_services.gateway.state import health as vitals
 from winprob_services.monitor.metrics import scrape
 
 

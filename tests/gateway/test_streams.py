@@ -13,7 +13,7 @@ from winprob_services.bus import keys
 from winprob_services.bus.connection import connect
 from winprob_services.bus.inputs import Delete, Put
 from winprob_services.bus.settings import BusSettings
-from winprob_services.gateway import board
+from winprob_services.gateway.state import tonight as board
 from winprob_services.gateway.stream import audience, channel, channels, reader
 
 

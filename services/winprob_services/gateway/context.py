@@ -11,12 +11,12 @@ from msgspec import Struct
 
 from winprob_services.bus.connection import Bus
 from winprob_services.bus.publish import Publisher
-from winprob_services.gateway.memo import Memo
+from winprob_services.gateway.cache import Memo
 from winprob_services.gateway.metrics import Metrics
 from winprob_services.gateway.queries import read_query
+from winprob_services.gateway.state.health import Vitals
+from winprob_services.gateway.state.view import History, View
 from winprob_services.gateway.stream.channels import Channels
-from winprob_services.gateway.view import History, View
-from winprob_services.gateway.vitals import Vitals
 from winprob_services.web.parameters import reads_its_query
 
 PREFIX = "/api/v1"

@@ -9,7 +9,7 @@ from msgspec import Raw, json
 
 from winprob.errors import InputError
 from winprob_services.bus.updates import UpdateKind
-from winprob_services.gateway.view import View
+from winprob_services.gateway.state.view import View
 
 _PER_READ = 100  # Few enough that a live update waits about a millisecond for its turn.
 

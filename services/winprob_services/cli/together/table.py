@@ -11,7 +11,7 @@ from rich.text import Text
 
 from winprob_services.bus import keys
 from winprob_services.bus.connection import BUS_ERRORS, Bus
-from winprob_services.gateway.board import tonight
+from winprob_services.gateway.state.tonight import tonight
 
 _REFRESH_S = 0.5
 _LOG_EVERY_S = 10

@@ -8,7 +8,7 @@ from contextlib import suppress
 from winprob_services.bus import keys
 from winprob_services.bus.connection import BUS_ERRORS, RETRY_S, Bus
 from winprob_services.gateway.queries import AlertFilter
-from winprob_services.gateway.shown import ShownAlert, decode_alert
+from winprob_services.gateway.state.display import ShownAlert, decode_alert
 
 FIRST_RETRY_S = 0.5
 LONGEST_RETRY_S = 30.0

@@ -18,7 +18,7 @@ from winprob_services.bus.connection import BUS_ERRORS, Bus
 from winprob_services.gateway.metrics import Metrics
 from winprob_services.gateway.outputs.announcements import announcements, backoff, forget, is_withheld
 from winprob_services.gateway.outputs.receivers import Webhook
-from winprob_services.gateway.shown import ShownAlert
+from winprob_services.gateway.state.display import ShownAlert
 from winprob_services.web.outbound import USER_AGENT, retry_after_s
 
 log = logging.getLogger(__name__)

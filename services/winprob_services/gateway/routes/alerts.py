@@ -9,7 +9,7 @@ from winprob_services.gateway.context import Context, Endpoint
 from winprob_services.gateway.paging import Listing, Place
 from winprob_services.gateway.queries import PAGE, After, AlertFilter, Limit
 from winprob_services.gateway.replies import page_reply
-from winprob_services.gateway.shown import ShownAlert, decode_alert
+from winprob_services.gateway.state.display import ShownAlert, decode_alert
 
 
 class AlertsQuery(AlertFilter, frozen=True, kw_only=True):

@@ -13,7 +13,7 @@ from winprob_services.bus.results import Pool, Standing, decode_standing, split_
 from winprob_services.gateway.context import Context, Endpoint, off_the_loop
 from winprob_services.gateway.replies import CSV, JSON, as_csv, download, json_reply, reply
 from winprob_services.gateway.routes.slices import Figures, Slice, sliced
-from winprob_services.gateway.view import View
+from winprob_services.gateway.state.view import View
 from winprob_services.web.refusals import Refusal
 
 Window = Literal["all_time", "rolling"]

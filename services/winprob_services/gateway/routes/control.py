@@ -10,12 +10,12 @@ from winprob.errors import InputError
 from winprob.game.details import Spread
 from winprob_services.bus.hiding import hidden_games, set_hidden
 from winprob_services.bus.inputs import Control
-from winprob_services.gateway.board import in_order, read_board
 from winprob_services.gateway.context import Context, Endpoint
 from winprob_services.gateway.queries import Query
 from winprob_services.gateway.replies import json_reply
 from winprob_services.gateway.routes.games import game_id_of, no_such_game
-from winprob_services.gateway.shown import Game, dress
+from winprob_services.gateway.state.display import Game, dress
+from winprob_services.gateway.state.tonight import in_order, read_board
 from winprob_services.web.access import ACCESS
 
 SOURCE = "control"

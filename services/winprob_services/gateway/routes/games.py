@@ -9,14 +9,14 @@ from msgspec import Meta, field
 from winprob.game.details import OPEN, Status
 from winprob_services.bus import keys
 from winprob_services.bus.hiding import hidden_games
-from winprob_services.gateway.board import read_board
 from winprob_services.gateway.context import Context, Endpoint
 from winprob_services.gateway.paging import Listing, Place
 from winprob_services.gateway.queries import PAGE, After, DateRange, Delayed, GameFilter, Limit
 from winprob_services.gateway.replies import json_reply, page_reply
 from winprob_services.gateway.routes.lookup import Lookup, look_up
-from winprob_services.gateway.shown import Game, decode_game, dress
-from winprob_services.gateway.view import View
+from winprob_services.gateway.state.display import Game, decode_game, dress
+from winprob_services.gateway.state.tonight import read_board
+from winprob_services.gateway.state.view import View
 from winprob_services.web.refusals import Refusal
 
 

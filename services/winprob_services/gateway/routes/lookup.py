@@ -9,11 +9,11 @@ from msgspec import Meta, Struct
 
 from winprob.game.teams import TEAMS, find_team, tricode
 from winprob_services.bus import keys
-from winprob_services.gateway.board import read_board
 from winprob_services.gateway.context import Context
 from winprob_services.gateway.queries import GameFilter
 from winprob_services.gateway.replies import json_reply
-from winprob_services.gateway.shown import Game
+from winprob_services.gateway.state.display import Game
+from winprob_services.gateway.state.tonight import read_board
 
 _LATEST_GAMES = 100  # Their clubs are suggested too.
 _MOST_SUGGESTED = 3

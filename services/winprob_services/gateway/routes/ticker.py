@@ -11,7 +11,7 @@ from winprob_services.gateway.context import Context, Endpoint, off_the_loop
 from winprob_services.gateway.queries import GameFilter
 from winprob_services.gateway.replies import CSV, JSON, XML, as_csv, as_xml, json_reply, reply
 from winprob_services.gateway.routes.games import chosen_or_hidden_games
-from winprob_services.gateway.shown import Game
+from winprob_services.gateway.state.display import Game
 
 
 class TickerQuery(GameFilter, frozen=True, kw_only=True):

@@ -16,7 +16,7 @@ from winprob_services.gateway.context import Context, Endpoint, off_the_loop
 from winprob_services.gateway.queries import MAX_CHOICES, Delayed, GameFilter
 from winprob_services.gateway.replies import CSV, JSON, as_csv, download, json_reply, reply
 from winprob_services.gateway.routes.games import chosen_games, find_game
-from winprob_services.gateway.shown import Game, TimelineRow, dress, timeline_rows
+from winprob_services.gateway.state.display import Game, TimelineRow, dress, timeline_rows
 from winprob_services.web.refusals import Refusal
 
 SPARKLINE_POINTS = 120

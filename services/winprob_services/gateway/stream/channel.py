@@ -15,15 +15,15 @@ from winprob_services.bus import keys
 from winprob_services.bus.connection import BUS_ERRORS, RETRY_S
 from winprob_services.bus.limits import HISTORY_S
 from winprob_services.bus.updates import Update
-from winprob_services.gateway.board import in_order, read_board, still_on
 from winprob_services.gateway.metrics import Metrics
 from winprob_services.gateway.queries import GameFilter
-from winprob_services.gateway.shown import Game, ShownAlert, decode_alert, dress
+from winprob_services.gateway.state.display import Game, ShownAlert, decode_alert, dress
+from winprob_services.gateway.state.health import Vitals
+from winprob_services.gateway.state.tonight import in_order, read_board, still_on
+from winprob_services.gateway.state.view import History, View
 from winprob_services.gateway.stream import events
 from winprob_services.gateway.stream.audience import Audience, Event, Subscription
 from winprob_services.gateway.stream.reader import BATCH, Gap, Reader, read_after
-from winprob_services.gateway.view import History, View
-from winprob_services.gateway.vitals import Vitals
 
 log = logging.getLogger(__name__)
 

@@ -9,9 +9,9 @@ from contextlib import asynccontextmanager
 
 from winprob_services.bus.publish import Busy
 from winprob_services.gateway.metrics import Metrics
+from winprob_services.gateway.state.health import POLL_S, Vitals
+from winprob_services.gateway.state.view import History
 from winprob_services.gateway.stream.channel import Channel
-from winprob_services.gateway.view import History
-from winprob_services.gateway.vitals import POLL_S, Vitals
 
 HEARTBEAT_S = 5.0
 MAX_DELAYS = 500

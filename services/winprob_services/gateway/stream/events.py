@@ -10,7 +10,7 @@ from winprob.game.rows import Row
 from winprob_services.bus.results import Pool
 from winprob_services.bus.updates import Splice, Update, whole_timelines
 from winprob_services.gateway.queries import GameFilter
-from winprob_services.gateway.shown import Game, ShownAlert, TimelineRow, dress, timeline_rows
+from winprob_services.gateway.state.display import Game, ShownAlert, TimelineRow, dress, timeline_rows
 from winprob_services.gateway.stream.audience import Event
 
 

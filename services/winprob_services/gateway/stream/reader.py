@@ -7,7 +7,7 @@ from collections import deque
 from winprob_services.bus import keys
 from winprob_services.bus.connection import Bus
 from winprob_services.bus.updates import Update
-from winprob_services.gateway.view import Position
+from winprob_services.gateway.state.view import Position
 
 BATCH = 64
 _BLOCK_MS = 1000

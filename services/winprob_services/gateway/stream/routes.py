@@ -11,7 +11,7 @@ from msgspec import Meta
 from msgspec.structs import asdict
 
 from winprob_services.gateway.context import Context, Endpoint
-from winprob_services.gateway.shown import ShownAlert
+from winprob_services.gateway.state.display import ShownAlert
 from winprob_services.gateway.stream.audience import Event, Subscription, Wire
 from winprob_services.gateway.stream.channel import Channel
 from winprob_services.gateway.stream.events import CalibrationEvent, GameEvent, Heartbeat, Snapshot

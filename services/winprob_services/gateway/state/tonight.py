@@ -9,9 +9,9 @@ from winprob.game.details import OPEN
 from winprob_services.bus import keys
 from winprob_services.bus.connection import Bus
 from winprob_services.bus.publish import pulse
-from winprob_services.gateway.shown import Game, dress
-from winprob_services.gateway.view import History, View
-from winprob_services.gateway.vitals import is_old
+from winprob_services.gateway.state.display import Game, dress
+from winprob_services.gateway.state.health import is_old
+from winprob_services.gateway.state.view import History, View
 
 MAX_FINISHED = 15  # A full night. A backfill ends thousands in a minute.
 FINISHED_S = 12 * 3600

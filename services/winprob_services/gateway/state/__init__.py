@@ -1,0 +1,1 @@
+"""The published games as every output sees them, now or some seconds ago."""
