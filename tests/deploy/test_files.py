@@ -14,7 +14,7 @@ from tests.needs import ROOT, program
 from winprob_services.bus import limits, mqtt, publish, valkey
 from winprob_services.gateway import queries
 from winprob_services.gateway.stream import audience, channels
-from winprob_services.ingest import feed
+from winprob_services.ingest.polled import feed
 from winprob_services.monitor import alerting
 from winprob_services.web import limits as http
 

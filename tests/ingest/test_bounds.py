@@ -6,7 +6,7 @@ from tests.ingest.ingesting import ingesting
 from tests.ingest.site import SCOREBOARD
 from tests.stack import eventually
 from winprob.errors import InputError
-from winprob_services.ingest.bounds import MAX_FAULTS, MAX_VALUES, decode_document
+from winprob_services.ingest.polled.bounds import MAX_FAULTS, MAX_VALUES, decode_document
 
 
 def test_values():

@@ -15,13 +15,13 @@ from tests.stack import eventually
 from winprob.errors import InputError
 from winprob.feeds import sportradar, sportradar_stream
 from winprob_services.bus import keys, notices
-from winprob_services.ingest import quota
-from winprob_services.ingest.fetching import FeedError
-from winprob_services.ingest.followed import CORRECTIONS_S, Followed
 from winprob_services.ingest.outlet import Outlet
+from winprob_services.ingest.polled import quota
+from winprob_services.ingest.polled.fetching import FeedError
+from winprob_services.ingest.polled.followed import CORRECTIONS_S, Followed
+from winprob_services.ingest.polled.sportradar import Sportradar
 from winprob_services.ingest.settings import IngestSettings
 from winprob_services.ingest.sources import check_sources
-from winprob_services.ingest.sportradar import Sportradar
 
 TWIN = "00000000-0000-4000-8000-000000000002"
 TRIAL = "https://api.sportradar.com/nba/trial"

@@ -10,8 +10,8 @@ from winprob.errors import InputError
 from winprob_services.bus.inputs import GameInput
 from winprob_services.bus.mqtt import Broker
 from winprob_services.bus.replicas import share
-from winprob_services.ingest.fetching import Backoff, FeedError
 from winprob_services.ingest.outlet import Outlet, patiently
+from winprob_services.ingest.polled.fetching import Backoff, FeedError
 from winprob_services.ingest.pushes import Pushes
 from winprob_services.ingest.settings import IngestSettings
 

@@ -15,10 +15,10 @@ from winprob.feeds.espn import FORECASTER
 from winprob.game.plays import Play
 from winprob_services.bus import keys
 from winprob_services.bus.inputs import GameInput, Put, Read, Snapshot
-from winprob_services.ingest.feed import Feed
-from winprob_services.ingest.fetching import MAX_DOCUMENT_BYTES
 from winprob_services.ingest.outlet import Intake, Outlet, patiently
-from winprob_services.ingest.providers import FEEDS, feeds_of
+from winprob_services.ingest.polled.feed import Feed
+from winprob_services.ingest.polled.fetching import MAX_DOCUMENT_BYTES
+from winprob_services.ingest.polled.providers import FEEDS, feeds_of
 from winprob_services.ingest.pushes import Pushes
 from winprob_services.ingest.recorder import Received
 from winprob_services.ingest.rehearsal import Rehearsal

@@ -76,7 +76,7 @@ async def _follow(
                 subscribe(Outlet(intake, f"mqtt{number if number > 1 else ''}", rank), settings, url)
             )
         if polled := [kind for kind in ranked if kind in POLLED]:
-            from winprob_services.ingest.providers import feeds_of
+            from winprob_services.ingest.polled.providers import feeds_of
 
             for feed in feeds_of([outlet(kind, kind, replayed=False) for kind in polled], settings):
                 tasks.create_task(feed.follow())

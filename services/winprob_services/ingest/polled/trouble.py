@@ -9,7 +9,7 @@ from winprob_services.bus import notices
 from winprob_services.bus.connection import BUS_ERRORS, Bus
 from winprob_services.bus.limits import TICK_S
 from winprob_services.bus.notices import Notice
-from winprob_services.ingest.fetching import FeedError
+from winprob_services.ingest.polled.fetching import FeedError
 
 log = logging.getLogger(__name__)
 

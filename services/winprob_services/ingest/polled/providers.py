@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from winprob_services.ingest.espn import Espn
-from winprob_services.ingest.feed import Feed
-from winprob_services.ingest.nba import Nba
 from winprob_services.ingest.outlet import Outlet
+from winprob_services.ingest.polled.espn import Espn
+from winprob_services.ingest.polled.feed import Feed
+from winprob_services.ingest.polled.nba import Nba
+from winprob_services.ingest.polled.sportradar import Sportradar
 from winprob_services.ingest.settings import IngestSettings
-from winprob_services.ingest.sportradar import Sportradar
 
 FEEDS: dict[str, type[Feed]] = {"nba": Nba, "espn": Espn, "sportradar": Sportradar}
 
