@@ -15,7 +15,7 @@ from winprob.models import DEFAULT_MODEL
 from winprob_services.bus.inputs import Describe, Put
 from winprob_services.gateway.service import serve
 from winprob_services.gateway.settings import GatewaySettings
-from winprob_services.ingest import routes as ingest
+from winprob_services.ingest.pushed import routes as ingest
 from winprob_services.web.settings import WebSettings
 
 TOKEN = "the-write-token"

@@ -3,7 +3,7 @@ from aiohttp.test_utils import TestClient, TestServer
 from prometheus_client import CollectorRegistry
 
 from tests.ingest.site import Site
-from winprob_services.ingest.routes import routes
+from winprob_services.ingest.pushed.routes import routes
 from winprob_services.web.guard import guarded_app
 from winprob_services.web.settings import WebSettings
 

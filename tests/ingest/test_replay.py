@@ -25,8 +25,8 @@ from winprob.errors import InputError
 from winprob.game.details import Details, Game
 from winprob_services.bus import keys
 from winprob_services.ingest import sim
-from winprob_services.ingest.outlet import BACKFILL_BACKLOG
 from winprob_services.ingest.pacing import LONGEST_GAP_S, offsets
+from winprob_services.ingest.sender import BACKFILL_BACKLOG
 from winprob_services.ingest.settings import IngestSettings
 from winprob_services.ingest.sources import check_sources
 

@@ -27,8 +27,8 @@ from winprob.game.plays import MAX_PLAYS
 from winprob.game.points import MAX_POINTS
 from winprob_services.bus import keys
 from winprob_services.bus.limits import MAX_BACKLOG, MAX_FORECASTERS
-from winprob_services.ingest.pushes import MAX_BATCH
-from winprob_services.ingest.routes import FORECASTS, PLAYS, openapi
+from winprob_services.ingest.pushed.routes import FORECASTS, PLAYS, openapi
+from winprob_services.ingest.pushed.translation import MAX_BATCH
 
 READING = {"game_id": "g", "period": 4, "clock": "0:18", "home_score": 98, "away_score": 104, "ball": "home"}
 

@@ -15,11 +15,11 @@ from tests.stack import eventually
 from winprob.errors import InputError
 from winprob.feeds import sportradar, sportradar_stream
 from winprob_services.bus import keys, notices
-from winprob_services.ingest.outlet import Outlet
 from winprob_services.ingest.polled import quota
 from winprob_services.ingest.polled.fetching import FeedError
 from winprob_services.ingest.polled.followed import CORRECTIONS_S, Followed
 from winprob_services.ingest.polled.sportradar import Sportradar
+from winprob_services.ingest.sender import Outlet
 from winprob_services.ingest.settings import IngestSettings
 from winprob_services.ingest.sources import check_sources
 

@@ -29,7 +29,7 @@ from winprob_services.bus.limits import (
 )
 from winprob_services.bus.publish import Publisher
 from winprob_services.bus.settings import BusSettings
-from winprob_services.ingest.pushes import MAX_BATCH, MAX_GAMES_IN_BATCH
+from winprob_services.ingest.pushed.translation import MAX_BATCH, MAX_GAMES_IN_BATCH
 from winprob_services.web.limits import MAX_BODY_BYTES
 
 pytestmark = [

@@ -25,7 +25,7 @@ def gateway(
     from winprob_services.cli.alone import run_alone
     from winprob_services.gateway.outputs.receivers import receivers
     from winprob_services.gateway.service import serve
-    from winprob_services.ingest.routes import openapi
+    from winprob_services.ingest.pushed.routes import openapi
     from winprob_services.web.probes import new_registry
 
     receivers(settings)

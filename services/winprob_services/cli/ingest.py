@@ -28,7 +28,7 @@ def ingest(
 
     from winprob_services.bus.connection import Bus
     from winprob_services.cli.alone import run_alone
-    from winprob_services.ingest.routes import routes
+    from winprob_services.ingest.pushed.routes import routes
     from winprob_services.ingest.service import serve
     from winprob_services.ingest.sources import check_sources
     from winprob_services.web.guard import guarded_app

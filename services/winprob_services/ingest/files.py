@@ -15,10 +15,10 @@ from winprob.errors import InputError
 from winprob.feeds.espn import FORECASTER
 from winprob.feeds.files import read_games
 from winprob.game.points import Point
-from winprob_services.ingest.outlet import Outlet
 from winprob_services.ingest.recorder import is_recording
 from winprob_services.ingest.rehearsal import Rehearsal
 from winprob_services.ingest.replay import Rerun, Showing, backfill, each_in_a_thread, show
+from winprob_services.ingest.sender import Outlet
 from winprob_services.ingest.settings import IngestSettings
 
 MOST_GAMES_AT_ONCE = 15  # A full night. Only games with no date, or made-up ones, come in greater numbers.

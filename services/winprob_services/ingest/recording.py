@@ -15,13 +15,13 @@ from winprob.feeds.espn import FORECASTER
 from winprob.game.plays import Play
 from winprob_services.bus import keys
 from winprob_services.bus.inputs import GameInput, Put, Read, Snapshot
-from winprob_services.ingest.outlet import Intake, Outlet, patiently
 from winprob_services.ingest.polled.feed import Feed
 from winprob_services.ingest.polled.fetching import MAX_DOCUMENT_BYTES
 from winprob_services.ingest.polled.providers import FEEDS, feeds_of
-from winprob_services.ingest.pushes import Pushes
+from winprob_services.ingest.pushed.translation import Pushes
 from winprob_services.ingest.recorder import Received
 from winprob_services.ingest.rehearsal import Rehearsal
+from winprob_services.ingest.sender import Intake, Outlet, patiently
 from winprob_services.ingest.settings import IngestSettings
 
 LONGEST_WAIT_S = 60  # Half-time and the hours between nights are cut to this.

@@ -17,7 +17,7 @@ from winprob_services.bus.connection import BUS_ERRORS, Bus
 from winprob_services.bus.inputs import Rewind
 from winprob_services.bus.publish import pulse
 from winprob_services.bus.updates import Ticker
-from winprob_services.ingest.outlet import Outlet, patiently
+from winprob_services.ingest.sender import Outlet, patiently
 from winprob_services.ingest.settings import IngestSettings
 
 log = logging.getLogger(__name__)

@@ -14,8 +14,8 @@ from winprob_services.bus.inputs import Heard
 from winprob_services.bus.limits import TICK_S
 from winprob_services.bus.publish import Busy, pulse
 from winprob_services.ingest.metrics import metrics_of
-from winprob_services.ingest.outlet import Intake, Outlet, patiently
 from winprob_services.ingest.rehearsal import Rehearsal
+from winprob_services.ingest.sender import Intake, Outlet, patiently
 from winprob_services.ingest.settings import IngestSettings
 from winprob_services.ingest.sources import POLLED, Kind, kind_of, past_game_id
 
@@ -70,7 +70,7 @@ async def _follow(
 
             tasks.create_task(simulate(outlet("sim", "sim", replayed=True), settings))
         for number, (url, rank) in enumerate(ranked.get("mqtt", {}).items(), 1):
-            from winprob_services.ingest.mqtt import subscribe
+            from winprob_services.ingest.pushed.mqtt import subscribe
 
             tasks.create_task(
                 subscribe(Outlet(intake, f"mqtt{number if number > 1 else ''}", rank), settings, url)

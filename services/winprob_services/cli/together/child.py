@@ -41,7 +41,7 @@ async def _monitor(bus: Bus, plan: Plan, listener: socket.socket) -> None:
 async def _gateway(bus: Bus, plan: Plan, listener: socket.socket) -> None:
     from winprob_services.cli.together.metrics import merged_scrape
     from winprob_services.gateway.service import serve
-    from winprob_services.ingest import routes
+    from winprob_services.ingest.pushed import routes
 
     registry = new_registry()
     await serve(

@@ -10,10 +10,10 @@ from winprob.feeds.documents import OnError
 from winprob.game.details import Details
 from winprob.game.plays import Play
 from winprob_services.bus.inputs import Forecast, GameInput, Snapshot
-from winprob_services.ingest.outlet import Outlet
 from winprob_services.ingest.polled.bounds import Faults
 from winprob_services.ingest.polled.feed import Feed
 from winprob_services.ingest.polled.followed import Followed
+from winprob_services.ingest.sender import Outlet
 from winprob_services.ingest.settings import IngestSettings
 
 SLOWER = 5  # The API is unofficial, and its documents are large.

@@ -20,11 +20,11 @@ from winprob.game.gaps import Gap
 from winprob.game.machine import replay
 from winprob.game.plays import Play
 from winprob.game.state import FINAL
-from winprob_services.ingest.outlet import Outlet, patiently
 from winprob_services.ingest.polled.bounds import Faults, decode_document
 from winprob_services.ingest.polled.fetching import Client, FeedError, Poller
 from winprob_services.ingest.polled.followed import Followed
 from winprob_services.ingest.polled.trouble import Trouble
+from winprob_services.ingest.sender import Outlet, patiently
 from winprob_services.ingest.settings import IngestSettings
 from winprob_services.web.outbound import USER_AGENT
 

@@ -12,7 +12,7 @@ import aiohttp
 from yarl import URL
 
 from winprob.errors import InputError
-from winprob_services.ingest.outlet import Outlet
+from winprob_services.ingest.sender import Outlet
 from winprob_services.web.outbound import proxy_for, retry_after_s
 
 log = logging.getLogger(__name__)

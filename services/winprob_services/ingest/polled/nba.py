@@ -11,10 +11,10 @@ from winprob.feeds.documents import OnError
 from winprob.game.details import Details
 from winprob.game.plays import Play
 from winprob_services.bus.inputs import Snapshot
-from winprob_services.ingest.outlet import Outlet
 from winprob_services.ingest.polled.bounds import Faults
 from winprob_services.ingest.polled.feed import Feed
 from winprob_services.ingest.polled.fetching import Client, FeedError
+from winprob_services.ingest.sender import Outlet
 from winprob_services.ingest.settings import IngestSettings
 
 ODDS_POLLS = 30  # Polls of a game for each one of the odds.

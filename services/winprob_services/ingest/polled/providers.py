@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from winprob_services.ingest.outlet import Outlet
 from winprob_services.ingest.polled.espn import Espn
 from winprob_services.ingest.polled.feed import Feed
 from winprob_services.ingest.polled.nba import Nba
 from winprob_services.ingest.polled.sportradar import Sportradar
+from winprob_services.ingest.sender import Outlet
 from winprob_services.ingest.settings import IngestSettings
 
 FEEDS: dict[str, type[Feed]] = {"nba": Nba, "espn": Espn, "sportradar": Sportradar}

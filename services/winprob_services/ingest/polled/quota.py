@@ -5,8 +5,8 @@ from hashlib import sha256
 
 from winprob_services.bus import keys
 from winprob_services.bus.connection import Bus, Script
-from winprob_services.ingest.outlet import patiently
 from winprob_services.ingest.polled.fetching import MAX_RETRY_AFTER_S, FeedError
+from winprob_services.ingest.sender import patiently
 
 WINDOW_DAYS = 30  # Rolling, as Sportradar's is.
 

@@ -20,12 +20,12 @@ from winprob.feeds.sportradar_stream import Events
 from winprob.game.details import Details
 from winprob.game.plays import Play
 from winprob_services.bus.inputs import Delete, GameInput, Put
-from winprob_services.ingest.outlet import Outlet
 from winprob_services.ingest.polled.bounds import Faults
 from winprob_services.ingest.polled.feed import REMEMBERED_FAULTS, Feed
 from winprob_services.ingest.polled.fetching import Backoff, Client, FeedError
 from winprob_services.ingest.polled.followed import Followed
 from winprob_services.ingest.polled.quota import Quota
+from winprob_services.ingest.sender import Outlet
 from winprob_services.ingest.settings import IngestSettings
 
 log = logging.getLogger(__name__)

@@ -10,9 +10,9 @@ from winprob.errors import InputError
 from winprob_services.bus.inputs import GameInput
 from winprob_services.bus.mqtt import Broker
 from winprob_services.bus.replicas import share
-from winprob_services.ingest.outlet import Outlet, patiently
 from winprob_services.ingest.polled.fetching import Backoff, FeedError
-from winprob_services.ingest.pushes import Pushes
+from winprob_services.ingest.pushed.translation import Pushes
+from winprob_services.ingest.sender import Outlet, patiently
 from winprob_services.ingest.settings import IngestSettings
 
 DEFAULT_TOPIC = "winprob/plays/#"

@@ -12,7 +12,7 @@ from winprob_services.bus import keys
 from winprob_services.bus.connection import Script
 from winprob_services.bus.inputs import Control, Delete, End, Forecast, GameInput, Put, Read
 from winprob_services.bus.limits import MAX_FORECASTERS
-from winprob_services.ingest.outlet import Outlet
+from winprob_services.ingest.sender import Outlet
 from winprob_services.web.limits import MAX_BODY_BYTES
 
 PANEL = "panel"  # The source of what is entered on the scorer's panel.

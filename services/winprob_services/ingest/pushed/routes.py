@@ -13,8 +13,8 @@ from winprob.feeds.pushed import Message
 from winprob.feeds.pushed_forecasts import Forecasts
 from winprob_services.bus.connection import Bus
 from winprob_services.ingest.metrics import metrics_of
-from winprob_services.ingest.outlet import Intake, Outlet
-from winprob_services.ingest.pushes import PANEL, Pushes, Translated
+from winprob_services.ingest.pushed.translation import PANEL, Pushes, Translated
+from winprob_services.ingest.sender import Intake, Outlet
 
 # After every source on the command line, so that one posted play cannot take a game off its feed.
 HTTP_RANK = 1_000_000

@@ -1,0 +1,1 @@
+"""Plays and forecasts that are sent to winprob, by HTTP or MQTT."""
