@@ -24,8 +24,8 @@ from tests.stack import eventually
 from winprob.errors import InputError
 from winprob.game.details import Details, Game
 from winprob_services.bus import keys
-from winprob_services.ingest import sim
-from winprob_services.ingest.pacing import LONGEST_GAP_S, offsets
+from winprob_services.ingest.replays import sim
+from winprob_services.ingest.replays.pacing import LONGEST_GAP_S, offsets
 from winprob_services.ingest.sender import BACKFILL_BACKLOG
 from winprob_services.ingest.settings import IngestSettings
 from winprob_services.ingest.sources import check_sources
@@ -189,7 +189,7 @@ async def test_the_command_exits_when_done_and_says_whether_all_was_well(stack, 
 
 
 async def test_a_backfill_gives_way_only_while_a_real_game_is_in_play(stack, tmp_path, monkeypatch):
-    monkeypatch.setattr("winprob_services.ingest.replay.GIVE_WAY_S", 3600)
+    monkeypatch.setattr("winprob_services.ingest.replays.games.GIVE_WAY_S", 3600)
     details, plays = game("tonight")
     await stack.replay(Game(replace(details, origin="simulated"), plays[:9]))
     assert await replayed(stack.bus, file_of(tmp_path, game("a")), speed="max") == 0

@@ -14,7 +14,7 @@ from winprob_services.bus.inputs import Heard
 from winprob_services.bus.limits import TICK_S
 from winprob_services.bus.publish import Busy, pulse
 from winprob_services.ingest.metrics import metrics_of
-from winprob_services.ingest.rehearsal import Rehearsal
+from winprob_services.ingest.replays.rehearsal import Rehearsal
 from winprob_services.ingest.sender import Intake, Outlet, patiently
 from winprob_services.ingest.settings import IngestSettings
 from winprob_services.ingest.sources import POLLED, Kind, kind_of, past_game_id
@@ -55,18 +55,18 @@ async def _follow(
 
     async with asyncio.TaskGroup() as tasks:
         if "path" in ranked:
-            from winprob_services.ingest.files import replay_files
+            from winprob_services.ingest.replays.files import replay_files
 
             files, paths = outlet("path", "file", replayed=True), list(map(Path, ranked["path"]))
             tasks.create_task(replay_files(files, rehearsal, settings, paths))
         if "past_game" in ranked:
-            from winprob_services.ingest.past_games import replay_past_games
+            from winprob_services.ingest.replays.past_games import replay_past_games
 
             game_ids = list(map(past_game_id, ranked["past_game"]))
             nba = outlet("past_game", "nba", replayed=True)
             tasks.create_task(replay_past_games(nba, rehearsal, settings, game_ids))
         if "sim" in ranked:
-            from winprob_services.ingest.sim import simulate
+            from winprob_services.ingest.replays.sim import simulate
 
             tasks.create_task(simulate(outlet("sim", "sim", replayed=True), settings))
         for number, (url, rank) in enumerate(ranked.get("mqtt", {}).items(), 1):

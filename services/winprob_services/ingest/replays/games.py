@@ -14,7 +14,7 @@ from winprob.game.points import Point
 from winprob_services.bus import keys
 from winprob_services.bus.inputs import Forecast, GameInput, Put, Snapshot
 from winprob_services.bus.updates import Ticker
-from winprob_services.ingest.pacing import offsets, plays_before
+from winprob_services.ingest.replays.pacing import offsets, plays_before
 from winprob_services.ingest.sender import Outlet, patiently
 
 T = TypeVar("T")

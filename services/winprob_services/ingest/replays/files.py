@@ -16,8 +16,8 @@ from winprob.feeds.espn import FORECASTER
 from winprob.feeds.files import read_games
 from winprob.game.points import Point
 from winprob_services.ingest.recorder import is_recording
-from winprob_services.ingest.rehearsal import Rehearsal
-from winprob_services.ingest.replay import Rerun, Showing, backfill, each_in_a_thread, show
+from winprob_services.ingest.replays.games import Rerun, Showing, backfill, each_in_a_thread, show
+from winprob_services.ingest.replays.rehearsal import Rehearsal
 from winprob_services.ingest.sender import Outlet
 from winprob_services.ingest.settings import IngestSettings
 
@@ -34,7 +34,7 @@ async def replay_files(
             table = Path(settings.games) if settings.games else None
             tasks.create_task(replay_games(outlet, rehearsal, settings, _read(outlet, files, table)))
         for folder in recordings:
-            from winprob_services.ingest.recording import replay_recording
+            from winprob_services.ingest.replays.recording import replay_recording
 
             tasks.create_task(replay_recording(outlet.intake, rehearsal, settings, folder))
 

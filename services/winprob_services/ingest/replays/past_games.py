@@ -8,12 +8,12 @@ from typing import Any
 from winprob.errors import InputError
 from winprob.feeds import nba_live
 from winprob.feeds.games_table import read_games_table
-from winprob_services.ingest.files import replay_games
 from winprob_services.ingest.polled.bounds import decode_document
 from winprob_services.ingest.polled.fetching import Backoff, Client, FeedError, read_body
 from winprob_services.ingest.polled.nba import Nba
-from winprob_services.ingest.rehearsal import Rehearsal
-from winprob_services.ingest.replay import Rerun
+from winprob_services.ingest.replays.files import replay_games
+from winprob_services.ingest.replays.games import Rerun
+from winprob_services.ingest.replays.rehearsal import Rehearsal
 from winprob_services.ingest.sender import Outlet
 from winprob_services.ingest.settings import IngestSettings
 

@@ -12,8 +12,8 @@ from winprob.game.details import Game, league_date
 from winprob.game.machine import replay
 from winprob.simulate.possession import simulate_games
 from winprob_services.bus import keys
-from winprob_services.ingest.pacing import offsets, plays_before
-from winprob_services.ingest.replay import Rerun, Showing, backfill, each_in_a_thread, show
+from winprob_services.ingest.replays.games import Rerun, Showing, backfill, each_in_a_thread, show
+from winprob_services.ingest.replays.pacing import offsets, plays_before
 from winprob_services.ingest.sender import Outlet, patiently
 from winprob_services.ingest.settings import IngestSettings
 

@@ -20,7 +20,7 @@ from winprob_services.ingest.polled.fetching import MAX_DOCUMENT_BYTES
 from winprob_services.ingest.polled.providers import FEEDS, feeds_of
 from winprob_services.ingest.pushed.translation import Pushes
 from winprob_services.ingest.recorder import Received
-from winprob_services.ingest.rehearsal import Rehearsal
+from winprob_services.ingest.replays.rehearsal import Rehearsal
 from winprob_services.ingest.sender import Intake, Outlet, patiently
 from winprob_services.ingest.settings import IngestSettings
 

@@ -1,0 +1,1 @@
+"""Games that are not live: files, recordings, past games and the simulator."""
