@@ -18,7 +18,7 @@ from winprob_services.bus.limits import MAX_OPEN_GAMES_PER_SHARD
 from winprob_services.bus.publish import Busy, Publisher
 from winprob_services.bus.settings import BusSettings
 from winprob_services.model import sources
-from winprob_services.monitor.watched import Watched
+from winprob_services.monitor.shard.game import Watched
 
 PLAY = Play("1", 1, 700.0, "shot", "home", 2, 2)
 

@@ -8,8 +8,8 @@ from msgspec.structs import replace
 from winprob.alerts.alert import Alert, withdrawal
 from winprob_services.bus import keys
 from winprob_services.bus.connection import Bus
-from winprob_services.monitor.news import NEWS_S
 from winprob_services.monitor.outbox import Outbox
+from winprob_services.monitor.shard.news import NEWS_S
 
 MAX_ANNOUNCEMENTS = 10_000
 

@@ -16,7 +16,7 @@ from winprob_services.monitor.changes import Change, Pulse
 from winprob_services.monitor.hub import HubStage
 from winprob_services.monitor.metrics import scrape
 from winprob_services.monitor.settings import MonitorSettings
-from winprob_services.monitor.shard import ShardStage
+from winprob_services.monitor.shard.stage import ShardStage
 from winprob_services.web.probes import new_registry, probing
 from winprob_services.web.settings import WebSettings
 

@@ -17,10 +17,10 @@ from winprob_services.bus.limits import HISTORY_S
 from winprob_services.bus.timelines import RECORDS, Revision, Timeline
 from winprob_services.bus.updates import MAX_SPLICE_ROWS, Splice
 from winprob_services.monitor.changes import Change, Pulse
-from winprob_services.monitor.news import CATCHING_UP_S, alerts_of
-from winprob_services.monitor.summaries import results_of
-from winprob_services.monitor.ticker import ticker_of
-from winprob_services.monitor.watched import Watched
+from winprob_services.monitor.shard.game import Watched
+from winprob_services.monitor.shard.news import CATCHING_UP_S, alerts_of
+from winprob_services.monitor.shard.summaries import results_of
+from winprob_services.monitor.shard.ticker import ticker_of
 
 _MOST_SUPERSEDED = 10_000  # So that a game that is corrected without end does not grow without end.
 

@@ -3,7 +3,7 @@
 from winprob.audit import Summary, summarize_game, summarize_series
 from winprob.game.rows import Row
 from winprob_services.bus.results import Result, pool_of
-from winprob_services.monitor.watched import Watched
+from winprob_services.monitor.shard.game import Watched
 
 
 def _summary(rows: list[Row], home_won: bool) -> Summary:

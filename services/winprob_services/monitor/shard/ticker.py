@@ -6,7 +6,7 @@ from winprob.alerts.watch import Peak
 from winprob.game.rows import Row
 from winprob.game.rules import PERIOD_S, period_length
 from winprob_services.bus.updates import Moment, Ticker
-from winprob_services.monitor.watched import Watched
+from winprob_services.monitor.shard.game import Watched
 
 
 def ticker_of(game: Watched) -> Ticker:

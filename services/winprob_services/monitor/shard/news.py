@@ -7,7 +7,7 @@ from winprob.alerts.sentences import alert_for, stall_alert
 from winprob.alerts.watch import AT_THE_FINAL, Cause
 from winprob.game.rows import Row
 from winprob.game.rules import elapsed
-from winprob_services.monitor.watched import Watched
+from winprob_services.monitor.shard.game import Watched
 
 CATCHING_UP_S = 120  # What ingest received longer ago than this is no longer news.
 # Nor is a row further than this behind the game: a correction or a late forecast has found it.
