@@ -15,7 +15,7 @@ from winprob_services.bus import limits, mqtt, publish, valkey
 from winprob_services.gateway import queries
 from winprob_services.gateway.stream import audience, channels
 from winprob_services.ingest.polled import feed
-from winprob_services.monitor import alerting
+from winprob_services.monitor.hub import alerting
 from winprob_services.web import limits as http
 
 DEPLOY = ROOT / "deploy"

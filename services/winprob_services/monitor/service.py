@@ -13,7 +13,7 @@ from winprob_services.bus.forecasts import Forecasts
 from winprob_services.bus.inputs import Tick
 from winprob_services.bus.replicas import share
 from winprob_services.monitor.changes import Change, Pulse
-from winprob_services.monitor.hub import HubStage
+from winprob_services.monitor.hub.stage import HubStage
 from winprob_services.monitor.metrics import scrape
 from winprob_services.monitor.settings import MonitorSettings
 from winprob_services.monitor.shard.stage import ShardStage

@@ -14,9 +14,9 @@ from winprob.feeds.pushed_forecasts import SERIES_PREFIX
 from winprob_services.bus import keys
 from winprob_services.bus.connection import Bus
 from winprob_services.bus.results import ROLLING_GAMES, Standing, decode_result, decode_standing, split_book
-from winprob_services.monitor.alerting import Alerting
-from winprob_services.monitor.books import Counted
-from winprob_services.monitor.outbox import Outbox
+from winprob_services.monitor.hub.alerting import Alerting
+from winprob_services.monitor.hub.outbox import Outbox
+from winprob_services.monitor.hub.totals import Counted
 
 _ONE_NIGHT_S = 12 * 3600
 

@@ -11,7 +11,7 @@ from winprob_services.bus import keys
 from winprob_services.bus.connection import Bus
 from winprob_services.bus.results import Pool, pool_of
 from winprob_services.bus.updates import Ticker, decode_ticker
-from winprob_services.monitor.outbox import Outbox
+from winprob_services.monitor.hub.outbox import Outbox
 
 ON_BOARD_S = 24 * 3600
 BACKFILLED_ON_BOARD = 12

@@ -12,12 +12,12 @@ from winprob_services.bus.connection import Bus
 from winprob_services.bus.hiding import hidden_games
 from winprob_services.bus.results import book_of, pool_of, split_book
 from winprob_services.bus.updates import Update
-from winprob_services.monitor.alerting import Alerting
-from winprob_services.monitor.board import Board
-from winprob_services.monitor.books import Books, Counted
 from winprob_services.monitor.changes import Change, Pulse
-from winprob_services.monitor.outbox import HubState, Outbox
-from winprob_services.monitor.standings import Standings
+from winprob_services.monitor.hub.alerting import Alerting
+from winprob_services.monitor.hub.calibration import Standings
+from winprob_services.monitor.hub.outbox import HubState, Outbox
+from winprob_services.monitor.hub.tickers import Board
+from winprob_services.monitor.hub.totals import Books, Counted
 
 
 class HubStage:

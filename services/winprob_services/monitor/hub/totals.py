@@ -12,7 +12,7 @@ from winprob_services.bus import keys
 from winprob_services.bus.connection import Bus
 from winprob_services.bus.limits import HISTORY_S
 from winprob_services.bus.results import Result, decode_result
-from winprob_services.monitor.outbox import Outbox
+from winprob_services.monitor.hub.outbox import Outbox
 
 _ENOUGH_GAMES = 30  # For a forecaster's own record to be worth quoting.
 _LIKES = {"swing": "a big swing", "stretch": "a big run", "collapse": "a collapse", "upset": "an upset"}

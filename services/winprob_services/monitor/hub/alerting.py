@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from winprob.alerts.alert import Alert, withdrawal
 from winprob_services.bus import keys
 from winprob_services.bus.connection import Bus
-from winprob_services.monitor.outbox import Outbox
+from winprob_services.monitor.hub.outbox import Outbox
 from winprob_services.monitor.shard.news import NEWS_S
 
 MAX_ANNOUNCEMENTS = 10_000

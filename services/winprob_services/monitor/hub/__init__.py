@@ -1,0 +1,1 @@
+"""The monitor's last stage, which merges the shards and publishes everything."""
