@@ -26,7 +26,7 @@ from tests.system.deployment import deployment
 from tests.system.real_games import real_games
 from winprob_services.bus import keys
 from winprob_services.bus.connection import connect
-from winprob_services.bus.inputs import Describe, Put
+from winprob_services.bus.messages.inputs import Describe, Put
 from winprob_services.bus.settings import BusSettings
 
 SO_TIMESTAMP = 29

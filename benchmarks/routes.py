@@ -22,7 +22,7 @@ from tests.system.deployment import deployment
 from tests.system.real_games import real_games
 from winprob_services.bus import keys
 from winprob_services.bus.connection import connect
-from winprob_services.bus.results import Result
+from winprob_services.bus.messages.results import Result
 from winprob_services.bus.settings import BusSettings
 
 TONIGHT = 15

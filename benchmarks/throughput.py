@@ -24,7 +24,7 @@ from tests.stack import Stack, eventually
 from tests.system.deployment import deployment
 from tests.system.real_games import real_games
 from winprob_services.bus.connection import connect
-from winprob_services.bus.inputs import Describe, Put
+from winprob_services.bus.messages.inputs import Describe, Put
 from winprob_services.bus.settings import BusSettings
 
 SENT_AT_ONCE = 5000  # The most that one POST may hold.

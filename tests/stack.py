@@ -24,10 +24,10 @@ from tests.needs import command
 from winprob.alerts.alert import Alert
 from winprob_services.bus import keys, timelines
 from winprob_services.bus.connection import connect
-from winprob_services.bus.inputs import Describe, Put
+from winprob_services.bus.messages.inputs import Describe, Put
+from winprob_services.bus.messages.updates import Update, decode_ticker
 from winprob_services.bus.publish import Publisher, pulse
 from winprob_services.bus.settings import BusSettings
-from winprob_services.bus.updates import Update, decode_ticker
 from winprob_services.bus.valkey import find_server
 from winprob_services.model import service as model_service
 from winprob_services.model.settings import ModelSettings

@@ -12,7 +12,7 @@ from prometheus_client import CollectorRegistry
 from tests.services.games import GAME, message
 from tests.stack import PATIENCE_S
 from winprob.models import DEFAULT_MODEL
-from winprob_services.bus.inputs import Describe, Put
+from winprob_services.bus.messages.inputs import Describe, Put
 from winprob_services.gateway.service import serve
 from winprob_services.gateway.settings import GatewaySettings
 from winprob_services.ingest.pushed import routes as ingest

@@ -8,7 +8,7 @@ from tests.gateway.test_delay import COLLAPSE
 from tests.services.games import GAME, made_up, message, scored
 from winprob.audit import figures, summarize_game, total
 from winprob.game.points import Point
-from winprob_services.bus.inputs import Delete, Forecast
+from winprob_services.bus.messages.inputs import Delete, Forecast
 from winprob_services.gateway.routes import slices
 
 GAMES = [

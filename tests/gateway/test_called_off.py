@@ -3,7 +3,7 @@ from msgspec.structs import replace
 
 from tests.gateway.serving import begin
 from tests.services.games import DETAILS, GAME, made_up, message
-from winprob_services.bus.inputs import Describe
+from winprob_services.bus.messages.inputs import Describe
 
 
 @pytest.mark.parametrize(("status", "plays"), [("postponed", 0), ("abandoned", 30)])

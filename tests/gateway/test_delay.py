@@ -11,7 +11,7 @@ from tests.gateway.serving import OPERATOR, begin, play
 from tests.services.games import DETAILS, GAME, made_up, message, readings
 from tests.stack import eventually
 from winprob.game.details import Game
-from winprob_services.bus.inputs import Delete, Describe, Put
+from winprob_services.bus.messages.inputs import Delete, Describe, Put
 from winprob_services.gateway.state import tonight as board
 
 COLLAPSE = Game(

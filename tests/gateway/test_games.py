@@ -13,7 +13,7 @@ from tests.stack import eventually
 from winprob.game.details import Details
 from winprob.game.points import Point
 from winprob.score_table import play_table
-from winprob_services.bus.inputs import Describe, Forecast, Put
+from winprob_services.bus.messages.inputs import Describe, Forecast, Put
 from winprob_services.gateway import paging
 from winprob_services.gateway.state import tonight as board
 

@@ -14,7 +14,7 @@ from tests.services.games import GAME, made_up, message
 from tests.stack import PATIENCE_S, eventually, started
 from winprob.errors import InputError
 from winprob_services.bus.hiding import set_hidden
-from winprob_services.bus.inputs import Delete
+from winprob_services.bus.messages.inputs import Delete
 from winprob_services.bus.mqtt import Broker
 from winprob_services.gateway.outputs import mqtt as mqtt_out
 from winprob_services.gateway.outputs.receivers import receivers

@@ -9,7 +9,7 @@ from tests.gateway.serving import OPERATOR, begin, play
 from tests.gateway.test_calibration import GAMES, expected
 from tests.gateway.test_delay import wait
 from tests.services.games import GAME, made_up, message
-from winprob_services.bus.inputs import Control, Delete, Describe, Put
+from winprob_services.bus.messages.inputs import Control, Delete, Describe, Put
 from winprob_services.gateway.routes import slices
 
 PATHS = [

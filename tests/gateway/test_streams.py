@@ -11,7 +11,7 @@ from tests.services.games import GAME, made_up, message
 from tests.stack import eventually, free_port, stack_on, started, valkey_program
 from winprob_services.bus import keys
 from winprob_services.bus.connection import connect
-from winprob_services.bus.inputs import Delete, Put
+from winprob_services.bus.messages.inputs import Delete, Put
 from winprob_services.bus.settings import BusSettings
 from winprob_services.gateway.state import tonight as board
 from winprob_services.gateway.stream import audience, channel, channels, reader

@@ -21,7 +21,7 @@ from tests.stack import eventually, free_port
 from winprob.errors import InputError
 from winprob_services.bus import keys
 from winprob_services.bus.hiding import set_hidden
-from winprob_services.bus.inputs import Delete
+from winprob_services.bus.messages.inputs import Delete
 from winprob_services.gateway.outputs import announcements
 from winprob_services.gateway.outputs.receivers import receivers
 from winprob_services.gateway.settings import GatewaySettings

@@ -11,7 +11,7 @@ from tests.stack import eventually
 from winprob.game.points import Point
 from winprob_services.bus import keys
 from winprob_services.bus.hiding import set_hidden
-from winprob_services.bus.inputs import Delete, Forecast, Put
+from winprob_services.bus.messages.inputs import Delete, Forecast, Put
 from winprob_services.gateway.outputs import announcements
 from winprob_services.gateway.outputs.receivers import receivers
 from winprob_services.monitor.metrics import scrape

@@ -17,7 +17,7 @@ from winprob.feeds.files import read_games
 from winprob.game.details import Game
 from winprob.game.machine import replay
 from winprob.game.plays import Play
-from winprob_services.bus.inputs import Control, Describe, Put, Snapshot
+from winprob_services.bus.messages.inputs import Control, Describe, Put, Snapshot
 from winprob_services.ingest.pushed.routes import PANEL_PLAYS, PLAYS
 from winprob_services.model.settings import ModelSettings
 

@@ -12,7 +12,7 @@ from tests.stack import stack_on_a_new_server
 from tests.system.faults import results
 from winprob.feeds import pushed
 from winprob.game.rules import elapsed
-from winprob_services.bus.inputs import Read
+from winprob_services.bus.messages.inputs import Read
 
 SEASONS = ("playbyplay_v2/2015-16", "playbyplay_live/2023-24")
 

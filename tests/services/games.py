@@ -11,7 +11,7 @@ from winprob.game.plays import Play
 from winprob.game.rules import period_length
 from winprob.models import DEFAULT_MODEL, load_model
 from winprob.timeline import timelines
-from winprob_services.bus.inputs import Describe, Heard, Put
+from winprob_services.bus.messages.inputs import Describe, Heard, Put
 
 GAME = "0022400001"
 DETAILS = Details(GAME, "SAS", "NYK", datetime.date(2025, 1, 2), home_spread=-2.5)

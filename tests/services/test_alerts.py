@@ -7,7 +7,7 @@ from winprob.alerts.thresholds import Thresholds
 from winprob.game.details import Details, Game
 from winprob.game.points import Point
 from winprob_services.bus import timelines
-from winprob_services.bus.inputs import Control, Delete, Describe, Forecast, Put, Snapshot
+from winprob_services.bus.messages.inputs import Control, Delete, Describe, Forecast, Put, Snapshot
 from winprob_services.model.settings import ModelSettings
 from winprob_services.monitor.settings import MonitorSettings
 

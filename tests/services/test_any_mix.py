@@ -12,8 +12,8 @@ from tests.stack import stack_on_a_new_server
 from winprob.audit import Summary, summarize_game, total
 from winprob.game.points import Point
 from winprob_services.bus import keys, timelines
-from winprob_services.bus.inputs import Control, Delete, Describe, Forecast, Put, Rewind, Snapshot
-from winprob_services.bus.results import Result
+from winprob_services.bus.messages.inputs import Control, Delete, Describe, Forecast, Put, Rewind, Snapshot
+from winprob_services.bus.messages.results import Result
 
 GAMES = {f"g{n}": made_up(n, possession_s=500).plays for n in range(4)}
 SOURCES = ("first", "second")

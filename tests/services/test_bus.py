@@ -13,8 +13,8 @@ from winprob.game.plays import MAX_PLAYS, Play
 from winprob_services.bus import keys, replicas
 from winprob_services.bus.commit import Writes, commit
 from winprob_services.bus.connection import connect
-from winprob_services.bus.inputs import Describe, Put, Snapshot
 from winprob_services.bus.limits import MAX_OPEN_GAMES_PER_SHARD
+from winprob_services.bus.messages.inputs import Describe, Put, Snapshot
 from winprob_services.bus.publish import Busy, Publisher
 from winprob_services.bus.settings import BusSettings
 from winprob_services.model import sources

@@ -11,7 +11,7 @@ from winprob.game.details import Details, Game
 from winprob.game.points import Point
 from winprob.models import DEFAULT_MODEL
 from winprob_services.bus import keys
-from winprob_services.bus.inputs import Delete, Describe, Forecast, Put
+from winprob_services.bus.messages.inputs import Delete, Describe, Forecast, Put
 from winprob_services.monitor.metrics import scrape
 
 BOOK = f"real/{DEFAULT_MODEL}"

@@ -9,7 +9,7 @@ from tests.services.games import DETAILS, GAME, made_up, message, scored
 from winprob.game.details import Details, Game
 from winprob.game.plays import Play
 from winprob_services.bus import keys
-from winprob_services.bus.inputs import Delete, Describe, Put, Snapshot
+from winprob_services.bus.messages.inputs import Delete, Describe, Put, Snapshot
 from winprob_services.model.settings import ModelSettings
 
 

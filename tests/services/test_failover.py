@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from tests.services.games import DETAILS, GAME, at_time, made_up, message, readings
 from winprob.game.details import Details
-from winprob_services.bus.inputs import Control, Describe, Put
+from winprob_services.bus.messages.inputs import Control, Describe, Put
 
 PLAYS = made_up(1).plays
 OTHER_IDS = [replace(play, play_id=f"b{play.play_id}") for play in PLAYS]

@@ -4,8 +4,8 @@ from tests.services.games import GAME, made_up, message, scored, skip_ahead
 from winprob.game.details import Game
 from winprob.game.points import Point
 from winprob_services.bus import keys, timelines
-from winprob_services.bus.inputs import Control, Delete, Forecast, Put
 from winprob_services.bus.limits import HISTORY_S
+from winprob_services.bus.messages.inputs import Control, Delete, Forecast, Put
 
 GAME_SO_FAR = made_up(1)
 

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from tests.services.games import COLLAPSE, DETAILS, GAME, follow, message, skip_ahead
 from winprob.game.points import Point
 from winprob_services.bus.hiding import set_hidden
-from winprob_services.bus.inputs import Control, Delete, Forecast, Put, Snapshot
+from winprob_services.bus.messages.inputs import Control, Delete, Forecast, Put, Snapshot
 from winprob_services.model.settings import ModelSettings
 
 POINTS = [Point("1", 0.95, 1, 400.0), Point("2", 0.3, 1, 390.0)]

@@ -9,7 +9,7 @@ from tests.services.games import DETAILS, GAME, at_time, made_up, message, readi
 from winprob.game.details import Game
 from winprob.game.plays import Play
 from winprob_services.bus import keys
-from winprob_services.bus.inputs import Control, Describe, Put, Rewind, Snapshot
+from winprob_services.bus.messages.inputs import Control, Describe, Put, Rewind, Snapshot
 
 PLAYS = made_up(1).plays
 

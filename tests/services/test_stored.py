@@ -19,7 +19,7 @@ from winprob.game.plays import Play
 from winprob.game.points import Point
 from winprob_services.bus import keys
 from winprob_services.bus.connection import FORMAT_VERSION, connect
-from winprob_services.bus.inputs import Delete, Forecast, Put
+from winprob_services.bus.messages.inputs import Delete, Forecast, Put
 from winprob_services.bus.settings import BusSettings
 from winprob_services.model.settings import ModelSettings
 

@@ -17,10 +17,10 @@ from tests.system.deployment import SERVICES, TOKEN, deployment
 from winprob.alerts.alert import Alert
 from winprob_services.bus import keys, timelines
 from winprob_services.bus.connection import BUS_ERRORS, connect
+from winprob_services.bus.messages.updates import decode_ticker
 from winprob_services.bus.publish import pulse
 from winprob_services.bus.replicas import LEASE_S
 from winprob_services.bus.settings import BusSettings
-from winprob_services.bus.updates import decode_ticker
 
 _MAXIMA = ("status", "max_p_home", "max_p_home_at", "max_p_away", "max_p_away_at", "loser_peak")
 _AT_ONCE = 10

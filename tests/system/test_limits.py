@@ -20,13 +20,13 @@ from winprob.game.plays import MAX_PERIOD, MAX_PLAYS, MAX_SCORE, MAX_TEXT
 from winprob.game.points import MAX_POINTS
 from winprob_services.bus import keys
 from winprob_services.bus.connection import connect
-from winprob_services.bus.inputs import Describe
 from winprob_services.bus.limits import (
     MAX_BACKLOG,
     MAX_FORECASTERS,
     MAX_OPEN_GAMES_PER_SHARD,
     MAX_SOURCES_PER_GAME,
 )
+from winprob_services.bus.messages.inputs import Describe
 from winprob_services.bus.publish import Publisher
 from winprob_services.bus.settings import BusSettings
 from winprob_services.ingest.pushed.translation import MAX_BATCH, MAX_GAMES_IN_BATCH

@@ -17,7 +17,7 @@ from winprob.errors import InputError
 from winprob.game.details import Game
 from winprob_services.bus import keys
 from winprob_services.bus.connection import BUS_ERRORS, connect
-from winprob_services.bus.inputs import Put
+from winprob_services.bus.messages.inputs import Put
 from winprob_services.bus.publish import Busy
 from winprob_services.bus.replicas import LEASE_S, SIGN_IN_S
 from winprob_services.bus.settings import BusSettings

@@ -6,7 +6,7 @@ from msgspec import json
 
 from winprob_services.bus import keys
 from winprob_services.bus.connection import Bus, Script
-from winprob_services.bus.updates import Ticker, whole_timelines
+from winprob_services.bus.messages.updates import Ticker, whole_timelines
 
 # The published ticker changes in the same step as the set, so the two never disagree. Padding the hub's
 # cursor leaves its place alone but refuses its next commit, so it reloads as after any other writer.

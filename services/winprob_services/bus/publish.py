@@ -13,7 +13,8 @@ from winprob.game.plays import MAX_PLAYS, limit_for
 from winprob.game.points import MAX_POINTS
 from winprob_services.bus import keys
 from winprob_services.bus.connection import BUS_ERRORS, Bus, Script
-from winprob_services.bus.inputs import (
+from winprob_services.bus.limits import MAX_BACKLOG, MAX_OPEN_GAMES_PER_SHARD
+from winprob_services.bus.messages.inputs import (
     Delete,
     Describe,
     Forecast,
@@ -24,7 +25,6 @@ from winprob_services.bus.inputs import (
     Snapshot,
     Tick,
 )
-from winprob_services.bus.limits import MAX_BACKLOG, MAX_OPEN_GAMES_PER_SHARD
 
 # Consumers need room to work a backlog off, so ingest stops well short of a full server.
 MEMORY_SHARE = 0.8

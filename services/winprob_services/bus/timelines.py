@@ -7,7 +7,7 @@ from msgspec import Raw, Struct, msgpack
 
 from winprob.game.rows import Row
 from winprob_services.bus.connection import Bus
-from winprob_services.bus.forecasts import Header, Replace
+from winprob_services.bus.messages.forecasts import Header, Replace
 from winprob_services.bus.records import Records
 
 

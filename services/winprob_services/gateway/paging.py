@@ -8,7 +8,7 @@ from typing import Generic, NamedTuple, TypeVar
 from msgspec import Raw, json
 
 from winprob.errors import InputError
-from winprob_services.bus.updates import UpdateKind
+from winprob_services.bus.messages.updates import UpdateKind
 from winprob_services.gateway.state.view import View
 
 _PER_READ = 100  # Few enough that a live update waits about a millisecond for its turn.

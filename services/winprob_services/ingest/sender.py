@@ -14,10 +14,10 @@ from winprob.game.details import Details
 from winprob_services.bus import keys
 from winprob_services.bus.commit import Rejection, reject
 from winprob_services.bus.connection import BUS_ERRORS, RETRY_S, Bus
-from winprob_services.bus.inputs import Describe, GameInput
 from winprob_services.bus.limits import MAX_BACKLOG
+from winprob_services.bus.messages.inputs import Describe, GameInput
+from winprob_services.bus.messages.updates import Ticker, decode_ticker
 from winprob_services.bus.publish import Busy, Publisher
-from winprob_services.bus.updates import Ticker, decode_ticker
 from winprob_services.ingest.identity import Identities
 from winprob_services.ingest.metrics import Metrics
 from winprob_services.ingest.recorder import Recorder

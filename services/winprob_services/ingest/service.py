@@ -10,8 +10,8 @@ from pathlib import Path
 from prometheus_client import CollectorRegistry
 
 from winprob_services.bus.connection import Bus
-from winprob_services.bus.inputs import Heard
 from winprob_services.bus.limits import TICK_S
+from winprob_services.bus.messages.inputs import Heard
 from winprob_services.bus.publish import Busy, pulse
 from winprob_services.ingest.metrics import metrics_of
 from winprob_services.ingest.replays.rehearsal import Rehearsal

@@ -11,7 +11,7 @@ from winprob.game.rows import Row
 from winprob.game.state import FINAL, State
 from winprob.models import Model, load_model
 from winprob.timeline import Stretch, score_stretches
-from winprob_services.bus.forecasts import Forecasts, Header, Replace
+from winprob_services.bus.messages.forecasts import Forecasts, Header, Replace
 from winprob_services.model.headers import header_of
 from winprob_services.model.ledger import Ledger
 from winprob_services.model.settings import ModelSettings

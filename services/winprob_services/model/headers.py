@@ -6,7 +6,7 @@ from winprob.game.details import CALLED_OFF, Details, Status
 from winprob.game.ending import closing_plays, is_all_but_over
 from winprob.game.machine import replay
 from winprob.game.state import FINAL, State
-from winprob_services.bus.forecasts import Header
+from winprob_services.bus.messages.forecasts import Header
 from winprob_services.model.ledger import Ledger
 from winprob_services.model.settings import ModelSettings
 from winprob_services.model.sources import Source, choose

@@ -8,7 +8,7 @@ from winprob.game.playlist import Edit
 from winprob.game.plays import Play
 from winprob.game.points import Point
 from winprob.scoreboard.board import Memory
-from winprob_services.bus.forecasts import Header
+from winprob_services.bus.messages.forecasts import Header
 from winprob_services.bus.records import Records
 
 

@@ -14,7 +14,8 @@ from winprob.game.points import Point
 from winprob.models import MODEL_NAMES
 from winprob.scoreboard.reading import Reading, final_reading
 from winprob_services.bus.commit import Writes
-from winprob_services.bus.inputs import (
+from winprob_services.bus.limits import MAX_FORECASTERS, MAX_SOURCES_PER_GAME
+from winprob_services.bus.messages.inputs import (
     Control,
     Delete,
     Describe,
@@ -26,7 +27,6 @@ from winprob_services.bus.inputs import (
     Rewind,
     Snapshot,
 )
-from winprob_services.bus.limits import MAX_FORECASTERS, MAX_SOURCES_PER_GAME
 from winprob_services.model.aired import Aired
 from winprob_services.model.journal import RECORDS, Dossier, Entry, updated
 from winprob_services.model.sources import Source

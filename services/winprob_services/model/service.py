@@ -13,8 +13,8 @@ from winprob_services.bus import keys
 from winprob_services.bus.commit import Rejection, Writes
 from winprob_services.bus.connection import Bus
 from winprob_services.bus.consumer import Consumer, ConsumerMetrics
-from winprob_services.bus.forecasts import Forecasts
-from winprob_services.bus.inputs import GameInput, Heard, Input, Put, Read, Tick
+from winprob_services.bus.messages.forecasts import Forecasts
+from winprob_services.bus.messages.inputs import GameInput, Heard, Input, Put, Read, Tick
 from winprob_services.bus.replicas import share
 from winprob_services.model.forecaster import Forecaster, load_models
 from winprob_services.model.journal import RECORDS

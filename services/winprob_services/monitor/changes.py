@@ -3,8 +3,8 @@
 from msgspec import Struct
 
 from winprob.alerts.alert import Alert
-from winprob_services.bus.results import Result
-from winprob_services.bus.updates import Ticker
+from winprob_services.bus.messages.results import Result
+from winprob_services.bus.messages.updates import Ticker
 
 
 class Change(Struct, tag=True, array_like=True, gc=False):

@@ -19,9 +19,9 @@ from winprob.game.details import OPEN, Origin
 from winprob_services.bus import keys
 from winprob_services.bus.connection import BUS_ERRORS, Bus
 from winprob_services.bus.hiding import hidden_games
+from winprob_services.bus.messages.results import decode_standing
+from winprob_services.bus.messages.updates import Ticker, decode_ticker
 from winprob_services.bus.publish import pulse, share_used
-from winprob_services.bus.results import decode_standing
-from winprob_services.bus.updates import Ticker, decode_ticker
 
 _GAME_GAUGES = {
     "p_home": "The home side's win probability.",

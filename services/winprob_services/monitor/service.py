@@ -9,8 +9,8 @@ from winprob.audit import Standard
 from winprob_services.bus import keys
 from winprob_services.bus.connection import Bus
 from winprob_services.bus.consumer import Consumer, ConsumerMetrics
-from winprob_services.bus.forecasts import Forecasts
-from winprob_services.bus.inputs import Tick
+from winprob_services.bus.messages.forecasts import Forecasts
+from winprob_services.bus.messages.inputs import Tick
 from winprob_services.bus.replicas import share
 from winprob_services.monitor.changes import Change, Pulse
 from winprob_services.monitor.hub.stage import HubStage

@@ -9,7 +9,7 @@ from msgspec import Meta, Struct
 from winprob.charts import DARK, LIGHT, audit_charts
 from winprob.charts.facts import Fact, audit_facts
 from winprob_services.bus import keys
-from winprob_services.bus.results import Pool, Standing, decode_standing, split_book
+from winprob_services.bus.messages.results import Pool, Standing, decode_standing, split_book
 from winprob_services.gateway.context import Context, Endpoint, off_the_loop
 from winprob_services.gateway.replies import CSV, JSON, as_csv, download, json_reply, reply
 from winprob_services.gateway.routes.slices import Figures, Slice, sliced

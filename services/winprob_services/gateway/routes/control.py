@@ -9,7 +9,7 @@ from msgspec import UNSET, Meta, Struct, UnsetType, json
 from winprob.errors import InputError
 from winprob.game.details import Spread
 from winprob_services.bus.hiding import hidden_games, set_hidden
-from winprob_services.bus.inputs import Control
+from winprob_services.bus.messages.inputs import Control
 from winprob_services.gateway.context import Context, Endpoint
 from winprob_services.gateway.queries import Query
 from winprob_services.gateway.replies import json_reply

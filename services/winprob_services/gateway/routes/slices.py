@@ -15,7 +15,7 @@ from winprob.audit.summary import bet_results
 from winprob.batching import batched
 from winprob.game.details import SeasonType
 from winprob_services.bus import keys
-from winprob_services.bus.results import ROLLING_GAMES, Result, Standing, book_of, decode_result
+from winprob_services.bus.messages.results import ROLLING_GAMES, Result, Standing, book_of, decode_result
 from winprob_services.gateway.context import Context, off_the_loop
 from winprob_services.gateway.queries import DateRange, TeamFilter
 from winprob_services.gateway.state.view import View

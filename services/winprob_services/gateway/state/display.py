@@ -14,7 +14,7 @@ from winprob.game.rows import Row
 from winprob.game.rules import elapsed
 from winprob.game.state import Phase
 from winprob.game.teams import nickname
-from winprob_services.bus.updates import Ticker
+from winprob_services.bus.messages.updates import Ticker
 
 
 class Display(Struct, frozen=True, gc=False):

@@ -14,7 +14,7 @@ from typing import NamedTuple
 from winprob_services.bus import keys
 from winprob_services.bus.connection import Bus
 from winprob_services.bus.limits import MAX_DELAY_S
-from winprob_services.bus.updates import Update, UpdateKind
+from winprob_services.bus.messages.updates import Update, UpdateKind
 from winprob_services.gateway.state.display import Game, decode_game
 
 _HASHES: dict[UpdateKind, str] = {"game": keys.GAMES, "alert": keys.ALERTS, "calibration": keys.CALIBRATION}

@@ -9,7 +9,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, json
 
-from winprob_services.bus.updates import UpdateKind
+from winprob_services.bus.messages.updates import UpdateKind
 from winprob_services.gateway.metrics import Metrics
 from winprob_services.gateway.queries import AlertFilter
 

@@ -14,7 +14,7 @@ from winprob.game.details import OPEN, Status
 from winprob_services.bus import keys
 from winprob_services.bus.connection import BUS_ERRORS, RETRY_S
 from winprob_services.bus.limits import HISTORY_S
-from winprob_services.bus.updates import Update
+from winprob_services.bus.messages.updates import Update
 from winprob_services.gateway.metrics import Metrics
 from winprob_services.gateway.queries import GameFilter
 from winprob_services.gateway.state.display import Game, ShownAlert, decode_alert, dress

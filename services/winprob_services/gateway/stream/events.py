@@ -7,8 +7,8 @@ from msgspec import UNSET, Raw, Struct, UnsetType, json
 
 from winprob.game.details import Status
 from winprob.game.rows import Row
-from winprob_services.bus.results import Pool
-from winprob_services.bus.updates import Splice, Update, whole_timelines
+from winprob_services.bus.messages.results import Pool
+from winprob_services.bus.messages.updates import Splice, Update, whole_timelines
 from winprob_services.gateway.queries import GameFilter
 from winprob_services.gateway.state.display import Game, ShownAlert, TimelineRow, dress, timeline_rows
 from winprob_services.gateway.stream.audience import Event

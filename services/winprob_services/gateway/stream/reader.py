@@ -6,7 +6,7 @@ from collections import deque
 
 from winprob_services.bus import keys
 from winprob_services.bus.connection import Bus
-from winprob_services.bus.updates import Update
+from winprob_services.bus.messages.updates import Update
 from winprob_services.gateway.state.view import Position
 
 BATCH = 64

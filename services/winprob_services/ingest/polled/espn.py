@@ -9,7 +9,7 @@ from winprob.feeds import espn
 from winprob.feeds.documents import OnError
 from winprob.game.details import Details
 from winprob.game.plays import Play
-from winprob_services.bus.inputs import Forecast, GameInput, Snapshot
+from winprob_services.bus.messages.inputs import Forecast, GameInput, Snapshot
 from winprob_services.ingest.polled.bounds import Faults
 from winprob_services.ingest.polled.feed import Feed
 from winprob_services.ingest.polled.followed import Followed

@@ -10,7 +10,7 @@ from winprob.feeds import nba_live, nba_odds, nba_scoreboard
 from winprob.feeds.documents import OnError
 from winprob.game.details import Details
 from winprob.game.plays import Play
-from winprob_services.bus.inputs import Snapshot
+from winprob_services.bus.messages.inputs import Snapshot
 from winprob_services.ingest.polled.bounds import Faults
 from winprob_services.ingest.polled.feed import Feed
 from winprob_services.ingest.polled.fetching import Client, FeedError

@@ -19,7 +19,7 @@ from winprob.feeds.json_stream import Splitter
 from winprob.feeds.sportradar_stream import Events
 from winprob.game.details import Details
 from winprob.game.plays import Play
-from winprob_services.bus.inputs import Delete, GameInput, Put
+from winprob_services.bus.messages.inputs import Delete, GameInput, Put
 from winprob_services.ingest.polled.bounds import Faults
 from winprob_services.ingest.polled.feed import REMEMBERED_FAULTS, Feed
 from winprob_services.ingest.polled.fetching import Backoff, Client, FeedError

@@ -7,7 +7,7 @@ from zlib import crc32
 import aiomqtt
 
 from winprob.errors import InputError
-from winprob_services.bus.inputs import GameInput
+from winprob_services.bus.messages.inputs import GameInput
 from winprob_services.bus.mqtt import Broker
 from winprob_services.bus.replicas import share
 from winprob_services.ingest.polled.fetching import Backoff, FeedError

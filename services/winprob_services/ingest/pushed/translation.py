@@ -10,8 +10,8 @@ from winprob.game.points import MAX_POINTS
 from winprob.models import MODEL_NAMES
 from winprob_services.bus import keys
 from winprob_services.bus.connection import Script
-from winprob_services.bus.inputs import Control, Delete, End, Forecast, GameInput, Put, Read
 from winprob_services.bus.limits import MAX_FORECASTERS
+from winprob_services.bus.messages.inputs import Control, Delete, End, Forecast, GameInput, Put, Read
 from winprob_services.ingest.sender import Outlet
 from winprob_services.web.limits import MAX_BODY_BYTES
 

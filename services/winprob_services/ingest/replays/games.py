@@ -12,8 +12,8 @@ from winprob.game.details import Details
 from winprob.game.plays import Play
 from winprob.game.points import Point
 from winprob_services.bus import keys
-from winprob_services.bus.inputs import Forecast, GameInput, Put, Snapshot
-from winprob_services.bus.updates import Ticker
+from winprob_services.bus.messages.inputs import Forecast, GameInput, Put, Snapshot
+from winprob_services.bus.messages.updates import Ticker
 from winprob_services.ingest.replays.pacing import offsets, plays_before
 from winprob_services.ingest.sender import Outlet, patiently
 

@@ -14,7 +14,7 @@ from winprob.feeds.documents import RECORDED
 from winprob.feeds.espn import FORECASTER
 from winprob.game.plays import Play
 from winprob_services.bus import keys
-from winprob_services.bus.inputs import GameInput, Put, Read, Snapshot
+from winprob_services.bus.messages.inputs import GameInput, Put, Read, Snapshot
 from winprob_services.ingest.polled.feed import Feed
 from winprob_services.ingest.polled.fetching import MAX_DOCUMENT_BYTES
 from winprob_services.ingest.polled.providers import FEEDS, feeds_of

@@ -14,9 +14,9 @@ from hashlib import blake2b
 
 from winprob_services.bus import keys
 from winprob_services.bus.connection import BUS_ERRORS, Bus
-from winprob_services.bus.inputs import Rewind
+from winprob_services.bus.messages.inputs import Rewind
+from winprob_services.bus.messages.updates import Ticker
 from winprob_services.bus.publish import pulse
-from winprob_services.bus.updates import Ticker
 from winprob_services.ingest.sender import Outlet, patiently
 from winprob_services.ingest.settings import IngestSettings
 

@@ -13,7 +13,13 @@ from winprob.audit.paths import Floats
 from winprob.feeds.pushed_forecasts import SERIES_PREFIX
 from winprob_services.bus import keys
 from winprob_services.bus.connection import Bus
-from winprob_services.bus.results import ROLLING_GAMES, Standing, decode_result, decode_standing, split_book
+from winprob_services.bus.messages.results import (
+    ROLLING_GAMES,
+    Standing,
+    decode_result,
+    decode_standing,
+    split_book,
+)
 from winprob_services.monitor.hub.alerting import Alerting
 from winprob_services.monitor.hub.outbox import Outbox
 from winprob_services.monitor.hub.totals import Counted

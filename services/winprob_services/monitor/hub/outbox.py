@@ -5,7 +5,7 @@ from msgspec import Struct
 from winprob_services.bus import keys
 from winprob_services.bus.commit import Writes
 from winprob_services.bus.limits import HISTORY_S
-from winprob_services.bus.updates import UpdateKind
+from winprob_services.bus.messages.updates import UpdateKind
 
 _MARK_EVERY_S = 30
 

@@ -10,8 +10,8 @@ from winprob_services.bus import keys
 from winprob_services.bus.commit import Writes
 from winprob_services.bus.connection import Bus
 from winprob_services.bus.hiding import hidden_games
-from winprob_services.bus.results import book_of, pool_of, split_book
-from winprob_services.bus.updates import Update
+from winprob_services.bus.messages.results import book_of, pool_of, split_book
+from winprob_services.bus.messages.updates import Update
 from winprob_services.monitor.changes import Change, Pulse
 from winprob_services.monitor.hub.alerting import Alerting
 from winprob_services.monitor.hub.calibration import Standings

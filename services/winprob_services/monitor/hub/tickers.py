@@ -9,8 +9,8 @@ from msgspec.structs import replace
 from winprob.game.details import OPEN
 from winprob_services.bus import keys
 from winprob_services.bus.connection import Bus
-from winprob_services.bus.results import Pool, pool_of
-from winprob_services.bus.updates import Ticker, decode_ticker
+from winprob_services.bus.messages.results import Pool, pool_of
+from winprob_services.bus.messages.updates import Ticker, decode_ticker
 from winprob_services.monitor.hub.outbox import Outbox
 
 ON_BOARD_S = 24 * 3600

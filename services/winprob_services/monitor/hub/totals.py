@@ -11,7 +11,7 @@ from winprob.audit import Summary, reached_and_lost, total
 from winprob_services.bus import keys
 from winprob_services.bus.connection import Bus
 from winprob_services.bus.limits import HISTORY_S
-from winprob_services.bus.results import Result, decode_result
+from winprob_services.bus.messages.results import Result, decode_result
 from winprob_services.monitor.hub.outbox import Outbox
 
 _ENOUGH_GAMES = 30  # For a forecaster's own record to be worth quoting.

@@ -4,7 +4,7 @@ from winprob.alerts.thresholds import Thresholds
 from winprob.alerts.watch import Cause, Watch
 from winprob.game.rows import is_whole
 from winprob.game.rules import elapsed
-from winprob_services.bus.forecasts import Header
+from winprob_services.bus.messages.forecasts import Header
 from winprob_services.bus.timelines import Revision, Timeline, compacted
 
 _OPENING_S = 60  # A first forecast this early in the game stands for the pre-game one.

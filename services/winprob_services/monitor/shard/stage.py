@@ -11,11 +11,11 @@ from winprob.alerts.thresholds import Thresholds
 from winprob_services.bus import keys
 from winprob_services.bus.commit import Writes
 from winprob_services.bus.connection import Bus
-from winprob_services.bus.forecasts import Forecasts, Header
-from winprob_services.bus.inputs import Tick
 from winprob_services.bus.limits import HISTORY_S
+from winprob_services.bus.messages.forecasts import Forecasts, Header
+from winprob_services.bus.messages.inputs import Tick
+from winprob_services.bus.messages.updates import MAX_SPLICE_ROWS, Splice
 from winprob_services.bus.timelines import RECORDS, Revision, Timeline
-from winprob_services.bus.updates import MAX_SPLICE_ROWS, Splice
 from winprob_services.monitor.changes import Change, Pulse
 from winprob_services.monitor.shard.game import Watched
 from winprob_services.monitor.shard.news import CATCHING_UP_S, alerts_of

@@ -2,7 +2,7 @@
 
 from winprob.audit import Summary, summarize_game, summarize_series
 from winprob.game.rows import Row
-from winprob_services.bus.results import Result, pool_of
+from winprob_services.bus.messages.results import Result, pool_of
 from winprob_services.monitor.shard.game import Watched
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from winprob.alerts.watch import Peak
 from winprob.game.rows import Row
 from winprob.game.rules import PERIOD_S, period_length
-from winprob_services.bus.updates import Moment, Ticker
+from winprob_services.bus.messages.updates import Moment, Ticker
 from winprob_services.monitor.shard.game import Watched
 
 

@@ -5,7 +5,7 @@ from msgspec import Struct
 from winprob.game.details import OPEN, Details, Status
 from winprob.game.plays import Play
 from winprob.game.rows import Row
-from winprob_services.bus.updates import Prior
+from winprob_services.bus.messages.updates import Prior
 
 
 class Header(Struct, frozen=True, omit_defaults=True, gc=False):
