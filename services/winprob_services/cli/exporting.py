@@ -15,8 +15,8 @@ from winprob.tables import write_table
 from winprob_services.bus import keys, timelines
 from winprob_services.bus.connection import BUS_ERRORS
 from winprob_services.bus.settings import BusSettings
-from winprob_services.cli.together import folder
-from winprob_services.cli.together.embedded import reach
+from winprob_services.cli.supervisor import folder
+from winprob_services.cli.supervisor.embedded import reach
 
 _DETAILS = pl.Schema(
     dict.fromkeys(

@@ -40,10 +40,10 @@ def run(
     import asyncio
 
     from winprob_services.bus.process import until_signal
-    from winprob_services.cli.together import folder
-    from winprob_services.cli.together.plan import Plan
-    from winprob_services.cli.together.supervisor import supervise
-    from winprob_services.cli.together.table import Screen
+    from winprob_services.cli.supervisor import folder
+    from winprob_services.cli.supervisor.main import supervise
+    from winprob_services.cli.supervisor.plan import Plan
+    from winprob_services.cli.supervisor.table import Screen
     from winprob_services.gateway.outputs.receivers import receivers
     from winprob_services.ingest.sources import check_sources
     from winprob_services.model.forecaster import load_models

@@ -10,8 +10,8 @@ from msgspec import json
 from winprob.errors import InputError
 from winprob_services.bus.connection import Bus, connect
 from winprob_services.bus.process import run_service
-from winprob_services.cli.together.children import REFUSED
-from winprob_services.cli.together.plan import VARIABLE, Plan
+from winprob_services.cli.supervisor.children import REFUSED
+from winprob_services.cli.supervisor.plan import VARIABLE, Plan
 from winprob_services.web.probes import new_registry, probing, scrape_of
 from winprob_services.web.waiting import answering_until
 
@@ -39,7 +39,7 @@ async def _monitor(bus: Bus, plan: Plan, listener: socket.socket) -> None:
 
 
 async def _gateway(bus: Bus, plan: Plan, listener: socket.socket) -> None:
-    from winprob_services.cli.together.metrics import merged_scrape
+    from winprob_services.cli.supervisor.metrics import merged_scrape
     from winprob_services.gateway.service import serve
     from winprob_services.ingest.pushed import routes
 

@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from winprob.errors import InputError
-from winprob_services.cli.together import folder
+from winprob_services.cli.supervisor import folder
 
 _STOPPED = (0, -signal.SIGTERM, -signal.SIGKILL)
 _NO_ROOM = re.compile("No space left|Disk quota exceeded|Short write while writing")

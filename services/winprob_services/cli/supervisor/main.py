@@ -11,11 +11,11 @@ from pathlib import Path
 
 from msgspec import json
 
-from winprob_services.cli.together import folder
-from winprob_services.cli.together.children import Child, alongside
-from winprob_services.cli.together.embedded import reach
-from winprob_services.cli.together.plan import VARIABLE, Plan
-from winprob_services.cli.together.table import Screen
+from winprob_services.cli.supervisor import folder
+from winprob_services.cli.supervisor.children import Child, alongside
+from winprob_services.cli.supervisor.embedded import reach
+from winprob_services.cli.supervisor.plan import VARIABLE, Plan
+from winprob_services.cli.supervisor.table import Screen
 from winprob_services.web.waiting import answering_until
 
 
@@ -67,7 +67,7 @@ def _service(
         sys.executable,
         "-P",
         "-m",
-        "winprob_services.cli.together.child",
+        "winprob_services.cli.supervisor.child",
         name,
         str(listener.fileno()),
     ]
