@@ -28,7 +28,7 @@ from winprob_services.bus.messages.inputs import Describe, Put
 from winprob_services.bus.messages.updates import Update, decode_ticker
 from winprob_services.bus.publish import Publisher, pulse
 from winprob_services.bus.settings import BusSettings
-from winprob_services.bus.valkey import find_server
+from winprob_services.cli.supervisor.valkey import find_server
 from winprob_services.model import service as model_service
 from winprob_services.model.settings import ModelSettings
 from winprob_services.monitor import service as monitor_service

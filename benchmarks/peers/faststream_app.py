@@ -9,7 +9,7 @@ from msgspec import json
 from redis.asyncio import Redis
 
 from benchmarks.peers.logic import FORECASTS, GROUP, PLAYS, Forecast, Model, Monitor, Played
-from winprob_services.bus.process import run_service
+from winprob_services.cli.process import run_service
 
 BATCH = 5000  # Plays.
 PACK = 250

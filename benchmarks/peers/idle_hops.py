@@ -12,8 +12,8 @@ from winprob_services.bus import keys
 from winprob_services.bus.commit import Writes
 from winprob_services.bus.connection import connect
 from winprob_services.bus.consumer import Consumer, ConsumerMetrics
-from winprob_services.bus.process import run_service
 from winprob_services.bus.settings import BusSettings
+from winprob_services.cli.process import run_service
 
 
 class Body(Struct, array_like=True):

@@ -10,8 +10,8 @@ from contextlib import contextmanager
 from aiohttp import WSMsgType, web
 
 from winprob_services.bus.connection import connect
-from winprob_services.bus.process import run_service
 from winprob_services.bus.settings import BusSettings
+from winprob_services.cli.process import run_service
 from winprob_services.gateway.state.view import History, View
 from winprob_services.gateway.stream.events import game_event
 from winprob_services.gateway.stream.reader import Reader

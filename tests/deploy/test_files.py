@@ -11,7 +11,8 @@ import pytest
 from tests.deploy.compose import PORTS, checkout, config, variables
 from tests.deploy.grafana import DASHBOARDS, FOLDER
 from tests.needs import ROOT, program
-from winprob_services.bus import limits, mqtt, publish, valkey
+from winprob_services.bus import limits, mqtt, publish
+from winprob_services.cli.supervisor import valkey
 from winprob_services.gateway import queries
 from winprob_services.gateway.stream import audience, channels
 from winprob_services.ingest.polled import feed

@@ -17,8 +17,8 @@ from tests.services.games import GAME, made_up
 from tests.stack import TOKEN, Run, running, started, until, valkey, valkey_program
 from winprob.errors import InputError
 from winprob_services.bus import connection
-from winprob_services.bus import valkey as finding
 from winprob_services.bus.settings import BusSettings
+from winprob_services.cli.supervisor import valkey as finding
 
 MESSAGES = as_pushed(made_up(1))
 

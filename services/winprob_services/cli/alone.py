@@ -4,8 +4,8 @@ import socket
 from collections.abc import Awaitable, Callable
 
 from winprob_services.bus.connection import Bus, connect
-from winprob_services.bus.process import run_service
 from winprob_services.bus.settings import BusSettings
+from winprob_services.cli.process import run_service
 from winprob_services.web.listen import bind
 from winprob_services.web.settings import WebSettings
 from winprob_services.web.waiting import answering_until

@@ -39,7 +39,7 @@ def run(
     """
     import asyncio
 
-    from winprob_services.bus.process import until_signal
+    from winprob_services.cli.process import until_signal
     from winprob_services.cli.supervisor import folder
     from winprob_services.cli.supervisor.main import supervise
     from winprob_services.cli.supervisor.plan import Plan

@@ -9,7 +9,7 @@ from msgspec import json
 
 from winprob.errors import InputError
 from winprob_services.bus.connection import Bus, connect
-from winprob_services.bus.process import run_service
+from winprob_services.cli.process import run_service
 from winprob_services.cli.supervisor.children import REFUSED
 from winprob_services.cli.supervisor.plan import VARIABLE, Plan
 from winprob_services.web.probes import new_registry, probing, scrape_of

@@ -8,10 +8,10 @@ from urllib.parse import quote
 
 from winprob_services.bus.connection import Bus, connect
 from winprob_services.bus.settings import BusSettings
-from winprob_services.bus.valkey import find_server, server_command
 from winprob_services.cli.supervisor import folder
 from winprob_services.cli.supervisor.children import Child, alongside
 from winprob_services.cli.supervisor.postmortem import Postmortem
+from winprob_services.cli.supervisor.valkey import find_server, server_command
 
 _LOADS_S = 600
 _ANSWERS_S = 5

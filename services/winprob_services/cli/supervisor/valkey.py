@@ -43,7 +43,7 @@ def _is_recent(server: Path) -> bool:
 
 
 async def _install(prefix: Path, say: Callable[[str], object]) -> None:
-    module = "winprob_services.bus.install_valkey"
+    module = "winprob_services.cli.supervisor.install_valkey"
     process = await asyncio.create_subprocess_exec(
         *(sys.executable, "-P", "-m", module, prefix, str(LONGEST_INSTALL_S)),
         stdout=subprocess.PIPE,
