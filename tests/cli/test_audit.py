@@ -8,8 +8,8 @@ from playwright.sync_api import sync_playwright
 
 from tests.needs import program, winprob
 from winprob.errors import InputError
-from winprob_services.cli.audit import audit
-from winprob_services.cli.simulate import simulate
+from winprob_services.cli.commands.audit import audit
+from winprob_services.cli.commands.simulate import simulate
 
 
 @pytest.fixture

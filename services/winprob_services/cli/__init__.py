@@ -1,1 +1,1 @@
-"""The winprob command, one module for each subcommand."""
+"""The winprob command, which joins the library and the services."""

@@ -37,7 +37,7 @@ app = App(
     config=Env("WINPROB_", command=False),
 )
 for place, (name, summary) in enumerate(COMMANDS.items()):
-    app.command(f"winprob_services.cli.{name}:{name}", name=name, help=summary, sort_key=place)
+    app.command(f"winprob_services.cli.commands.{name}:{name}", name=name, help=summary, sort_key=place)
 
 
 def main() -> None:
