@@ -6,9 +6,11 @@ import polars as pl
 import pytest
 
 from tests.needs import real_data
-from winprob.feeds import espn, nba_odds, nba_scoreboard
+from winprob.feeds import espn
 from winprob.feeds.documents import refuse
 from winprob.feeds.files import read_games
+from winprob.feeds.nba import odds as nba_odds
+from winprob.feeds.nba import scoreboard as nba_scoreboard
 from winprob.game.details import Game
 from winprob.game.machine import replay
 from winprob.game.state import FINAL

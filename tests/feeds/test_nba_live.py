@@ -4,8 +4,8 @@ import pytest
 
 from tests.feeds.nba_samples import GAME, live_actions, live_document
 from winprob.errors import InputError
-from winprob.feeds.nba import named_foul
-from winprob.feeds.nba_live import read_play_by_play
+from winprob.feeds.nba.conventions import named_foul
+from winprob.feeds.nba.live import read_play_by_play
 from winprob.game.details import Details
 
 

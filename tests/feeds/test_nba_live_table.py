@@ -10,7 +10,7 @@ from tests.feeds.nba_samples import (
     live_table,
     read_frame,
 )
-from winprob.feeds.nba_live import read_play_by_play
+from winprob.feeds.nba.live import read_play_by_play
 from winprob.game.machine import replay
 from winprob.game.state import AWAY, FINAL
 

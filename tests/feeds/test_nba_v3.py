@@ -5,7 +5,7 @@ import pytest
 
 from tests.feeds.nba_samples import DETROIT, GAME, MIAMI, live_document, live_table, read, read_frame
 from tests.needs import real_data
-from winprob.feeds.nba_v3 import read_play_by_play
+from winprob.feeds.nba.v3 import read_play_by_play
 from winprob.game.machine import replay
 from winprob.game.state import FINAL
 

@@ -11,10 +11,12 @@ from msgspec.structs import replace
 from tests.feeds import providers as write
 from tests.feeds.providers import made_up_game, play, scored
 from winprob.errors import InputError
-from winprob.feeds import espn, nba_odds, nba_scoreboard
+from winprob.feeds import espn
 from winprob.feeds.files import read_games
 from winprob.feeds.json_stream import MAX_OBJECT_BYTES, Splitter
 from winprob.feeds.lines import Line
+from winprob.feeds.nba import odds as nba_odds
+from winprob.feeds.nba import scoreboard as nba_scoreboard
 from winprob.game.machine import replay
 from winprob.game.state import AWAY, BREAK, FINAL, FREE_THROWS, HOME, JUMP_BALL, LIVE
 from winprob.models import load_model

@@ -33,7 +33,7 @@ from tests.ingest.site import (
     summary,
 )
 from tests.stack import eventually, running, stack_on, stack_on_a_new_server
-from winprob.feeds import nba_live
+from winprob.feeds.nba import live as nba_live
 from winprob_services.bus import keys
 from winprob_services.model.settings import ModelSettings
 

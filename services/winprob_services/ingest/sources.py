@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 from yarl import URL
 
 from winprob.errors import InputError
-from winprob.feeds import nba
+from winprob.feeds.nba import conventions as nba
 from winprob_services.bus.mqtt import Broker
 from winprob_services.ingest.settings import IngestSettings
 from winprob_services.web.outbound import proxy_for

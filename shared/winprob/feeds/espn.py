@@ -10,11 +10,11 @@ from msgspec import Struct
 from msgspec.structs import astuple
 
 from winprob.errors import InputError
-from winprob.feeds import nba
 from winprob.feeds.contradictions import check_scores, check_winner
 from winprob.feeds.documents import OnError, each_entry, refuse, stated
 from winprob.feeds.lines import Line, line_of
 from winprob.feeds.listings import called_off, check_teams, has_an_nba_team, listing
+from winprob.feeds.nba import conventions as nba
 from winprob.feeds.order import in_game_order
 from winprob.feeds.play_rows import FeedRow, plays_of, side_of, typed_rows
 from winprob.game import rules

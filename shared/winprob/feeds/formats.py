@@ -9,21 +9,16 @@ from typing import Any, NamedTuple
 from msgspec.structs import replace
 
 from winprob.errors import InputError
-from winprob.feeds import (
-    espn,
-    json_stream,
-    nba_live,
-    nba_live_table,
-    nba_odds,
-    nba_scoreboard,
-    nba_v2,
-    nba_v3,
-    pushed_file,
-    sportradar_stream,
-)
+from winprob.feeds import espn, json_stream, pushed_file, sportradar_stream
 from winprob.feeds.contradictions import check_scores
 from winprob.feeds.documents import OnError, with_known
-from winprob.feeds.nba_actions import is_v3
+from winprob.feeds.nba import live as nba_live
+from winprob.feeds.nba import live_table as nba_live_table
+from winprob.feeds.nba import odds as nba_odds
+from winprob.feeds.nba import scoreboard as nba_scoreboard
+from winprob.feeds.nba import v2 as nba_v2
+from winprob.feeds.nba import v3 as nba_v3
+from winprob.feeds.nba.actions import is_v3
 from winprob.feeds.order import in_game_order
 from winprob.feeds.play_tables import TableFormat, read_play_table
 from winprob.game.details import Details, Game

@@ -7,9 +7,9 @@ from typing import Literal
 import polars as pl
 
 from winprob.errors import InputError
-from winprob.feeds import nba
 from winprob.feeds.documents import OnError, shaped
 from winprob.feeds.lines import disagree
+from winprob.feeds.nba import conventions as nba
 from winprob.feeds.play_tables import map_distinct
 from winprob.game.details import MAX_SPREAD, MAX_TOTAL, MIN_TOTAL, Details
 from winprob.game.teams import tricode

@@ -6,8 +6,8 @@ from contextlib import suppress
 import msgspec
 
 from winprob.errors import InputError
-from winprob.feeds import nba
 from winprob.feeds.documents import shaped
+from winprob.feeds.nba import conventions as nba
 from winprob.game.details import Details, SeasonType, Status
 from winprob.game.plays import Score
 from winprob.game.teams import find_team

@@ -10,9 +10,9 @@ import numpy as np
 import polars as pl
 
 from winprob.errors import InputError
-from winprob.feeds import nba
 from winprob.feeds.contradictions import check_scores, contradiction
 from winprob.feeds.documents import OnError, with_known
+from winprob.feeds.nba import conventions as nba
 from winprob.feeds.order import in_game_order
 from winprob.game import rules
 from winprob.game.details import Details, Game

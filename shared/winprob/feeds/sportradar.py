@@ -7,9 +7,9 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from winprob.errors import InputError
-from winprob.feeds import nba
 from winprob.feeds.documents import OnError, each_entry, refuse, stated
 from winprob.feeds.listings import called_off, check_teams, listing
+from winprob.feeds.nba import conventions as nba
 from winprob.feeds.play_rows import FeedRow, plays_of, side_of, typed_rows
 from winprob.game import rules
 from winprob.game.clock import clock_seconds

@@ -6,8 +6,10 @@ from collections.abc import Mapping
 from typing import Any, ClassVar
 
 from winprob.errors import InputError
-from winprob.feeds import nba_live, nba_odds, nba_scoreboard
 from winprob.feeds.documents import OnError
+from winprob.feeds.nba import live as nba_live
+from winprob.feeds.nba import odds as nba_odds
+from winprob.feeds.nba import scoreboard as nba_scoreboard
 from winprob.game.details import Details
 from winprob.game.plays import Play
 from winprob_services.bus.messages.inputs import Snapshot

@@ -5,9 +5,9 @@ from typing import Any
 import polars as pl
 
 from winprob.errors import InputError
-from winprob.feeds import nba
 from winprob.feeds.documents import refuse
-from winprob.feeds.nba_actions import LIVE_DATA_ONLY, id_and_actions
+from winprob.feeds.nba import conventions as nba
+from winprob.feeds.nba.actions import LIVE_DATA_ONLY, id_and_actions
 from winprob.feeds.play_tables import (
     TableFormat,
     checked_score,

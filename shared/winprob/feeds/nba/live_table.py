@@ -5,9 +5,9 @@ from operator import attrgetter
 import polars as pl
 from msgspec.structs import force_setattr
 
-from winprob.feeds import nba
-from winprob.feeds.nba_actions import V3_ONLY
-from winprob.feeds.nba_live import HAVE_RESULTS, KINDS, VALUES
+from winprob.feeds.nba import conventions as nba
+from winprob.feeds.nba.actions import V3_ONLY
+from winprob.feeds.nba.live import HAVE_RESULTS, KINDS, VALUES
 from winprob.feeds.play_tables import (
     TableFormat,
     checked_score,

@@ -4,9 +4,9 @@ from typing import Any
 
 from msgspec import Struct, field
 
-from winprob.feeds import nba
 from winprob.feeds.documents import OnError, each_entry, stated
 from winprob.feeds.listings import called_off, has_an_nba_team, listing
+from winprob.feeds.nba import conventions as nba
 from winprob.game.details import Details, Status
 from winprob.game.teams import tricode
 

@@ -7,11 +7,11 @@ from typing import Any
 from msgspec import Struct, field
 
 from winprob.errors import InputError
-from winprob.feeds import nba
 from winprob.feeds.contradictions import check_scores
 from winprob.feeds.documents import OnError, refuse, shaped, with_known
-from winprob.feeds.nba_actions import V3_ONLY, id_and_actions
-from winprob.feeds.nba_scoreboard import Team
+from winprob.feeds.nba import conventions as nba
+from winprob.feeds.nba.actions import V3_ONLY, id_and_actions
+from winprob.feeds.nba.scoreboard import Team
 from winprob.feeds.order import in_game_order
 from winprob.feeds.play_rows import FeedRow, plays_of, side_of, typed_rows
 from winprob.game.clock import clock_seconds
