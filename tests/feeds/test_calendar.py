@@ -7,10 +7,11 @@ import pytest
 from tests.feeds import providers as write
 from tests.feeds.nba_samples import MIAMI, action, live_actions, live_document, live_table, read, read_frame
 from winprob.errors import InputError
-from winprob.feeds import espn, sportradar
+from winprob.feeds import espn
 from winprob.feeds.nba import live as nba_live
 from winprob.feeds.nba import scoreboard as nba_scoreboard
 from winprob.feeds.nba import v3 as nba_v3
+from winprob.feeds.sportradar import documents as sportradar
 from winprob.game.machine import replay
 from winprob.game.state import FINAL, REBOUND
 

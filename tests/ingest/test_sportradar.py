@@ -13,7 +13,8 @@ from tests.ingest.ingesting import ingesting, ticker_when
 from tests.ingest.site import KEY, SCHEDULE, SUBSCRIBE, events
 from tests.stack import eventually
 from winprob.errors import InputError
-from winprob.feeds import sportradar, sportradar_stream
+from winprob.feeds.sportradar import documents as sportradar
+from winprob.feeds.sportradar import stream as sportradar_stream
 from winprob_services.bus import keys, notices
 from winprob_services.ingest.polled import quota
 from winprob_services.ingest.polled.fetching import FeedError

@@ -13,10 +13,10 @@ import aiohttp
 from yarl import URL
 
 from winprob.errors import InputError
-from winprob.feeds import sportradar
 from winprob.feeds.documents import OnError
 from winprob.feeds.json_stream import Splitter
-from winprob.feeds.sportradar_stream import Events
+from winprob.feeds.sportradar import documents as sportradar
+from winprob.feeds.sportradar.stream import Events
 from winprob.game.details import Details
 from winprob.game.plays import Play
 from winprob_services.bus.messages.inputs import Delete, GameInput, Put

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from winprob.errors import InputError
-from winprob.feeds import sportradar
 from winprob.feeds.documents import OnError
 from winprob.feeds.json_stream import decode, objects_by_line
-from winprob.feeds.sportradar import Update, points_for
+from winprob.feeds.sportradar import documents as sportradar
+from winprob.feeds.sportradar.documents import Update, points_for
 from winprob.game.details import Details, Game
 from winprob.game.playlist import PlayList
 from winprob.game.plays import MAX_PLAYS, MAX_SCORE, Play

@@ -1,0 +1,1 @@
+"""Sportradar's documents and push stream."""
