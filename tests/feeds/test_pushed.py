@@ -7,8 +7,9 @@ import msgspec
 import pytest
 
 from winprob.errors import InputError
-from winprob.feeds import pushed, pushed_forecasts
 from winprob.feeds.files import read_games
+from winprob.feeds.pushed import forecasts as pushed_forecasts
+from winprob.feeds.pushed import plays as pushed
 from winprob.game.details import Details
 from winprob.game.machine import replay
 from winprob.game.plays import MAX_PLAYS, Play

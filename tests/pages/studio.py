@@ -17,7 +17,7 @@ from playwright.sync_api import expect, sync_playwright
 from tests.needs import command, program, real_data
 from tests.stack import Run, free_port, started, until
 from winprob.feeds.files import read_games
-from winprob.feeds.pushed import Message
+from winprob.feeds.pushed.plays import Message
 from winprob.game.rules import elapsed
 
 IN_ONE_BROWSER = pytest.mark.xdist_group("pages")

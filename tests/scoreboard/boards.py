@@ -8,8 +8,8 @@ import pytest
 from msgspec import msgpack
 
 from tests.needs import real_data
-from winprob.feeds import pushed
 from winprob.feeds.files import read_games
+from winprob.feeds.pushed import plays as pushed
 from winprob.game.machine import replay
 from winprob.game.playlist import Edit, PlayList
 from winprob.game.plays import Play

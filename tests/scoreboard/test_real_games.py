@@ -10,7 +10,7 @@ from tests.scoreboard.boards import Board, readings_of, real_games
 from tests.scoreboard.slips import with_slips
 from tests.stack import stack_on_a_new_server
 from tests.system.faults import results
-from winprob.feeds import pushed
+from winprob.feeds.pushed import plays as pushed
 from winprob.game.rules import elapsed
 from winprob_services.bus.messages.inputs import Read
 

@@ -13,7 +13,7 @@ from msgspec.structs import force_setattr
 
 from winprob.alerts.alert import Alert, AlertKind
 from winprob.errors import InputError
-from winprob.feeds.pushed_forecasts import SERIES_PREFIX
+from winprob.feeds.pushed.forecasts import SERIES_PREFIX
 from winprob.game.teams import tricode
 from winprob_services.bus.limits import MAX_DELAY_S
 from winprob_services.web.parameters import EVERYWHERE, unknown_parameter

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from winprob.errors import InputError
-from winprob.feeds.pushed import NOTHING_TO_END
+from winprob.feeds.pushed.plays import NOTHING_TO_END
 from winprob.game.gaps import filled
 from winprob.game.machine import replay
 from winprob.game.playlist import Edit, PlayList

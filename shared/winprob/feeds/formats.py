@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from msgspec.structs import replace
 
 from winprob.errors import InputError
-from winprob.feeds import espn, json_stream, pushed_file
+from winprob.feeds import espn, json_stream
 from winprob.feeds.contradictions import check_scores
 from winprob.feeds.documents import OnError, with_known
 from winprob.feeds.nba import live as nba_live
@@ -21,6 +21,7 @@ from winprob.feeds.nba import v3 as nba_v3
 from winprob.feeds.nba.actions import is_v3
 from winprob.feeds.order import in_game_order
 from winprob.feeds.play_tables import TableFormat, read_play_table
+from winprob.feeds.pushed import file as pushed_file
 from winprob.feeds.sportradar import stream as sportradar_stream
 from winprob.game.details import Details, Game
 from winprob.game.points import Point

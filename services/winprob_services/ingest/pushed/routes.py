@@ -9,8 +9,8 @@ from aiohttp.typedefs import Handler
 from prometheus_client import CollectorRegistry
 
 from winprob.errors import InputError
-from winprob.feeds.pushed import Message
-from winprob.feeds.pushed_forecasts import Forecasts
+from winprob.feeds.pushed.forecasts import Forecasts
+from winprob.feeds.pushed.plays import Message
 from winprob_services.bus.connection import Bus
 from winprob_services.ingest.metrics import metrics_of
 from winprob_services.ingest.pushed.translation import PANEL, Pushes, Translated

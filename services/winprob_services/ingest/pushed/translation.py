@@ -4,8 +4,9 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from winprob.errors import InputError
-from winprob.feeds import pushed, pushed_forecasts
-from winprob.feeds.pushed_forecasts import SERIES_PREFIX
+from winprob.feeds.pushed import forecasts as pushed_forecasts
+from winprob.feeds.pushed import plays as pushed
+from winprob.feeds.pushed.forecasts import SERIES_PREFIX
 from winprob.game.points import MAX_POINTS
 from winprob.models import MODEL_NAMES
 from winprob_services.bus import keys

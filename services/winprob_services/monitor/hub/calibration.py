@@ -10,7 +10,7 @@ from winprob.alerts.alert import Alert
 from winprob.audit import Alarm, Standard, Summary, drift, figures, total
 from winprob.audit.detector import SEASON
 from winprob.audit.paths import Floats
-from winprob.feeds.pushed_forecasts import SERIES_PREFIX
+from winprob.feeds.pushed.forecasts import SERIES_PREFIX
 from winprob_services.bus import keys
 from winprob_services.bus.connection import Bus
 from winprob_services.bus.messages.results import (

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 import msgspec
 
 from winprob.errors import InputError
-from winprob.feeds import pushed
 from winprob.feeds.documents import OnError
 from winprob.feeds.json_stream import objects_by_line
+from winprob.feeds.pushed import plays as pushed
 from winprob.game.details import Details, Game
 from winprob.game.machine import replay
 from winprob.game.playlist import PlayList

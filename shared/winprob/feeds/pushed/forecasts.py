@@ -7,7 +7,7 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from winprob.errors import InputError
-from winprob.feeds.pushed import Batch, ClockText, Serial, seconds_left
+from winprob.feeds.pushed.plays import Batch, ClockText, Serial, seconds_left
 from winprob.game import rules
 from winprob.game.details import Details, GameId, Origin, Probability, SeasonType
 from winprob.game.plays import Clock, Name, Period

@@ -1,0 +1,1 @@
+"""winprob's own formats, for whoever sends it plays or forecasts."""
