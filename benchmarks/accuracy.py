@@ -16,7 +16,7 @@ from msgspec.structs import replace
 from winprob.audit import Paths, figures
 from winprob.audit.measuring import LOSS_FLOOR, summarize_all
 from winprob.audit.paths import game_seconds
-from winprob.feeds.files import read_games
+from winprob.feeds.files.games import read_games
 from winprob.game.details import Game
 from winprob.game.rules import LATE_S, PERIOD_S, PERIODS, REGULATION_S, elapsed
 from winprob.game.state import AFTER_TWO, FREE_THROWS

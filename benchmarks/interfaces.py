@@ -13,7 +13,7 @@ from msgspec import json
 from benchmarks.timing import measure
 from tests.needs import command, real_data
 from tests.system.real_games import real_games
-from winprob.feeds.files import read_games
+from winprob.feeds.files.games import read_games
 from winprob.game.machine import states_of
 from winprob.models import States, forecast, load_model, p_home
 

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from winprob.feeds.files import read_games
+from winprob.feeds.files.games import read_games
 
 DETROIT, MIAMI = 1610612765, 1610612748
 GAME = "0022400002"

@@ -8,7 +8,7 @@ import pytest
 from tests.needs import real_data
 from winprob.feeds import espn
 from winprob.feeds.documents import refuse
-from winprob.feeds.files import read_games
+from winprob.feeds.files.games import read_games
 from winprob.feeds.nba import odds as nba_odds
 from winprob.feeds.nba import scoreboard as nba_scoreboard
 from winprob.game.details import Game

@@ -4,7 +4,7 @@ import json
 import pytest
 
 from tests.feeds.nba_samples import DETROIT, GAME, MIAMI, live_actions, live_document, read, v2_table
-from winprob.feeds.files import read_games
+from winprob.feeds.files.games import read_games
 
 
 def write(path, document):

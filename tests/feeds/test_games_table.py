@@ -4,7 +4,7 @@ import pytest
 
 from tests.feeds.nba_samples import GAME
 from winprob.errors import InputError
-from winprob.feeds.games_table import read_games_table
+from winprob.feeds.files.games_table import read_games_table
 from winprob.game.details import Details
 
 

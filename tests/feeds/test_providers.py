@@ -12,7 +12,7 @@ from tests.feeds import providers as write
 from tests.feeds.providers import made_up_game, play, scored
 from winprob.errors import InputError
 from winprob.feeds import espn
-from winprob.feeds.files import read_games
+from winprob.feeds.files.games import read_games
 from winprob.feeds.json_stream import MAX_OBJECT_BYTES, Splitter
 from winprob.feeds.lines import Line
 from winprob.feeds.nba import odds as nba_odds

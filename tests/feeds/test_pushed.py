@@ -7,7 +7,7 @@ import msgspec
 import pytest
 
 from winprob.errors import InputError
-from winprob.feeds.files import read_games
+from winprob.feeds.files.games import read_games
 from winprob.feeds.pushed import forecasts as pushed_forecasts
 from winprob.feeds.pushed import plays as pushed
 from winprob.game.details import Details

@@ -5,7 +5,7 @@ import pytest
 
 from tests.needs import real_data
 from winprob.feeds.documents import refuse
-from winprob.feeds.files import read_games
+from winprob.feeds.files.games import read_games
 from winprob.game.machine import replay
 from winprob.game.state import AWAY, FINAL, HOME
 from winprob.game.teams import tricode

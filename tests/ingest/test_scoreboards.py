@@ -13,7 +13,7 @@ from tests.mosquitto import mosquitto  # noqa: F401
 from tests.needs import real_data, winprob
 from tests.scoreboard.boards import reading
 from tests.services.games import GAME, made_up, message, scored
-from winprob.feeds.files import read_games
+from winprob.feeds.files.games import read_games
 from winprob.game.details import Game
 from winprob.game.machine import replay
 from winprob.game.plays import Play

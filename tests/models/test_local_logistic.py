@@ -6,7 +6,7 @@ from tests.needs import real_data
 from winprob.calculator import calculate, situation
 from winprob.errors import InputError
 from winprob.evaluate import evaluate
-from winprob.feeds.files import read_games
+from winprob.feeds.files.games import read_games
 from winprob.game.details import Details, Game
 from winprob.models import load_model
 from winprob.models.history import History

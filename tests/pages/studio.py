@@ -16,7 +16,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.needs import command, program, real_data
 from tests.stack import Run, free_port, started, until
-from winprob.feeds.files import read_games
+from winprob.feeds.files.games import read_games
 from winprob.feeds.pushed.plays import Message
 from winprob.game.rules import elapsed
 

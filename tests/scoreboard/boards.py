@@ -8,7 +8,7 @@ import pytest
 from msgspec import msgpack
 
 from tests.needs import real_data
-from winprob.feeds.files import read_games
+from winprob.feeds.files.games import read_games
 from winprob.feeds.pushed import plays as pushed
 from winprob.game.machine import replay
 from winprob.game.playlist import Edit, PlayList

@@ -2,7 +2,7 @@ from itertools import islice
 
 from tests.needs import real_data
 from winprob.feeds.documents import refuse
-from winprob.feeds.files import read_games
+from winprob.feeds.files.games import read_games
 
 
 def real_games(count=None, season="2024-25"):

@@ -11,7 +11,7 @@ from cyclopts import Parameter
 from msgspec.structs import replace
 
 from winprob.errors import InputError
-from winprob.feeds.files import read_games
+from winprob.feeds.files.games import read_games
 from winprob.game.details import Game
 
 CLEAR_LINE = "\r\x1b[K"

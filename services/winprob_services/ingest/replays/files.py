@@ -13,7 +13,7 @@ from msgspec import msgpack
 from winprob.batching import batched
 from winprob.errors import InputError
 from winprob.feeds.espn import FORECASTER
-from winprob.feeds.files import read_games
+from winprob.feeds.files.games import read_games
 from winprob.game.points import Point
 from winprob_services.ingest.recorder import is_recording
 from winprob_services.ingest.replays.games import Rerun, Showing, backfill, each_in_a_thread, show

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from winprob.errors import InputError
-from winprob.feeds.games_table import read_games_table
+from winprob.feeds.files.games_table import read_games_table
 from winprob.feeds.nba import live as nba_live
 from winprob_services.ingest.polled.bounds import decode_document
 from winprob_services.ingest.polled.fetching import Backoff, Client, FeedError, read_body

@@ -7,8 +7,8 @@ from msgspec.structs import replace
 
 from winprob.errors import InputError
 from winprob.feeds.documents import RECORDED, OnError, with_known
-from winprob.feeds.formats import Input, is_listing, read_file
-from winprob.feeds.games_table import read_games_table
+from winprob.feeds.files.formats import Input, is_listing, read_file
+from winprob.feeds.files.games_table import read_games_table
 from winprob.game import rules
 from winprob.game.details import Game
 from winprob.game.ending import closing_plays
