@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from winprob.errors import InputError
-from winprob.game.playlist import PlayList, StaleSnapshot
+from winprob.game.lists.playlist import PlayList, StaleSnapshot
 from winprob.game.plays import Play
 
 PLAYS = [Play(f"{n}", 1, 720.0 - n, sequence=n, revision=1) for n in range(30)]

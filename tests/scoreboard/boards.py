@@ -10,8 +10,8 @@ from msgspec import msgpack
 from tests.needs import real_data
 from winprob.feeds.files.games import read_games
 from winprob.feeds.pushed import plays as pushed
+from winprob.game.lists.playlist import Edit, PlayList
 from winprob.game.machine import replay
-from winprob.game.playlist import Edit, PlayList
 from winprob.game.plays import Play
 from winprob.game.rules import period_length
 from winprob.game.state import SIDES

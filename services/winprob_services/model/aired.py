@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from winprob.game.handover import with_missed_plays
+from winprob.game.lists.handover import with_missed_plays
 from winprob.game.machine import states_of
 from winprob.game.plays import Play
 from winprob.game.state import State

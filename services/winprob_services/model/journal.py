@@ -4,7 +4,7 @@ from msgspec import Struct
 from msgspec.structs import asdict, replace
 
 from winprob.game.details import Details
-from winprob.game.playlist import Edit
+from winprob.game.lists.playlist import Edit
 from winprob.game.plays import Play
 from winprob.game.points import Point
 from winprob.scoreboard.board import Memory

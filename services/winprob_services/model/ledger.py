@@ -6,9 +6,9 @@ from msgspec.structs import replace
 
 from winprob.errors import InputError
 from winprob.feeds.pushed.plays import NOTHING_TO_END
-from winprob.game.gaps import filled
+from winprob.game.lists.gaps import filled
+from winprob.game.lists.playlist import Edit, PlayList
 from winprob.game.machine import replay
-from winprob.game.playlist import Edit, PlayList
 from winprob.game.plays import Play
 from winprob.game.points import Point
 from winprob.models import MODEL_NAMES

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Mapping
 
+from winprob.game.lists.playlist import Edit, PlayList
 from winprob.game.machine import states_of
-from winprob.game.playlist import Edit, PlayList
 from winprob.game.plays import Play
 from winprob.game.rules import LAST_POSSESSION_S, PERIOD_S, elapsed
 from winprob.game.state import FINAL, State

@@ -8,7 +8,7 @@ import msgspec
 
 from winprob.errors import InputError
 from winprob.feeds.documents import OnError, shaped, stated
-from winprob.game.gaps import Gap
+from winprob.game.lists.gaps import Gap
 from winprob.game.plays import MAX_NAME, MAX_PLAYS, Kind, Play, Side
 
 

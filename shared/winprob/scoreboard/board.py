@@ -17,7 +17,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from winprob.game.details import Details
-from winprob.game.playlist import Edit, PlayList, is_older
+from winprob.game.lists.playlist import Edit, PlayList, is_older
 from winprob.game.plays import ENDS, Play
 from winprob.game.rules import PERIODS, period_length
 from winprob.scoreboard.ends import Ends, is_decided

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from winprob.game.ending import clock_has_run, game_end, is_all_but_over
-from winprob.game.playlist import is_older
+from winprob.game.lists.playlist import is_older
 from winprob.game.plays import Play
 from winprob.game.rules import ONE_BASKET
 from winprob.scoreboard.reading import Reading, lead, place, score

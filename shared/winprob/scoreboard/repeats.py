@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 
-from winprob.game.playlist import is_older
+from winprob.game.lists.playlist import is_older
 from winprob.game.plays import Play
 from winprob.scoreboard.jumps import is_jump
 from winprob.scoreboard.reading import LEAP_S, TICK_S, Reading, place, played, score

@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from winprob.game.details import Details
-from winprob.game.gaps import Gap
+from winprob.game.lists.gaps import Gap
 from winprob.game.plays import Play
 from winprob.game.points import Point
 from winprob.scoreboard.reading import Reading

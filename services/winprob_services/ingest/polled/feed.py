@@ -16,7 +16,7 @@ from winprob.feeds.documents import OnError
 from winprob.feeds.lines import Line
 from winprob.feeds.play_rows import gaps_of
 from winprob.game.details import Details, league_date
-from winprob.game.gaps import Gap
+from winprob.game.lists.gaps import Gap
 from winprob.game.machine import replay
 from winprob.game.plays import Play
 from winprob.game.state import FINAL

@@ -10,8 +10,8 @@ from winprob.feeds.documents import OnError
 from winprob.feeds.json_stream import objects_by_line
 from winprob.feeds.pushed import plays as pushed
 from winprob.game.details import Details, Game
+from winprob.game.lists.playlist import PlayList
 from winprob.game.machine import replay
-from winprob.game.playlist import PlayList
 from winprob.game.plays import MAX_PLAYS, Play, limit_for
 from winprob.scoreboard.board import Scoreboard
 from winprob.scoreboard.reading import final_reading

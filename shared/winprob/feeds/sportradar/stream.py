@@ -10,7 +10,7 @@ from winprob.feeds.json_stream import decode, objects_by_line
 from winprob.feeds.sportradar import documents as sportradar
 from winprob.feeds.sportradar.documents import Update, points_for
 from winprob.game.details import Details, Game
-from winprob.game.playlist import PlayList
+from winprob.game.lists.playlist import PlayList
 from winprob.game.plays import MAX_PLAYS, MAX_SCORE, Play
 
 

@@ -1,0 +1,1 @@
+"""A game as a list of plays that its sources correct, and take over from one another."""
