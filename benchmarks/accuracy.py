@@ -21,7 +21,7 @@ from winprob.game.details import Game
 from winprob.game.rules import LATE_S, PERIOD_S, PERIODS, REGULATION_S, elapsed
 from winprob.game.state import AFTER_TWO, FREE_THROWS
 from winprob.models import MODEL_NAMES, load_model, p_home
-from winprob.models.history import KINDS, History
+from winprob.models.history import KINDS, TrainingGames
 from winprob.models.registry import FITTED_MODELS, fitter, from_parameters
 from winprob.simulate.possession import simulate_games
 from winprob.timeline import timelines
@@ -39,7 +39,7 @@ def read(data, years, form="v2"):
 
 @cache
 def history(data, years, form="v2"):
-    return History.of(read(data, years, form))
+    return TrainingGames.of(read(data, years, form))
 
 
 def fitted(name, games):
@@ -184,7 +184,7 @@ def style(games):
 
 def simulator(data):
     """Simulated games beside those of the last season that was fitted."""
-    drawn = History.of(simulate_games(SIMULATED_GAMES, seed=0))
+    drawn = TrainingGames.of(simulate_games(SIMULATED_GAMES, seed=0))
     real = style(history(data, (FITTED[-1],)))
     for name, value in style(drawn).items():
         print(f"{name:46} simulated {value:6.1f}, real {real[name]:6.1f}")

@@ -8,7 +8,7 @@ from tests.gateway.test_delay import COLLAPSE
 from tests.services.games import GAME, made_up, message, scored
 from winprob.audit import figures, summarize_game, total
 from winprob.game.points import Point
-from winprob_services.bus.messages.inputs import Delete, Forecast
+from winprob_services.bus.messages.inputs import Delete, PutPoints
 from winprob_services.gateway.routes import slices
 
 GAMES = [
@@ -69,7 +69,7 @@ async def test_the_report_follows_the_games_as_they_end(stack, gateway):
 async def test_alerts_are_filtered_and_retractions_listed(stack, gateway):
     await begin(stack, COLLAPSE, 3)
     points = [Point(str(clock), p, 4, clock) for clock, p in ((300, 0.6), (10, 0.2))]
-    await stack.send(message(Forecast, "rival", points))
+    await stack.send(message(PutPoints, "rival", points))
 
     async def kinds(query):
         return sorted(alert["kind"] for alert in await gateway.get(f"alerts?{query}"))

@@ -13,7 +13,7 @@ from tests.stack import eventually
 from winprob.game.details import Details
 from winprob.game.points import Point
 from winprob.score_table import play_table
-from winprob_services.bus.messages.inputs import Describe, Forecast, Put
+from winprob_services.bus.messages.inputs import Describe, Put, PutPoints
 from winprob_services.gateway import paging
 from winprob_services.gateway.state import tonight as board
 
@@ -64,13 +64,13 @@ async def test_the_timeline_has_the_rows_that_score_writes(stack, gateway):
 
 async def test_other_forecasters_and_outside_series(stack, gateway):
     await begin(stack, made_up(3), 10)
-    await stack.send(message(Forecast, "rival", [Point("1", 1.0, 1, 700)]))
+    await stack.send(message(PutPoints, "rival", [Point("1", 1.0, 1, 700)]))
     [row] = await gateway.get(f"games/{GAME}/timeline?forecaster=rival")
     assert (row["forecaster"], row["p_home"], row["home_pct"]) == ("rival", 1.0, "99.9%")
     assert "rival" in (await gateway.get(f"games/{GAME}/timeline?forecaster=nobody", 404))["error"]
 
     name = "series:rival:vote"
-    await stack.send(message(Forecast, "rival", [Point("1", 0.7, time=1)], series=True, game_id=name))
+    await stack.send(message(PutPoints, "rival", [Point("1", 0.7, time=1)], series=True, game_id=name))
     assert await gateway.ids("games") == await gateway.ids("ticker") == [GAME]
     assert await gateway.ids("games?series=true") == [name]
     assert [row["home_pct"] for row in await gateway.get(f"games/{name}/timeline")] == ["70%"]

@@ -14,7 +14,7 @@ from winprob_services.bus import keys
 from winprob_services.bus.hiding import set_hidden
 from winprob_services.bus.settings import BusSettings
 from winprob_services.cli.exporting import export_games
-from winprob_services.gateway.state import health as vitals
+from winprob_services.gateway.state import health
 from winprob_services.monitor.metrics import scrape
 
 
@@ -28,7 +28,7 @@ async def test_it_acts_on_every_gateway_with_the_model_and_the_monitor_dead(
     await begin(stack, COLLAPSE, 3)
     await wait(stack, gateway, clock, 8)
     await stack.stop()
-    monkeypatch.setattr(vitals, "POLL_S", 3600)
+    monkeypatch.setattr(health, "POLL_S", 3600)
     shown = [await everything(gateway, delay) for delay in (0, 5)]
     async with gateway_on(stack.bus) as other, other.sse() as live, other.ws("delay=5") as delayed:
         snapshots = [(await stream.next()).data for stream in (live, delayed)]

@@ -11,7 +11,7 @@ from tests.stack import eventually
 from winprob.game.points import Point
 from winprob_services.bus import keys
 from winprob_services.bus.hiding import set_hidden
-from winprob_services.bus.messages.inputs import Delete, Forecast, Put
+from winprob_services.bus.messages.inputs import Delete, Put, PutPoints
 from winprob_services.gateway.outputs import announcements
 from winprob_services.gateway.outputs.receivers import receivers
 from winprob_services.monitor.metrics import scrape
@@ -107,7 +107,7 @@ async def test_an_outside_series_alerts_only_those_who_ask(stack, hook):
     settings = hook.settings(*(f"{path}#{ask}" for path, ask in asks.items()))
     async with gateway_on(stack.bus, settings) as gateway, gateway.sse("events=alert") as stream:
         await stream.next()
-        await stack.send(message(Forecast, "acme", points, series=True, game_id=SERIES))
+        await stack.send(message(PutPoints, "acme", points, series=True, game_id=SERIES))
         counted = (await scrape(stack.bus, stack.registry)).decode()
         assert 'winprob_alerts_total{kind="swing",origin="live",status="raised"} 0.0' in counted
         for path, ask in asks.items():

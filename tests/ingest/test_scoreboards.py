@@ -17,7 +17,7 @@ from winprob.feeds.files.games import read_games
 from winprob.game.details import Game
 from winprob.game.machine import replay
 from winprob.game.plays import Play
-from winprob_services.bus.messages.inputs import Control, Describe, Put, Snapshot
+from winprob_services.bus.messages.inputs import AllPlays, Control, Describe, Put
 from winprob_services.ingest.pushed.routes import PANEL_PLAYS, PLAYS
 from winprob_services.model.settings import ModelSettings
 
@@ -169,7 +169,7 @@ async def test_a_feed_that_says_final_needs_no_closing_play(stack):
     assert (await after(stack, 5, GAME)).status == "live"  # Its last plays may still come.
     ticker = await after(stack, 31, GAME)
     assert (ticker.status, ticker.stalled, await counted(stack)) == ("final", False, 1)
-    await stack.send(message(Snapshot, plays))
+    await stack.send(message(AllPlays, plays))
     assert await stack.rows(GAME) == scored(Game(details, plays))
 
 

@@ -9,7 +9,7 @@ from winprob.errors import InputError
 from winprob.game.details import Details, Game
 from winprob.game.plays import Play
 from winprob.models import load_model
-from winprob.models.history import History, season_of
+from winprob.models.history import TrainingGames, season_of
 from winprob.models.possession.chances import observe_chances, steps_of
 from winprob.models.possession.fit import allow_for_comebacks, fit_process
 from winprob.models.possession.process import Ending
@@ -21,7 +21,7 @@ TRUTH = load_model("possession").process
 
 @pytest.fixture(scope="module")
 def drawn():
-    return History.of(simulate_games(300, seed=11))
+    return TrainingGames.of(simulate_games(300, seed=11))
 
 
 def refit(games, seed=0):
@@ -63,10 +63,10 @@ def test_comebacks_draw_in_only_the_near_certainties_of_mid_game():
 def test_games_with_nothing_to_learn_from_are_refused():
     reading = Play("1", 4, 10, home_score=90, away_score=80)
     with pytest.raises(InputError, match="no finished game"):
-        History.of([Game(Details("1"), [reading])])
+        TrainingGames.of([Game(Details("1"), [reading])])
     end = msgspec.structs.replace(reading, play_id="2", clock=0, kind="game_end")
     with pytest.raises(InputError, match="no shots"):
-        refit(History.of([Game(Details("1"), [reading, end])]))
+        refit(TrainingGames.of([Game(Details("1"), [reading, end])]))
 
 
 @pytest.mark.parametrize(

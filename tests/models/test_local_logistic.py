@@ -9,7 +9,7 @@ from winprob.evaluate import evaluate
 from winprob.feeds.files.games import read_games
 from winprob.game.details import Details, Game
 from winprob.models import load_model
-from winprob.models.history import History
+from winprob.models.history import TrainingGames
 from winprob.models.local_logistic import load
 from winprob.models.local_logistic_fit import fit
 from winprob.models.parameters import read_parameters
@@ -24,7 +24,7 @@ def p(**fields):
 
 
 def history(count):
-    return History.of(Game(Details(str(seed)), small_game(seed)) for seed in range(count))
+    return TrainingGames.of(Game(Details(str(seed)), small_game(seed)) for seed in range(count))
 
 
 def test_the_shipped_parameters_say_what_made_them():
@@ -80,6 +80,6 @@ def test_a_fit_on_one_season_beats_brownian_on_another():
     def season(name):
         return read_games([real_data(f"playbyplay_v2/{name}.parquet")], real_data("games.csv"), print)
 
-    fitted = load(fit(History.of(season("2023-24")), 0, lambda step: None))
+    fitted = load(fit(TrainingGames.of(season("2023-24")), 0, lambda step: None))
     gain = evaluate({"fitted": fitted, "brownian": load_model("brownian")}, season("2024-25"))["gain"]
     assert gain["log_loss_interval"][0] > 0

@@ -7,7 +7,7 @@ from winprob.alerts.thresholds import Thresholds
 from winprob.game.details import Details, Game
 from winprob.game.points import Point
 from winprob_services.bus import timelines
-from winprob_services.bus.messages.inputs import Control, Delete, Describe, Forecast, Put, Snapshot
+from winprob_services.bus.messages.inputs import AllPlays, Control, Delete, Describe, Put, PutPoints
 from winprob_services.model.settings import ModelSettings
 from winprob_services.monitor.settings import MonitorSettings
 
@@ -46,7 +46,7 @@ async def test_a_failover_repeats_no_alert(stack):
 
 async def test_alerts_found_by_joining_late_or_backfilling_are_stored_but_not_announced(stack):
     await stack.send(
-        message(Snapshot, COLLAPSE),
+        message(AllPlays, COLLAPSE),
         message(Put, COLLAPSE, game_id="backfill", quiet=True),
         message(Put, COLLAPSE, game_id="backlog", at=time.time() - 600),
     )
@@ -72,7 +72,7 @@ async def test_a_shadow_models_alerts_are_not_on_air(stack):
 async def test_an_outside_series_that_peaks_and_loses_quotes_the_rarity_and_its_own_record(stack):
     def series(name, path, outcome):
         points = [Point(f"{n}", p, sequence=n) for n, p in enumerate(path)]
-        return message(Forecast, "espn", points, series=True, outcome=outcome, game_id=name)
+        return message(PutPoints, "espn", points, series=True, outcome=outcome, game_id=name)
 
     await stack.send(*(series(f"s{n}", [0.6, 0.8, 0.997], True) for n in range(39)))
     names = message(Describe, Details("last", "SAS", "NYK"), game_id="last")

@@ -12,7 +12,7 @@ from tests.stack import stack_on_a_new_server
 from winprob.audit import Summary, summarize_game, total
 from winprob.game.points import Point
 from winprob_services.bus import keys, timelines
-from winprob_services.bus.messages.inputs import Control, Delete, Describe, Forecast, Put, Rewind, Snapshot
+from winprob_services.bus.messages.inputs import AllPlays, Control, Delete, Describe, Put, PutPoints, Rewind
 from winprob_services.bus.messages.results import Result
 
 GAMES = {f"g{n}": made_up(n, possession_s=500).plays for n in range(4)}
@@ -39,15 +39,15 @@ def any_message(draw, at):
             (Put, some),
             (Put, [replace(play, revision=revision, **wrong) for play in some[:2]]),
             (Delete, [play.play_id for play in some[-3:]], revision),
-            (Snapshot, plays[:start]),
-            (Snapshot, plays),
+            (AllPlays, plays[:start]),
+            (AllPlays, plays),
             (Rewind, ["espn"]),
             (Describe, replace(DETAILS, game_id=game_id, **details), flag),
-            (Forecast, draw.choice(("espn", "pundit")), points, flag, game_id == "series", maybe),
+            (PutPoints, draw.choice(("espn", "pundit")), points, flag, game_id == "series", maybe),
             (Control, maybe, flag, draw.choice((None, "", *SOURCES))),
         ]
     )
-    if game_id == "series" and kind in (Put, Snapshot, Delete):
+    if game_id == "series" and kind in (Put, AllPlays, Delete):
         return any_message(draw, at)
     quiet = draw.random() < 0.2
     return message(kind, *fields, game_id=game_id, source=SOURCES[rank], at=at, rank=rank, quiet=quiet)

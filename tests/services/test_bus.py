@@ -14,7 +14,7 @@ from winprob_services.bus import keys, replicas
 from winprob_services.bus.commit import Writes, commit
 from winprob_services.bus.connection import connect
 from winprob_services.bus.limits import MAX_OPEN_GAMES_PER_SHARD
-from winprob_services.bus.messages.inputs import Describe, Put, Snapshot
+from winprob_services.bus.messages.inputs import AllPlays, Describe, Put
 from winprob_services.bus.publish import Busy, Publisher
 from winprob_services.bus.settings import BusSettings
 from winprob_services.model import sources
@@ -135,7 +135,7 @@ async def test_a_full_backlog_pushes_back(bus):
 async def test_a_full_server_refuses_new_plays_but_works_off_those_it_took(bus):
     game = made_up(1)
     await Publisher(bus).publish([message(Describe, game.details), message(Put, game.plays)])
-    await Publisher(bus).publish([message(Snapshot, [])])  # Even its rejection needs memory.
+    await Publisher(bus).publish([message(AllPlays, [])])  # Even its rejection needs memory.
     await Publisher(bus).tick(time.time())
     await bus.redis.config_set("maxmemory", 1)
     with pytest.raises(Busy, match="maxmemory"):

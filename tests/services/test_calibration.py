@@ -11,7 +11,7 @@ from winprob.game.details import Details, Game
 from winprob.game.points import Point
 from winprob.models import DEFAULT_MODEL
 from winprob_services.bus import keys
-from winprob_services.bus.messages.inputs import Delete, Describe, Forecast, Put
+from winprob_services.bus.messages.inputs import Delete, Describe, Put, PutPoints
 from winprob_services.monitor.metrics import scrape
 
 BOOK = f"real/{DEFAULT_MODEL}"
@@ -67,7 +67,7 @@ async def test_simulated_preseason_and_postponed_games_stay_out_of_the_real_tota
 
 async def test_an_outside_forecast_of_our_game_is_placed_by_the_clock_and_judged_by_our_final(stack):
     points = [Point("late", 0.7, 3, 100.0), Point("early", 0.6, 1, 700.0)]
-    await stack.send(message(Forecast, "espn", points), message(Forecast, "brownian", points))
+    await stack.send(message(PutPoints, "espn", points), message(PutPoints, "brownian", points))
     await stack.replay(made_up(1))
     rows, ticker = await stack.rows(GAME, "espn"), await stack.ticker(GAME)
     assert ([row.play_id for row in rows], ticker.others) == (["early", "late"], {"espn": 0.7})
@@ -82,7 +82,7 @@ def brownian_series(number, believed_sigma):
     points = [Point(f"{n}", p, sequence=n) for n, p in enumerate(path.tolist())]
     name = f"series:pundit:{number}"
     return (
-        message(Forecast, "pundit", points, series=True, outcome=bool(walk[-1] > 0), game_id=name),
+        message(PutPoints, "pundit", points, series=True, outcome=bool(walk[-1] > 0), game_id=name),
         message(Describe, Details(name, tip_off=1e9 + number), game_id=name),
     )
 
@@ -122,6 +122,6 @@ async def test_a_games_series_leave_prometheus_at_its_final(stack):
 
 async def test_a_series_whose_points_have_periods_only_in_part_is_counted(stack):
     points = [Point("a", 0.6, 1, 700.0, sequence=20), Point("b", 0.7, time=1e9, sequence=1e9)]
-    await stack.send(message(Forecast, "pundit", points, series=True, outcome=True))
+    await stack.send(message(PutPoints, "pundit", points, series=True, outcome=True))
     assert await stack.rejected() == []
     assert (await totals(stack))["real/pundit"].series == 1

@@ -9,7 +9,7 @@ from tests.services.games import DETAILS, GAME, made_up, message, scored
 from winprob.game.details import Details, Game
 from winprob.game.plays import Play
 from winprob_services.bus import keys
-from winprob_services.bus.messages.inputs import Delete, Describe, Put, Snapshot
+from winprob_services.bus.messages.inputs import AllPlays, Delete, Describe, Put
 from winprob_services.model.settings import ModelSettings
 
 
@@ -91,7 +91,7 @@ async def test_a_maximum_falls_when_its_basket_is_deleted(stack):
 
 async def test_a_snapshot_that_is_cut_short_is_rejected_with_its_reason(stack):
     plays = made_up(3).plays
-    await stack.send(message(Snapshot, plays[:40]), message(Snapshot, plays[:38]), message(Snapshot, []))
+    await stack.send(message(AllPlays, plays[:40]), message(AllPlays, plays[:38]), message(AllPlays, []))
     assert len(await stack.rows(GAME)) == 40
     assert [reason.partition(":")[0] for reason in await stack.rejected()] == [
         "the snapshot is cut short"

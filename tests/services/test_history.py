@@ -5,7 +5,7 @@ from winprob.game.details import Game
 from winprob.game.points import Point
 from winprob_services.bus import keys, timelines
 from winprob_services.bus.limits import HISTORY_S
-from winprob_services.bus.messages.inputs import Control, Delete, Forecast, Put
+from winprob_services.bus.messages.inputs import Control, Delete, Put, PutPoints
 
 GAME_SO_FAR = made_up(1)
 
@@ -60,7 +60,7 @@ async def test_a_backfill_leaves_a_few_games_on_an_idle_board_and_none_beside_re
 async def test_a_series_that_is_restated_again_and_again_does_not_keep_every_version(stack, monkeypatch):
     for version in range(1, 15):
         points = [Point(f"{n}", version / 100, sequence=n) for n in range(2000)]
-        await stack.send(message(Forecast, "pundit", points, series=True))
+        await stack.send(message(PutPoints, "pundit", points, series=True))
         skip_ahead(monkeypatch, HISTORY_S + 1)
     names = stack.bus.keys_of(GAME)
     assert max([await stack.bus.redis.llen(key(GAME)) for key in (names.journal, names.timeline)]) < 8

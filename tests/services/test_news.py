@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from tests.services.games import COLLAPSE, DETAILS, GAME, follow, message, skip_ahead
 from winprob.game.points import Point
 from winprob_services.bus.hiding import set_hidden
-from winprob_services.bus.messages.inputs import Control, Delete, Forecast, Put, Snapshot
+from winprob_services.bus.messages.inputs import AllPlays, Control, Delete, Put, PutPoints
 from winprob_services.model.settings import ModelSettings
 
 POINTS = [Point("1", 0.95, 1, 400.0), Point("2", 0.3, 1, 390.0)]
@@ -21,9 +21,9 @@ async def announced(stack):
 @pytest.mark.parametrize(
     "beside",
     [
-        lambda: message(Snapshot, COLLAPSE[:2], source="backup", rank=1),
-        lambda: message(Forecast, "espn", POINTS, whole=True),
-        lambda: message(Forecast, "espn", POINTS, quiet=True),
+        lambda: message(AllPlays, COLLAPSE[:2], source="backup", rank=1),
+        lambda: message(PutPoints, "espn", POINTS, whole=True),
+        lambda: message(PutPoints, "espn", POINTS, quiet=True),
     ],
 )
 async def test_catching_up_with_another_list_does_not_mute_a_live_play(stack, beside):
@@ -33,7 +33,7 @@ async def test_catching_up_with_another_list_does_not_mute_a_live_play(stack, be
 
 
 async def test_a_live_play_on_the_heels_of_a_backfill_is_announced(stack):
-    await stack.send(message(Snapshot, COLLAPSE[:3], quiet=True), message(Put, COLLAPSE[3:4]))
+    await stack.send(message(AllPlays, COLLAPSE[:3], quiet=True), message(Put, COLLAPSE[3:4]))
     assert await announced(stack) == [("swing", "raised"), ("collapse", "raised")]
 
 
@@ -48,7 +48,7 @@ async def test_a_backlog_is_not_made_fresh_by_the_messages_behind_it(stack):
 
 async def test_an_outside_forecast_of_the_first_quarter_is_no_news_in_the_fourth(stack):
     await follow(stack, COLLAPSE[:3])
-    await stack.send(message(Forecast, "slow", POINTS))
+    await stack.send(message(PutPoints, "slow", POINTS))
     assert (len(await stack.alerts()), await announced(stack)) == (3, [])
 
 

@@ -9,7 +9,7 @@ from tests.services.games import DETAILS, GAME, at_time, made_up, message, readi
 from winprob.game.details import Game
 from winprob.game.plays import Play
 from winprob_services.bus import keys
-from winprob_services.bus.messages.inputs import Control, Describe, Put, Rewind, Snapshot
+from winprob_services.bus.messages.inputs import AllPlays, Control, Describe, Put, Rewind
 
 PLAYS = made_up(1).plays
 
@@ -86,7 +86,7 @@ async def test_a_file_backfilled_later_leaves_a_game_as_it_was_aired(stack, sour
     totals, filed = await stack.bus.redis.hgetall(keys.TOTALS), {"source": "file", "quiet": True}
     await stack.send(
         message(Describe, replace(DETAILS, origin="replay", home_spread=-4), **filed),
-        message(Snapshot, PLAYS[1:], **filed),
+        message(AllPlays, PLAYS[1:], **filed),
         message(Rewind, **filed),
     )
     ticker = await stack.ticker(GAME)

@@ -19,7 +19,7 @@ from winprob.game.plays import Play
 from winprob.game.points import Point
 from winprob_services.bus import keys
 from winprob_services.bus.connection import FORMAT_VERSION, connect
-from winprob_services.bus.messages.inputs import Delete, Forecast, Put
+from winprob_services.bus.messages.inputs import Delete, Put, PutPoints
 from winprob_services.bus.settings import BusSettings
 from winprob_services.model.settings import ModelSettings
 
@@ -71,7 +71,7 @@ async def present_format(url):
         async with stack_on(bus, BROWNIAN) as stack:
             await stack.replay(game("ended", COLLAPSE))
             await stack.replay(game("open", COLLAPSE[:2]))
-            await stack.send(message(Forecast, "espn", [Point("1", 0.6, 1, 700.0)], game_id="open"))
+            await stack.send(message(PutPoints, "espn", [Point("1", 0.6, 1, 700.0)], game_id="open"))
         await stack.publisher.publish([message(Put, COLLAPSE[2:3], game_id="open")])
         return [
             [name, key.decode(), *(b64encode(argument).decode() for argument in arguments)]

@@ -13,13 +13,13 @@ from winprob.game.plays import Play
 from winprob.game.state import FINAL, FREE_THROWS, LIVE, REBOUND, SIGNS
 from winprob.game.teams import TEAMS
 from winprob.models import forecast, load_model
-from winprob.models.history import History
+from winprob.models.history import TrainingGames
 from winprob.simulate.possession import simulate_games
 
 
 @pytest.fixture(scope="module")
 def drawn():
-    return History.of(simulate_games(1200, seed=7))
+    return TrainingGames.of(simulate_games(1200, seed=7))
 
 
 def test_a_seed_gives_the_same_games_however_many_are_asked_for():

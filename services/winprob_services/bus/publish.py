@@ -15,14 +15,14 @@ from winprob_services.bus import keys
 from winprob_services.bus.connection import BUS_ERRORS, Bus, Script
 from winprob_services.bus.limits import MAX_BACKLOG, MAX_OPEN_GAMES_PER_SHARD
 from winprob_services.bus.messages.inputs import (
+    AllPlays,
     Delete,
     Describe,
-    Forecast,
     GameInput,
     Heard,
     Put,
+    PutPoints,
     Read,
-    Snapshot,
     Tick,
 )
 
@@ -151,7 +151,7 @@ def _may_open(message: GameInput | Tick) -> TypeGuard[GameInput]:
         return not any(play.kind == "game_end" for play in message.plays[-1:])
     if isinstance(message, Read):
         return message.readings[-1].status != "final"
-    return isinstance(message, Snapshot | Describe)
+    return isinstance(message, AllPlays | Describe)
 
 
 def _lists(names: keys.ShardKeys, messages: Sequence[GameInput | Tick]) -> dict[str, _Sent]:
@@ -166,7 +166,7 @@ def _lists(names: keys.ShardKeys, messages: Sequence[GameInput | Tick]) -> dict[
             else:
                 ids = [play.play_id for play in message.plays]
                 limit = limit_for(message.plays)
-        elif isinstance(message, Forecast) and not message.whole:
+        elif isinstance(message, PutPoints) and not message.whole:
             name, limit, things = f"by/{message.forecaster}", MAX_POINTS, "points"
             ids = [point.play_id for point in message.points]
         else:

@@ -11,14 +11,14 @@ from winprob_services.bus.messages.forecasts import Header, Replace
 from winprob_services.bus.records import Records
 
 
-class Revision(Struct, array_like=True, gc=False):
+class TimelineChange(Struct, array_like=True, gc=False):
     version: int
     at: float
     header: Header | None
     replacements: list[Replace]
 
 
-RECORDS = Records(list[Revision])
+RECORDS = Records(list[TimelineChange])
 
 
 @dataclass
@@ -28,13 +28,13 @@ class Timeline:
     rows: dict[str, list[Row]] = field(default_factory=dict)  # By forecaster.
 
     @classmethod
-    def of(cls, revisions: Iterable[Revision]) -> "Timeline":
+    def of(cls, revisions: Iterable[TimelineChange]) -> "Timeline":
         timeline = cls()
         for revision in revisions:
             timeline.revise(revision)
         return timeline
 
-    def revise(self, revision: Revision) -> None:
+    def revise(self, revision: TimelineChange) -> None:
         self.version = revision.version
         self.header = revision.header or self.header
         for replace in revision.replacements:
@@ -50,21 +50,21 @@ class _PackedReplace(Struct, array_like=True, gc=False):
     rows: Raw
 
 
-class _PackedRevision(Struct, array_like=True, gc=False):
+class _PackedChange(Struct, array_like=True, gc=False):
     version: int
     at: float
     header: Header | None
     replacements: list[_PackedReplace]
 
 
-_PACKED_RECORDS = Records(list[_PackedRevision])
+_PACKED_RECORDS = Records(list[_PackedChange])
 _decode_rows = msgpack.Decoder(list[Row]).decode
 
 
 class Packed:
     """A timeline for one who needs few of its forecasters: only the rows that stand are decoded."""
 
-    def __init__(self, revisions: list[_PackedRevision]) -> None:
+    def __init__(self, revisions: list[_PackedChange]) -> None:
         self.header = next((revision.header for revision in reversed(revisions) if revision.header), None)
         self._replacements = [replace for revision in revisions for replace in revision.replacements]
 
@@ -81,7 +81,7 @@ class Packed:
         return rows
 
 
-def compacted(revisions: list[Revision], horizon: float) -> list[Revision]:
+def compacted(revisions: list[TimelineChange], horizon: float) -> list[TimelineChange]:
     """The same record, with the revisions that no delayed or held ticker can still name merged into one."""
     merged, held = 0, False
     for count, revision in enumerate(revisions, 1):
@@ -93,7 +93,10 @@ def compacted(revisions: list[Revision], horizon: float) -> list[Revision]:
         return revisions
     old = Timeline.of(revisions[:merged])
     replacements = [Replace(name, 0, rows) for name, rows in old.rows.items()]
-    return [Revision(old.version, revisions[merged - 1].at, old.header, replacements), *revisions[merged:]]
+    return [
+        TimelineChange(old.version, revisions[merged - 1].at, old.header, replacements),
+        *revisions[merged:],
+    ]
 
 
 async def read(bus: Bus, game_id: str, version: int | None = None) -> Timeline:

@@ -27,11 +27,11 @@ from winprob_services.gateway.routes import (
     control,
     games,
     notices,
+    ticker,
     timelines,
 )
-from winprob_services.gateway.routes import ticker as flat
 from winprob_services.gateway.settings import GatewaySettings
-from winprob_services.gateway.stream import routes as streams
+from winprob_services.gateway.stream import routes as stream_routes
 from winprob_services.web.access import ACCESS
 from winprob_services.web.guard import guarded_app
 from winprob_services.web.listen import listening
@@ -40,7 +40,7 @@ from winprob_services.web.settings import WebSettings
 
 ENDPOINTS = [
     endpoint
-    for module in (games, timelines, flat, alerts, calibration, calculator, streams, notices, control)
+    for module in (games, timelines, ticker, alerts, calibration, calculator, stream_routes, notices, control)
     for endpoint in module.ENDPOINTS
 ]
 
@@ -67,7 +67,7 @@ async def serve(
         return reply(request, await off_the_loop(description))
 
     app, page_routes = guarded_app(web_settings), pages.routes()
-    app.add_routes(endpoint.route(context) for endpoint in (*ENDPOINTS, *flat.ALIASES))
+    app.add_routes(endpoint.route(context) for endpoint in (*ENDPOINTS, *ticker.ALIASES))
     app.add_routes([web.get("/openapi.json", describe), *probes(bus, scrape or scrape_of(registry))])
     app.add_routes([*routes, *page_routes])
     app[ACCESS].public_paths.update(route.path for route in page_routes)
@@ -84,6 +84,6 @@ async def _deliver(context: Context, receiver: Webhook | MqttOut) -> None:
     if isinstance(receiver, Webhook):
         await webhooks.deliver(context.bus, receiver, context.metrics)
     else:
-        from winprob_services.gateway.outputs import mqtt as mqtt_out
+        from winprob_services.gateway.outputs import mqtt
 
-        await mqtt_out.deliver(context, receiver)
+        await mqtt.deliver(context, receiver)

@@ -16,16 +16,16 @@ from winprob.scoreboard.reading import Reading, final_reading
 from winprob_services.bus.commit import Writes
 from winprob_services.bus.limits import MAX_FORECASTERS, MAX_SOURCES_PER_GAME
 from winprob_services.bus.messages.inputs import (
+    AllPlays,
     Control,
     Delete,
     Describe,
     End,
-    Forecast,
     GameInput,
     Put,
+    PutPoints,
     Read,
     Rewind,
-    Snapshot,
 )
 from winprob_services.model.aired import Aired
 from winprob_services.model.journal import RECORDS, Dossier, Entry, updated
@@ -79,7 +79,7 @@ class Ledger:
             case Delete():
                 held = self._source_of(message).list
                 corrections = self._edit(message, held.delete(message.play_ids, message.revision))
-            case Snapshot():
+            case AllPlays():
                 held = self._source_of(message).list
                 plays = filled(message.plays, message.gaps, held.plays)
                 corrections = self._edit(message, held.snapshot(plays, message.generated))
@@ -87,7 +87,7 @@ class Ledger:
                 corrections = self._read(message, [read.readings for read in run if isinstance(read, Read)])
             case End():
                 corrections = self._read(message, [[self._final_reading(message.source)]])
-            case Forecast():
+            case PutPoints():
                 corrections = self._take_points(message)
             case Rewind():
                 corrections = self._rewind(message)
@@ -184,7 +184,7 @@ class Ledger:
             return None
         name, held = message.source, self._source_of(message).list
         self._rank(message)
-        corrections, joins = held.corrections(edit), isinstance(message, Snapshot) and not held.plays
+        corrections, joins = held.corrections(edit), isinstance(message, AllPlays) and not held.plays
         self._apply(Entry(message.at, message.quiet, [(name, edit)]))
         if message.quiet or joins:
             self._plays_caught_up[name] = self.sources[name].list.size
@@ -208,7 +208,7 @@ class Ledger:
                 return final_reading(replay(plays)[-1])
         raise InputError(NOTHING_TO_END)
 
-    def _take_points(self, message: Forecast) -> int | None:
+    def _take_points(self, message: PutPoints) -> int | None:
         name = message.forecaster
         if name.partition("@")[0] in MODEL_NAMES:
             raise InputError(f"{name} is the name of one of our own models")

@@ -13,12 +13,12 @@ from winprob_services.bus import keys
 from winprob_services.bus.commit import Rejection, Writes
 from winprob_services.bus.connection import Bus
 from winprob_services.bus.consumer import Consumer, ConsumerMetrics
-from winprob_services.bus.messages.forecasts import Forecasts
+from winprob_services.bus.messages.forecasts import GameUpdate
 from winprob_services.bus.messages.inputs import GameInput, Heard, Input, Put, Read, Tick
 from winprob_services.bus.replicas import share
-from winprob_services.model.forecaster import Forecaster, load_models
 from winprob_services.model.journal import RECORDS
 from winprob_services.model.ledger import Ledger
+from winprob_services.model.rescorer import Rescorer, load_models
 from winprob_services.model.settings import ModelSettings
 from winprob_services.web.probes import new_registry, probing, scrape_of
 from winprob_services.web.settings import WebSettings
@@ -35,7 +35,7 @@ class ModelMetrics:
 
 
 class ModelStage:
-    def __init__(self, bus: Bus, shard: int, forecaster: Forecaster, metrics: ModelMetrics) -> None:
+    def __init__(self, bus: Bus, shard: int, forecaster: Rescorer, metrics: ModelMetrics) -> None:
         self._bus = bus
         self._keys = keys.shard(shard)
         self._forecaster = forecaster
@@ -111,7 +111,7 @@ class ModelStage:
             if source.heard_at is not None
         ]
 
-    def _review(self, changed: dict[str, Ledger], now: float, writes: Writes) -> list[Forecasts]:
+    def _review(self, changed: dict[str, Ledger], now: float, writes: Writes) -> list[GameUpdate]:
         aired = {game_id: _source(ledger) for game_id, ledger in changed.items()}
         news = self._forecaster.review(changed.values(), now)
         for forecasts in news:
@@ -120,7 +120,7 @@ class ModelStage:
                 writes.afterwards.append(self._metrics.failovers.labels(source).inc)
         return news
 
-    def _save(self, changed: dict[str, Ledger], news: list[Forecasts], writes: Writes) -> None:
+    def _save(self, changed: dict[str, Ledger], news: list[GameUpdate], writes: Writes) -> None:
         for game_id, ledger in changed.items():
             header = ledger.dossier.header
             ledger.save(writes, self._keys.journal(game_id), compact=not (header and header.is_open))
@@ -167,7 +167,7 @@ async def serve(bus: Bus, settings: ModelSettings, web: WebSettings, listener: s
 
 
 async def consume(bus: Bus, settings: ModelSettings, registry: CollectorRegistry) -> None:
-    forecaster = Forecaster(load_models(settings), settings)
+    forecaster = Rescorer(load_models(settings), settings)
     metrics, consumer_metrics = ModelMetrics(registry), ConsumerMetrics("model", registry)
     consumers: list[Consumer[Input]] = [
         Consumer(

@@ -9,7 +9,7 @@ from winprob.audit import Standard
 from winprob_services.bus import keys
 from winprob_services.bus.connection import Bus
 from winprob_services.bus.consumer import Consumer, ConsumerMetrics
-from winprob_services.bus.messages.forecasts import Forecasts
+from winprob_services.bus.messages.forecasts import GameUpdate
 from winprob_services.bus.messages.inputs import Tick
 from winprob_services.bus.replicas import share
 from winprob_services.monitor.changes import Change, Pulse
@@ -29,12 +29,12 @@ async def serve(bus: Bus, settings: MonitorSettings, web: WebSettings, listener:
 
 async def consume(bus: Bus, settings: MonitorSettings, registry: CollectorRegistry) -> None:
     metrics, names = ConsumerMetrics("monitor", registry), [keys.shard(n) for n in range(bus.shards)]
-    shards: list[Consumer[Forecasts | Tick]] = [
+    shards: list[Consumer[GameUpdate | Tick]] = [
         Consumer(
             bus,
             [own.forecasts],
             own.monitor_cursor,
-            Forecasts | Tick,
+            GameUpdate | Tick,
             partial(ShardStage, bus, shard, settings.alert),
             metrics,
         )

@@ -58,7 +58,7 @@ class Columns:
     countdown: bool | None = None  # Whether the time is what remains.
 
 
-class Forecasts(NamedTuple):
+class ForecastTable(NamedTuple):
     paths: Paths
     names: pl.Series  # Of the series, in the paths' order.
     read_as: dict[str, str | None]  # The column that was used for each of USUAL.
@@ -71,7 +71,7 @@ def read_forecasts(
     columns: Columns = Columns(),
     *,
     lenient: bool = False,
-) -> Forecasts:
+) -> ForecastTable:
     """From a file, a polars or pandas frame, or a dictionary of columns. Series come in order of date.
 
     With `lenient`, a named column that is absent gives way to the usual names.
@@ -137,7 +137,7 @@ def _find(table: Table, role: str, name: str | None, lenient: bool) -> tuple[str
     return tuple(complete + present)[:1]
 
 
-def _assemble(table: Table, found: Found, columns: Columns, load: mixtures.Load) -> Forecasts:
+def _assemble(table: Table, found: Found, columns: Columns, load: mixtures.Load) -> ForecastTable:
     names, owner = read.series(table, found["series"])
     p = read.probabilities(table, found["prob"][0], columns.percent)
     time_name = next(reversed(found["time"]), None)
@@ -178,7 +178,7 @@ def _assemble(table: Table, found: Found, columns: Columns, load: mixtures.Load)
     in_seconds = is_dated or bool(re.search("sec|^clock$", column_key(time_name or "")))
     in_seconds |= on_clock and read.is_clock(table, found["time"][1])
     read_as = {role: " and ".join(used) or None for role, used in found.items()}
-    return Forecasts(paths, names, read_as, is_dated, in_seconds)
+    return ForecastTable(paths, names, read_as, is_dated, in_seconds)
 
 
 def _period_column(table: Table, is_dated: bool) -> str | None:
@@ -231,7 +231,7 @@ def _refuse_backward(table: Table, time: str, listed: Paths, paths: Paths) -> No
             )
 
 
-def shared_series(first: Forecasts, second: Forecasts) -> tuple[Paths, Paths] | None:
+def shared_series(first: ForecastTable, second: ForecastTable) -> tuple[Paths, Paths] | None:
     """The finished series that both name, unless their outcomes show them to be different events."""
     places = {name: place for place, name in enumerate(second.names)}
     pairs = [(place, places[name]) for place, name in enumerate(first.names) if name in places]

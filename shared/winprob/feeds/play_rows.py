@@ -8,7 +8,7 @@ import msgspec
 
 from winprob.errors import InputError
 from winprob.feeds.documents import OnError, shaped, stated
-from winprob.game.lists.gaps import Gap
+from winprob.game.lists.gaps import UnreadableRow
 from winprob.game.plays import MAX_NAME, MAX_PLAYS, Kind, Play, Side
 
 
@@ -22,12 +22,12 @@ R = TypeVar("R", bound=FeedRow)
 
 
 class BadRow(InputError):
-    def __init__(self, message: str, gap: Gap) -> None:
+    def __init__(self, message: str, gap: UnreadableRow) -> None:
         super().__init__(message)
         self.gap = gap
 
 
-def gaps_of(errors: Iterable[InputError]) -> list[Gap]:
+def gaps_of(errors: Iterable[InputError]) -> list[UnreadableRow]:
     return [error.gap for error in errors if isinstance(error, BadRow)]
 
 
@@ -43,7 +43,7 @@ def _typed(place: int, entry: Any, shape: type[R]) -> R | BadRow:
     try:
         return stated(entry, shape)
     except InputError as error:
-        return BadRow(str(error), Gap(place, _id_of(entry, shape)))
+        return BadRow(str(error), UnreadableRow(place, _id_of(entry, shape)))
 
 
 def _id_of(entry: Any, shape: type[FeedRow]) -> str | None:
@@ -71,7 +71,7 @@ def plays_of(
                 plays[play_id] = msgspec.convert(fields, Play)
                 continue
             except (InputError, msgspec.ValidationError) as error:
-                reason, gap = str(error), Gap(place, play_id[:MAX_NAME])
+                reason, gap = str(error), UnreadableRow(place, play_id[:MAX_NAME])
         else:
             reason, gap = str(row), row.gap
         on_error(BadRow(f"{name} {gap.play_id or f'in row {place + 1}'}: {reason}", gap))

@@ -19,7 +19,7 @@ UNKNOWN_SEASON: Final = 0
 
 
 @dataclass(frozen=True)
-class History:
+class TrainingGames:
     """One row per play, in order, for the games that reached a final."""
 
     states: States  # After the play.
@@ -61,7 +61,7 @@ class History:
         return len(self.game)
 
     def __getitem__(self, rows: slice | Ints | Mask) -> "History":
-        return History(
+        return TrainingGames(
             self.states[rows],
             self.kind[rows],
             self.foul[rows],

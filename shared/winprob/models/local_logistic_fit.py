@@ -15,7 +15,7 @@ from scipy.optimize import isotonic_regression
 from winprob.errors import InputError
 from winprob.game.rules import REGULATION_S
 from winprob.game.state import LIVE
-from winprob.models.history import KINDS, History
+from winprob.models.history import KINDS, TrainingGames
 from winprob.models.interstitial import Rates
 from winprob.models.local_logistic import expit, seconds_left
 from winprob.models.parameters import Header, Parameters
@@ -54,7 +54,7 @@ class _Counts(NamedTuple):
     wins: Floats
 
 
-def fit(history: History, seed: int, progress: Callable[[str], None]) -> Parameters:
+def fit(history: TrainingGames, seed: int, progress: Callable[[str], None]) -> Parameters:
     sample = _sample(history, seed)
     stages = np.searchsorted(STAGES_S, TIMES, side="right")
     logits, slopes = np.empty((len(TIMES), len(LEADS))), np.empty(len(TIMES))
@@ -76,7 +76,7 @@ def fit(history: History, seed: int, progress: Callable[[str], None]) -> Paramet
     )
 
 
-def _sample(history: History, seed: int) -> _Sample:
+def _sample(history: TrainingGames, seed: int) -> _Sample:
     if (games := len(np.unique(history.game))) < MIN_GAMES:
         raise InputError(f"local-logistic needs at least {MIN_GAMES} finished games, and there are {games}")
     states = history.states

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Final
 
 from winprob.errors import InputError
-from winprob.models.history import History
+from winprob.models.history import TrainingGames
 from winprob.models.model import Model
 from winprob.models.parameters import Parameters, read_parameters
 
@@ -45,7 +45,7 @@ def from_parameters(parameters: Parameters) -> Model:
     return model
 
 
-def fitter(name: str) -> Callable[[History, int, Callable[[str], None]], Parameters]:
+def fitter(name: str) -> Callable[[TrainingGames, int, Callable[[str], None]], Parameters]:
     """The function that fits a model, given the games, a seed and somewhere to report progress."""
     if model_name(name) not in FITTED_MODELS:
         raise InputError(f"cannot fit {name!r}: the models with parameters are {' and '.join(FITTED_MODELS)}")

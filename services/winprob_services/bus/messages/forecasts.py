@@ -50,7 +50,7 @@ class Replace(Struct, array_like=True, gc=False):
     rows: list[Row]
 
 
-class Forecasts(Struct, tag=True, array_like=True, gc=False):
+class GameUpdate(Struct, tag="Forecasts", array_like=True, gc=False):
     game_id: str
     at: float  # When ingest received the last message or tick behind them.
     quiet: bool  # That message was backfill.

@@ -1,9 +1,12 @@
-"""What ingest sends to the model service. Ingest only translates; the model service compares."""
+"""What ingest sends to the model service. Ingest only translates; the model service compares.
+
+A message's tag is stored with it. It is the name of its class, unless one is given.
+"""
 
 from msgspec import Struct
 
 from winprob.game.details import Details
-from winprob.game.lists.gaps import Gap
+from winprob.game.lists.gaps import UnreadableRow
 from winprob.game.plays import Play
 from winprob.game.points import Point
 from winprob.scoreboard.reading import Reading
@@ -36,12 +39,12 @@ class Delete(GameInput):
     revision: float | None = None
 
 
-class Snapshot(GameInput):
+class AllPlays(GameInput, tag="Snapshot"):
     """The whole game so far, from a polled document that changed."""
 
     plays: list[Play]
     generated: float | None = None  # When the document was made, if it says.
-    gaps: list[Gap] = []  # Its unreadable rows. The plays that are held for them stay.
+    gaps: list[UnreadableRow] = []  # Its unreadable rows. The plays that are held for them stay.
 
 
 class Rewind(GameInput):
@@ -57,7 +60,7 @@ class Describe(GameInput):
     overrules: bool = False  # A person sent it, so it outranks every feed.
 
 
-class Forecast(GameInput):
+class PutPoints(GameInput, tag="Forecast"):
     """Someone else's probabilities for one of our games, or for a series of their own."""
 
     forecaster: str
@@ -91,4 +94,4 @@ class Tick(Struct, tag=True, array_like=True, gc=False):
     heard: list[Heard] = []  # For each game that a polled or streamed source is following.
 
 
-Input = Put | Read | End | Delete | Snapshot | Rewind | Describe | Forecast | Control | Tick
+Input = Put | Read | End | Delete | AllPlays | Rewind | Describe | PutPoints | Control | Tick

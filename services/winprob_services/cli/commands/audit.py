@@ -11,7 +11,7 @@ import numpy as np
 from cyclopts import Parameter
 
 from winprob import audit as library
-from winprob.audit.frames import Columns, Forecasts, read_forecasts, shared_series
+from winprob.audit.frames import Columns, ForecastTable, read_forecasts, shared_series
 from winprob.audit.headline import Json
 from winprob.charts import Chart, audit_charts, page, write_page
 from winprob.charts.facts import audit_facts, comparison_sentence
@@ -69,7 +69,7 @@ def audit(
     if html and html.exists() and any(one and one.exists() and one.samefile(html) for one in (file, against)):
         raise InputError(f"{html} is one of the inputs; write to another file")
 
-    def report_on(forecasts: Forecasts) -> Json:
+    def report_on(forecasts: ForecastTable) -> Json:
         paths = replace(forecasts.paths, rounding=rounding)
         interval = _interval(every, forecasts) if every else None
         report = library.audit(paths.every(interval) if interval else paths, standard)
@@ -105,7 +105,7 @@ def audit(
     )
 
 
-def _interval(every: str, forecasts: Forecasts) -> float:
+def _interval(every: str, forecasts: ForecastTable) -> float:
     match = re.fullmatch(r"(\d+\.?\d*|\.\d+) ?([a-z]*)", every.strip().lower())
     if not match or match[2] not in UNIT_SECONDS or not float(match[1]):
         raise InputError(f"--every is {every!r}; give a positive number, or a span such as 30s, 1m, 6h or 1d")
@@ -122,14 +122,14 @@ def _names(file: Path, against: Path | None, prob: str | None, versus: str | Non
     return name, f"{other} (again)" if other == name else other
 
 
-def _compare(first: Forecasts, second: Forecasts) -> Json | None:
+def _compare(first: ForecastTable, second: ForecastTable) -> Json | None:
     if shared := shared_series(first, second):
         with suppress(InputError):  # With no time in common they can still be drawn together.
             return library.compare(*shared)
     return None
 
 
-def _series_charts(forecasts: Forecasts) -> list[Chart]:
+def _series_charts(forecasts: ForecastTable) -> list[Chart]:
     paths, drawn = forecasts.paths, {}
     if len(paths) > MOST_SERIES_DRAWN:
         return []

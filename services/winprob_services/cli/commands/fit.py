@@ -11,7 +11,7 @@ from cyclopts import Parameter
 from msgspec.structs import replace
 
 from winprob.errors import InputError
-from winprob.models.history import History
+from winprob.models.history import TrainingGames
 from winprob.models.parameters import write_parameters
 from winprob.models.registry import fitter
 from winprob_services.cli.game_files import GameFiles, check_output
@@ -44,7 +44,7 @@ def fit(
 
     with GameFiles(files, games) as source:
         progress("reading the games")
-        history = History.of(source)
+        history = TrainingGames.of(source)
         if not np.any(history.states.home_spread):
             raise InputError("no game has a spread, so its effect cannot be learned: give --games")
         progress(f"read {len(history.details):,} finished games, {len(history):,} plays")

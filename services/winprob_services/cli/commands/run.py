@@ -46,7 +46,7 @@ def run(
     from winprob_services.cli.supervisor.table import Screen
     from winprob_services.gateway.outputs.receivers import receivers
     from winprob_services.ingest.sources import check_sources
-    from winprob_services.model.forecaster import load_models
+    from winprob_services.model.rescorer import load_models
     from winprob_services.web.listen import address_of, bind
 
     if exit_when_done:

@@ -66,12 +66,12 @@ class _Before(Struct, gc=False):
     hidden: bool = False
 
 
-class _GameUpdate(Struct, gc=False):
+class _Published(Struct, gc=False):
     game: Game
     splices: Raw
 
 
-_decode_update = json.Decoder(_GameUpdate).decode
+_decode_update = json.Decoder(_Published).decode
 _decode_before = json.Decoder(_Before).decode
 _decode_splices = json.Decoder(list[Splice]).decode
 

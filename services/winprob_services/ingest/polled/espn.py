@@ -9,7 +9,7 @@ from winprob.feeds import espn
 from winprob.feeds.documents import OnError
 from winprob.game.details import Details
 from winprob.game.plays import Play
-from winprob_services.bus.messages.inputs import Forecast, GameInput, Snapshot
+from winprob_services.bus.messages.inputs import AllPlays, GameInput, PutPoints
 from winprob_services.ingest.polled.bounds import Faults
 from winprob_services.ingest.polled.feed import Feed
 from winprob_services.ingest.polled.followed import Followed
@@ -56,9 +56,9 @@ class Espn(Feed):
             return None
         game_id = await self.note_plays(game, plays)
         await self.price(game, line, late=line)  # Once a game is on, it is the closing line.
-        messages: list[GameInput] = [Snapshot(*self.outlet.stamp(game_id), plays, gaps=gaps)]
+        messages: list[GameInput] = [AllPlays(*self.outlet.stamp(game_id), plays, gaps=gaps)]
         if points:
-            messages.append(Forecast(*self.outlet.stamp(game_id), espn.FORECASTER, points, whole=not errors))
+            messages.append(PutPoints(*self.outlet.stamp(game_id), espn.FORECASTER, points, whole=not errors))
         await self.outlet.send(messages)
         return plays[-1]
 

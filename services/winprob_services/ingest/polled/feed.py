@@ -16,7 +16,7 @@ from winprob.feeds.documents import OnError
 from winprob.feeds.lines import Line
 from winprob.feeds.play_rows import gaps_of
 from winprob.game.details import Details, league_date
-from winprob.game.lists.gaps import Gap
+from winprob.game.lists.gaps import UnreadableRow
 from winprob.game.machine import replay
 from winprob.game.plays import Play
 from winprob.game.state import FINAL
@@ -98,7 +98,9 @@ class Feed(ABC):
                 self._rejected.add(reason)
                 await self.outlet.reject(reason, game_id, message)
 
-    async def reject_rows(self, game: Followed, errors: list[InputError], plays: Sequence[Play]) -> list[Gap]:
+    async def reject_rows(
+        self, game: Followed, errors: list[InputError], plays: Sequence[Play]
+    ) -> list[UnreadableRow]:
         """The gaps that a document's bad rows leave. One with nothing but bad rows is unusable."""
         if (gaps := gaps_of(errors)) and not plays:
             raise errors[0]

@@ -12,7 +12,7 @@ from winprob.feeds.nba import odds as nba_odds
 from winprob.feeds.nba import scoreboard as nba_scoreboard
 from winprob.game.details import Details
 from winprob.game.plays import Play
-from winprob_services.bus.messages.inputs import Snapshot
+from winprob_services.bus.messages.inputs import AllPlays
 from winprob_services.ingest.polled.bounds import Faults
 from winprob_services.ingest.polled.feed import Feed
 from winprob_services.ingest.polled.fetching import Client, FeedError
@@ -70,7 +70,7 @@ class Nba(Feed):
         if not plays:
             return None
         game_id = await self.note_plays(game, plays)
-        await self.outlet.send([Snapshot(*self.outlet.stamp(game_id), plays, gaps=gaps)])
+        await self.outlet.send([AllPlays(*self.outlet.stamp(game_id), plays, gaps=gaps)])
         return plays[-1]
 
     async def follow_more(self, client: Client) -> None:

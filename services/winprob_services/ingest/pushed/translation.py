@@ -12,7 +12,7 @@ from winprob.models import MODEL_NAMES
 from winprob_services.bus import keys
 from winprob_services.bus.connection import Script
 from winprob_services.bus.limits import MAX_FORECASTERS
-from winprob_services.bus.messages.inputs import Control, Delete, End, Forecast, GameInput, Put, Read
+from winprob_services.bus.messages.inputs import Control, Delete, End, GameInput, Put, PutPoints, Read
 from winprob_services.ingest.sender import Outlet
 from winprob_services.web.limits import MAX_BODY_BYTES
 
@@ -93,12 +93,12 @@ class Pushes:
             forecaster, points = given.forecaster.lower(), pushed_forecasts.points_of(given)
             if given.game_id:
                 game_id = ids[given.game_id] = await self._our_game(given.game_id)
-                messages.append(Forecast(*outlet.stamp(game_id), forecaster, points))
+                messages.append(PutPoints(*outlet.stamp(game_id), forecaster, points))
             else:
                 details = pushed_forecasts.series_details(given)
                 game_id = ids[given.series or ""] = details.game_id
                 outcome = None if given.outcome is None else bool(given.outcome)
-                forecast = Forecast(*outlet.stamp(game_id), forecaster, points, series=True, outcome=outcome)
+                forecast = PutPoints(*outlet.stamp(game_id), forecaster, points, series=True, outcome=outcome)
                 messages += [forecast, outlet.describe(game_id, details)]
         await self._admit({given.forecaster.lower() for given in batch})
         return Translated(messages, accepted, ids)

@@ -12,7 +12,7 @@ from winprob.game.details import Details
 from winprob.game.plays import Play
 from winprob.game.points import Point
 from winprob_services.bus import keys
-from winprob_services.bus.messages.inputs import Forecast, GameInput, Put, Snapshot
+from winprob_services.bus.messages.inputs import AllPlays, GameInput, Put, PutPoints
 from winprob_services.bus.messages.updates import Ticker
 from winprob_services.ingest.replays.pacing import offsets, plays_before
 from winprob_services.ingest.sender import Outlet, patiently
@@ -37,7 +37,7 @@ class Rerun(NamedTuple):
         """Those that go with some of the plays."""
         ids = {play.play_id for play in plays} if self.espn else set()
         points = [point for point in self.espn if point.play_id in ids]
-        return [Forecast(*outlet.stamp(game_id), FORECASTER, points)] if points else []
+        return [PutPoints(*outlet.stamp(game_id), FORECASTER, points)] if points else []
 
 
 async def backfill(outlet: Outlet, game: Rerun) -> None:
@@ -48,7 +48,7 @@ async def backfill(outlet: Outlet, game: Rerun) -> None:
     game_id = await outlet.identify(game.details)
     messages: list[GameInput] = [outlet.describe(game_id, game.details)]
     if game.plays:
-        messages += Snapshot(*outlet.stamp(game_id), game.plays), *game.forecasts(outlet, game_id, game.plays)
+        messages += AllPlays(*outlet.stamp(game_id), game.plays), *game.forecasts(outlet, game_id, game.plays)
     try:
         await outlet.send(messages)
     except InputError as error:
@@ -91,7 +91,7 @@ async def _show(showing: Showing, pace: float) -> None:
     opening: list[GameInput] = [outlet.describe(game_id, showing.game.details)]
     if sent:  # As a snapshot, because what Redis has may be from a file of another format.
         quietly = replace(outlet, quiet=True)
-        opening += Snapshot(*quietly.stamp(game_id), plays[:sent]), *forecasts(quietly, game_id, plays[:sent])
+        opening += AllPlays(*quietly.stamp(game_id), plays[:sent]), *forecasts(quietly, game_id, plays[:sent])
     try:
         await outlet.send(opening)
         began = clock()

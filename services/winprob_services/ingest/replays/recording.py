@@ -14,7 +14,7 @@ from winprob.feeds.documents import RECORDED
 from winprob.feeds.espn import FORECASTER
 from winprob.game.plays import Play
 from winprob_services.bus import keys
-from winprob_services.bus.messages.inputs import GameInput, Put, Read, Snapshot
+from winprob_services.bus.messages.inputs import AllPlays, GameInput, Put, Read
 from winprob_services.ingest.polled.feed import Feed
 from winprob_services.ingest.polled.fetching import MAX_DOCUMENT_BYTES
 from winprob_services.ingest.polled.providers import FEEDS, feeds_of
@@ -54,7 +54,7 @@ class _Rehearsing(Outlet):
             return
         game_ids = {message.game_id for message in messages}
         allowed = {game_id for game_id in game_ids if await self.rehearsal.may_alter(self, game_id)}
-        played = {message.game_id for message in messages if isinstance(message, Put | Read | Snapshot)}
+        played = {message.game_id for message in messages if isinstance(message, Put | Read | AllPlays)}
         for game_id in allowed & played if self.rewinds else ():
             await self.rehearsal.begin(self, game_id, self.forecasters)
         await super().send([message for message in messages if message.game_id in allowed])

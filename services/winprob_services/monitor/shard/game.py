@@ -5,13 +5,13 @@ from winprob.alerts.watch import Cause, Watch
 from winprob.game.rows import is_whole
 from winprob.game.rules import elapsed
 from winprob_services.bus.messages.forecasts import Header
-from winprob_services.bus.timelines import Revision, Timeline, compacted
+from winprob_services.bus.timelines import Timeline, TimelineChange, compacted
 
 _OPENING_S = 60  # A first forecast this early in the game stands for the pre-game one.
 
 
 class Watched:
-    def __init__(self, revisions: list[Revision], thresholds: Thresholds) -> None:
+    def __init__(self, revisions: list[TimelineChange], thresholds: Thresholds) -> None:
         self.revisions = revisions
         self.timeline = Timeline.of(revisions)
         # The revisions, and the replaced rows in them, that compacting the record could drop.
@@ -34,7 +34,7 @@ class Watched:
             return False
         return not is_whole(self.timeline.rows.get(header.forecaster, []))
 
-    def revise(self, revision: Revision) -> None:
+    def revise(self, revision: TimelineChange) -> None:
         self.revisions.append(revision)
         self.superseded += 1
         corrected: set[str] = set()

@@ -12,10 +12,10 @@ from winprob_services.bus import keys
 from winprob_services.bus.commit import Writes
 from winprob_services.bus.connection import Bus
 from winprob_services.bus.limits import HISTORY_S
-from winprob_services.bus.messages.forecasts import Forecasts, Header
+from winprob_services.bus.messages.forecasts import GameUpdate, Header
 from winprob_services.bus.messages.inputs import Tick
 from winprob_services.bus.messages.updates import MAX_SPLICE_ROWS, Splice
-from winprob_services.bus.timelines import RECORDS, Revision, Timeline
+from winprob_services.bus.timelines import RECORDS, Timeline, TimelineChange
 from winprob_services.monitor.changes import Change, Pulse
 from winprob_services.monitor.shard.game import Watched
 from winprob_services.monitor.shard.news import CATCHING_UP_S, alerts_of
@@ -33,8 +33,8 @@ class ShardStage:
         self._thresholds = thresholds
         self._games: dict[str, Watched] = {}
 
-    async def process(self, messages: Sequence[Forecasts | Tick]) -> Writes:
-        by_game: defaultdict[str, list[Forecasts]] = defaultdict(list)
+    async def process(self, messages: Sequence[GameUpdate | Tick]) -> Writes:
+        by_game: defaultdict[str, list[GameUpdate]] = defaultdict(list)
         pulses = []
         for message in messages:
             if isinstance(message, Tick):
@@ -54,12 +54,12 @@ class ShardStage:
             self._games = {game_id: game for game_id, game in self._games.items() if not game.header.series}
         return writes
 
-    def _revise(self, game_id: str, news: list[Forecasts], now: float, writes: Writes) -> Change:
+    def _revise(self, game_id: str, news: list[GameUpdate], now: float, writes: Writes) -> Change:
         game = self._games[game_id]
         before = game.timeline.header
         new_header = next((one.header for one in reversed(news) if one.header), None)
         replacements = [replace for one in news for replace in one.replacements]
-        game.revise(Revision(game.timeline.version + 1, now, new_header, replacements))
+        game.revise(TimelineChange(game.timeline.version + 1, now, new_header, replacements))
         self._store(game_id, game, now, writes)
 
         header, alerts = game.header, None

@@ -11,12 +11,12 @@ from winprob.game.plays import Play
 NEAR = 2  # How far a row can move between two polls, as plays before it come and go.
 
 
-class Gap(Struct, frozen=True, array_like=True, gc=False):
+class UnreadableRow(Struct, frozen=True, array_like=True, gc=False):
     place: int  # Among the document's rows.
     play_id: str | None  # None if even that was unreadable.
 
 
-def filled(plays: list[Play], gaps: Sequence[Gap], held: Sequence[Play]) -> list[Play]:
+def filled(plays: list[Play], gaps: Sequence[UnreadableRow], held: Sequence[Play]) -> list[Play]:
     """`plays`, and in its old place each play of `held` that a gap stands for."""
     if not gaps:
         return plays

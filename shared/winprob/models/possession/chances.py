@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from winprob.game.state import AFTER_TWO, BREAK, FREE_THROWS, LIVE, REBOUND, STEAL
-from winprob.models.history import FOULS, KINDS, History
+from winprob.models.history import FOULS, KINDS, TrainingGames
 from winprob.models.interstitial import Rates, closing_share
 from winprob.models.possession.process import (
     BALL_WORTH,
@@ -42,7 +42,7 @@ class Steps(NamedTuple):
     seasons_ago: Floats  # From the season to be forecast, which is the one after the last.
 
 
-def steps_of(history: History) -> Steps:
+def steps_of(history: TrainingGames) -> Steps:
     rows = np.flatnonzero((history.kind[1:] != KINDS["other"]) & (np.diff(history.game) == 0)) + 1
     return Steps(
         history.states[rows - 1],

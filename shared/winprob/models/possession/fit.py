@@ -8,7 +8,7 @@ import numpy as np
 from winprob.errors import InputError
 from winprob.game.rules import PERIOD_S, PERIODS, REGULATION_S
 from winprob.game.state import INBOUND
-from winprob.models.history import History
+from winprob.models.history import TrainingGames
 from winprob.models.interstitial import Rates
 from winprob.models.parameters import Header, Parameters
 from winprob.models.possession import network
@@ -45,7 +45,7 @@ BLOCK: Final = 100_000
 CAUTION: Final = 0.08  # Chosen on 2018-19 to 2023-24, each predicted from earlier seasons.
 
 
-def fit(history: History, seed: int, progress: Callable[[str], None]) -> Parameters:
+def fit(history: TrainingGames, seed: int, progress: Callable[[str], None]) -> Parameters:
     process = fit_process(history, np.random.default_rng(seed), progress)
     table = pack(*table_terms(solve(process, progress)))
     finals = np.append(np.diff(history.game) != 0, True)
@@ -73,7 +73,7 @@ def allow_for_comebacks(z: Floats) -> Floats:
     return drawn_in
 
 
-def fit_process(history: History, rng: np.random.Generator, progress: Callable[[str], None]) -> Process:
+def fit_process(history: TrainingGames, rng: np.random.Generator, progress: Callable[[str], None]) -> Process:
     steps = steps_of(history)
     recent = 0.5 ** (steps.seasons_ago / HALF_LIFE_SEASONS)
     rates, rebound_seconds = observe_rates(steps, recent), observe_rebound_seconds(steps, recent)

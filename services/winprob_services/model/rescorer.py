@@ -11,14 +11,14 @@ from winprob.game.rows import Row
 from winprob.game.state import FINAL, State
 from winprob.models import Model, load_model
 from winprob.timeline import Stretch, score_stretches
-from winprob_services.bus.messages.forecasts import Forecasts, Header, Replace
+from winprob_services.bus.messages.forecasts import GameUpdate, Header, Replace
 from winprob_services.model.headers import header_of
 from winprob_services.model.ledger import Ledger
 from winprob_services.model.settings import ModelSettings
 
 
 class _Rescore(NamedTuple):
-    forecasts: Forecasts
+    forecasts: GameUpdate
     header: Header
     start: int
     stretch: Stretch
@@ -34,22 +34,22 @@ def load_models(settings: ModelSettings) -> dict[str, Model]:
     return models
 
 
-class Forecaster:
+class Rescorer:
     def __init__(self, models: Mapping[str, Model], settings: ModelSettings) -> None:
         self._models = models
         self._settings = settings
         self._on_air = next(iter(models))
         self._versions = {name: model.version for name, model in models.items()}
 
-    def review(self, ledgers: Iterable[Ledger], now: float) -> list[Forecasts]:
+    def review(self, ledgers: Iterable[Ledger], now: float) -> list[GameUpdate]:
         """A message for each game that has news at the tick `now`, from one call of each model."""
-        reviewed: list[tuple[Ledger, Forecasts]] = []
+        reviewed: list[tuple[Ledger, GameUpdate]] = []
         rescores: list[_Rescore] = []
         for ledger in ledgers:
             ledger.settle()
             last, header = ledger.dossier.header, header_of(ledger, self._on_air, now, self._settings)
             at = ledger.received_at or now
-            forecasts = Forecasts(ledger.game_id, at, ledger.quiet, header, [], ledger.points_caught_up)
+            forecasts = GameUpdate(ledger.game_id, at, ledger.quiet, header, [], ledger.points_caught_up)
             if (start := self._first_stale_row(ledger, last, header)) is not None:
                 rescores.append(self._rescore(ledger, forecasts, header, start))
             for name, start in ledger.points_from.items():
@@ -86,7 +86,7 @@ class Forecaster:
     def _is_from_other_models(self, header: Header) -> bool:
         return header.versions != self._versions or header.forecaster != self._on_air
 
-    def _rescore(self, ledger: Ledger, forecasts: Forecasts, header: Header, start: int) -> _Rescore:
+    def _rescore(self, ledger: Ledger, forecasts: GameUpdate, header: Header, start: int) -> _Rescore:
         is_new_model = bool(header.versions) and self._is_from_other_models(header)
         if self._is_from_other_models(header):
             forecasts.replacements += [Replace(name, 0, []) for name in header.versions.keys() - self._models]
