@@ -148,8 +148,8 @@ class Stack:
         await self.publisher.publish(messages)
         await self.settle()
 
-    async def replay(self, game, source="test", rank=0, quiet=False):
-        envelope = (game.details.game_id, source, time.time(), rank, quiet)
+    async def replay(self, game, source="test", rank=0, is_backfill=False):
+        envelope = (game.details.game_id, source, time.time(), rank, is_backfill)
         await self.send(Describe(*envelope, game.details), Put(*envelope, game.plays))
 
     async def ticker(self, game_id):

@@ -55,8 +55,8 @@ async def test_each_client_gets_only_what_it_asked_for(stack, gateway):
 async def test_backfilled_alerts_are_listed_but_not_announced(stack, gateway):
     async with gateway.sse() as stream:
         await stream.next()
-        await stack.replay(COLLAPSE, quiet=True)
-        await stack.replay(made_up(1, "whole"), quiet=True)
+        await stack.replay(COLLAPSE, is_backfill=True)
+        await stack.replay(made_up(1, "whole"), is_backfill=True)
         heard = await stream.until(lambda heard: heard.event == "calibration")
     assert "alert" not in [one.event for one in heard]
     assert await gateway.get("alerts")

@@ -20,7 +20,7 @@ from winprob_services.ingest.polled import quota
 from winprob_services.ingest.polled.fetching import FeedError
 from winprob_services.ingest.polled.followed import CORRECTIONS_S, Followed
 from winprob_services.ingest.polled.sportradar import Sportradar
-from winprob_services.ingest.sender import Outlet
+from winprob_services.ingest.sender import Sender
 from winprob_services.ingest.settings import IngestSettings
 from winprob_services.ingest.sources import check_sources
 
@@ -94,7 +94,7 @@ async def test_a_trials_replicas_share_one_call_a_second_and_ask_once_for_the_st
 
 
 def test_a_trial_spends_about_300_calls_on_a_game(monkeypatch):
-    feed = Sportradar(Outlet(None, "sportradar", 0), IngestSettings(sportradar_url=TRIAL))
+    feed = Sportradar(Sender(None, "sportradar", 0), IngestSettings(sportradar_url=TRIAL))
     [details] = sportradar.read_schedule({"games": [write.sportradar_game()]}, pytest.fail).values()
     game, now, calls, length_s = Followed(UUID, details), 0, 0, 2.25 * 3600
     monkeypatch.setattr(time, "time", lambda: now)

@@ -46,8 +46,8 @@ def readings(*moments, final=False):
     return numbered([*plays, replace(plays[-1], kind="game_end", clock=0.0)] if final else plays)
 
 
-def message(kind, *fields, game_id=GAME, source="test", at=None, rank=0, quiet=False, **named):
-    return kind(game_id, source, at or time.time(), rank, quiet, *fields, **named)
+def message(kind, *fields, game_id=GAME, source="test", at=None, rank=0, is_backfill=False, **named):
+    return kind(game_id, source, at or time.time(), rank, is_backfill, *fields, **named)
 
 
 def scored(game, model=DEFAULT_MODEL):

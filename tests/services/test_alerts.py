@@ -47,7 +47,7 @@ async def test_a_failover_repeats_no_alert(stack):
 async def test_alerts_found_by_joining_late_or_backfilling_are_stored_but_not_announced(stack):
     await stack.send(
         message(AllPlays, COLLAPSE),
-        message(Put, COLLAPSE, game_id="backfill", quiet=True),
+        message(Put, COLLAPSE, game_id="backfill", is_backfill=True),
         message(Put, COLLAPSE, game_id="backlog", at=time.time() - 600),
     )
     assert len(await stack.alerts()) == 9

@@ -49,8 +49,10 @@ def any_message(draw, at):
     )
     if game_id == "series" and kind in (Put, AllPlays, Delete):
         return any_message(draw, at)
-    quiet = draw.random() < 0.2
-    return message(kind, *fields, game_id=game_id, source=SOURCES[rank], at=at, rank=rank, quiet=quiet)
+    is_backfill = draw.random() < 0.2
+    return message(
+        kind, *fields, game_id=game_id, source=SOURCES[rank], at=at, rank=rank, is_backfill=is_backfill
+    )
 
 
 def mix(draw, at):

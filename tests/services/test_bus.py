@@ -18,7 +18,7 @@ from winprob_services.bus.messages.inputs import AllPlays, Describe, Put
 from winprob_services.bus.publish import Busy, Publisher
 from winprob_services.bus.settings import BusSettings
 from winprob_services.model import sources
-from winprob_services.monitor.shard.game import Watched
+from winprob_services.monitor.shard.game import MonitoredGame
 
 PLAY = Play("1", 1, 700.0, "shot", "home", 2, 2)
 
@@ -216,7 +216,7 @@ async def test_the_ticker_goes_on_after_the_monitor_sets_a_message_aside(stack, 
     game = made_up(1)
     await stack.replay(Game(game.details, game.plays[:5]))
     with monkeypatch.context() as patch:
-        patch.setattr(Watched, "revise", None)
+        patch.setattr(MonitoredGame, "revise", None)
         await stack.send(message(Put, game.plays[5:8]))
     await stack.send(message(Put, game.plays[8:12]))
     ticker = await stack.ticker(GAME)

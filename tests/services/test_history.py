@@ -50,10 +50,10 @@ async def test_a_backfill_leaves_a_few_games_on_an_idle_board_and_none_beside_re
         return {game_id.decode() for game_id in await stack.bus.redis.zrange(keys.BOARD, 0, -1)}
 
     for number in range(14):
-        await stack.replay(made_up(number, f"g{number}", origin="replay"), quiet=True)
+        await stack.replay(made_up(number, f"g{number}", origin="replay"), is_backfill=True)
     assert await board() == {f"g{number}" for number in range(2, 14)}
     await stack.send(message(Put, GAME_SO_FAR.plays[:5]))
-    await stack.replay(made_up(0, "later", origin="replay"), quiet=True)
+    await stack.replay(made_up(0, "later", origin="replay"), is_backfill=True)
     assert await board() == {GAME}
 
 

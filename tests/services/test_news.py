@@ -23,7 +23,7 @@ async def announced(stack):
     [
         lambda: message(AllPlays, COLLAPSE[:2], source="backup", rank=1),
         lambda: message(PutPoints, "espn", POINTS, whole=True),
-        lambda: message(PutPoints, "espn", POINTS, quiet=True),
+        lambda: message(PutPoints, "espn", POINTS, is_backfill=True),
     ],
 )
 async def test_catching_up_with_another_list_does_not_mute_a_live_play(stack, beside):
@@ -33,7 +33,7 @@ async def test_catching_up_with_another_list_does_not_mute_a_live_play(stack, be
 
 
 async def test_a_live_play_on_the_heels_of_a_backfill_is_announced(stack):
-    await stack.send(message(AllPlays, COLLAPSE[:3], quiet=True), message(Put, COLLAPSE[3:4]))
+    await stack.send(message(AllPlays, COLLAPSE[:3], is_backfill=True), message(Put, COLLAPSE[3:4]))
     assert await announced(stack) == [("swing", "raised"), ("collapse", "raised")]
 
 

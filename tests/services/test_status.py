@@ -71,7 +71,7 @@ async def test_a_game_silent_for_six_hours_is_abandoned_until_a_play_comes(stack
 
 async def test_a_backfill_that_stops_short_is_closed_and_comes_back_on_the_board_if_it_goes_on(stack):
     now = time.time()
-    await stack.replay(Game(replace(DETAILS, origin="replay"), PLAYS[:9]), quiet=True)
+    await stack.replay(Game(replace(DETAILS, origin="replay"), PLAYS[:9]), is_backfill=True)
     assert (await at_time(stack, now + 400)).status == "abandoned"
     assert await stack.alerts() == []
     live = {"source": "live", "at": now + 400}
@@ -83,7 +83,7 @@ async def test_a_backfill_that_stops_short_is_closed_and_comes_back_on_the_board
 async def test_a_file_backfilled_later_leaves_a_game_as_it_was_aired(stack, source):
     live = {"source": source, "rank": 1}
     await stack.send(message(Describe, DETAILS, source == "http", **live), message(Put, PLAYS, **live))
-    totals, filed = await stack.bus.redis.hgetall(keys.TOTALS), {"source": "file", "quiet": True}
+    totals, filed = await stack.bus.redis.hgetall(keys.TOTALS), {"source": "file", "is_backfill": True}
     await stack.send(
         message(Describe, replace(DETAILS, origin="replay", home_spread=-4), **filed),
         message(AllPlays, PLAYS[1:], **filed),
@@ -102,7 +102,7 @@ async def test_a_replay_of_a_game_that_a_feed_only_listed_is_marked(stack):
 
 
 async def test_a_backfilled_game_with_no_plays_does_not_wait_for_its_tip(stack):
-    await stack.send(message(Describe, replace(DETAILS, origin="replay"), quiet=True))
+    await stack.send(message(Describe, replace(DETAILS, origin="replay"), is_backfill=True))
     assert (await at_time(stack, time.time() + 400)).status == "abandoned"
 
 

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 T = TypeVar("T")
 
 
-class Memo:
+class Cache:
     """A key must name everything that its answer depends on, since none is ever withdrawn."""
 
     def __init__(self, size: int) -> None:

@@ -11,10 +11,10 @@ from msgspec import Struct
 
 from winprob_services.bus.connection import Bus
 from winprob_services.bus.publish import Publisher
-from winprob_services.gateway.cache import Memo
+from winprob_services.gateway.cache import Cache
 from winprob_services.gateway.metrics import Metrics
 from winprob_services.gateway.queries import read_query
-from winprob_services.gateway.state.health import Vitals
+from winprob_services.gateway.state.health import Health
 from winprob_services.gateway.state.view import History, View
 from winprob_services.gateway.stream.channels import Channels
 from winprob_services.web.parameters import reads_its_query
@@ -40,11 +40,11 @@ class Context:
         self.model = model
         self.publisher = Publisher(bus)
         self.history = History(bus)
-        self.vitals = Vitals(bus)
-        self.channels = Channels(self.history, self.vitals, metrics)
-        self.timelines = Memo(32)
-        self.sparklines = Memo(256)
-        self.slices = Memo(64)
+        self.health = Health(bus)
+        self.channels = Channels(self.history, self.health, metrics)
+        self.timelines = Cache(32)
+        self.sparklines = Cache(256)
+        self.slices = Cache(64)
 
     def view(self, delay: float) -> View:
         return View(self.history, delay)

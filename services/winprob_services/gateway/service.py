@@ -59,7 +59,7 @@ async def serve(
 ) -> None:
     """Serve until cancelled. `routes` and `openapi` are another service's, to share the port."""
     context = Context(bus, Metrics(registry), model)
-    context.metrics.stale.set_function(lambda: context.vitals.stale(0))
+    context.metrics.stale.set_function(lambda: context.health.stale(0))
     jobs = [partial(_deliver, context, receiver) for receiver in receivers(settings)]
     description = cache(lambda: json.encode(document(ENDPOINTS, openapi or {})))
 
@@ -72,9 +72,9 @@ async def serve(
     app.add_routes([*routes, *page_routes])
     app[ACCESS].public_paths.update(route.path for route in page_routes)
     with suppress(*BUS_ERRORS):
-        await context.vitals.refresh()
+        await context.health.refresh()
     async with listening(app, listener), asyncio.TaskGroup() as tasks:
-        tasks.create_task(context.vitals.watch())
+        tasks.create_task(context.health.watch())
         tasks.create_task(context.channels.run())
         if jobs:
             tasks.create_task(share(bus, "gateway", jobs))

@@ -31,7 +31,7 @@ BACKFILL_BACKLOG = 4
 _FIRST_WAIT_S = 0.01
 
 
-class Intake:
+class IngestContext:
     """What the sources of one process share."""
 
     def __init__(self, bus: Bus, metrics: Metrics, record: str | None = None) -> None:
@@ -45,68 +45,68 @@ class Intake:
 
 
 @dataclass(frozen=True)
-class Outlet:
-    intake: Intake = field(repr=False)
+class Sender:
+    context: IngestContext = field(repr=False)
     source: str
     rank: int
     replayed: bool = False
-    quiet: bool = False
+    is_backfill: bool = False
     muted: bool = False  # Redis has had all this before; it is read again only for the reader's own state.
 
     def stamp(self, game_id: str) -> tuple[str, str, float, int, bool]:
         """The fields that every message begins with."""
-        return game_id, self.source, time.time(), self.rank, self.quiet
+        return game_id, self.source, time.time(), self.rank, self.is_backfill
 
     def describe(self, game_id: str, details: Details, overrules: bool = False) -> Describe:
         origin = "replay" if self.replayed and details.origin != "simulated" else details.origin
         return Describe(*self.stamp(game_id), replace(details, game_id=game_id, origin=origin), overrules)
 
     async def identify(self, details: Details) -> str:
-        return await patiently(lambda: self.intake.identities.claim(details))
+        return await patiently(lambda: self.context.identities.claim(details))
 
     async def ticker(self, game_id: str) -> Ticker | None:
-        stored = await patiently(lambda: self.intake.bus.redis.hget(keys.GAMES, game_id))
+        stored = await patiently(lambda: self.context.bus.redis.hget(keys.GAMES, game_id))
         return decode_ticker(stored) if stored else None
 
     async def offer(self, messages: Sequence[GameInput], backlog: int = MAX_BACKLOG) -> None:
         """Commit the messages, or raise Busy or InputError."""
         try:
-            await self.intake.publisher.publish(messages, backlog)
+            await self.context.publisher.publish(messages, backlog)
         except Busy:
             if backlog == MAX_BACKLOG:
-                self.intake.metrics.pushed_back.labels(self.source).inc()
+                self.context.metrics.pushed_back.labels(self.source).inc()
             raise
-        self.intake.metrics.messages.labels(self.source).inc(len(messages))
+        self.context.metrics.messages.labels(self.source).inc(len(messages))
 
     async def send(self, messages: Sequence[GameInput]) -> None:
         """Commit the messages, however long that takes. Raises InputError past a limit."""
-        backlog = BACKFILL_BACKLOG if self.quiet else MAX_BACKLOG
+        backlog = BACKFILL_BACKLOG if self.is_backfill else MAX_BACKLOG
         if messages and not self.muted:
             await patiently(lambda: self.offer(messages, backlog))
 
     async def reject(self, reason: object, game_id: str = "", message: bytes = b"") -> None:
         if self.muted:
             return
-        self.intake.bad_inputs += 1
-        self.intake.metrics.rejected.labels(self.source).inc()
+        self.context.bad_inputs += 1
+        self.context.metrics.rejected.labels(self.source).inc()
         log.warning("%s", reason)
         start = message[:2000].decode(errors="replace")
         with suppress(*BUS_ERRORS):  # The log has it.
-            await reject(self.intake.bus, Rejection("ingest", self.source, game_id, str(reason), start))
+            await reject(self.context.bus, Rejection("ingest", self.source, game_id, str(reason), start))
 
     async def record(self, kind: str, key: str, body: bytes) -> None:
-        if self.intake.recorder and not self.replayed:
-            await self.intake.recorder.keep(self.source, self.rank, kind, key, body)
+        if self.context.recorder and not self.replayed:
+            await self.context.recorder.keep(self.source, self.rank, kind, key, body)
 
     def note_lag(self, happened: float | None) -> None:
         if happened is not None and not self.replayed:
-            self.intake.metrics.lag.labels(self.source).observe(max(time.time() - happened, 0))
+            self.context.metrics.lag.labels(self.source).observe(max(time.time() - happened, 0))
 
     def note_alive(self) -> None:
-        self.intake.metrics.last_heard.labels(self.source).set_to_current_time()
+        self.context.metrics.last_heard.labels(self.source).set_to_current_time()
 
     def note_error(self, cause: str) -> None:
-        self.intake.metrics.errors.labels(self.source, cause).inc()
+        self.context.metrics.errors.labels(self.source, cause).inc()
 
 
 async def patiently(attempt: Callable[[], Awaitable[T]]) -> T:

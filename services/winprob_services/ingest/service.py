@@ -15,7 +15,7 @@ from winprob_services.bus.messages.inputs import Heard
 from winprob_services.bus.publish import Busy, pulse
 from winprob_services.ingest.metrics import metrics_of
 from winprob_services.ingest.replays.rehearsal import Rehearsal
-from winprob_services.ingest.sender import Intake, Outlet, patiently
+from winprob_services.ingest.sender import IngestContext, Sender, patiently
 from winprob_services.ingest.settings import IngestSettings
 from winprob_services.ingest.sources import POLLED, Kind, kind_of, past_game_id
 
@@ -30,66 +30,66 @@ async def serve(
     on_done: Callable[[int], None],
 ) -> None:
     """Run for ever. Once all that the sources held has been through the monitor, call `on_done`."""
-    intake = Intake(bus, metrics_of(registry), settings.record)
+    context = IngestContext(bus, metrics_of(registry), settings.record)
     rehearsal = Rehearsal(bus, sources, settings)
     async with rehearsal.ending_when_stopped(), asyncio.TaskGroup() as tasks:
-        tasks.create_task(_tick_for_ever(intake, rehearsal))
-        await _follow(intake, rehearsal, settings, list(dict.fromkeys(sources)))
+        tasks.create_task(_tick_for_ever(context, rehearsal))
+        await _follow(context, rehearsal, settings, list(dict.fromkeys(sources)))
         ended = time.time()
-        await _tick(intake)
+        await _tick(context)
         while await patiently(lambda: pulse(bus)) < ended:
             await asyncio.sleep(_PULSE_POLL_S)
-        on_done(intake.bad_inputs)
+        on_done(context.bad_inputs)
 
 
 async def _follow(
-    intake: Intake, rehearsal: Rehearsal, settings: IngestSettings, sources: Sequence[str]
+    context: IngestContext, rehearsal: Rehearsal, settings: IngestSettings, sources: Sequence[str]
 ) -> None:
     """A source's module is imported only if it is used, which keeps start-up short."""
     ranked: defaultdict[Kind, dict[str, int]] = defaultdict(dict)
     for rank, source in enumerate(sources):
         ranked[kind_of(source)][source] = rank
 
-    def outlet(kind: Kind, name: str, *, replayed: bool) -> Outlet:
-        return Outlet(intake, name, min(ranked[kind].values()), replayed)
+    def sender(kind: Kind, name: str, *, replayed: bool) -> Sender:
+        return Sender(context, name, min(ranked[kind].values()), replayed)
 
     async with asyncio.TaskGroup() as tasks:
         if "path" in ranked:
             from winprob_services.ingest.replays.files import replay_files
 
-            files, paths = outlet("path", "file", replayed=True), list(map(Path, ranked["path"]))
+            files, paths = sender("path", "file", replayed=True), list(map(Path, ranked["path"]))
             tasks.create_task(replay_files(files, rehearsal, settings, paths))
         if "past_game" in ranked:
             from winprob_services.ingest.replays.past_games import replay_past_games
 
             game_ids = list(map(past_game_id, ranked["past_game"]))
-            nba = outlet("past_game", "nba", replayed=True)
+            nba = sender("past_game", "nba", replayed=True)
             tasks.create_task(replay_past_games(nba, rehearsal, settings, game_ids))
         if "sim" in ranked:
             from winprob_services.ingest.replays.sim import simulate
 
-            tasks.create_task(simulate(outlet("sim", "sim", replayed=True), settings))
+            tasks.create_task(simulate(sender("sim", "sim", replayed=True), settings))
         for number, (url, rank) in enumerate(ranked.get("mqtt", {}).items(), 1):
             from winprob_services.ingest.pushed.mqtt import subscribe
 
             tasks.create_task(
-                subscribe(Outlet(intake, f"mqtt{number if number > 1 else ''}", rank), settings, url)
+                subscribe(Sender(context, f"mqtt{number if number > 1 else ''}", rank), settings, url)
             )
         if polled := [kind for kind in ranked if kind in POLLED]:
             from winprob_services.ingest.polled.providers import feeds_of
 
-            for feed in feeds_of([outlet(kind, kind, replayed=False) for kind in polled], settings):
+            for feed in feeds_of([sender(kind, kind, replayed=False) for kind in polled], settings):
                 tasks.create_task(feed.follow())
 
 
-async def _tick_for_ever(intake: Intake, rehearsal: Rehearsal) -> None:
+async def _tick_for_ever(context: IngestContext, rehearsal: Rehearsal) -> None:
     while True:
-        await _tick(intake)
+        await _tick(context)
         await rehearsal.keep_alive()
         await asyncio.sleep(TICK_S)
 
 
-async def _tick(intake: Intake) -> None:
-    heard = [Heard(game_id, source, at) for (game_id, source), at in intake.heard.items()]
+async def _tick(context: IngestContext) -> None:
+    heard = [Heard(game_id, source, at) for (game_id, source), at in context.heard.items()]
     with suppress(Busy):
-        await intake.publisher.tick(time.time(), heard)
+        await context.publisher.tick(time.time(), heard)

@@ -7,7 +7,7 @@ from winprob.game.ending import closing_plays, is_all_but_over
 from winprob.game.machine import replay
 from winprob.game.state import FINAL, State
 from winprob_services.bus.messages.forecasts import Header
-from winprob_services.model.ledger import Ledger
+from winprob_services.model.game_inputs import GameInputs
 from winprob_services.model.settings import ModelSettings
 from winprob_services.model.sources import Source, choose
 
@@ -15,34 +15,34 @@ ABANDONED_LIVE_S = 6 * 3600
 ABANDONED_SCHEDULED_S = 48 * 3600
 
 
-def header_of(ledger: Ledger, on_air: str, now: float, settings: ModelSettings) -> Header:
+def header_of(inputs: GameInputs, on_air: str, now: float, settings: ModelSettings) -> Header:
     """The game at the tick `now`, still with the models and the prior of its last header."""
-    dossier, last = ledger.dossier, ledger.dossier.header
-    if dossier.series_of:
-        return _series_header(ledger, dossier.series_of)
-    if dossier.pinned in ledger.sources and ledger.sources[dossier.pinned].list.plays:
-        name: str | None = dossier.pinned
+    facts, last = inputs.facts, inputs.facts.header
+    if facts.series_of:
+        return _series_header(inputs, facts.series_of)
+    if facts.pinned in inputs.sources and inputs.sources[facts.pinned].list.plays:
+        name: str | None = facts.pinned
     else:
-        name = choose(ledger.sources, ledger.rank_of, last.source if last else None, now, settings)
-    source = ledger.sources[name] if name else None
-    state = ledger.air(name).states[-1] if name else State()
-    closing = closing_plays(source.board.settled(ledger.details), ledger.aired.plays, state) if source else []
-    start = _start(ledger.details, dossier.first_seen)
-    ends_at = _ends_at(ledger, source, settings) if source and closing else None
+        name = choose(inputs.sources, inputs.rank_of, last.source if last else None, now, settings)
+    source = inputs.sources[name] if name else None
+    state = inputs.air(name).states[-1] if name else State()
+    closing = closing_plays(source.board.settled(inputs.details), inputs.aired.plays, state) if source else []
+    start = _start(inputs.details, facts.first_seen)
+    ends_at = _ends_at(inputs, source, settings) if source and closing else None
     if ends_at is not None and now >= ends_at:
         state = replay(closing, state)[-1]
     else:
         closing = []
-    status = "final" if state.phase == FINAL else _status(ledger, source, start, now, settings)
+    status = "final" if state.phase == FINAL else _status(inputs, source, start, now, settings)
     home_won, result_at, stalled_since = None, 0.0, None
     if name and source and status == "final":
         home_won = state.home_score > state.away_score
-        is_news = ledger.plays_caught_up(name) < len(ledger.aired.plays)
+        is_news = inputs.plays_caught_up(name) < len(inputs.aired.plays)
         result_at = _result_at(last, home_won, max(source.edited_at, ends_at or 0) if is_news else 0.0)
     elif source and status == "live" and ends_at is None and (since := source.stalled_since(now, settings)):
         stalled_since = (last and last.stalled_since) or since  # One stall, however its cause changes.
     return Header(
-        dossier.as_aired(ledger.details, name),
+        facts.as_aired(inputs.details, name),
         last.forecaster if last else on_air,
         start,
         status,
@@ -50,44 +50,44 @@ def header_of(ledger: Ledger, on_air: str, now: float, settings: ModelSettings) 
         p_pregame=last.p_pregame if last else None,
         versions=last.versions if last else {},
         source=name,
-        sources=tuple(ledger.sources),
-        pinned=dossier.pinned,
+        sources=tuple(inputs.sources),
+        pinned=facts.pinned,
         stalled_since=stalled_since,
-        held=dossier.held,
+        held=facts.held,
         result_at=result_at,
-        voided=dossier.voided,
-        typed_spread=dossier.typed_spread,
+        voided=facts.voided,
+        typed_spread=facts.typed_spread,
         doubted_score=source.board.doubted_score if source else None,
-        borrowed=ledger.aired.borrowed if source else 0,
+        borrowed=inputs.aired.borrowed if source else 0,
         closing=tuple(closing),
     )
 
 
-def _ends_at(ledger: Ledger, source: Source, settings: ModelSettings) -> float:
+def _ends_at(inputs: GameInputs, source: Source, settings: ModelSettings) -> float:
     """When a game that lacks only its closing play is over, unless another play comes."""
-    state, last = ledger.aired.states[-1], ledger.dossier.header
+    state, last = inputs.aired.states[-1], inputs.facts.header
     if last and last.closing:  # A correction does not start the wait again.
         return 0.0
-    if ledger.details.status != "final":
+    if inputs.details.status != "final":
         # A jump changes no play, but it starts the wait again.
-        return (ledger.active_at if source.board.doubted_score else source.edited_at) + settings.final_wait
+        return (inputs.active_at if source.board.doubted_score else source.edited_at) + settings.final_wait
     # A feed can say "final" before its last plays, and the more time is left, the more it still owes.
     wait = settings.stall_silence if is_all_but_over(state.period, state.clock) else settings.final_wait
-    return ledger.active_at + min(wait, settings.final_wait)
+    return inputs.active_at + min(wait, settings.final_wait)
 
 
-def _series_header(ledger: Ledger, forecaster: str) -> Header:
-    dossier = ledger.dossier
+def _series_header(inputs: GameInputs, forecaster: str) -> Header:
+    facts = inputs.facts
     return Header(
-        ledger.details,
+        inputs.details,
         forecaster,
-        _start(ledger.details, dossier.first_seen),
-        "live" if dossier.outcome is None else "final",
-        dossier.outcome,
+        _start(inputs.details, facts.first_seen),
+        "live" if facts.outcome is None else "final",
+        facts.outcome,
         series=True,
-        held=dossier.held,
-        result_at=_result_at(dossier.header, dossier.outcome, 0.0 if ledger.quiet else ledger.active_at),
-        voided=dossier.voided,
+        held=facts.held,
+        result_at=_result_at(facts.header, facts.outcome, 0.0 if inputs.is_backfill else inputs.active_at),
+        voided=facts.voided,
     )
 
 
@@ -107,15 +107,15 @@ def _start(details: Details, first_seen: float) -> float:
 
 
 def _status(
-    ledger: Ledger, source: Source | None, start: float, now: float, settings: ModelSettings
+    inputs: GameInputs, source: Source | None, start: float, now: float, settings: ModelSettings
 ) -> Status:
     """Nobody is feeding a backfill that stops short of the final, so it is soon given up."""
-    if (stated := ledger.details.status) and stated in CALLED_OFF:
+    if (stated := inputs.details.status) and stated in CALLED_OFF:
         return stated
     if source is None or not source.has_begun:
-        is_backfill = ledger.quiet and ledger.details.origin == "replay"
+        is_backfill = inputs.is_backfill and inputs.details.origin == "replay"
         patience = settings.stall_no_play if is_backfill else ABANDONED_SCHEDULED_S
-        return "scheduled" if now - max(start, ledger.active_at) < patience else "abandoned"
+        return "scheduled" if now - max(start, inputs.active_at) < patience else "abandoned"
     if source.is_backfill and source.stalled_since(now, settings):
         return "abandoned"
     return "live" if now - source.edited_at < ABANDONED_LIVE_S else "abandoned"

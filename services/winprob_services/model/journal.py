@@ -12,7 +12,7 @@ from winprob_services.bus.messages.forecasts import Header
 from winprob_services.bus.records import Records
 
 
-class Dossier(Struct, omit_defaults=True):
+class GameFacts(Struct, omit_defaults=True):
     """What is not in a list of plays or points."""
 
     first_seen: float
@@ -70,10 +70,10 @@ def updated(details: Details | None, news: Details) -> Details:
 
 class Entry(Struct, array_like=True, omit_defaults=True):
     at: float
-    quiet: bool
+    is_backfill: bool
     plays: list[tuple[str, Edit[Play]]] = []  # By source.
     points: list[tuple[str, Edit[Point]]] = []  # By forecaster.
-    dossier: Dossier | None = None
+    facts: GameFacts | None = None
     boards: list[tuple[str, Memory]] = []  # By source.
 
     @property

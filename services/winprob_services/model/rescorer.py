@@ -1,4 +1,4 @@
-"""From what has changed in some ledgers to the forecasts that the monitor needs."""
+"""From what has changed in some games' inputs to the rows that the monitor needs."""
 
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
@@ -12,8 +12,8 @@ from winprob.game.state import FINAL, State
 from winprob.models import Model, load_model
 from winprob.timeline import Stretch, score_stretches
 from winprob_services.bus.messages.forecasts import GameUpdate, Header, Replace
+from winprob_services.model.game_inputs import GameInputs
 from winprob_services.model.headers import header_of
-from winprob_services.model.ledger import Ledger
 from winprob_services.model.settings import ModelSettings
 
 
@@ -41,39 +41,41 @@ class Rescorer:
         self._on_air = next(iter(models))
         self._versions = {name: model.version for name, model in models.items()}
 
-    def review(self, ledgers: Iterable[Ledger], now: float) -> list[GameUpdate]:
+    def review(self, games: Iterable[GameInputs], now: float) -> list[GameUpdate]:
         """A message for each game that has news at the tick `now`, from one call of each model."""
-        reviewed: list[tuple[Ledger, GameUpdate]] = []
+        reviewed: list[tuple[GameInputs, GameUpdate]] = []
         rescores: list[_Rescore] = []
-        for ledger in ledgers:
-            ledger.settle()
-            last, header = ledger.dossier.header, header_of(ledger, self._on_air, now, self._settings)
-            at = ledger.received_at or now
-            forecasts = GameUpdate(ledger.game_id, at, ledger.quiet, header, [], ledger.points_caught_up)
-            if (start := self._first_stale_row(ledger, last, header)) is not None:
-                rescores.append(self._rescore(ledger, forecasts, header, start))
-            for name, start in ledger.points_from.items():
-                points = ledger.outsiders[name].plays[start:]
+        for inputs in games:
+            inputs.settle()
+            last, header = inputs.facts.header, header_of(inputs, self._on_air, now, self._settings)
+            at = inputs.received_at or now
+            forecasts = GameUpdate(
+                inputs.game_id, at, inputs.is_backfill, header, [], inputs.points_caught_up
+            )
+            if (start := self._first_stale_row(inputs, last, header)) is not None:
+                rescores.append(self._rescore(inputs, forecasts, header, start))
+            for name, start in inputs.points_from.items():
+                points = inputs.outsiders[name].plays[start:]
                 rows = [Row(p.play_id, p.period, p.clock, p.p_home, time=p.time) for p in points]
                 forecasts.replacements.append(Replace(name, start, rows))
-            reviewed.append((ledger, forecasts))
+            reviewed.append((inputs, forecasts))
         if rescores:
             self._score(rescores)
-        for ledger, forecasts in reviewed:
-            if forecasts.header == ledger.dossier.header:
+        for inputs, forecasts in reviewed:
+            if forecasts.header == inputs.facts.header:
                 forecasts.header = None
             else:
-                ledger.note(header=forecasts.header)
+                inputs.note(header=forecasts.header)
         return [forecasts for _, forecasts in reviewed if forecasts.header or forecasts.replacements]
 
-    def _first_stale_row(self, ledger: Ledger, last: Header | None, header: Header) -> int | None:
+    def _first_stale_row(self, inputs: GameInputs, last: Header | None, header: Header) -> int | None:
         if header.series:
             return None
         if last is None or _basis(last) != _basis(header):
             return 0
-        aired, start = ledger.aired, ledger.plays_from.get(header.source or "")
+        aired, start = inputs.aired, inputs.plays_from.get(header.source or "")
         if header.borrowed:
-            start = aired.changed_from if ledger.plays_from else None
+            start = aired.changed_from if inputs.plays_from else None
         if start is None and header.closing != last.closing:
             start = len(aired.plays)
         while start and aired.states[start].phase == FINAL:  # What follows can undo that final.
@@ -86,19 +88,19 @@ class Rescorer:
     def _is_from_other_models(self, header: Header) -> bool:
         return header.versions != self._versions or header.forecaster != self._on_air
 
-    def _rescore(self, ledger: Ledger, forecasts: GameUpdate, header: Header, start: int) -> _Rescore:
+    def _rescore(self, inputs: GameInputs, forecasts: GameUpdate, header: Header, start: int) -> _Rescore:
         is_new_model = bool(header.versions) and self._is_from_other_models(header)
         if self._is_from_other_models(header):
             forecasts.replacements += [Replace(name, 0, []) for name in header.versions.keys() - self._models]
             header = replace(header, forecaster=self._on_air, versions=self._versions)
         if header.source is None:
-            return _Rescore(forecasts, header, 0, Stretch(ledger.details, [], [State()]))
-        plays, states = [*ledger.aired.plays[start:], *header.closing], ledger.aired.states[start:]
+            return _Rescore(forecasts, header, 0, Stretch(inputs.details, [], [State()]))
+        plays, states = [*inputs.aired.plays[start:], *header.closing], inputs.aired.states[start:]
         states += replay(header.closing, states[-1])
         # What a new model makes of plays that have been aired is no news either.
-        if caught_up := len(ledger.aired.plays) if is_new_model else ledger.plays_caught_up(header.source):
+        if caught_up := len(inputs.aired.plays) if is_new_model else inputs.plays_caught_up(header.source):
             forecasts.caught_up |= dict.fromkeys(self._models, caught_up)
-        return _Rescore(forecasts, header, start, Stretch(ledger.details, plays, states))
+        return _Rescore(forecasts, header, start, Stretch(inputs.details, plays, states))
 
     def _score(self, rescores: list[_Rescore]) -> None:
         stretches = [rescore.stretch for rescore in rescores]

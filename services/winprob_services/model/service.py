@@ -16,8 +16,8 @@ from winprob_services.bus.consumer import Consumer, ConsumerMetrics
 from winprob_services.bus.messages.forecasts import GameUpdate
 from winprob_services.bus.messages.inputs import GameInput, Heard, Input, Put, Read, Tick
 from winprob_services.bus.replicas import share
+from winprob_services.model.game_inputs import GameInputs
 from winprob_services.model.journal import RECORDS
-from winprob_services.model.ledger import Ledger
 from winprob_services.model.rescorer import Rescorer, load_models
 from winprob_services.model.settings import ModelSettings
 from winprob_services.web.probes import new_registry, probing, scrape_of
@@ -40,7 +40,7 @@ class ModelStage:
         self._keys = keys.shard(shard)
         self._forecaster = forecaster
         self._metrics = metrics
-        self._ledgers: dict[str, Ledger] = {}
+        self._games: dict[str, GameInputs] = {}
         self._now: float | None = None  # The last tick's time, once it has been read from Redis.
 
     async def process(self, messages: Sequence[Input]) -> Writes:
@@ -48,7 +48,7 @@ class ModelStage:
         writes, by_game = Writes(), _by_game(messages)
         await self._load({game_id: runs[0][0].at for game_id, runs in by_game.items()})
         changed = {
-            game_id: self._ledgers[game_id]
+            game_id: self._games[game_id]
             for game_id, runs in by_game.items()
             for run in runs
             if self._accept(run, writes)
@@ -56,7 +56,7 @@ class ModelStage:
         if ticks := [message for message in messages if isinstance(message, Tick)]:
             now = ticks[-1].at
             self._hear(ticks)
-            changed |= {game_id: ledger for game_id, ledger in self._ledgers.items() if _is_open(ledger)}
+            changed |= {game_id: inputs for game_id, inputs in self._games.items() if _is_open(inputs)}
             writes.add("SET", self._keys.last_tick, msgpack.encode(Tick(now, self._heard())))
         self._now = now
         news = self._review(changed, now, writes)
@@ -65,9 +65,9 @@ class ModelStage:
             writes.add("XADD", self._keys.forecasts, "*", "messages", msgpack.encode(outputs))
 
         # A series may be long and get a point at a time, so it stays until the next tick.
-        for game_id in list(self._ledgers) if ticks else by_game:
-            if not _is_open(ledger := self._ledgers[game_id]) and (ticks or not ledger.dossier.series_of):
-                del self._ledgers[game_id]
+        for game_id in list(self._games) if ticks else by_game:
+            if not _is_open(inputs := self._games[game_id]) and (ticks or not inputs.facts.series_of):
+                del self._games[game_id]
         return writes
 
     async def _resume(self) -> float:
@@ -80,15 +80,15 @@ class ModelStage:
         return tick.at
 
     async def _load(self, first_seen: Mapping[str, float]) -> None:
-        missing = [game_id for game_id in first_seen if game_id not in self._ledgers]
+        missing = [game_id for game_id in first_seen if game_id not in self._games]
         journals = await RECORDS.read(self._bus, [self._keys.journal(game_id) for game_id in missing])
         for game_id, journal in zip(missing, journals, strict=True):
-            self._ledgers[game_id] = Ledger(game_id, journal, first_seen[game_id])
+            self._games[game_id] = GameInputs(game_id, journal, first_seen[game_id])
 
     def _accept(self, run: list[GameInput], writes: Writes) -> bool:
         message = run[-1]
         try:
-            corrections = self._ledgers[message.game_id].accept(run)
+            corrections = self._games[message.game_id].accept(run)
         except InputError as error:
             writes.rejections.append(Rejection("model", message.source, message.game_id, str(error)))
             return False
@@ -100,19 +100,19 @@ class ModelStage:
 
     def _hear(self, ticks: list[Tick]) -> None:
         for heard in (heard for tick in ticks for heard in tick.heard):
-            if (ledger := self._ledgers.get(heard.game_id)) and (source := ledger.sources.get(heard.source)):
+            if (inputs := self._games.get(heard.game_id)) and (source := inputs.sources.get(heard.source)):
                 source.heard_at = max(heard.at, source.heard_at or 0)
 
     def _heard(self) -> list[Heard]:
         return [
             Heard(game_id, name, source.heard_at)
-            for game_id, ledger in self._ledgers.items()
-            for name, source in ledger.sources.items()
+            for game_id, inputs in self._games.items()
+            for name, source in inputs.sources.items()
             if source.heard_at is not None
         ]
 
-    def _review(self, changed: dict[str, Ledger], now: float, writes: Writes) -> list[GameUpdate]:
-        aired = {game_id: _source(ledger) for game_id, ledger in changed.items()}
+    def _review(self, changed: dict[str, GameInputs], now: float, writes: Writes) -> list[GameUpdate]:
+        aired = {game_id: _source(inputs) for game_id, inputs in changed.items()}
         news = self._forecaster.review(changed.values(), now)
         for forecasts in news:
             source = forecasts.header.source if forecasts.header else None
@@ -120,10 +120,10 @@ class ModelStage:
                 writes.afterwards.append(self._metrics.failovers.labels(source).inc)
         return news
 
-    def _save(self, changed: dict[str, Ledger], news: list[GameUpdate], writes: Writes) -> None:
-        for game_id, ledger in changed.items():
-            header = ledger.dossier.header
-            ledger.save(writes, self._keys.journal(game_id), compact=not (header and header.is_open))
+    def _save(self, changed: dict[str, GameInputs], news: list[GameUpdate], writes: Writes) -> None:
+        for game_id, inputs in changed.items():
+            header = inputs.facts.header
+            inputs.save(writes, self._keys.journal(game_id), compact=not (header and header.is_open))
         still_open = {}
         for game_id in (forecasts.game_id for forecasts in news):
             if _is_open(changed[game_id]):
@@ -147,17 +147,21 @@ def _by_game(messages: Sequence[Input]) -> dict[str, list[list[GameInput]]]:
 
 
 def _continues(last: GameInput, message: GameInput) -> bool:
-    is_alike = type(last) is type(message) and last.source == message.source and last.quiet == message.quiet
+    is_alike = (
+        type(last) is type(message)
+        and last.source == message.source
+        and last.is_backfill == message.is_backfill
+    )
     return is_alike and isinstance(message, Put | Read)
 
 
-def _is_open(ledger: Ledger) -> bool:
-    header = ledger.dossier.header
+def _is_open(inputs: GameInputs) -> bool:
+    header = inputs.facts.header
     return header is not None and header.is_open and not header.series
 
 
-def _source(ledger: Ledger) -> str | None:
-    return ledger.dossier.header.source if ledger.dossier.header else None
+def _source(inputs: GameInputs) -> str | None:
+    return inputs.facts.header.source if inputs.facts.header else None
 
 
 async def serve(bus: Bus, settings: ModelSettings, web: WebSettings, listener: socket.socket) -> None:

@@ -23,9 +23,9 @@ class Source:
         self.heard_at: float | None = None  # None for a source that has no polls or heartbeats.
         self._states = [State()]
 
-    def apply(self, edit: Edit[Play], at: float, quiet: bool) -> None:
+    def apply(self, edit: Edit[Play], at: float, is_backfill: bool) -> None:
         self.list.apply(edit)
-        self.edited_at, self.is_backfill = max(self.edited_at, at), quiet
+        self.edited_at, self.is_backfill = max(self.edited_at, at), is_backfill
 
     def settle(self) -> int | None:
         """Forget the states that the edits have outdated, and return the index of the first changed play."""

@@ -10,7 +10,7 @@ from winprob_services.bus.messages.updates import Ticker
 class Change(Struct, tag=True, array_like=True, gc=False):
     game_id: str
     at: float
-    quiet: bool
+    is_backfill: bool
     ticker: Ticker
     splices: bytes  # As JSON, which the hub passes on unread.
     alerts: list[Alert] | None  # All that stand, or None if they have not changed.

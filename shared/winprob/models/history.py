@@ -60,7 +60,7 @@ class TrainingGames:
     def __len__(self) -> int:
         return len(self.game)
 
-    def __getitem__(self, rows: slice | Ints | Mask) -> "History":
+    def __getitem__(self, rows: slice | Ints | Mask) -> "TrainingGames":
         return TrainingGames(
             self.states[rows],
             self.kind[rows],

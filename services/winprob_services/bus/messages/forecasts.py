@@ -53,7 +53,7 @@ class Replace(Struct, array_like=True, gc=False):
 class GameUpdate(Struct, tag="Forecasts", array_like=True, gc=False):
     game_id: str
     at: float  # When ingest received the last message or tick behind them.
-    quiet: bool  # That message was backfill.
+    is_backfill: bool  # That message was backfill.
     header: Header | None  # None when it has not changed.
     replacements: list[Replace]
     caught_up: dict[str, int] = {}  # By forecaster, how many rows came by catching up and so are not news.

@@ -17,7 +17,7 @@ class GameInput(Struct, tag=True, array_like=True, gc=False):
     source: str
     at: float  # When ingest received it.
     rank: int  # The source's place in the order of preference; 0 is first.
-    quiet: bool  # Backfill: the alerts that it causes are stored but not announced.
+    is_backfill: bool  # Backfill: the alerts that it causes are stored but not announced.
 
 
 class Put(GameInput):

@@ -14,7 +14,7 @@ from winprob_services.gateway.context import Context, Endpoint
 from winprob_services.gateway.queries import Query
 from winprob_services.gateway.replies import json_reply
 from winprob_services.gateway.routes.games import game_id_of, no_such_game
-from winprob_services.gateway.state.display import Game, dress
+from winprob_services.gateway.state.display import Game, add_display
 from winprob_services.gateway.state.tonight import in_order, read_board
 from winprob_services.web.access import ACCESS
 
@@ -41,7 +41,7 @@ async def list_controlled(context: Context, request: web.Request, _: Query) -> w
     view = context.view(0)
     games, tonight = await read_board(view)
     games += await view.games(list(await hidden_games(context.bus) - tonight.keys()))
-    return json_reply(request, [dress(game, context.vitals.stale(0)) for game in in_order(games)])
+    return json_reply(request, [add_display(game, context.health.stale(0)) for game in in_order(games)])
 
 
 async def control_game(context: Context, request: web.Request, _: Query) -> web.Response:

@@ -14,7 +14,7 @@ from winprob_services.gateway.paging import Listing, Place
 from winprob_services.gateway.queries import PAGE, After, DateRange, Delayed, GameFilter, Limit
 from winprob_services.gateway.replies import json_reply, page_reply
 from winprob_services.gateway.routes.lookup import Lookup, look_up
-from winprob_services.gateway.state.display import Game, decode_game, dress
+from winprob_services.gateway.state.display import Game, add_display, decode_game
 from winprob_services.gateway.state.tonight import read_board
 from winprob_services.gateway.state.view import View
 from winprob_services.web.refusals import Refusal
@@ -47,7 +47,7 @@ class GamesQuery(GameFilter, frozen=True, kw_only=True):
 
 async def list_games(context: Context, request: web.Request, query: GamesQuery) -> web.Response:
     """The stored games, newest first."""
-    view, stale = context.view(query.delay), context.vitals.stale(query.delay)
+    view, stale = context.view(query.delay), context.health.stale(query.delay)
     if query.tonight:
         games = await chosen_games(context, GameFilter(delay=query.delay))
         return json_reply(request, list(filter(query.matches, games))[: query.limit])
@@ -56,7 +56,7 @@ async def list_games(context: Context, request: web.Request, query: GamesQuery) 
     def select(data: bytes) -> Game | None:
         game = decode_game(data)
         game.hidden = game.game_id in hidden
-        return dress(game, stale) if query.matches(game) and not game.hidden else None
+        return add_display(game, stale) if query.matches(game) and not game.hidden else None
 
     listing = Listing(view, "game", _index(query), select, lambda game: Place(game.start, game.game_id))
     listing.lowest, listing.highest = query.dates.starts()
@@ -70,7 +70,7 @@ async def list_games(context: Context, request: web.Request, query: GamesQuery) 
 async def get_game(context: Context, request: web.Request, query: Delayed) -> web.Response:
     """One game, or one outside series."""
     game = await find_game(context.view(query.delay), request)
-    return json_reply(request, dress(game, context.vitals.stale(query.delay)))
+    return json_reply(request, add_display(game, context.health.stale(query.delay)))
 
 
 async def chosen_games(context: Context, query: GameFilter) -> list[Game]:
@@ -79,9 +79,9 @@ async def chosen_games(context: Context, query: GameFilter) -> list[Game]:
 
 
 async def chosen_or_hidden_games(context: Context, query: GameFilter) -> list[Game]:
-    view, stale = context.view(query.delay), context.vitals.stale(query.delay)
+    view, stale = context.view(query.delay), context.health.stale(query.delay)
     games = await view.games(query.game) if query.game else (await read_board(view))[0]
-    return [dress(game, stale) for game in games if query.wants_teams(game.home, game.away)]
+    return [add_display(game, stale) for game in games if query.wants_teams(game.home, game.away)]
 
 
 async def find_game(view: View, request: web.Request) -> Game:

@@ -16,7 +16,7 @@ from winprob_services.gateway.context import Context, Endpoint, off_the_loop
 from winprob_services.gateway.queries import MAX_CHOICES, Delayed, GameFilter
 from winprob_services.gateway.replies import CSV, JSON, as_csv, download, json_reply, reply
 from winprob_services.gateway.routes.games import chosen_games, find_game
-from winprob_services.gateway.state.display import Game, TimelineRow, dress, timeline_rows
+from winprob_services.gateway.state.display import Game, TimelineRow, add_display, timeline_rows
 from winprob_services.web.refusals import Refusal
 
 SPARKLINE_POINTS = 120
@@ -81,7 +81,7 @@ async def get_story(context: Context, request: web.Request, query: ForecasterQue
     by_id = {row.play_id: row for row in rows}
     shown = ShownStory(
         game.version,
-        dress(game, context.vitals.stale(query.delay)).display.marks,
+        add_display(game, context.health.stale(query.delay)).display.marks,
         told.excitement,
         told.comeback,
         on_air.percentages(told.comeback.p).home if told.comeback else "",

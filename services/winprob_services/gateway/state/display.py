@@ -94,7 +94,7 @@ decode_game = json.Decoder(Game).decode
 _decode_alert = json.Decoder(ShownAlert).decode
 
 
-def dress(game: Game, pipeline_stale: bool) -> Game:
+def add_display(game: Game, pipeline_stale: bool) -> Game:
     """Fill in a game's `stale` and `display`."""
     final, live = game.status == "final", game.status == "live"
     scored = game.rows > 0 and game.home_score is not None

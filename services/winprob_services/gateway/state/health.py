@@ -17,7 +17,7 @@ def is_old(pulse: float) -> bool:
     return time.time() - pulse > PULSE_STALE_S
 
 
-class Vitals:
+class Health:
     def __init__(self, bus: Bus) -> None:
         self.pulse = 0.0
         self.hidden: frozenset[str] = frozenset()

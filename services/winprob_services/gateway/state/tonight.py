@@ -9,7 +9,7 @@ from winprob.game.details import OPEN
 from winprob_services.bus import keys
 from winprob_services.bus.connection import Bus
 from winprob_services.bus.publish import pulse
-from winprob_services.gateway.state.display import Game, dress
+from winprob_services.gateway.state.display import Game, add_display
 from winprob_services.gateway.state.health import is_old
 from winprob_services.gateway.state.view import History, View
 
@@ -24,7 +24,7 @@ async def tonight(bus: Bus, delay: float = 0) -> list[Game]:
     view = View(History(bus, delay), delay)
     games, _ = await read_board(view)
     stale = is_old(await pulse(bus))
-    return [dress(game, stale) for game in games if not game.hidden]
+    return [add_display(game, stale) for game in games if not game.hidden]
 
 
 async def read_board(view: View) -> tuple[list[Game], dict[str, float]]:

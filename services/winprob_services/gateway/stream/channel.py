@@ -17,8 +17,8 @@ from winprob_services.bus.limits import HISTORY_S
 from winprob_services.bus.messages.updates import Update
 from winprob_services.gateway.metrics import Metrics
 from winprob_services.gateway.queries import GameFilter
-from winprob_services.gateway.state.display import Game, ShownAlert, decode_alert, dress
-from winprob_services.gateway.state.health import Vitals
+from winprob_services.gateway.state.display import Game, ShownAlert, add_display, decode_alert
+from winprob_services.gateway.state.health import Health
 from winprob_services.gateway.state.tonight import in_order, read_board, still_on
 from winprob_services.gateway.state.view import History, View
 from winprob_services.gateway.stream import events
@@ -33,20 +33,20 @@ _KEPT_ALERTS = 200  # More than a snapshot holds, since each client has its own 
 
 
 class Channel:
-    def __init__(self, delay: float, history: History, vitals: Vitals, metrics: Metrics) -> None:
+    def __init__(self, delay: float, history: History, health: Health, metrics: Metrics) -> None:
         self.delay = delay
         self.audience = Audience(metrics)
         self.ready = asyncio.Event()
         self.changed = asyncio.Event()  # Set, and replaced, whenever a game may have changed.
         self.number = 0  # Of the last update that has been sent.
         self._history = history
-        self._vitals = vitals
+        self._health = health
         self._metrics = metrics
         self._games: dict[str, Game] = {}  # Tonight's, those that a client names, and those just changed.
         self._ended: dict[str, float] = {}  # Tonight's.
         self._alerts: dict[str, ShownAlert] = {}  # Oldest first.
-        self._stale = vitals.stale(delay)
-        self._hidden = vitals.hidden
+        self._stale = health.stale(delay)
+        self._hidden = health.hidden
         self._gap_at = -math.inf
 
     async def run(self) -> None:
@@ -98,7 +98,7 @@ class Channel:
         return Event("snapshot", self.number, lambda: snapshot)
 
     def heartbeat(self) -> Event:
-        pulse = self._vitals.pulse
+        pulse = self._health.pulse
         heartbeat = events.Heartbeat(self._stale, round(max(0, time.time() - pulse), 1) if pulse else None)
         return Event("heartbeat", self.number, lambda: heartbeat)
 
@@ -115,15 +115,15 @@ class Channel:
         """Whether a client that was away may have missed a snapshot that no update accounts for."""
         after_gap = time.time() - self._gap_at < HISTORY_S
         # With a delay, a game is hidden or shown before the update that says so is due.
-        return bool(self._stale or self._vitals.outages or self.delay or after_gap)
+        return bool(self._stale or self._health.outages or self.delay or after_gap)
 
-    def check_vitals(self) -> None:
-        stale, hidden = self._vitals.stale(self.delay), self._vitals.hidden
+    def check_health(self) -> None:
+        stale, hidden = self._health.stale(self.delay), self._health.hidden
         changed, back = (stale, hidden) != (self._stale, self._hidden), self._hidden - hidden
         self._stale, self._hidden = stale, hidden
         if changed and self.ready.is_set():
             for game in self._games.values():
-                dress(game, stale)
+                add_display(game, stale)
             self._redraw()
             self.audience.send([self.heartbeat()])
             if self.delay:  # Without one, the update that shows the game does this.
@@ -158,7 +158,7 @@ class Channel:
         self.changed = asyncio.Event()
 
     async def _load(self) -> Reader:
-        await self._vitals.refresh()
+        await self._health.refresh()
         view = View(self._history, self.delay)
         reader = Reader(view.bus, self.delay, await view.position())
         games, ended = await read_board(view)
@@ -170,7 +170,7 @@ class Channel:
             updates += some
             if len(some) < BATCH:
                 break
-        self._stale, self._hidden = self._vitals.stale(self.delay), self._vitals.hidden
+        self._stale, self._hidden = self._health.stale(self.delay), self._health.hidden
         self._games = {game.game_id: self._at_hand(game) for game in games}
         self._ended, self._alerts = ended, {alert.id: alert for alert in alerts}
         self._translate(updates, self._game_changes(updates), remember=True)
@@ -183,7 +183,7 @@ class Channel:
         changes = self._game_changes(updates)
         if any(change.hides_or_shows for change in changes.values()):
             with suppress(*BUS_ERRORS):
-                await self._vitals.refresh()  # Then no channel waits for the next poll.
+                await self._health.refresh()  # Then no channel waits for the next poll.
             changes = self._game_changes(updates)  # Their marks may have changed meanwhile.
         news = self._translate(updates, changes, remember=True)
         self.number = updates[-1].number
@@ -240,7 +240,7 @@ class Channel:
 
     def _at_hand(self, game: Game) -> Game:
         game.hidden = False  # It is sent only while it is shown.
-        return dress(game, self._stale)
+        return add_display(game, self._stale)
 
     def _named(self) -> set[str]:
         return {game_id for subscription in self.audience.subscriptions() for game_id in subscription.game}

@@ -9,7 +9,7 @@ from contextlib import asynccontextmanager
 
 from winprob_services.bus.publish import Busy
 from winprob_services.gateway.metrics import Metrics
-from winprob_services.gateway.state.health import POLL_S, Vitals
+from winprob_services.gateway.state.health import POLL_S, Health
 from winprob_services.gateway.state.view import History
 from winprob_services.gateway.stream.channel import Channel
 
@@ -19,13 +19,13 @@ _READY_S = 5.0
 
 
 class Channels:
-    def __init__(self, history: History, vitals: Vitals, metrics: Metrics) -> None:
+    def __init__(self, history: History, health: Health, metrics: Metrics) -> None:
         self._history = history
-        self._vitals = vitals
+        self._health = health
         self._metrics = metrics
         self._running: dict[float, tuple[Channel, asyncio.Task[None]]] = {}
         self._users: Counter[float] = Counter()
-        vitals.changed = self._check_vitals
+        health.changed = self._check_vitals
 
     @asynccontextmanager
     async def open(self, delay: float) -> AsyncIterator[Channel]:
@@ -59,13 +59,13 @@ class Channels:
 
     def _check_vitals(self) -> None:
         for channel, _ in self._running.values():
-            channel.check_vitals()
+            channel.check_health()
 
     def _channel(self, delay: float) -> Channel:
         if delay not in self._running:
             if len(self._running) >= MAX_DELAYS:
                 raise Busy(f"too many different delays are in use: the limit is {MAX_DELAYS}")
-            channel = Channel(delay, self._history, self._vitals, self._metrics)
+            channel = Channel(delay, self._history, self._health, self._metrics)
             self._running[delay] = channel, asyncio.create_task(channel.run())
         return self._running[delay][0]
 

@@ -10,7 +10,7 @@ from winprob.game.rows import Row
 from winprob_services.bus.messages.results import Pool
 from winprob_services.bus.messages.updates import Splice, Update, whole_timelines
 from winprob_services.gateway.queries import GameFilter
-from winprob_services.gateway.state.display import Game, ShownAlert, TimelineRow, dress, timeline_rows
+from winprob_services.gateway.state.display import Game, ShownAlert, TimelineRow, add_display, timeline_rows
 from winprob_services.gateway.stream.audience import Event
 
 
@@ -85,7 +85,7 @@ class GameChange(NamedTuple):
 
 def game_change(update: Update, pipeline_stale: bool) -> GameChange:
     decoded, before = _decode_update(update.data), _decode_before(update.before or b"{}")
-    game = dress(decoded.game, pipeline_stale)
+    game = add_display(decoded.game, pipeline_stale)
     hides_or_shows = game.hidden != before.hidden
     game.hidden = False  # It is sent only while it is shown, whatever it was at the time.
     event = _game_event(update.number, game, lambda: _decode_splices(decoded.splices))

@@ -13,7 +13,7 @@ from winprob_services.bus.messages.inputs import AllPlays, GameInput, PutPoints
 from winprob_services.ingest.polled.bounds import Faults
 from winprob_services.ingest.polled.feed import Feed
 from winprob_services.ingest.polled.followed import Followed
-from winprob_services.ingest.sender import Outlet
+from winprob_services.ingest.sender import Sender
 from winprob_services.ingest.settings import IngestSettings
 
 SLOWER = 5  # The API is unofficial, and its documents are large.
@@ -30,8 +30,8 @@ class Espn(Feed):
 
     schedule_polls = 3
 
-    def __init__(self, outlet: Outlet, settings: IngestSettings) -> None:
-        super().__init__(outlet, settings)
+    def __init__(self, sender: Sender, settings: IngestSettings) -> None:
+        super().__init__(sender, settings)
         self.poll_s *= SLOWER
         self._url = settings.espn_url.rstrip("/")
 
@@ -56,10 +56,10 @@ class Espn(Feed):
             return None
         game_id = await self.note_plays(game, plays)
         await self.price(game, line, late=line)  # Once a game is on, it is the closing line.
-        messages: list[GameInput] = [AllPlays(*self.outlet.stamp(game_id), plays, gaps=gaps)]
+        messages: list[GameInput] = [AllPlays(*self.sender.stamp(game_id), plays, gaps=gaps)]
         if points:
-            messages.append(PutPoints(*self.outlet.stamp(game_id), espn.FORECASTER, points, whole=not errors))
-        await self.outlet.send(messages)
+            messages.append(PutPoints(*self.sender.stamp(game_id), espn.FORECASTER, points, whole=not errors))
+        await self.sender.send(messages)
         return plays[-1]
 
     def is_due(self, game: Followed) -> bool:

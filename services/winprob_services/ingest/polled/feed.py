@@ -24,7 +24,7 @@ from winprob_services.ingest.polled.bounds import Faults, decode_document
 from winprob_services.ingest.polled.fetching import Client, FeedError, Poller
 from winprob_services.ingest.polled.followed import Followed
 from winprob_services.ingest.polled.trouble import Trouble
-from winprob_services.ingest.sender import Outlet, patiently
+from winprob_services.ingest.sender import Sender, patiently
 from winprob_services.ingest.settings import IngestSettings
 from winprob_services.web.outbound import USER_AGENT
 
@@ -46,8 +46,8 @@ class Feed(ABC):
 
     schedule_polls = 5  # Polls of a game for each one of the schedule.
 
-    def __init__(self, outlet: Outlet, settings: IngestSettings) -> None:
-        self.outlet = outlet
+    def __init__(self, sender: Sender, settings: IngestSettings) -> None:
+        self.sender = sender
         self.settings = settings
         self.poll_s = settings.poll_seconds
         self.games: dict[str, Followed] = {}
@@ -55,7 +55,7 @@ class Feed(ABC):
         self.has_asked = asyncio.Event()
         self.has_schedule = False
         self._rejected: set[str] = set()
-        self._trouble = Trouble(outlet.source, self.NAME, self.ADVICE)
+        self._trouble = Trouble(sender.source, self.NAME, self.ADVICE)
 
     @abstractmethod
     def schedule_url(self, today: datetime.date) -> str: ...
@@ -72,7 +72,7 @@ class Feed(ABC):
 
     async def receive(self, kind: str, key: str, body: bytes) -> Play | None:
         """The latest play in the document, if it has any. Raises InputError."""
-        await self.outlet.record(kind, key, body)
+        await self.sender.record(kind, key, body)
         return await self.take(kind, key, decode_document(body))
 
     async def take(self, kind: str, key: str, document: Any) -> Play | None:
@@ -91,12 +91,12 @@ class Feed(ABC):
 
     async def reject_once(self, errors: Iterable[object], game_id: str = "", message: bytes = b"") -> None:
         """A feed repeats a bad row in every later document."""
-        for reason in (f"{self.outlet.source}: {error}" for error in errors):
+        for reason in (f"{self.sender.source}: {error}" for error in errors):
             if reason not in self._rejected:
                 if len(self._rejected) >= REMEMBERED_FAULTS:
                     self._rejected.clear()
                 self._rejected.add(reason)
-                await self.outlet.reject(reason, game_id, message)
+                await self.sender.reject(reason, game_id, message)
 
     async def reject_rows(
         self, game: Followed, errors: list[InputError], plays: Sequence[Play]
@@ -127,16 +127,16 @@ class Feed(ABC):
     async def _describe(self, game: Followed) -> None:
         if game.described == (details := game.details):
             return
-        can_wait = not game.has_begun and (self.outlet.replayed or not game.tips_within(CLAIM_BEFORE_TIP_S))
+        can_wait = not game.has_begun and (self.sender.replayed or not game.tips_within(CLAIM_BEFORE_TIP_S))
         if can_wait and any(feed.has_schedule for feed in self.namers):
-            game.game_id = await patiently(lambda: self.outlet.intake.identities.join(details))
+            game.game_id = await patiently(lambda: self.sender.context.identities.join(details))
         else:
-            game.game_id = await self.outlet.identify(details)
+            game.game_id = await self.sender.identify(details)
         if game.game_id:
             # Its origin overrules, so that no file can make a replay of a game that was followed live.
-            origin = self.outlet.describe(game.game_id, Details(game.game_id, origin="live"), overrules=True)
-            messages = [self.outlet.describe(game.game_id, details)]
-            await self.outlet.send(messages if self.outlet.replayed else [*messages, origin])
+            origin = self.sender.describe(game.game_id, Details(game.game_id, origin="live"), overrules=True)
+            messages = [self.sender.describe(game.game_id, details)]
+            await self.sender.send(messages if self.sender.replayed else [*messages, origin])
             game.described = details
             if game.unsent_line and not game.priced:
                 await self.price(game, game.unsent_line, late=game.unsent_line)
@@ -147,18 +147,18 @@ class Feed(ABC):
             game.unsent_line = line
         if game.game_id is None or (game.has_begun and game.priced):
             return
-        ticker = await self.outlet.ticker(game.game_id)
+        ticker = await self.sender.ticker(game.game_id)
         if game.has_begun or (ticker and ticker.rows):
             line = Line() if game.priced or (ticker and ticker.prior != "none") else late
         if line != Line():
-            await self.outlet.send([self.outlet.describe(game.game_id, line.on(Details(game.game_id)))])
+            await self.sender.send([self.sender.describe(game.game_id, line.on(Details(game.game_id)))])
             game.priced = True
 
     async def note_plays(self, game: Followed, plays: Sequence[Play]) -> str:
         """Note how far a game has got, and return the id to send its plays under."""
         last = plays[-1]
         if game.last_play and last.play_id != game.last_play.play_id:
-            self.outlet.note_lag(last.time)
+            self.sender.note_lag(last.time)
         game.last_play, game.news_at = last, time.time()
         near_a_horn = any(play.kind in ("period_end", "game_end") for play in plays[-10:])
         is_over = near_a_horn and replay(plays)[-1].phase == FINAL
@@ -169,10 +169,10 @@ class Feed(ABC):
     def note_heard(self, games: Iterable[Followed]) -> None:
         for game in games:
             if game.game_id and game.task and not game.task.done():
-                self.outlet.intake.heard[game.game_id, self.outlet.source] = time.time()
+                self.sender.context.heard[game.game_id, self.sender.source] = time.time()
 
     def connect(self, session: aiohttp.ClientSession) -> Client:
-        return Client(session, self.settings.feed_timeout, self.settings.headers_for(self.outlet.source))
+        return Client(session, self.settings.feed_timeout, self.settings.headers_for(self.sender.source))
 
     def session(self) -> aiohttp.ClientSession:
         # No limit on connections, so that games that hang leave room for the rest.
@@ -184,12 +184,12 @@ class Feed(ABC):
 
     def poller(self, client: Client, kind: str, key: str = "") -> Poller:
         what = f"{kind} {key}".strip()
-        return Poller(client, self.outlet, what, self.poll_s, partial(self.receive, kind, key))
+        return Poller(client, self.sender, what, self.poll_s, partial(self.receive, kind, key))
 
     async def follow(self) -> None:
         async with self.session() as session, asyncio.TaskGroup() as tasks:
             client = self.connect(session)
-            tasks.create_task(self._trouble.keep_posted(self.outlet.intake.bus))
+            tasks.create_task(self._trouble.keep_posted(self.sender.context.bus))
             tasks.create_task(self.follow_more(client))
             with suppress(TimeoutError):
                 async with asyncio.timeout(client.timeout_s):
@@ -249,7 +249,7 @@ class Feed(ABC):
                 async with asyncio.timeout(self.wait_s(game)):
                     await game.wake.wait()
         self._trouble.forget(poller.what)
-        self.outlet.intake.heard.pop((game.game_id or "", self.outlet.source), None)
+        self.sender.context.heard.pop((game.game_id or "", self.sender.source), None)
 
     def is_due(self, game: Followed) -> bool:
         """A schedule can be late or stale, so a game is tried from its listed time."""

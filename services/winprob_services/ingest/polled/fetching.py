@@ -12,7 +12,7 @@ import aiohttp
 from yarl import URL
 
 from winprob.errors import InputError
-from winprob_services.ingest.sender import Outlet
+from winprob_services.ingest.sender import Sender
 from winprob_services.web.outbound import proxy_for, retry_after_s
 
 log = logging.getLogger(__name__)
@@ -115,20 +115,20 @@ def _proxy_refusal(status: int) -> FeedError:
 class Backoff:
     """The waits after failures, and one line in the log for each spell of them."""
 
-    def __init__(self, outlet: Outlet, what: str, poll_s: float) -> None:
-        self._outlet = outlet
+    def __init__(self, sender: Sender, what: str, poll_s: float) -> None:
+        self._sender = sender
         self._what = what
         self._poll_s = poll_s
         self.failures = 0
 
     def succeeded(self) -> None:
         self.failures = 0
-        self._outlet.note_alive()
+        self._sender.note_alive()
 
     async def failed(self, error: FeedError, at_least_s: float = 0) -> None:
-        self._outlet.note_error(error.cause)
+        self._sender.note_error(error.cause)
         if not self.failures:
-            log.warning("%s, %s: %s; trying again", self._outlet.source, self._what, error)
+            log.warning("%s, %s: %s; trying again", self._sender.source, self._what, error)
         self.failures += 1
         polls = min(2 ** min(self.failures, 10), LONGEST_BACKOFF) * random.uniform(0.5, 1)
         await asyncio.sleep(max(polls * self._poll_s, error.retry_after_s, at_least_s))
@@ -140,15 +140,15 @@ class Poller:
     def __init__(
         self,
         client: Client,
-        outlet: Outlet,
+        sender: Sender,
         what: str,
         poll_s: float,
         take: Callable[[bytes], Awaitable[object]],
     ) -> None:
-        self.backoff = Backoff(outlet, what, poll_s)
+        self.backoff = Backoff(sender, what, poll_s)
         self._client = client
         self.what = what
-        self._outlet = outlet
+        self._sender = sender
         self._take = take
         self._url = ""
         self._conditions: dict[str, str] = {}
@@ -185,9 +185,9 @@ class Poller:
             await self._take(body)
         except Exception as error:  # Whatever one document does to its reader, the others go on.
             if not isinstance(error, InputError):
-                log.exception("%s, %s could not be read", self._outlet.source, self.what)
+                log.exception("%s, %s could not be read", self._sender.source, self.what)
             self._refused = digest
-            await self._outlet.reject(f"{self._outlet.source}, {self.what}: {error}", message=body)
+            await self._sender.reject(f"{self._sender.source}, {self.what}: {error}", message=body)
             raise FeedError("document", "the document is unusable") from None
         self._stale_polls = 0
         self._seen.pop(digest, None)

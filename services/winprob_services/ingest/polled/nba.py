@@ -16,7 +16,7 @@ from winprob_services.bus.messages.inputs import AllPlays
 from winprob_services.ingest.polled.bounds import Faults
 from winprob_services.ingest.polled.feed import Feed
 from winprob_services.ingest.polled.fetching import Client, FeedError
-from winprob_services.ingest.sender import Outlet
+from winprob_services.ingest.sender import Sender
 from winprob_services.ingest.settings import IngestSettings
 
 ODDS_POLLS = 30  # Polls of a game for each one of the odds.
@@ -31,8 +31,8 @@ class Nba(Feed):
     }
     HEADERS: ClassVar[Mapping[str, str]] = {"Referer": "https://www.nba.com/"}  # Without it, 403.
 
-    def __init__(self, outlet: Outlet, settings: IngestSettings) -> None:
-        super().__init__(outlet, settings)
+    def __init__(self, sender: Sender, settings: IngestSettings) -> None:
+        super().__init__(sender, settings)
         self.url = settings.nba_url.rstrip("/")
         self._odds: dict[str, nba_odds.Odds] = {}
 
@@ -70,7 +70,7 @@ class Nba(Feed):
         if not plays:
             return None
         game_id = await self.note_plays(game, plays)
-        await self.outlet.send([AllPlays(*self.outlet.stamp(game_id), plays, gaps=gaps)])
+        await self.sender.send([AllPlays(*self.sender.stamp(game_id), plays, gaps=gaps)])
         return plays[-1]
 
     async def follow_more(self, client: Client) -> None:

@@ -6,15 +6,15 @@ from winprob_services.ingest.polled.espn import Espn
 from winprob_services.ingest.polled.feed import Feed
 from winprob_services.ingest.polled.nba import Nba
 from winprob_services.ingest.polled.sportradar import Sportradar
-from winprob_services.ingest.sender import Outlet
+from winprob_services.ingest.sender import Sender
 from winprob_services.ingest.settings import IngestSettings
 
 FEEDS: dict[str, type[Feed]] = {"nba": Nba, "espn": Espn, "sportradar": Sportradar}
 
 
-def feeds_of(outlets: Sequence[Outlet], settings: IngestSettings) -> list[Feed]:
+def feeds_of(senders: Sequence[Sender], settings: IngestSettings) -> list[Feed]:
     """ESPN alone does not know the NBA's ids, so it lets the others name a game first."""
-    feeds = [FEEDS[outlet.source](outlet, settings) for outlet in outlets]
+    feeds = [FEEDS[sender.source](sender, settings) for sender in senders]
     for feed in feeds:
         if isinstance(feed, Espn):
             feed.namers = [other for other in feeds if other is not feed]

@@ -25,7 +25,7 @@ from winprob_services.ingest.polled.feed import REMEMBERED_FAULTS, Feed
 from winprob_services.ingest.polled.fetching import Backoff, Client, FeedError
 from winprob_services.ingest.polled.followed import Followed
 from winprob_services.ingest.polled.quota import Quota
-from winprob_services.ingest.sender import Outlet
+from winprob_services.ingest.sender import Sender
 from winprob_services.ingest.settings import IngestSettings
 
 log = logging.getLogger(__name__)
@@ -56,8 +56,8 @@ class Sportradar(Feed):
 
     schedule_polls = 30
 
-    def __init__(self, outlet: Outlet, settings: IngestSettings) -> None:
-        super().__init__(outlet, settings)
+    def __init__(self, sender: Sender, settings: IngestSettings) -> None:
+        super().__init__(sender, settings)
         self._url = settings.sportradar_url.rstrip("/")
         self._events: dict[str, Events] = {}
         self._streaming = self._has_streamed = False
@@ -72,8 +72,10 @@ class Sportradar(Feed):
     def connect(self, session: aiohttp.ClientSession) -> Client:
         settings, key, toll = self.settings, self.settings.sportradar_key or "", None
         if calls := settings.sportradar_calls:
-            toll = Quota(self.outlet.intake.bus, key, calls, TRIAL_GAP_S * settings.is_sportradar_trial).spend
-        headers = {"X-Api-Key": key} | settings.headers_for(self.outlet.source)
+            toll = Quota(
+                self.sender.context.bus, key, calls, TRIAL_GAP_S * settings.is_sportradar_trial
+            ).spend
+        headers = {"X-Api-Key": key} | settings.headers_for(self.sender.source)
         return Client(session, settings.feed_timeout, headers, toll)
 
     def schedule_url(self, today: datetime.date) -> str:
@@ -117,7 +119,7 @@ class Sportradar(Feed):
         await self.reject_rows(game, errors, update.plays)
         self._events.setdefault(key, Events()).take(update)
         found_over = game.last_play is None and game.details.status == "final"
-        return await self._send(game, update, quiet=found_over)
+        return await self._send(game, update, is_backfill=found_over)
 
     async def _drop(self, uuid: str) -> None:
         """A deleted game is most often a duplicate, so take back what it said of the real one."""
@@ -132,22 +134,24 @@ class Sportradar(Feed):
                 other.described = None
         play_ids = [play.play_id for play in self._events.pop(uuid, Events()).plays]
         if game.game_id and play_ids:
-            await self.outlet.send([Delete(*self.outlet.stamp(game.game_id), play_ids)])
+            await self.sender.send([Delete(*self.sender.stamp(game.game_id), play_ids)])
 
-    async def _send(self, game: Followed, update: sportradar.Update, quiet: bool = False) -> Play | None:
-        outlet = replace(self.outlet, quiet=True) if quiet else self.outlet
+    async def _send(
+        self, game: Followed, update: sportradar.Update, is_backfill: bool = False
+    ) -> Play | None:
+        sender = replace(self.sender, is_backfill=True) if is_backfill else self.sender
         plays = self._events[game.key].plays
         game_id = await self.note_plays(game, plays) if plays else game.game_id or update.details.game_id
         messages: list[GameInput] = []
         if update.plays:
-            messages.append(Put(*outlet.stamp(game_id), update.plays))
+            messages.append(Put(*sender.stamp(game_id), update.plays))
         if update.deleted:
-            messages.append(Delete(*outlet.stamp(game_id), update.deleted, update.deleted_at))
-        await outlet.send(messages)
+            messages.append(Delete(*sender.stamp(game_id), update.deleted, update.deleted_at))
+        await sender.send(messages)
         return plays[-1] if plays else None
 
     async def follow_more(self, client: Client) -> None:
-        backoff = Backoff(self.outlet, "the push stream", self.poll_s / 2)
+        backoff = Backoff(self.sender, "the push stream", self.poll_s / 2)
         while True:
             try:
                 await self._listen(client, backoff)

@@ -12,7 +12,7 @@ from winprob_services.bus.mqtt import Broker
 from winprob_services.bus.replicas import share
 from winprob_services.ingest.polled.fetching import Backoff, FeedError
 from winprob_services.ingest.pushed.translation import Pushes
-from winprob_services.ingest.sender import Outlet, patiently
+from winprob_services.ingest.sender import Sender, patiently
 from winprob_services.ingest.settings import IngestSettings
 
 DEFAULT_TOPIC = "winprob/plays/#"
@@ -20,22 +20,22 @@ RECONNECT_S = 0.2
 MOST_AT_ONCE = 200
 
 
-async def subscribe(outlet: Outlet, settings: IngestSettings, url: str) -> None:
+async def subscribe(sender: Sender, settings: IngestSettings, url: str) -> None:
     """A broker gives a session to one client at a time, so one replica holds it and the others stand by."""
-    subscriber = Subscriber(outlet, Broker.from_url(url, settings.mqtt_password))
-    await share(outlet.intake.bus, f"ingest:{subscriber.broker}:{subscriber.session}", [subscriber.run])
+    subscriber = Subscriber(sender, Broker.from_url(url, settings.mqtt_password))
+    await share(sender.context.bus, f"ingest:{subscriber.broker}:{subscriber.session}", [subscriber.run])
 
 
 class Subscriber:
-    def __init__(self, outlet: Outlet, broker: Broker) -> None:
+    def __init__(self, sender: Sender, broker: Broker) -> None:
         self.broker = broker
         self._topic = broker.topic or DEFAULT_TOPIC
         self.session = broker.client_id or f"winprob-in-{crc32(self._topic.encode()):08x}"
-        self._outlet = outlet
-        self._pushes = Pushes(outlet)
+        self._sender = sender
+        self._pushes = Pushes(sender)
 
     async def run(self) -> None:
-        backoff = Backoff(self._outlet, str(self.broker), RECONNECT_S)
+        backoff = Backoff(self._sender, str(self.broker), RECONNECT_S)
         while True:
             try:
                 await self._listen(backoff)
@@ -65,16 +65,16 @@ class Subscriber:
         """What is refused goes to the rejected stream, since MQTT has no way to answer the sender."""
         translated = [await self._translate(message) for message in batch]
         with suppress(InputError):
-            return await self._outlet.send([each for messages in translated for each in messages])
+            return await self._sender.send([each for messages in translated for each in messages])
         for message, messages in zip(batch, translated, strict=True):
             try:
-                await self._outlet.send(messages)
+                await self._sender.send(messages)
             except InputError as error:
                 await self._refuse(message, error)
         return None
 
     async def _translate(self, message: aiomqtt.Message) -> list[GameInput]:
-        await self._outlet.record("plays", "", message.payload)
+        await self._sender.record("plays", "", message.payload)
         try:
             return (await patiently(lambda: self._pushes.plays(message.payload))).messages
         except InputError as error:
@@ -82,4 +82,4 @@ class Subscriber:
             return []
 
     async def _refuse(self, message: aiomqtt.Message, error: InputError) -> None:
-        await self._outlet.reject(f"MQTT topic {message.topic.value[:100]}: {error}", message=message.payload)
+        await self._sender.reject(f"MQTT topic {message.topic.value[:100]}: {error}", message=message.payload)

@@ -14,7 +14,7 @@ from winprob.feeds.pushed.plays import Message
 from winprob_services.bus.connection import Bus
 from winprob_services.ingest.metrics import metrics_of
 from winprob_services.ingest.pushed.translation import PANEL, Pushes, Translated
-from winprob_services.ingest.sender import Intake, Outlet
+from winprob_services.ingest.sender import IngestContext, Sender
 
 # After every source on the command line, so that one posted play cannot take a game off its feed.
 HTTP_RANK = 1_000_000
@@ -32,28 +32,28 @@ class Receipt(msgspec.Struct):
 
 
 def routes(bus: Bus, registry: CollectorRegistry, record: str | None = None) -> list[web.RouteDef]:
-    intake = Intake(bus, metrics_of(registry), record)
-    outlet, panel = Outlet(intake, "http", HTTP_RANK), Outlet(intake, PANEL, HTTP_RANK + 1)
-    pushes = Pushes(outlet)
+    context = IngestContext(bus, metrics_of(registry), record)
+    sender, panel = Sender(context, "http", HTTP_RANK), Sender(context, PANEL, HTTP_RANK + 1)
+    pushes = Pushes(sender)
     return [
-        web.post(PLAYS, _receiver(outlet, "plays", pushes.plays)),
+        web.post(PLAYS, _receiver(sender, "plays", pushes.plays)),
         web.post(PANEL_PLAYS, _receiver(panel, "plays", Pushes(panel).plays)),
-        web.post(FORECASTS, _receiver(outlet, "forecasts", pushes.forecasts)),
+        web.post(FORECASTS, _receiver(sender, "forecasts", pushes.forecasts)),
         *(web.get(f"{path}/schema", _schema(body)) for path, body in _BODIES.items()),
     ]
 
 
-def _receiver(outlet: Outlet, kind: str, translate: Callable[[bytes], Awaitable[Translated]]) -> Handler:
+def _receiver(sender: Sender, kind: str, translate: Callable[[bytes], Awaitable[Translated]]) -> Handler:
     async def receive(request: web.Request) -> web.Response:
         body = await request.read()
         try:
             messages, accepted, games = await translate(body)
-            await outlet.offer(messages)
+            await sender.offer(messages)
         except InputError as error:
-            await outlet.reject(f"POST {request.path}: {error}", message=body)
+            await sender.reject(f"POST {request.path}: {error}", message=body)
             raise
-        await outlet.record(kind, "", body)
-        outlet.note_alive()
+        await sender.record(kind, "", body)
+        sender.note_alive()
         receipt = msgspec.json.encode(Receipt(accepted, games))
         return web.Response(body=receipt, content_type="application/json")
 

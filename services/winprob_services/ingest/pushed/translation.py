@@ -13,7 +13,7 @@ from winprob_services.bus import keys
 from winprob_services.bus.connection import Script
 from winprob_services.bus.limits import MAX_FORECASTERS
 from winprob_services.bus.messages.inputs import Control, Delete, End, GameInput, Put, PutPoints, Read
-from winprob_services.ingest.sender import Outlet
+from winprob_services.ingest.sender import Sender
 from winprob_services.web.limits import MAX_BODY_BYTES
 
 PANEL = "panel"  # The source of what is entered on the scorer's panel.
@@ -40,8 +40,8 @@ class Translated(NamedTuple):
 class Pushes:
     """Both methods raise InputError for bad input, and BUS_ERRORS when Redis is away."""
 
-    def __init__(self, outlet: Outlet) -> None:
-        self._outlet = outlet
+    def __init__(self, sender: Sender) -> None:
+        self._sender = sender
         self._admitted: set[str] = set()
 
     async def plays(self, body: bytes) -> Translated:
@@ -52,29 +52,29 @@ class Pushes:
         _check(len(games), MAX_GAMES_IN_BATCH, "games")
         if any(game.details.game_id.startswith(SERIES_PREFIX) for game in games):
             raise InputError(f"a `game_id` cannot begin with {SERIES_PREFIX!r}")
-        outlet = self._outlet
+        sender = self._sender
         messages: list[GameInput] = []
         ids = {}
         for game in games:
-            own_id, identities = game.details.game_id, outlet.intake.identities
+            own_id, identities = game.details.game_id, sender.context.identities
             if game.if_new and await identities.find(own_id) is None:
                 raise InputError(game.if_new)
             game_id = ids[own_id] = await identities.claim(game.details)
-            if game.described or outlet.replayed:
-                messages.append(outlet.describe(game_id, game.details, overrules=True))
+            if game.described or sender.replayed:
+                messages.append(sender.describe(game_id, game.details, overrules=True))
             messages += (self._message(game_id, step) for step in game.steps)
-            if outlet.source == PANEL:  # Whoever presses a button on it expects to see that on air.
-                messages.append(Control(*outlet.stamp(game_id), pinned=PANEL))
+            if sender.source == PANEL:  # Whoever presses a button on it expects to see that on air.
+                messages.append(Control(*sender.stamp(game_id), pinned=PANEL))
         return Translated(messages, len(batch), ids)
 
     def _message(self, game_id: str, step: pushed.Step) -> GameInput:
-        stamp = self._outlet.stamp(game_id)
+        stamp = self._sender.stamp(game_id)
         match step:
             case list():
-                self._outlet.note_lag(step[-1].time)
+                self._sender.note_lag(step[-1].time)
                 return Put(*stamp, step)
             case pushed.Readings():
-                self._outlet.note_lag(step.readings[-1].play.time)
+                self._sender.note_lag(step.readings[-1].play.time)
                 return Read(*stamp, step.readings)
             case pushed.Deletion():
                 return Delete(*stamp, step.play_ids, step.revision)
@@ -89,22 +89,22 @@ class Pushes:
         messages: list[GameInput] = []
         ids = {}
         for given in batch:
-            outlet = replace(self._outlet, quiet=True) if given.backfill else self._outlet
+            sender = replace(self._sender, is_backfill=True) if given.backfill else self._sender
             forecaster, points = given.forecaster.lower(), pushed_forecasts.points_of(given)
             if given.game_id:
                 game_id = ids[given.game_id] = await self._our_game(given.game_id)
-                messages.append(PutPoints(*outlet.stamp(game_id), forecaster, points))
+                messages.append(PutPoints(*sender.stamp(game_id), forecaster, points))
             else:
                 details = pushed_forecasts.series_details(given)
                 game_id = ids[given.series or ""] = details.game_id
                 outcome = None if given.outcome is None else bool(given.outcome)
-                forecast = PutPoints(*outlet.stamp(game_id), forecaster, points, series=True, outcome=outcome)
-                messages += [forecast, outlet.describe(game_id, details)]
+                forecast = PutPoints(*sender.stamp(game_id), forecaster, points, series=True, outcome=outcome)
+                messages += [forecast, sender.describe(game_id, details)]
         await self._admit({given.forecaster.lower() for given in batch})
         return Translated(messages, accepted, ids)
 
     async def _our_game(self, own_id: str) -> str:
-        game_id = await self._outlet.intake.identities.find(own_id)
+        game_id = await self._sender.context.identities.find(own_id)
         if game_id is None or game_id.startswith(SERIES_PREFIX):
             raise InputError(f"there is no game {own_id}: send its details first, or send a `series`")
         return game_id
@@ -113,7 +113,7 @@ class Pushes:
         if ours := forecasters.intersection(MODEL_NAMES):
             raise InputError(f"{min(ours)} is the name of one of winprob's models: choose another")
         if new := forecasters - self._admitted:
-            if not await _ADMIT(self._outlet.intake.bus, [keys.FORECASTERS], *new):
+            if not await _ADMIT(self._sender.context.bus, [keys.FORECASTERS], *new):
                 raise InputError(f"too many forecasters: the limit is {MAX_FORECASTERS}")
             self._admitted |= new
 

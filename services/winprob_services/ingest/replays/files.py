@@ -18,35 +18,35 @@ from winprob.game.points import Point
 from winprob_services.ingest.recorder import is_recording
 from winprob_services.ingest.replays.games import Rerun, Showing, backfill, each_in_a_thread, show
 from winprob_services.ingest.replays.rehearsal import Rehearsal
-from winprob_services.ingest.sender import Outlet
+from winprob_services.ingest.sender import Sender
 from winprob_services.ingest.settings import IngestSettings
 
 MOST_GAMES_AT_ONCE = 15  # A full night. Only games with no date, or made-up ones, come in greater numbers.
 
 
 async def replay_files(
-    outlet: Outlet, rehearsal: Rehearsal, settings: IngestSettings, paths: Sequence[Path]
+    sender: Sender, rehearsal: Rehearsal, settings: IngestSettings, paths: Sequence[Path]
 ) -> None:
     recordings = [path for path in paths if await asyncio.to_thread(is_recording, path)]
     files = [path for path in paths if path not in recordings]
     async with asyncio.TaskGroup() as tasks:
         if files:
             table = Path(settings.games) if settings.games else None
-            tasks.create_task(replay_games(outlet, rehearsal, settings, _read(outlet, files, table)))
+            tasks.create_task(replay_games(sender, rehearsal, settings, _read(sender, files, table)))
         for folder in recordings:
             from winprob_services.ingest.replays.recording import replay_recording
 
-            tasks.create_task(replay_recording(outlet.intake, rehearsal, settings, folder))
+            tasks.create_task(replay_recording(sender.context, rehearsal, settings, folder))
 
 
 async def replay_games(
-    outlet: Outlet, rehearsal: Rehearsal, settings: IngestSettings, games: AsyncIterator[Rerun]
+    sender: Sender, rehearsal: Rehearsal, settings: IngestSettings, games: AsyncIterator[Rerun]
 ) -> None:
     """Flat out as they are read, or else night after night without the idle hours."""
     if settings.pace == math.inf:
         async for game in games:
-            if await rehearsal.may_alter(outlet, await outlet.identify(game.details)):
-                await backfill(outlet, game)
+            if await rehearsal.may_alter(sender, await sender.identify(game.details)):
+                await backfill(sender, game)
         return
     nights: defaultdict[datetime.date, list[bytes]] = defaultdict(list)
     async for game in games:  # Packed, since ten seasons of plays would take gigabytes as objects.
@@ -54,22 +54,22 @@ async def replay_games(
     for date in sorted(nights):
         for together in batched(nights.pop(date), MOST_GAMES_AT_ONCE):
             # Two files can hold one game under two providers' ids.
-            once = {await outlet.identify(game.details): game for game in map(_unpack, together)}
+            once = {await sender.identify(game.details): game for game in map(_unpack, together)}
             showings = []
             for game_id, game in once.items():
-                if await rehearsal.may_alter(outlet, game_id):
-                    ticker = await rehearsal.begin(outlet, game_id, [FORECASTER] if game.espn else [])
-                    showings.append(Showing.of(outlet, game, game_id, settings.start, ticker))
+                if await rehearsal.may_alter(sender, game_id):
+                    ticker = await rehearsal.begin(sender, game_id, [FORECASTER] if game.espn else [])
+                    showings.append(Showing.of(sender, game, game_id, settings.start, ticker))
             await show([showing for showing in showings if not showing.finished], settings.pace)
 
 
-async def _read(outlet: Outlet, paths: Sequence[Path], table: Path | None) -> AsyncIterator[Rerun]:
+async def _read(sender: Sender, paths: Sequence[Path], table: Path | None) -> AsyncIterator[Rerun]:
     errors: list[InputError] = []
     espn: dict[str, list[Point]] = {}
 
     async def report() -> None:
         while errors:
-            await outlet.reject(errors.pop(0))
+            await sender.reject(errors.pop(0))
 
     try:
         async for game in each_in_a_thread(read_games(paths, table, errors.append, espn)):

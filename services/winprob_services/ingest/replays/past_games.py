@@ -14,16 +14,16 @@ from winprob_services.ingest.polled.nba import Nba
 from winprob_services.ingest.replays.files import replay_games
 from winprob_services.ingest.replays.games import Rerun
 from winprob_services.ingest.replays.rehearsal import Rehearsal
-from winprob_services.ingest.sender import Outlet
+from winprob_services.ingest.sender import Sender
 from winprob_services.ingest.settings import IngestSettings
 
 TRIES = 4
 
 
 async def replay_past_games(
-    outlet: Outlet, rehearsal: Rehearsal, settings: IngestSettings, game_ids: Sequence[str]
+    sender: Sender, rehearsal: Rehearsal, settings: IngestSettings, game_ids: Sequence[str]
 ) -> None:
-    await replay_games(outlet, rehearsal, settings, _fetch_all(Nba(outlet, settings), game_ids))
+    await replay_games(sender, rehearsal, settings, _fetch_all(Nba(sender, settings), game_ids))
 
 
 async def _fetch_all(feed: Nba, game_ids: Sequence[str]) -> AsyncIterator[Rerun]:
@@ -43,13 +43,13 @@ async def _fetch_all(feed: Nba, game_ids: Sequence[str]) -> AsyncIterator[Rerun]
                     raise InputError("the answer has no plays")
                 yield Rerun(*game)
             except (InputError, FeedError) as error:
-                await feed.outlet.reject(f"nba:{game_id}: {error}", game_id)
+                await feed.sender.reject(f"nba:{game_id}: {error}", game_id)
     for refused in errors:
-        await feed.outlet.reject(refused)
+        await feed.sender.reject(refused)
 
 
 async def _fetch(feed: Nba, client: Client, game_id: str) -> Any:
-    backoff, tries = Backoff(feed.outlet, f"game {game_id}", feed.poll_s / 2), 0
+    backoff, tries = Backoff(feed.sender, f"game {game_id}", feed.poll_s / 2), 0
     while True:
         try:
             async with client.open(feed.game_url(game_id), {}) as response:

@@ -21,7 +21,7 @@ from winprob_services.ingest.polled.providers import FEEDS, feeds_of
 from winprob_services.ingest.pushed.translation import Pushes
 from winprob_services.ingest.recorder import Received
 from winprob_services.ingest.replays.rehearsal import Rehearsal
-from winprob_services.ingest.sender import Intake, Outlet, patiently
+from winprob_services.ingest.sender import IngestContext, Sender, patiently
 from winprob_services.ingest.settings import IngestSettings
 
 LONGEST_WAIT_S = 60  # Half-time and the hours between nights are cut to this.
@@ -29,20 +29,20 @@ _UNPACED = ("schedule", "odds")
 
 
 async def replay_recording(
-    intake: Intake, rehearsal: Rehearsal, settings: IngestSettings, folder: Path
+    context: IngestContext, rehearsal: Rehearsal, settings: IngestSettings, folder: Path
 ) -> None:
     documents = []
     for path in await asyncio.to_thread(lambda: [*folder.rglob(f"*{RECORDED}")] or [folder]):
         try:
             documents.append(Received.of(path))
         except ValueError:
-            await Outlet(intake, "file", 0).reject(f"{path}: this is not a name that --record gives")
+            await Sender(context, "file", 0).reject(f"{path}: this is not a name that --record gives")
     if documents:
-        await _Replay(intake, rehearsal, settings, sorted(documents)).run()
+        await _Replay(context, rehearsal, settings, sorted(documents)).run()
 
 
 @dataclass(frozen=True, kw_only=True)
-class _Rehearsing(Outlet):
+class _Rehearsing(Sender):
     """Spares the games that were followed live, and rewinds each of the others before its first play."""
 
     rehearsal: Rehearsal
@@ -62,23 +62,27 @@ class _Rehearsing(Outlet):
 
 class _Replay:
     def __init__(
-        self, intake: Intake, rehearsal: Rehearsal, settings: IngestSettings, documents: list[Received]
+        self,
+        context: IngestContext,
+        rehearsal: Rehearsal,
+        settings: IngestSettings,
+        documents: list[Received],
     ) -> None:
-        self._redis = intake.bus.redis
+        self._redis = context.bus.redis
         self._settings = settings
         self._documents = documents
         self._rehearsal = rehearsal
         ranks = {document.source: document.rank for document in documents}
-        outlet = partial(
+        sender = partial(
             _Rehearsing,
             replayed=True,
             rehearsal=rehearsal,
             rewinds=settings.pace < math.inf,
             forecasters=[FORECASTER] if "espn" in ranks else [],
         )
-        self._outlets = {source: outlet(intake, source, rank) for source, rank in ranks.items()}
-        polled = [outlet for source, outlet in self._outlets.items() if source in FEEDS]
-        self._feeds: dict[str, Feed] = {feed.outlet.source: feed for feed in feeds_of(polled, settings)}
+        self._senders = {source: sender(context, source, rank) for source, rank in ranks.items()}
+        polled = [sender for source, sender in self._senders.items() if source in FEEDS]
+        self._feeds: dict[str, Feed] = {feed.sender.source: feed for feed in feeds_of(polled, settings)}
 
     async def run(self) -> None:
         pace, start, clock = self._settings.pace, self._settings.start, asyncio.get_running_loop().time
@@ -90,34 +94,34 @@ class _Replay:
         paced_from: float | None = None  # When the last document with plays was received.
         due = clock()
         for document in self._documents:
-            muted, quiet = document.at <= sent, pace == math.inf or start is not None
+            muted, is_backfill = document.at <= sent, pace == math.inf or start is not None
             if paced_from is not None and document.kind not in _UNPACED:
                 due += min(document.at - paced_from, LONGEST_WAIT_S) / pace
                 await asyncio.sleep(due - clock())
-            outlet = replace(self._outlets[document.source], quiet=quiet, muted=muted)
+            sender = replace(self._senders[document.source], is_backfill=is_backfill, muted=muted)
             try:
-                play = await self._send(outlet, document)
+                play = await self._send(sender, document)
             except InputError as error:
-                await outlet.reject(f"{document.path}: {error}")
+                await sender.reject(f"{document.path}: {error}")
                 play = None
             if play and start and (play.period, -play.clock) >= (start[0], -start[1]):
                 start = None
-            if muted or quiet:
+            if muted or is_backfill:
                 due = clock()
             elif document.kind not in _UNPACED and (play or paced_from is not None):
                 due, paced_from = due if paced_from else clock(), document.at
             if not muted:
                 await patiently(partial(self._redis.hset, keys.REPLAYED, name, document.at))
 
-    async def _send(self, outlet: Outlet, document: Received) -> Play | None:
+    async def _send(self, sender: Sender, document: Received) -> Play | None:
         body = await asyncio.to_thread(_unzip, document.path)
         if feed := self._feeds.get(document.source):
-            feed.outlet = outlet
+            feed.sender = sender
             return await feed.receive(document.kind, document.key, body)
-        pushes = Pushes(outlet)
+        pushes = Pushes(sender)
         translate = pushes.forecasts if document.kind == "forecasts" else pushes.plays
         messages = (await patiently(lambda: translate(body))).messages
-        await outlet.send(messages)
+        await sender.send(messages)
         for message in reversed(messages):
             if isinstance(message, Put | Read):
                 return message.plays[-1] if isinstance(message, Put) else message.readings[-1].play

@@ -17,7 +17,7 @@ from winprob_services.bus.connection import BUS_ERRORS, Bus
 from winprob_services.bus.messages.inputs import Rewind
 from winprob_services.bus.messages.updates import Ticker
 from winprob_services.bus.publish import pulse
-from winprob_services.ingest.sender import Outlet, patiently
+from winprob_services.ingest.sender import Sender, patiently
 from winprob_services.ingest.settings import IngestSettings
 
 log = logging.getLogger(__name__)
@@ -51,8 +51,8 @@ class Rehearsal:
             if self._begun and not await self._redis.expire(self._key, RESUME_WITHIN_S):
                 await self._save(self._begun)
 
-    async def may_alter(self, outlet: Outlet, game_id: str) -> bool:
-        ticker = await outlet.ticker(game_id)
+    async def may_alter(self, sender: Sender, game_id: str) -> bool:
+        ticker = await sender.ticker(game_id)
         if (was_live := ticker is not None and ticker.origin == "live") and not self._has_warned:
             self._has_warned = True
             log.warning(
@@ -62,24 +62,24 @@ class Rehearsal:
             )
         return not was_live
 
-    async def begin(self, outlet: Outlet, game_id: str, forecasters: list[str]) -> Ticker | None:
+    async def begin(self, sender: Sender, game_id: str, forecasters: list[str]) -> Ticker | None:
         """Rewind the game, or return how far this rehearsal had got with it."""
-        before, ticker = await self.recall(game_id), await outlet.ticker(game_id)
+        before, ticker = await self.recall(game_id), await sender.ticker(game_id)
         if before is not None:
             return ticker if ticker and ticker.version > before else None  # Else the rewind is on its way.
         if ticker and ticker.rows:
-            await outlet.send([Rewind(*replace(outlet, quiet=True).stamp(game_id), forecasters)])
+            await sender.send([Rewind(*replace(sender, is_backfill=True).stamp(game_id), forecasters)])
         await self.note(game_id, ticker.version if ticker else 0)
-        return await self._unless_rewound(outlet, ticker) if ticker and ticker.rows else None
+        return await self._unless_rewound(sender, ticker) if ticker and ticker.rows else None
 
-    async def _unless_rewound(self, outlet: Outlet, before: Ticker) -> Ticker | None:
+    async def _unless_rewound(self, sender: Sender, before: Ticker) -> Ticker | None:
         """Wait for the rewind, which in one batch with new plays would be announced as a correction."""
         asked_at, has_passed = time.time(), False
-        while (ticker := await outlet.ticker(before.game_id)) and ticker.version == before.version:
+        while (ticker := await sender.ticker(before.game_id)) and ticker.version == before.version:
             if has_passed:  # An operator holds the ticker, or someone has sent the game live plays.
                 return None if ticker.held else ticker
             await asyncio.sleep(_POLL_S)
-            has_passed = await patiently(lambda: pulse(outlet.intake.bus)) > asked_at
+            has_passed = await patiently(lambda: pulse(sender.context.bus)) > asked_at
         return None
 
     async def recall(self, name: str) -> int | None:

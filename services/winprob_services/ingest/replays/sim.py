@@ -14,7 +14,7 @@ from winprob.simulate.possession import simulate_games
 from winprob_services.bus import keys
 from winprob_services.ingest.replays.games import Rerun, Showing, backfill, each_in_a_thread, show
 from winprob_services.ingest.replays.pacing import offsets, plays_before
-from winprob_services.ingest.sender import Outlet, patiently
+from winprob_services.ingest.sender import Sender, patiently
 from winprob_services.ingest.settings import IngestSettings
 
 PAST_GAMES = 150
@@ -37,75 +37,75 @@ RESUME_WITHIN_S = 3 * 3600
 _DAY_S = 86_400
 
 
-async def simulate(outlet: Outlet, settings: IngestSettings) -> None:
+async def simulate(sender: Sender, settings: IngestSettings) -> None:
     """A slate's number is its seed and is kept in Redis, so replicas and restarts draw the same games."""
-    redis = outlet.intake.bus.redis
+    redis = sender.context.bus.redis
     number = int(await patiently(lambda: redis.hget(keys.REPLAYED, "sim")) or 1)
-    slate = await _slate(outlet, settings, number)
-    if await _is_spent(outlet, number, slate):
+    slate = await _slate(sender, settings, number)
+    if await _is_spent(sender, number, slate):
         for showing in slate:
-            await backfill(outlet, showing.game)
-        slate = await _slate(outlet, settings, number := number + 1)
+            await backfill(sender, showing.game)
+        slate = await _slate(sender, settings, number := number + 1)
     count = settings.slates or (1 if settings.pace == math.inf else math.inf)
     async with asyncio.TaskGroup() as tasks:
-        tasks.create_task(_backfill_the_past(outlet))
+        tasks.create_task(_backfill_the_past(sender))
         for played in itertools.count(1):
             await patiently(partial(redis.hset, keys.REPLAYED, "sim", number))
             if settings.pace == math.inf:
                 for showing in slate:
-                    await backfill(outlet, showing.game)
+                    await backfill(sender, showing.game)
             else:
                 await show([showing for showing in slate if not showing.finished], settings.pace)
             if played >= count:
                 break
-            slate = await _slate(outlet, settings, number := number + 1)
+            slate = await _slate(sender, settings, number := number + 1)
 
 
-async def _opened_at(outlet: Outlet, number: int) -> float:
-    redis, field = outlet.intake.bus.redis, f"sim:{number}"
+async def _opened_at(sender: Sender, number: int) -> float:
+    redis, field = sender.context.bus.redis, f"sim:{number}"
     await patiently(lambda: redis.hsetnx(keys.REPLAYED, field, int(time.time())))
     return float(await patiently(lambda: redis.hget(keys.REPLAYED, field)) or time.time())
 
 
-async def _is_spent(outlet: Outlet, number: int, slate: list[Showing]) -> bool:
+async def _is_spent(sender: Sender, number: int, slate: list[Showing]) -> bool:
     """Whether too little is left of an earlier run's slate to open on."""
-    old = time.time() - await _opened_at(outlet, number) > RESUME_WITHIN_S
+    old = time.time() - await _opened_at(sender, number) > RESUME_WITHIN_S
     return old or sum(showing.finished for showing in slate) > SLATE // 3
 
 
-async def _slate(outlet: Outlet, settings: IngestSettings, number: int) -> list[Showing]:
+async def _slate(sender: Sender, settings: IngestSettings, number: int) -> list[Showing]:
     """Every game that is drawn is played, since choosing among them would bend the calibration."""
     games = await asyncio.to_thread(lambda: sorted(simulate_games(SLATE, number), key=_late_margin))
-    opened_at = await _opened_at(outlet, number)
+    opened_at = await _opened_at(sender, number)
     slate = []
     for game, stage in zip(games, STAGES, strict=False):
         stage = settings.start or stage
         played_s = max(offsets(game.plays)[: plays_before(game.plays, *stage) + 1])
-        slate.append(await _showing(outlet, _dated(game, opened_at - played_s, opened_at), stage))
+        slate.append(await _showing(sender, _dated(game, opened_at - played_s, opened_at), stage))
     for game, wait_s in zip(games[len(STAGES) :], WAITS_S, strict=True):
         tip_off = opened_at + wait_s / settings.pace
-        showing = await _showing(outlet, _dated(game, tip_off, opened_at), settings.start)
+        showing = await _showing(sender, _dated(game, tip_off, opened_at), settings.start)
         if showing.due[0] == 0:
             showing.due = [offset + wait_s for offset in showing.due]
         slate.append(showing)
     return slate
 
 
-async def _showing(outlet: Outlet, game: Rerun, start: tuple[int, float] | None) -> Showing:
-    game_id = await outlet.identify(game.details)
-    return Showing.of(outlet, game, game_id, start, await outlet.ticker(game_id))
+async def _showing(sender: Sender, game: Rerun, start: tuple[int, float] | None) -> Showing:
+    game_id = await sender.identify(game.details)
+    return Showing.of(sender, game, game_id, start, await sender.ticker(game_id))
 
 
-async def _backfill_the_past(outlet: Outlet) -> None:
-    today = await _opened_at(outlet, 0)
-    if await patiently(lambda: outlet.intake.bus.redis.hexists(keys.REPLAYED, "sim:past")):
+async def _backfill_the_past(sender: Sender) -> None:
+    today = await _opened_at(sender, 0)
+    if await patiently(lambda: sender.context.bus.redis.hexists(keys.REPLAYED, "sim:past")):
         return
     left = PAST_GAMES
     async for game in each_in_a_thread(simulate_games(PAST_GAMES, 0)):
         tip_off = today - math.ceil(left / PAST_GAMES_A_DAY) * _DAY_S
-        await backfill(outlet, _dated(game, tip_off, tip_off))
+        await backfill(sender, _dated(game, tip_off, tip_off))
         left -= 1
-    await patiently(lambda: outlet.intake.bus.redis.hset(keys.REPLAYED, "sim:past", PAST_GAMES))
+    await patiently(lambda: sender.context.bus.redis.hset(keys.REPLAYED, "sim:past", PAST_GAMES))
 
 
 def _late_margin(game: Game) -> int:

@@ -36,7 +36,7 @@ class Recent(NamedTuple):
     rolling: dict[str, Summary]
 
 
-class Standings:
+class CalibrationPublisher:
     def __init__(self, bus: Bus, standard: Standard) -> None:
         self._bus = bus
         self._standard = standard
@@ -78,7 +78,7 @@ class Standings:
         out: Outbox,
         alerting: Alerting,
         *,
-        quiet: bool,
+        is_backfill: bool,
     ) -> None:
         before = await self._bus.redis.hget(keys.CALIBRATION, recent.book)
         alert_id = decode_standing(before).drift_alert if before else None
@@ -89,7 +89,9 @@ class Standings:
             game_id = settled[alarm.raised]
             alert_id = f"{recent.book}/drift/{game_id}"
             text = self._sentence(forecaster, alarm)
-            alert = Alert(id=alert_id, kind="drift", text=text, forecaster=forecaster, announced=not quiet)
+            alert = Alert(
+                id=alert_id, kind="drift", text=text, forecaster=forecaster, announced=not is_backfill
+            )
             alert.origin = "simulated" if pool == "simulated" else "live"
             alert.on_air = not game_id.startswith(SERIES_PREFIX)
             await alerting.load([alert_id])

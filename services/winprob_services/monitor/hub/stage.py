@@ -14,17 +14,17 @@ from winprob_services.bus.messages.results import book_of, pool_of, split_book
 from winprob_services.bus.messages.updates import Update
 from winprob_services.monitor.changes import Change, Pulse
 from winprob_services.monitor.hub.alerting import Alerting
-from winprob_services.monitor.hub.calibration import Standings
+from winprob_services.monitor.hub.calibration import CalibrationPublisher
 from winprob_services.monitor.hub.outbox import HubState, Outbox
 from winprob_services.monitor.hub.tickers import Board
-from winprob_services.monitor.hub.totals import Books, Counted
+from winprob_services.monitor.hub.totals import CalibrationTotals, Counted
 
 
 class HubStage:
     def __init__(self, bus: Bus, standard: Standard) -> None:
         self._bus = bus
-        self._books = Books(bus)
-        self._standings = Standings(bus, standard)
+        self._totals = CalibrationTotals(bus)
+        self._standings = CalibrationPublisher(bus, standard)
         self._is_loaded = False
 
     async def process(self, messages: Sequence[Change | Pulse]) -> Writes:
@@ -52,14 +52,14 @@ class HubStage:
         self._hidden = await hidden_games(self._bus)
         self._board = Board(self._bus, self._state.backfilled)
         await self._board.load_open()
-        await self._books.load()
+        await self._totals.load()
         self._is_loaded = True
 
     async def _count(self, changes: list[Change], out: Outbox) -> Counted:
         if not changes:
             return Counted([], [])
-        counted = await self._books.count({change.game_id: change.results or [] for change in changes}, out)
-        announced = {change.game_id for change in changes if not change.quiet}
+        counted = await self._totals.count({change.game_id: change.results or [] for change in changes}, out)
+        announced = {change.game_id for change in changes if not change.is_backfill}
         unsettled = self._state.unsettled
         for result in (*counted.gone, *counted.come):
             self._standings.forget(result.book, result.game_id)
@@ -71,15 +71,15 @@ class HubStage:
         stood = dict.fromkeys(self._board.alerts_of(change.game_id))  # In order, and quick to search.
         ticker.hidden = change.game_id in self._hidden
         ticker.alerts = list(stood) if alerts is None else [alert.id for alert in alerts]
-        self._board.show(ticker, change.splices, out, quiet=change.quiet)
+        self._board.show(ticker, change.splices, out, is_backfill=change.is_backfill)
         if alerts is not None and (alerts or stood):
             pool = pool_of(ticker.origin, ticker.season_type)
             for alert in alerts:
                 if alert.forecaster and alert.id not in stood:
-                    alert.record = self._books.record(alert, book_of(pool, alert.forecaster))
+                    alert.record = self._totals.record(alert, book_of(pool, alert.forecaster))
             await alerting.load({*stood, *ticker.alerts})
             # Neither rewinding a rehearsal nor retiring a model makes an alert untrue.
-            is_rehearsal = change.quiet and ticker.origin != "live"
+            is_rehearsal = change.is_backfill and ticker.origin != "live"
             retired = alerting.made_by_others(stood, {None, ticker.forecaster, *ticker.others})
             alerting.publish(alerts, stood, silently=stood if is_rehearsal else set(retired))
 
@@ -101,10 +101,10 @@ class HubStage:
         self._board.sweep(out)
         await alerting.announce_withheld()
         while self._state.unsettled:
-            book, quiet = self._state.unsettled.popitem()
+            book, is_backfill = self._state.unsettled.popitem()
             pool, _ = split_book(book)
             recent = await self._standings.read(book, counted)
             live_starts = self._board.live_starts(pool)
             await self._standings.publish(
-                recent, self._books.totals[book], live_starts, out, alerting, quiet=quiet
+                recent, self._totals.totals[book], live_starts, out, alerting, is_backfill=is_backfill
             )

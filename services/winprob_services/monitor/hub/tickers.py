@@ -52,7 +52,7 @@ class Board:
         live = (shown.ticker for shown in self._shown.values() if shown.ticker.status == "live")
         return [t.start for t in live if not t.series and pool_of(t.origin, t.season_type) == pool]
 
-    def show(self, ticker: Ticker, splices: bytes, out: Outbox, *, quiet: bool) -> None:
+    def show(self, ticker: Ticker, splices: bytes, out: Outbox, *, is_backfill: bool) -> None:
         before, before_data = self._shown.get(ticker.game_id, (None, None))
         if before and ticker.held:
             operators = {name: getattr(ticker, name) for name in _NEVER_HELD}
@@ -66,7 +66,7 @@ class Board:
             out.add("PUBLISH", keys.GAMES_CHANNEL, data)
         if before is None or _place(before) != _place(ticker):
             _index(before, ticker, out)
-            self._place_on_board(before, ticker, out, backfill=quiet and ticker.origin != "live")
+            self._place_on_board(before, ticker, out, backfill=is_backfill and ticker.origin != "live")
 
     def _place_on_board(self, before: Ticker | None, ticker: Ticker, out: Outbox, *, backfill: bool) -> None:
         if ticker.series:

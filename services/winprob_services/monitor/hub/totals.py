@@ -25,7 +25,7 @@ class Counted(NamedTuple):
     come: list[Result]
 
 
-class Books:
+class CalibrationTotals:
     def __init__(self, bus: Bus) -> None:
         self._bus = bus
         self.totals: dict[str, Summary] = {}

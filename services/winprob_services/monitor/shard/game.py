@@ -10,7 +10,7 @@ from winprob_services.bus.timelines import Timeline, TimelineChange, compacted
 _OPENING_S = 60  # A first forecast this early in the game stands for the pre-game one.
 
 
-class Watched:
+class MonitoredGame:
     def __init__(self, revisions: list[TimelineChange], thresholds: Thresholds) -> None:
         self.revisions = revisions
         self.timeline = Timeline.of(revisions)

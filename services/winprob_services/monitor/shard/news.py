@@ -7,7 +7,7 @@ from winprob.alerts.sentences import alert_for, stall_alert
 from winprob.alerts.watch import AT_THE_FINAL, Cause
 from winprob.game.rows import Row
 from winprob.game.rules import elapsed
-from winprob_services.monitor.shard.game import Watched
+from winprob_services.monitor.shard.game import MonitoredGame
 
 CATCHING_UP_S = 120  # What ingest received longer ago than this is no longer news.
 # Nor is a row further than this behind the game: a correction or a late forecast has found it.
@@ -15,7 +15,7 @@ NEWS_S = 60
 NEWS_ROWS = 3  # The same in a series that has no clock.
 
 
-def alerts_of(game: Watched, caught_up: Mapping[str, int], received: float, now: float) -> list[Alert]:
+def alerts_of(game: MonitoredGame, caught_up: Mapping[str, int], received: float, now: float) -> list[Alert]:
     """`caught_up` counts each forecaster's backfilled rows, and `received` is the last input's time."""
     header, alerts = game.header, []
     is_fresh = now - received <= CATCHING_UP_S

@@ -17,7 +17,7 @@ from winprob_services.bus.messages.inputs import Tick
 from winprob_services.bus.messages.updates import MAX_SPLICE_ROWS, Splice
 from winprob_services.bus.timelines import RECORDS, Timeline, TimelineChange
 from winprob_services.monitor.changes import Change, Pulse
-from winprob_services.monitor.shard.game import Watched
+from winprob_services.monitor.shard.game import MonitoredGame
 from winprob_services.monitor.shard.news import CATCHING_UP_S, alerts_of
 from winprob_services.monitor.shard.summaries import results_of
 from winprob_services.monitor.shard.ticker import ticker_of
@@ -31,7 +31,7 @@ class ShardStage:
         self._shard = shard
         self._keys = keys.shard(shard)
         self._thresholds = thresholds
-        self._games: dict[str, Watched] = {}
+        self._games: dict[str, MonitoredGame] = {}
 
     async def process(self, messages: Sequence[GameUpdate | Tick]) -> Writes:
         by_game: defaultdict[str, list[GameUpdate]] = defaultdict(list)
@@ -44,7 +44,7 @@ class ShardStage:
         missing = [game_id for game_id in by_game if game_id not in self._games]
         records = await RECORDS.read(self._bus, [self._keys.timeline(game_id) for game_id in missing])
         for game_id, revisions in zip(missing, records, strict=True):
-            self._games[game_id] = Watched(revisions, self._thresholds)
+            self._games[game_id] = MonitoredGame(revisions, self._thresholds)
 
         writes, now = Writes(), time.time()
         changes = [self._revise(game_id, news, now, writes) for game_id, news in by_game.items()]
@@ -74,14 +74,14 @@ class ShardStage:
         return Change(
             game_id,
             news[0].at,
-            news[-1].quiet or now - news[-1].at > CATCHING_UP_S,
+            news[-1].is_backfill or now - news[-1].at > CATCHING_UP_S,
             ticker_of(game),
             json.encode([_splice(game.timeline, name, start) for name, start in starts.items()]),
             alerts,
             results_of(game) if _may_change_calibration(before, header) else None,
         )
 
-    def _store(self, game_id: str, game: Watched, now: float, writes: Writes) -> None:
+    def _store(self, game_id: str, game: MonitoredGame, now: float, writes: Writes) -> None:
         if game.header.is_open and game.superseded < _MOST_SUPERSEDED:
             RECORDS.append(writes, self._keys.timeline(game_id), game.revisions[-1:])
         else:

@@ -3,7 +3,7 @@
 from winprob.audit import Summary, summarize_game, summarize_series
 from winprob.game.rows import Row
 from winprob_services.bus.messages.results import Result, pool_of
-from winprob_services.monitor.shard.game import Watched
+from winprob_services.monitor.shard.game import MonitoredGame
 
 
 def _summary(rows: list[Row], home_won: bool) -> Summary:
@@ -15,7 +15,7 @@ def _summary(rows: list[Row], home_won: bool) -> Summary:
     )
 
 
-def results_of(game: Watched) -> list[Result]:
+def results_of(game: MonitoredGame) -> list[Result]:
     header, details = game.header, game.header.details
     if header.home_won is None or header.voided or game.is_partial:
         return []

@@ -6,10 +6,10 @@ from winprob.alerts.watch import Peak
 from winprob.game.rows import Row
 from winprob.game.rules import PERIOD_S, period_length
 from winprob_services.bus.messages.updates import Moment, Ticker
-from winprob_services.monitor.shard.game import Watched
+from winprob_services.monitor.shard.game import MonitoredGame
 
 
-def ticker_of(game: Watched) -> Ticker:
+def ticker_of(game: MonitoredGame) -> Ticker:
     header, timeline = game.header, game.timeline
     details, rows = header.details, timeline.rows.get(header.forecaster, [])
     opening = 0.5 if (p := game.opening(header.forecaster)) is None else p

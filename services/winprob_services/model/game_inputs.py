@@ -28,30 +28,30 @@ from winprob_services.bus.messages.inputs import (
     Rewind,
 )
 from winprob_services.model.aired import Aired
-from winprob_services.model.journal import RECORDS, Dossier, Entry, updated
+from winprob_services.model.journal import RECORDS, Entry, GameFacts, updated
 from winprob_services.model.sources import Source
 
 _MOST_GROWTH = 10_000  # Entries, plays and points added to an open game's journal before it is compacted.
 
 
-class Ledger:
+class GameInputs:
     def __init__(self, game_id: str, journal: Sequence[Entry], first_seen: float) -> None:
         self.game_id = game_id
         self.sources: dict[str, Source] = {}
         self.outsiders: dict[str, PlayList[Point]] = {}
-        self.dossier = Dossier(first_seen)
+        self.facts = GameFacts(first_seen)
         self.aired = Aired()
         self.active_at = 0.0  # When a source last changed anything.
-        self.quiet = False  # Whether that message was backfill.
+        self.is_backfill = False  # Whether that message was backfill.
         self._begin_batch()
         for entry in journal:
-            self.dossier = entry.dossier or self.dossier
-            self.active_at, self.quiet = max(self.active_at, entry.at), entry.quiet
+            self.facts = entry.facts or self.facts
+            self.active_at, self.is_backfill = max(self.active_at, entry.at), entry.is_backfill
             self._apply(entry)
             for name, memory in entry.boards:
                 self.sources.setdefault(name, Source()).board.recall(memory)
         self.settle()
-        self.details = self.dossier.details(game_id)
+        self.details = self.facts.details(game_id)
         appended = journal[len(self.sources) + 1 :]  # A compacted journal begins with what `_whole` made.
         self._growth = sum(entry.size for entry in appended)
         self._begin_batch()
@@ -63,7 +63,7 @@ class Ledger:
         self.points_caught_up: dict[str, int] = {}  # By forecaster, how many are not news.
         self._plays_caught_up: dict[str, int] = {}
         self._unsaved: list[Entry] = []
-        self._saved_dossier = self.dossier
+        self._saved_facts = self.facts
         self._is_rewound = False  # No edit can say that, so the journal is written anew.
 
     def accept(self, run: Sequence[GameInput]) -> int | None:
@@ -71,7 +71,7 @@ class Ledger:
 
         Returns how many earlier plays they corrected or deleted, or None if they changed nothing.
         """
-        message, dossier, corrections = run[-1], self.dossier, None
+        message, facts, corrections = run[-1], self.facts, None
         match message:
             case Put():
                 plays = [play for put in run if isinstance(put, Put) for play in put.plays]
@@ -95,11 +95,11 @@ class Ledger:
                 self._describe(message)
             case Control():
                 self._control(message)
-        if corrections is None and self.dossier is dossier:
+        if corrections is None and self.facts is facts:
             return None
         self.received_at = max(self.received_at, message.at)
         if not isinstance(message, Control):  # Holding an abandoned game does not revive it.
-            self.active_at, self.quiet = max(self.active_at, message.at), message.quiet
+            self.active_at, self.is_backfill = max(self.active_at, message.at), message.is_backfill
         return corrections or 0
 
     def settle(self) -> None:
@@ -113,7 +113,7 @@ class Ledger:
 
     def rank_of(self, source: str) -> tuple[bool, int]:
         """The lowest is preferred. A backfilled file does not displace the feed that aired the game."""
-        return self.sources[source].is_backfill and self.dossier.is_replay(source), self.dossier.ranks[source]
+        return self.sources[source].is_backfill and self.facts.is_replay(source), self.facts.ranks[source]
 
     def air(self, name: str) -> Aired:
         """A backfilled file lends no plays, so that it leaves a game as it was aired."""
@@ -128,15 +128,15 @@ class Ledger:
         count = len(own.list.plays) if own.is_backfill else self._plays_caught_up.get(source, 0)
         return count and count + self.aired.borrowed
 
-    def note(self, **facts: object) -> None:
-        """Put facts in the dossier. It stays the same object unless one of them is new."""
-        if (dossier := replace(self.dossier, **facts)) != self.dossier:
-            self.dossier = dossier
+    def note(self, **news: object) -> None:
+        """Change some facts. They stay the same object unless one of them is new."""
+        if (facts := replace(self.facts, **news)) != self.facts:
+            self.facts = facts
 
     def save(self, writes: Writes, key: str, *, compact: bool) -> None:
         entries = self._unsaved
-        if self.dossier is not self._saved_dossier:
-            entries.append(Entry(self.active_at, self.quiet, dossier=self.dossier))
+        if self.facts is not self._saved_facts:
+            entries.append(Entry(self.active_at, self.is_backfill, facts=self.facts))
         for entry in entries:
             self._growth += entry.size
         if self._is_rewound or (entries and (compact or self._has_outgrown())):
@@ -161,21 +161,21 @@ class Ledger:
         boards = [
             (name, memory) for name, one in self.sources.items() if (memory := one.board.whole_memory())
         ]
-        return [*lists, Entry(self.active_at, self.quiet, [], points, self.dossier, boards)]
+        return [*lists, Entry(self.active_at, self.is_backfill, [], points, self.facts, boards)]
 
     def _apply(self, entry: Entry) -> None:
         """A new message and the stored journal both come this way, so a restart changes nothing."""
         for name, plays in entry.plays:
             if name not in self.sources:
                 self.sources[name] = Source()
-            self.sources[name].apply(plays, entry.at, entry.quiet)
+            self.sources[name].apply(plays, entry.at, entry.is_backfill)
         for name, points in entry.points:
             self.outsiders.setdefault(name, PlayList()).apply(points)
         if entry.plays or entry.points:
             self._unsaved.append(entry)
 
     def _source_of(self, message: GameInput) -> Source:
-        if self.dossier.series_of:
+        if self.facts.series_of:
             raise InputError("this id belongs to an outside series, which has no plays")
         return self.sources.get(message.source) or Source()
 
@@ -185,8 +185,8 @@ class Ledger:
         name, held = message.source, self._source_of(message).list
         self._rank(message)
         corrections, joins = held.corrections(edit), isinstance(message, AllPlays) and not held.plays
-        self._apply(Entry(message.at, message.quiet, [(name, edit)]))
-        if message.quiet or joins:
+        self._apply(Entry(message.at, message.is_backfill, [(name, edit)]))
+        if message.is_backfill or joins:
             self._plays_caught_up[name] = self.sources[name].list.size
         return corrections
 
@@ -198,12 +198,12 @@ class Ledger:
         corrections = self._edit(message, edit)
         if memory is None:
             return corrections
-        self._unsaved.append(Entry(message.at, message.quiet, boards=[(message.source, memory)]))
+        self._unsaved.append(Entry(message.at, message.is_backfill, boards=[(message.source, memory)]))
         return corrections or 0
 
     def _final_reading(self, sender: str) -> Reading:
         """Where the sender's own plays stand, or without any, where the game on air does."""
-        for name in (sender, self.dossier.header.source if self.dossier.header else None):
+        for name in (sender, self.facts.header.source if self.facts.header else None):
             if name in self.sources and (plays := self.sources[name].list.plays):
                 return final_reading(replay(plays)[-1])
         raise InputError(NOTHING_TO_END)
@@ -214,25 +214,25 @@ class Ledger:
             raise InputError(f"{name} is the name of one of our own models")
         if name not in self.outsiders and len(self.outsiders) >= MAX_FORECASTERS:
             raise InputError(f"too many forecasters: the limit is {MAX_FORECASTERS}")
-        if message.series and (self.sources or self.dossier.series_of not in (None, name)):
+        if message.series and (self.sources or self.facts.series_of not in (None, name)):
             raise InputError("this id belongs to a game or to another forecaster's series")
         held = self.outsiders.get(name) or PlayList()
         edit = held.snapshot(message.points, None) if message.whole else held.put(message.points)
         if message.series:
-            outcome = self.dossier.outcome if message.outcome is None else message.outcome
+            outcome = self.facts.outcome if message.outcome is None else message.outcome
             self.note(series_of=name, outcome=outcome)
         if edit is None:
             return None
         joins = message.whole and not held.plays
-        self._apply(Entry(message.at, message.quiet, points=[(name, edit)]))
-        if message.quiet or joins:
+        self._apply(Entry(message.at, message.is_backfill, points=[(name, edit)]))
+        if message.is_backfill or joins:
             self.points_caught_up[name] = self.outsiders[name].size
         return 0
 
     def _rewind(self, message: Rewind) -> int | None:
         if not self.sources:
             return None
-        if any(self.dossier.as_aired(self.details, name).origin in (None, "live") for name in self.sources):
+        if any(self.facts.as_aired(self.details, name).origin in (None, "live") for name in self.sources):
             raise InputError("a game that was followed live cannot be rewound")
         self.sources, self._plays_caught_up, self._is_rewound = {}, {}, True
         for name in self.outsiders.keys() & message.forecasters:
@@ -242,13 +242,13 @@ class Ledger:
 
     def _describe(self, message: Describe) -> None:
         if message.overrules:
-            self.note(overruled=updated(self.dossier.overruled, message.details))
+            self.note(overruled=updated(self.facts.overruled, message.details))
         else:
             self._rank(message)
-            described = self.dossier.described
+            described = self.facts.described
             details = updated(described.get(message.source), message.details)
             self.note(described=described | {message.source: details})
-        self.details = self.dossier.details(self.game_id)
+        self.details = self.facts.details(self.game_id)
 
     def _control(self, message: Control) -> None:
         if not self.active_at:
@@ -261,17 +261,17 @@ class Ledger:
         facts = {name: value for name, value in facts.items() if value is not None}
         if message.pinned is not None:
             facts["pinned"] = message.pinned or None
-        if message.removes_spread and self.dossier.home_spread is not None:
+        if message.removes_spread and self.facts.home_spread is not None:
             facts["home_spread"] = None
-        elif message.removes_spread and self.dossier.overruled:
-            facts["overruled"] = replace(self.dossier.overruled, home_spread=None)
+        elif message.removes_spread and self.facts.overruled:
+            facts["overruled"] = replace(self.facts.overruled, home_spread=None)
         self.note(**facts)
-        self.details = self.dossier.details(self.game_id)
+        self.details = self.facts.details(self.game_id)
 
     def _rank(self, message: GameInput) -> None:
-        ranks = self.dossier.ranks
+        ranks = self.facts.ranks
         if ranks.get(message.source) != message.rank:
             if message.source not in ranks and len(ranks) >= MAX_SOURCES_PER_GAME:
                 raise InputError(f"too many sources for one game: the limit is {MAX_SOURCES_PER_GAME}")
             self.note(ranks=ranks | {message.source: message.rank})
-            self.details = self.dossier.details(self.game_id)
+            self.details = self.facts.details(self.game_id)
