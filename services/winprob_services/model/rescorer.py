@@ -18,7 +18,7 @@ from winprob_services.model.settings import ModelSettings
 
 
 class _Rescore(NamedTuple):
-    forecasts: GameUpdate
+    update: GameUpdate
     header: Header
     start: int
     stretch: Stretch
@@ -49,24 +49,22 @@ class Rescorer:
             inputs.settle()
             last, header = inputs.facts.header, header_of(inputs, self._on_air, now, self._settings)
             at = inputs.received_at or now
-            forecasts = GameUpdate(
-                inputs.game_id, at, inputs.is_backfill, header, [], inputs.points_caught_up
-            )
+            update = GameUpdate(inputs.game_id, at, inputs.is_backfill, header, [], inputs.points_caught_up)
             if (start := self._first_stale_row(inputs, last, header)) is not None:
-                rescores.append(self._rescore(inputs, forecasts, header, start))
+                rescores.append(self._rescore(inputs, update, header, start))
             for name, start in inputs.points_from.items():
                 points = inputs.outsiders[name].plays[start:]
                 rows = [Row(p.play_id, p.period, p.clock, p.p_home, time=p.time) for p in points]
-                forecasts.replacements.append(Replace(name, start, rows))
-            reviewed.append((inputs, forecasts))
+                update.replacements.append(Replace(name, start, rows))
+            reviewed.append((inputs, update))
         if rescores:
             self._score(rescores)
-        for inputs, forecasts in reviewed:
-            if forecasts.header == inputs.facts.header:
-                forecasts.header = None
+        for inputs, update in reviewed:
+            if update.header == inputs.facts.header:
+                update.header = None
             else:
-                inputs.note(header=forecasts.header)
-        return [forecasts for _, forecasts in reviewed if forecasts.header or forecasts.replacements]
+                inputs.note(header=update.header)
+        return [update for _, update in reviewed if update.header or update.replacements]
 
     def _first_stale_row(self, inputs: GameInputs, last: Header | None, header: Header) -> int | None:
         if header.series:
@@ -88,27 +86,27 @@ class Rescorer:
     def _is_from_other_models(self, header: Header) -> bool:
         return header.versions != self._versions or header.forecaster != self._on_air
 
-    def _rescore(self, inputs: GameInputs, forecasts: GameUpdate, header: Header, start: int) -> _Rescore:
+    def _rescore(self, inputs: GameInputs, update: GameUpdate, header: Header, start: int) -> _Rescore:
         is_new_model = bool(header.versions) and self._is_from_other_models(header)
         if self._is_from_other_models(header):
-            forecasts.replacements += [Replace(name, 0, []) for name in header.versions.keys() - self._models]
+            update.replacements += [Replace(name, 0, []) for name in header.versions.keys() - self._models]
             header = replace(header, forecaster=self._on_air, versions=self._versions)
         if header.source is None:
-            return _Rescore(forecasts, header, 0, Stretch(inputs.details, [], [State()]))
+            return _Rescore(update, header, 0, Stretch(inputs.details, [], [State()]))
         plays, states = [*inputs.aired.plays[start:], *header.closing], inputs.aired.states[start:]
         states += replay(header.closing, states[-1])
         # What a new model makes of plays that have been aired is no news either.
         if caught_up := len(inputs.aired.plays) if is_new_model else inputs.plays_caught_up(header.source):
-            forecasts.caught_up |= dict.fromkeys(self._models, caught_up)
-        return _Rescore(forecasts, header, start, Stretch(inputs.details, plays, states))
+            update.caught_up |= dict.fromkeys(self._models, caught_up)
+        return _Rescore(update, header, start, Stretch(inputs.details, plays, states))
 
     def _score(self, rescores: list[_Rescore]) -> None:
         stretches = [rescore.stretch for rescore in rescores]
         for name, model in self._models.items():
             for rescore, scored in zip(rescores, score_stretches(model, stretches), strict=True):
-                rescore.forecasts.replacements.append(Replace(name, rescore.start, scored.rows))
+                rescore.update.replacements.append(Replace(name, rescore.start, scored.rows))
                 if name == self._on_air and rescore.start == 0:
-                    rescore.forecasts.header = replace(rescore.header, p_pregame=scored.p_before)
+                    rescore.update.header = replace(rescore.header, p_pregame=scored.p_before)
 
 
 def _basis(header: Header) -> tuple[object, ...]:

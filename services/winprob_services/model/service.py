@@ -35,10 +35,10 @@ class ModelMetrics:
 
 
 class ModelStage:
-    def __init__(self, bus: Bus, shard: int, forecaster: Rescorer, metrics: ModelMetrics) -> None:
+    def __init__(self, bus: Bus, shard: int, rescorer: Rescorer, metrics: ModelMetrics) -> None:
         self._bus = bus
         self._keys = keys.shard(shard)
-        self._forecaster = forecaster
+        self._rescorer = rescorer
         self._metrics = metrics
         self._games: dict[str, GameInputs] = {}
         self._now: float | None = None  # The last tick's time, once it has been read from Redis.
@@ -113,10 +113,10 @@ class ModelStage:
 
     def _review(self, changed: dict[str, GameInputs], now: float, writes: Writes) -> list[GameUpdate]:
         aired = {game_id: _source(inputs) for game_id, inputs in changed.items()}
-        news = self._forecaster.review(changed.values(), now)
-        for forecasts in news:
-            source = forecasts.header.source if forecasts.header else None
-            if source and aired[forecasts.game_id] not in (None, source):
+        news = self._rescorer.review(changed.values(), now)
+        for update in news:
+            source = update.header.source if update.header else None
+            if source and aired[update.game_id] not in (None, source):
                 writes.afterwards.append(self._metrics.failovers.labels(source).inc)
         return news
 
@@ -125,7 +125,7 @@ class ModelStage:
             header = inputs.facts.header
             inputs.save(writes, self._keys.journal(game_id), compact=not (header and header.is_open))
         still_open = {}
-        for game_id in (forecasts.game_id for forecasts in news):
+        for game_id in (update.game_id for update in news):
             if _is_open(changed[game_id]):
                 still_open[game_id] = 1
             else:
@@ -171,7 +171,7 @@ async def serve(bus: Bus, settings: ModelSettings, web: WebSettings, listener: s
 
 
 async def consume(bus: Bus, settings: ModelSettings, registry: CollectorRegistry) -> None:
-    forecaster = Rescorer(load_models(settings), settings)
+    rescorer = Rescorer(load_models(settings), settings)
     metrics, consumer_metrics = ModelMetrics(registry), ConsumerMetrics("model", registry)
     consumers: list[Consumer[Input]] = [
         Consumer(
@@ -179,7 +179,7 @@ async def consume(bus: Bus, settings: ModelSettings, registry: CollectorRegistry
             [keys.shard(shard).plays],
             keys.shard(shard).model_cursor,
             Input,
-            partial(ModelStage, bus, shard, forecaster, metrics),
+            partial(ModelStage, bus, shard, rescorer, metrics),
             consumer_metrics,
         )
         for shard in range(bus.shards)

@@ -25,7 +25,7 @@ class Channels:
         self._metrics = metrics
         self._running: dict[float, tuple[Channel, asyncio.Task[None]]] = {}
         self._users: Counter[float] = Counter()
-        health.changed = self._check_vitals
+        health.changed = self._check_health
 
     @asynccontextmanager
     async def open(self, delay: float) -> AsyncIterator[Channel]:
@@ -48,7 +48,7 @@ class Channels:
         try:
             while True:
                 await asyncio.sleep(POLL_S)
-                self._check_vitals()
+                self._check_health()
                 if time.monotonic() - beat >= HEARTBEAT_S:
                     beat = time.monotonic()
                     self._beat()
@@ -57,7 +57,7 @@ class Channels:
                 channel.audience.close()
                 task.cancel()
 
-    def _check_vitals(self) -> None:
+    def _check_health(self) -> None:
         for channel, _ in self._running.values():
             channel.check_health()
 
