@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 
 from winprob.game.lists.playlist import Edit, PlayList
 from winprob.game.machine import states_of
-from winprob.game.plays import Play
+from winprob.game.plays import NO_EFFECT, Play
 from winprob.game.rules import LAST_POSSESSION_S, PERIOD_S, elapsed
 from winprob.game.state import FINAL, State
 from winprob.scoreboard.board import Scoreboard
@@ -46,7 +46,7 @@ class Source:
         state = self.states[-1]
         if state.period > 1 or state.clock < PERIOD_S or state.home_score or state.away_score:
             return True
-        return any(play.kind not in ("other", "score") for play in self.list.plays)
+        return any(play.kind not in NO_EFFECT and play.kind != "score" for play in self.list.plays)
 
     @property
     def progress(self) -> tuple[bool, float]:

@@ -20,7 +20,7 @@ from winprob.feeds.play_rows import FeedRow, plays_of, side_of, typed_rows
 from winprob.game import rules
 from winprob.game.clock import clock_seconds
 from winprob.game.details import Details, SeasonType, Status
-from winprob.game.plays import MAX_NAME, MAX_TEXT, Kind, Name, Play, Side
+from winprob.game.plays import MAX_NAME, MAX_TEXT, NO_EFFECT, Kind, Name, Play, Side
 from winprob.game.points import Point
 from winprob.game.teams import tricode
 from winprob.models.prior import moneyline_probability
@@ -252,7 +252,7 @@ def _plays(entries: list[Any], event: _Event, on_error: OnError) -> list[Play]:
         # taken only where a basket may have been missed.
         if row.scoring_play or play["kind"] in ("period_end", "game_end") or after_gap:
             play["home_score"], play["away_score"] = row.home_score, row.away_score
-        after_gap &= play["kind"] == "other"
+        after_gap &= play["kind"] in NO_EFFECT
         return play
 
     return plays_of(typed_rows(entries, _Play), translate, f"game {event.id}, play", report)

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from winprob.game import rules
 from winprob.game.machine import STRAY_S
-from winprob.game.plays import Play
+from winprob.game.plays import NO_EFFECT, Play
 
 # A clock is mistyped if this many plays carry on from the one before it, and all are this far behind it.
 CARRIED_ON = 3
@@ -99,7 +99,7 @@ def _carries_on(play: Play, suspect: Play, reached: Moment) -> bool:
 def _resumes(play: Play, end: Play, reached: Moment) -> bool:
     """Whether a play that was filed after a period's end came after it, for all that can be told."""
     counted = play.points and _total(play) is not None and _total(play) == _total(end)
-    return play.kind != "other" and play.clock > STRAY_S and _moment(play) >= reached and not counted
+    return play.kind not in NO_EFFECT and play.clock > STRAY_S and _moment(play) >= reached and not counted
 
 
 def _on_one_clock(tied: list[Play], late: set[str]) -> list[Play]:
@@ -117,7 +117,7 @@ def _on_one_clock(tied: list[Play], late: set[str]) -> list[Play]:
 def _precedes(play: Play, other: Play) -> bool:
     """Whether `play` happened before `other`, which was filed before it on the same clock."""
     if other.kind in _ENDS:
-        is_played = play.kind != "other" and play.clock == other.clock
+        is_played = play.kind not in NO_EFFECT and play.clock == other.clock
         return is_played and _ENDS.get(play.kind, 0) < _ENDS[other.kind]
     return other.points > 0 and play.kind not in _ENDS and _has_lower_score(play, other)
 
@@ -131,7 +131,7 @@ def _precedes_if_late(play: Play, other: Play) -> bool:
         return own - play.points < others
     match play.kind, other.kind:
         case "period_start", _:
-            return other.kind != "other"
+            return other.kind not in NO_EFFECT
         case "free_throw", "free_throw":
             return play.team == other.team and 0 < play.attempt < other.attempt
         case "shot", "foul":

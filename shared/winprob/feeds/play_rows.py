@@ -9,7 +9,7 @@ import msgspec
 from winprob.errors import InputError
 from winprob.feeds.documents import OnError, shaped, stated
 from winprob.game.lists.gaps import UnreadableRow
-from winprob.game.plays import MAX_NAME, MAX_PLAYS, Kind, Play, Side
+from winprob.game.plays import MAX_NAME, MAX_PLAYS, NO_EFFECT, Kind, Play, Side
 
 
 class FeedRow(msgspec.Struct, gc=False):
@@ -80,6 +80,6 @@ def plays_of(
 
 def side_of(team: object, sides: Mapping[Any, Side], kind: Kind) -> Side | None:
     """The side of the team that a row names. A third team is an error, if the play matters."""
-    if team and sides and team not in sides and kind != "other":
+    if team and sides and team not in sides and kind not in NO_EFFECT:
         raise InputError(f"its team is {str(team)[:40]}, which is neither the home nor the away side")
     return sides.get(team)

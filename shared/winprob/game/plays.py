@@ -28,8 +28,12 @@ Kind = Literal[
     "period_end",
     "game_end",
     "score",  # A reading of the scoreboard, from a source that has no plays.
-    "other",  # Substitutions, timeouts and whatever a feed invents next.
+    "other",  # Violations, reviews and whatever a feed invents next.
+    "block",  # Where the feed gives it a row of its own, after the missed shot.
+    "timeout",  # Without a team, it is the officials'.
+    "substitution",
 ]
+NO_EFFECT: frozenset[Kind] = frozenset({"other", "block", "timeout", "substitution"})  # On the state.
 ENDS: tuple[Kind, ...] = ("period_end", "game_end")
 Foul = Literal[
     "personal",

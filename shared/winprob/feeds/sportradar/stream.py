@@ -11,7 +11,7 @@ from winprob.feeds.sportradar import documents as sportradar
 from winprob.feeds.sportradar.documents import Update, points_for
 from winprob.game.details import Details, Game
 from winprob.game.lists.playlist import PlayList
-from winprob.game.plays import MAX_PLAYS, MAX_SCORE, Play
+from winprob.game.plays import MAX_PLAYS, MAX_SCORE, NO_EFFECT, Play
 
 
 class Events:
@@ -51,7 +51,7 @@ class Events:
         counted = [sum(points_for(side, play) for play in (*plays, sent)) for side in ("home", "away")]
         if counted == [sent.home_score, sent.away_score]:
             return unscored
-        return sent if plays or sent.kind != "other" else None
+        return sent if plays or sent.kind not in NO_EFFECT else None
 
 
 def _bounded(score: int) -> int:
