@@ -6,7 +6,7 @@ from msgspec.structs import astuple
 
 from winprob.game import rules
 from winprob.game.draft import Draft, new_draft
-from winprob.game.plays import Play
+from winprob.game.plays import NO_EFFECT, Play
 from winprob.game.possession import TRANSITIONS, give_ball
 from winprob.game.scoring import keep_score
 from winprob.game.state import (
@@ -27,7 +27,7 @@ NO_HORN = _BEFORE_THE_TIP.horn_clock
 
 def advance(state: State, play: Play) -> State:
     """The state after `play`. A play of kind "other" returns `state` itself."""
-    if play.kind == "other":
+    if play.kind in NO_EFFECT:
         return state
     game: Draft = new_draft(*state)
     if play.points or play.home_score is not None or play.away_score is not None:
