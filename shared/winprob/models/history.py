@@ -9,7 +9,7 @@ import numpy as np
 from winprob.errors import InputError
 from winprob.game.details import Details, Game
 from winprob.game.machine import replay
-from winprob.game.plays import Foul, Kind
+from winprob.game.plays import NO_EFFECT, Foul, Kind
 from winprob.game.state import FINAL
 from winprob.models.states import Floats, Ints, Mask, States
 
@@ -70,6 +70,10 @@ class TrainingGames:
             self.season[rows],
             self.details,
         )
+
+    def has_effect(self) -> Mask:
+        """Whether each play is of a kind that can change the state."""
+        return ~np.isin(self.kind, [KINDS[kind] for kind in NO_EFFECT])
 
     def season_names(self) -> tuple[str, ...]:
         return tuple(f"{year}-{(year + 1) % 100:02}" for year in np.unique(self.season) if year)

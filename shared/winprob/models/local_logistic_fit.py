@@ -15,7 +15,7 @@ from scipy.optimize import isotonic_regression
 from winprob.errors import InputError
 from winprob.game.rules import REGULATION_S
 from winprob.game.state import LIVE
-from winprob.models.history import KINDS, TrainingGames
+from winprob.models.history import TrainingGames
 from winprob.models.interstitial import Rates
 from winprob.models.local_logistic import expit, seconds_left
 from winprob.models.parameters import Header, Parameters
@@ -80,7 +80,7 @@ def _sample(history: TrainingGames, seed: int) -> _Sample:
     if (games := len(np.unique(history.game))) < MIN_GAMES:
         raise InputError(f"local-logistic needs at least {MIN_GAMES} finished games, and there are {games}")
     states = history.states
-    is_pure = (states.phase == LIVE) & (states.ball != 0) & (history.kind != KINDS["other"])
+    is_pure = (states.phase == LIVE) & (states.ball != 0) & history.has_effect()
     (rows,) = np.nonzero(is_pure & (states.home_technicals + states.away_technicals == 0))
     left = seconds_left(states.period[rows], states.clock[rows])
     rows = rows[np.argsort(left, kind="stable")]

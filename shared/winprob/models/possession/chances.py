@@ -43,7 +43,7 @@ class Steps(NamedTuple):
 
 
 def steps_of(history: TrainingGames) -> Steps:
-    rows = np.flatnonzero((history.kind[1:] != KINDS["other"]) & (np.diff(history.game) == 0)) + 1
+    rows = np.flatnonzero(history.has_effect()[1:] & (np.diff(history.game) == 0)) + 1
     return Steps(
         history.states[rows - 1],
         history.states[rows],
