@@ -123,12 +123,12 @@ async def test_pages_cover_every_game_once_as_more_arrive(stack, gateway, monkey
 
 async def test_bad_parameters_are_named(gateway):
     for query, expected in {
-        "delay=301": "delay cannot be '301': expected a number <= 300",
-        "delay=nan": "delay cannot be 'nan'",
+        "delay=301": "delay must be from 0 to 300, not 301",
+        "delay=nan": "delay must be a number from 0 to 300, not 'nan'",
         "dealy=30": "no parameter 'dealy' here: there are delay, team",
-        "date=2/1/2025": "date cannot be '2/1/2025': expected a date like 2025-01-31",
-        "status=over": "status cannot be 'over': choose from",
-        "limit=many": "limit cannot be 'many': expected a whole number",
+        "date=2/1/2025": "date must be a date like 2025-01-31, not '2/1/2025'",
+        "status=over": "status must be scheduled, live, final, postponed or abandoned, not 'over'",
+        "limit=many": "limit must be a whole number from 1 to 5000, not 'many'",
         "after=x": "after must be",
     }.items():
         assert (await gateway.get(f"games?{query}", 400))["error"].startswith(expected)
@@ -227,7 +227,8 @@ async def test_control_holds_pins_and_corrects_the_spread(stack, gateway):
     assert (released["rows"], released["display"]["spread"]) == (20, "NYK -7")
 
     assert "it has test" in (await gateway.control(pinned="espn", status=400))["error"]
-    assert "home_spread" in (await gateway.control(home_spread=99, status=400))["error"]
+    refused = await gateway.control(home_spread=65, status=400)
+    assert refused["error"] == "home_spread must be from -50 to 50, not 65"
     assert "at least one" in (await gateway.control(status=400))["error"]
     await gateway.control("nope", hidden=True, status=404)
     assert await gateway.ids("games") == [GAME]
@@ -238,8 +239,8 @@ async def test_the_calculator(gateway):
     assert (answer["model"], answer["marks"], answer["underdog"]) == ("brownian", ["NO SPREAD"], "home")
     assert float(answer["home_pct"][:-1]) == pytest.approx(100 * answer["p_home"], abs=0.5)
     assert (await gateway.get("calc"))["model"] == (await gateway.get("models"))["default"]
-    assert "clock cannot be" in (await gateway.get("calc?clock=soon", 400))["error"]
-    assert "choose from" in (await gateway.get(f"calc?model={__file__}", 400))["error"]
+    assert "clock must be like 2:05" in (await gateway.get("calc?clock=soon", 400))["error"]
+    assert "model must be brownian, " in (await gateway.get(f"calc?model={__file__}", 400))["error"]
 
 
 async def test_the_openapi_document_describes_what_is_served(stack, gateway):

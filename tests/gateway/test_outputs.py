@@ -26,7 +26,7 @@ from winprob_services.gateway.settings import GatewaySettings
     [
         ({"webhooks": ("http://127.0.0.1/hush",)}, "needs --webhook-secret"),
         ({"webhooks": ("ftp://127.0.0.1/hush",)}, "http:// or https://"),
-        ({"webhooks": ("http://127.0.0.1/hush#delay=999",)}, "delay cannot be"),
+        ({"webhooks": ("http://127.0.0.1/hush#delay=999",)}, "delay must be from 0 to 300, not 999"),
         ({"mqtt_out": ("mqtt://me:hush@127.0.0.1/a/+",)}, "wildcard"),
         ({"mqtt_out": ("mqtt://me:1#hush=1@127.0.0.1",)}, "%23"),
         ({"mqtt_out": ("tcp://me:hush@127.0.0.1",)}, "an MQTT URL is"),

@@ -42,4 +42,4 @@ def test_an_impossible_situation_is_explained_and_has_no_number(visit):
     page.get_by_label("Home margin").press_sequentially("3-")
     expect(answer).to_contain_text("margin")
     page.goto(page.url.partition("period")[0] + "period=4&margin=six")
-    expect(answer).to_contain_text("Margin cannot be 'six'")
+    expect(answer).to_contain_text("Margin must be a whole number from -100 to 100, not 'six'")

@@ -120,7 +120,7 @@ def test_focus_can_leave_a_bad_delay_which_changes_nothing(visit, game):
 
 def test_a_refused_delay_is_named_and_is_no_lost_connection(visit):
     page = visit("/", delay=999, failures=True)
-    expect(page.get_by_role("alert")).to_contain_text("delay cannot be '999'")
+    expect(page.get_by_role("alert")).to_contain_text("delay must be from 0 to 300, not 999")
     for _ in range(4):  # Longer than a connection is given to come back.
         page.wait_for_event("websocket")
     expect(page.locator("#connection")).to_be_empty()

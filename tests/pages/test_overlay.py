@@ -137,7 +137,7 @@ def test_a_game_that_is_called_off_has_no_odds(visit, replay, view):
     ("option", "message"),
     [
         ({"team": "BSO"}, "BOS (Celtics)"),
-        ({"delay": "30s"}, "delay cannot be"),
+        ({"delay": "30s"}, "delay must be a number from 0 to 300, not '30s'"),
         ({"view": "pie"}, "view must"),
     ],
 )
@@ -245,7 +245,7 @@ def test_a_mistaken_option_is_named_and_the_manuals_are_right(visit, replay, gat
     names = page.get_by_role("alert").inner_text().partition("options are ")[2].split(", ")
     assert sorted(names) == sorted(re.findall(r"^\| `([a-z]+)` \|", MANUAL, re.MULTILINE))
     page.goto(gateway.address("/overlay", delay="soon"))
-    expect(page.get_by_role("alert")).to_contain_text("delay cannot be 'soon'")
+    expect(page.get_by_role("alert")).to_contain_text("delay must be a number from 0 to 300, not 'soon'")
 
     [example] = re.findall(r"^`/overlay\?(.*)`$", MANUAL, re.MULTILINE)
     page.goto(f"{gateway.address('/overlay')}&{example}")

@@ -7,13 +7,12 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from aiohttp import web
-from msgspec import Struct
 
 from winprob_services.bus.connection import Bus
 from winprob_services.bus.publish import Publisher
 from winprob_services.gateway.cache import Cache
+from winprob_services.gateway.forms import Form, read_query
 from winprob_services.gateway.metrics import Metrics
-from winprob_services.gateway.queries import read_query
 from winprob_services.gateway.state.health import Health
 from winprob_services.gateway.state.view import History, View
 from winprob_services.gateway.stream.channels import Channels
@@ -56,13 +55,12 @@ class Endpoint:
 
     path: str
     handler: Callable[[Context, web.Request, Any], Awaitable[web.StreamResponse]]
-    query: type[Struct]
+    query: type[Form]
     reply: Any  # The type of its JSON.
     media: tuple[str, ...] = ("application/json",)
-    body: Any = None  # The type that is posted to it.
+    body: type[Form] | None = None  # What is posted to it.
     status: int = 200
     operators_only: bool = False
-    documented_as: type[Struct] | None = None  # The types of the parameters that `query` takes as text.
 
     def route(self, context: Context) -> web.RouteDef:
         requests = context.metrics.requests.labels(self.handler.__name__)

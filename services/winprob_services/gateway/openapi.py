@@ -8,6 +8,7 @@ from typing import Any
 from msgspec import Struct, json
 
 from winprob_services.gateway.context import PREFIX, Endpoint
+from winprob_services.gateway.forms import fields_of
 from winprob_services.gateway.replies import JSON
 
 _REFERENCE = "#/components/schemas/{name}"
@@ -48,7 +49,8 @@ def document(endpoints: Sequence[Endpoint], mounted: dict[str, Any]) -> dict[str
             "responses": {str(endpoint.status): success, "default": failure},
         }
         if endpoint.body:
-            content = {JSON: {"schema": schema_of(endpoint.body)}}
+            schemas[name := endpoint.body.__name__] = endpoint.body.model_json_schema()
+            content = {JSON: {"schema": {"$ref": _REFERENCE.format(name=name)}}}
             operation["requestBody"] = {"required": True, "content": content}
         if endpoint.operators_only:
             operation["security"] = [{"bearer": []}]
@@ -73,10 +75,9 @@ def document(endpoints: Sequence[Endpoint], mounted: dict[str, Any]) -> dict[str
 
 
 def _parameters(endpoint: Endpoint) -> list[dict[str, Any]]:
-    properties: dict[str, Any] = {}
-    for kind in filter(None, (endpoint.query, endpoint.documented_as)):
-        properties |= json.schema(kind)["$defs"][kind.__name__]["properties"]
-    parameters = [{"name": name, "in": "query", "schema": schema} for name, schema in properties.items()]
+    parameters: list[dict[str, Any]] = [
+        {"name": name, "in": "query", "schema": schema} for name, schema in fields_of(endpoint.query).items()
+    ]
     if "{id}" in endpoint.path:
         parameters.insert(0, {"name": "id", "in": "path", "required": True, "schema": {"type": "string"}})
     return parameters

@@ -11,12 +11,13 @@ from yarl import URL
 
 from winprob.errors import InputError
 from winprob_services.bus.mqtt import Broker
-from winprob_services.gateway.queries import AlertFilter, Q, read_query
+from winprob_services.gateway.forms import F, read_query
+from winprob_services.gateway.queries import AlertFilter
 from winprob_services.gateway.settings import GatewaySettings
 from winprob_services.web.outbound import proxy_for
 
 
-class WebhookOptions(AlertFilter, frozen=True, kw_only=True):
+class WebhookOptions(AlertFilter):
     format: Literal["json", "slack"] = "json"
 
 
@@ -81,7 +82,7 @@ def _mqtt_out(text: str) -> MqttOut:
     return MqttOut(_key(text), broker, _options("--mqtt-out", fragment, AlertFilter))
 
 
-def _options(setting: str, fragment: str, kind: type[Q]) -> Q:
+def _options(setting: str, fragment: str, kind: type[F]) -> F:
     if "@" in fragment:
         raise InputError(f"a # in the password of {setting} must be written %23")
     try:

@@ -12,7 +12,7 @@ from winprob_services.gateway.replies import page_reply
 from winprob_services.gateway.state.display import ShownAlert, decode_alert
 
 
-class AlertsQuery(AlertFilter, frozen=True, kw_only=True):
+class AlertsQuery(AlertFilter):
     status: tuple[AlertStatus, ...] = ()
     limit: Limit = PAGE
     after: After = ""

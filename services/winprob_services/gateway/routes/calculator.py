@@ -4,20 +4,37 @@ from functools import cache
 from typing import Any
 
 from aiohttp import web
-from msgspec import Struct, defstruct
-from msgspec.structs import asdict
+from msgspec import Struct
+from msgspec.structs import asdict, fields
+from pydantic import create_model, field_validator
 
 from winprob import on_air
 from winprob.calculator import Answer, Situation, calculate, situation
 from winprob.errors import InputError
+from winprob.game.clock import clock_seconds
 from winprob.models import load_model
 from winprob.models.registry import MODEL_NAMES, model_name
 from winprob_services.gateway.context import Context, Endpoint, off_the_loop
+from winprob_services.gateway.forms import either, with_limits
 from winprob_services.gateway.queries import Query
 from winprob_services.gateway.replies import json_reply
 
-# As text, because `situation` reads the values as the command line does: a clock may be 0:18.
-CalcQuery = defstruct("CalcQuery", [(name, str, "") for name in (*Situation.__struct_fields__, "model")])
+
+class _TypedSituation(Query):
+    model: str = ""
+
+    @field_validator("clock", mode="before", check_fields=False)
+    @classmethod
+    def _seconds(cls, text: str | None) -> float | None:
+        try:
+            return None if text is None else clock_seconds(text)
+        except InputError:
+            raise ValueError("like 2:05, or in seconds") from None
+
+
+# The library defines a situation, and does without pydantic so that `winprob calc` starts quickly.
+_FIELDS: dict[str, Any] = {one.name: (with_limits(one.type), one.default) for one in fields(Situation)}
+CalcQuery = create_model("CalcQuery", __base__=_TypedSituation, **_FIELDS)
 
 _load = cache(load_model)
 
@@ -35,12 +52,10 @@ class Models(Struct):
     models: list[str]
 
 
-async def calc(context: Context, request: web.Request, query: Any) -> web.Response:
+async def calc(context: Context, request: web.Request, query: _TypedSituation) -> web.Response:
     """The probability in one situation. The parameters are the options of `winprob calc`."""
-    fields = asdict(query)
-    name = fields.pop("model")
-    described = situation(**fields)
-    answer = await off_the_loop(_answer, context.model, name, described)
+    described = situation(**query.model_dump(exclude={"model"}, exclude_unset=True))
+    answer = await off_the_loop(_answer, context.model, query.model, described)
     final = answer.phase == "final"
     chances, even = (on_air.percentages(p, final=final) for p in (answer.p_home, answer.p_home_no_spread))
     shown = ShownAnswer(
@@ -65,12 +80,12 @@ def _answer(configured: str, name: str, described: Situation) -> Answer:
     model, name = _load(configured), model_name(name)
     if name and name != model.name:
         if name not in MODEL_NAMES:
-            raise InputError(f"model cannot be {name[:40]!r}: choose from {', '.join(MODEL_NAMES)}")
+            raise InputError(f"model must be {either(MODEL_NAMES)}, not {name[:40]!r}")
         model = _load(name)
     return calculate(model, described)
 
 
 ENDPOINTS = [
-    Endpoint("/calc", calc, CalcQuery, ShownAnswer, documented_as=Situation),
+    Endpoint("/calc", calc, CalcQuery, ShownAnswer),
     Endpoint("/models", list_models, Query, Models),
 ]

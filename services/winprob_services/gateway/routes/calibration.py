@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from typing import Annotated, Any, Literal, NamedTuple
 
 from aiohttp import web
-from msgspec import Meta, Struct
+from msgspec import Struct
+from pydantic import Field
 
 from winprob.charts import DARK, LIGHT, audit_charts
 from winprob.charts.facts import Fact, audit_facts
@@ -19,18 +20,18 @@ from winprob_services.web.refusals import Refusal
 Window = Literal["all_time", "rolling"]
 
 
-class CalibrationQuery(Slice, frozen=True, kw_only=True):
+class CalibrationQuery(Slice):
     pool: Annotated[
         Literal[Pool, "all"] | None,
-        Meta(description="Pools are never added together. By default, real games."),
+        Field(description="Pools are never added together. By default, real games."),
     ] = None
     forecaster: tuple[str, ...] = ()
 
 
-class ReportQuery(Slice, frozen=True, kw_only=True):
+class ReportQuery(Slice):
     pool: Pool | None = None
-    forecaster: Annotated[str, Meta(description="By default, the one with the most games.")] = ""
-    against: Annotated[tuple[str, ...], Meta(max_length=3, description="Forecasters to overlay.")] = ()
+    forecaster: Annotated[str, Field(description="By default, the one with the most games.")] = ""
+    against: Annotated[tuple[str, ...], Field(max_length=3, description="Forecasters to overlay.")] = ()
     window: Window = "all_time"
     theme: Literal["dark", "light"] = "dark"
     format: Literal["json", "csv"] = "json"
@@ -67,7 +68,7 @@ async def list_calibration(context: Context, request: web.Request, query: Calibr
     view = context.view(query.delay)
     standings = await _standings(view, query.pool or _default_pool(query))
     standings = [one for one in standings if not query.forecaster or one.forecaster in query.forecaster]
-    if query.bare() != Slice(delay=query.delay):
+    if Slice.part_of(query) != Slice(delay=query.delay):
         for standing in standings:
             standing.all_time, standing.rolling, _ = await sliced(
                 context, view, standing, query, in_full=False

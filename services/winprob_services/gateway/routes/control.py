@@ -4,13 +4,15 @@ import time
 from typing import Annotated
 
 from aiohttp import web
-from msgspec import UNSET, Meta, Struct, UnsetType, json
+from msgspec import Struct, json
+from pydantic import Field
 
 from winprob.errors import InputError
-from winprob.game.details import Spread
+from winprob.game.details import MAX_SPREAD
 from winprob_services.bus.hiding import hidden_games, set_hidden
 from winprob_services.bus.messages.inputs import Control
 from winprob_services.gateway.context import Context, Endpoint
+from winprob_services.gateway.forms import Form, read_json
 from winprob_services.gateway.queries import Query
 from winprob_services.gateway.replies import json_reply
 from winprob_services.gateway.routes.games import game_id_of, no_such_game
@@ -21,14 +23,24 @@ from winprob_services.web.access import ACCESS
 SOURCE = "control"
 
 
-class Decision(Struct, forbid_unknown_fields=True):
+class Decision(Form):
     """What is left out stays as it was."""
 
     hidden: bool | None = None
     held: bool | None = None
-    pinned: Annotated[str, Meta(description="One of the game's `sources`, or empty to unpin.")] | None = None
-    voided: Annotated[bool, Meta(description="Whether calibration leaves the game out.")] | None = None
-    home_spread: Annotated[Spread | None, Meta(description="Null removes a typed one.")] | UnsetType = UNSET
+    pinned: Annotated[str | None, Field(description="One of the game's `sources`, or empty to unpin.")] = None
+    voided: Annotated[bool | None, Field(description="Whether calibration leaves the game out.")] = None
+    home_spread: Annotated[
+        float | None, Field(ge=-MAX_SPREAD, le=MAX_SPREAD, description="Null removes a typed one.")
+    ] = Field(default_factory=lambda: None)  # So that the schema does not give null as its default.
+
+    @property
+    def removes_spread(self) -> bool:
+        return self.home_spread is None and "home_spread" in self.model_fields_set
+
+    @property
+    def concerns_the_model(self) -> bool:
+        return self.removes_spread or bool(self.model_dump(exclude={"hidden"}, exclude_none=True))
 
 
 class Accepted(Struct):
@@ -46,12 +58,9 @@ async def list_controlled(context: Context, request: web.Request, _: Query) -> w
 
 async def control_game(context: Context, request: web.Request, _: Query) -> web.Response:
     """Hide or hold a game on every output, pin its source, or correct its spread."""
-    try:
-        decision = json.decode(await request.read(), type=Decision)
-    except UnicodeError:
-        raise InputError("the body is not UTF-8") from None
-    if decision == Decision():
-        raise InputError(f"give at least one of {', '.join(Decision.__struct_fields__)}")
+    decision = read_json(await request.read(), Decision)
+    if decision.hidden is None and not decision.concerns_the_model:
+        raise InputError(f"give at least one of {', '.join(Decision.model_fields)}")
     if not (games := await context.view(0).games([game_id_of(request)])):
         raise no_such_game(request)
     [game] = games
@@ -60,7 +69,7 @@ async def control_game(context: Context, request: web.Request, _: Query) -> web.
         raise InputError(f"no source {decision.pinned[:100]!r} for this game: it has {sources}")
     if decision.hidden is not None:
         await set_hidden(context.bus, game, decision.hidden)
-    if decision != Decision(hidden=decision.hidden):
+    if decision.concerns_the_model:
         await context.publisher.publish([_for_the_model(game.game_id, decision)])
     return web.json_response(body=json.encode(Accepted(True)), status=202)
 
@@ -72,8 +81,8 @@ def _for_the_model(game_id: str, decision: Decision) -> Control:
         held=decision.held,
         pinned=decision.pinned,
         voided=decision.voided,
-        home_spread=None if decision.home_spread is UNSET else decision.home_spread,
-        removes_spread=decision.home_spread is None,
+        home_spread=decision.home_spread,
+        removes_spread=decision.removes_spread,
     )
 
 

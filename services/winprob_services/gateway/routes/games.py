@@ -1,17 +1,16 @@
 """The routes that list games and give one game."""
 
-import datetime
 from typing import Annotated
 
 from aiohttp import web
-from msgspec import Meta, field
+from pydantic import Field
 
 from winprob.game.details import OPEN, Status
 from winprob_services.bus import keys
 from winprob_services.bus.hiding import hidden_games
 from winprob_services.gateway.context import Context, Endpoint
 from winprob_services.gateway.paging import Listing, Place
-from winprob_services.gateway.queries import PAGE, After, DateRange, Delayed, GameFilter, Limit
+from winprob_services.gateway.queries import PAGE, After, Date, DateRange, Delayed, GameFilter, Limit
 from winprob_services.gateway.replies import json_reply, page_reply
 from winprob_services.gateway.routes.lookup import Lookup, look_up
 from winprob_services.gateway.state.display import Game, add_display, decode_game
@@ -20,15 +19,15 @@ from winprob_services.gateway.state.view import View
 from winprob_services.web.refusals import Refusal
 
 
-class GamesQuery(GameFilter, frozen=True, kw_only=True):
-    tonight: Annotated[bool, Meta(description="Only the open games and the last to end, all by tip-off.")] = (
-        False
-    )
-    date: datetime.date | None = None
-    since: datetime.date | None = field(default=None, name="from")
-    to: datetime.date | None = None
+class GamesQuery(GameFilter):
+    tonight: Annotated[
+        bool, Field(description="Only the open games and the last to end, all by tip-off.")
+    ] = False
+    date: Date | None = None
+    since: Date | None = Field(default=None, alias="from")
+    to: Date | None = None
     status: tuple[Status, ...] = ()
-    series: Annotated[bool, Meta(description="List outside series instead of games.")] = False
+    series: Annotated[bool, Field(description="List outside series instead of games.")] = False
     limit: Limit = PAGE
     after: After = ""
 

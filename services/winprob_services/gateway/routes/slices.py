@@ -1,13 +1,13 @@
 """Calibration for some of a forecaster's games, added up from each game's summary."""
 
-import datetime
 import time
 from collections import deque
 from collections.abc import AsyncIterator
 from typing import Any, NamedTuple
 
 import numpy as np
-from msgspec import field, json
+from msgspec import json
+from pydantic import Field
 
 from winprob.audit import Standard, Summary, figures, report, total
 from winprob.audit.reporting import report_of
@@ -17,7 +17,7 @@ from winprob.game.details import SeasonType
 from winprob_services.bus import keys
 from winprob_services.bus.messages.results import ROLLING_GAMES, Result, Standing, book_of, decode_result
 from winprob_services.gateway.context import Context, off_the_loop
-from winprob_services.gateway.queries import DateRange, TeamFilter
+from winprob_services.gateway.queries import Date, DateRange, TeamFilter
 from winprob_services.gateway.state.view import View
 
 Figures = dict[str, Any]
@@ -26,9 +26,9 @@ _PER_READ = 200
 _KEPT_S = 60  # A corrected date or team moves a game between slices without changing its standing.
 
 
-class Slice(TeamFilter, frozen=True, kw_only=True):
-    since: datetime.date | None = field(default=None, name="from")
-    to: datetime.date | None = None
+class Slice(TeamFilter):
+    since: Date | None = Field(default=None, alias="from")
+    to: Date | None = None
     season_type: tuple[SeasonType, ...] = ()
     model_version: tuple[str, ...] = ()
 
@@ -40,9 +40,6 @@ class Slice(TeamFilter, frozen=True, kw_only=True):
             and self.wants_teams(result.home, result.away)
         )
 
-    def bare(self) -> "Slice":
-        return Slice(**{name: getattr(self, name) for name in Slice.__struct_fields__})
-
 
 class Sums(NamedTuple):
     all_time: Figures
@@ -51,7 +48,7 @@ class Sums(NamedTuple):
 
 
 async def sliced(context: Context, view: View, standing: Standing, query: Slice, *, in_full: bool) -> Sums:
-    key = (query.bare(), in_full, hash(json.encode(standing)), time.time() // _KEPT_S)
+    key = (Slice.part_of(query), in_full, hash(json.encode(standing)), time.time() // _KEPT_S)
     # The monitor's settings, so that a slice is judged as the whole is.
     whole, book = standing.all_time, book_of(standing.pool, standing.forecaster)
     standard = Standard(2 ** -whole["evidence_needed_bits"], whole["departure_allowed_bits"])

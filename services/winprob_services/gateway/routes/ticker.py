@@ -14,7 +14,7 @@ from winprob_services.gateway.routes.games import chosen_or_hidden_games
 from winprob_services.gateway.state.display import Game
 
 
-class TickerQuery(GameFilter, frozen=True, kw_only=True):
+class TickerQuery(GameFilter):
     format: Literal["json", "csv", "xml"] = "json"
 
 

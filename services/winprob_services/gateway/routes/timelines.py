@@ -4,8 +4,9 @@ from functools import partial
 from typing import Annotated, Literal
 
 from aiohttp import web
-from msgspec import Meta, Struct, json
+from msgspec import Struct, json
 from msgspec.structs import asdict
+from pydantic import Field
 
 from winprob import on_air
 from winprob.game.rows import Row
@@ -24,11 +25,11 @@ SPARKLINE_POINTS = 120
 _CSV_COLUMNS = [name for name in TimelineRow.__struct_fields__ if name != "wpa_text"]
 
 
-class ForecasterQuery(Delayed, frozen=True, kw_only=True):
-    forecaster: Annotated[str, Meta(description="By default, the one on air.")] = ""
+class ForecasterQuery(Delayed):
+    forecaster: Annotated[str, Field(description="By default, the one on air.")] = ""
 
 
-class TimelineQuery(ForecasterQuery, frozen=True, kw_only=True):
+class TimelineQuery(ForecasterQuery):
     format: Literal["json", "csv"] = "json"
 
 

@@ -7,7 +7,8 @@ from enum import Enum, auto
 from functools import cached_property
 from typing import Annotated, Literal
 
-from msgspec import Meta, json
+from msgspec import json
+from pydantic import Field
 
 from winprob_services.bus.messages.updates import UpdateKind
 from winprob_services.gateway.metrics import Metrics
@@ -20,9 +21,11 @@ _CHECKS = 16  # How often the buffers are looked at while that many bytes are wr
 EventName = Literal["snapshot", "game", "alert", "calibration", "heartbeat"]
 
 
-class Subscription(AlertFilter, frozen=True, kw_only=True):
-    events: Annotated[tuple[UpdateKind, ...], Meta(description="By default, all three.")] = ()
-    placeholders: Annotated[bool, Meta(description="Have snapshots say where hidden games would be.")] = False
+class Subscription(AlertFilter):
+    events: Annotated[tuple[UpdateKind, ...], Field(description="By default, all three.")] = ()
+    placeholders: Annotated[bool, Field(description="Have snapshots say where hidden games would be.")] = (
+        False
+    )
 
 
 class Event:

@@ -7,8 +7,7 @@ from contextlib import asynccontextmanager
 from typing import Annotated
 
 from aiohttp import HttpVersion11, web
-from msgspec import Meta
-from msgspec.structs import asdict
+from pydantic import Field
 
 from winprob_services.gateway.context import Context, Endpoint
 from winprob_services.gateway.state.display import ShownAlert
@@ -31,8 +30,8 @@ _DRAIN_S = 15.0
 _OVERTAKE_S = 0.25
 
 
-class StreamQuery(Subscription, frozen=True, kw_only=True):
-    last_id: Annotated[str, Meta(description="Resume after this id. The Last-Event-ID header wins.")] = ""
+class StreamQuery(Subscription):
+    last_id: Annotated[str, Field(description="Resume after this id. The Last-Event-ID header wins.")] = ""
 
 
 async def stream(context: Context, request: web.Request, query: StreamQuery) -> web.StreamResponse:
@@ -68,10 +67,8 @@ async def _subscribed(
     if (client := request.transport) is None or client.is_closing():
         raise ConnectionResetError
     client.get_extra_info("socket").setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, _KERNEL_BUFFER)
-    fields = asdict(query)
-    last_id = request.headers.get("Last-Event-ID") or fields["last_id"]
-    del fields["last_id"]
-    subscription = Subscription(**fields)
+    last_id = request.headers.get("Last-Event-ID") or query.last_id
+    subscription = Subscription.part_of(query)
     try:
         first = await _catch_up(request, client, channel, subscription, wire, last_id)
         # Nothing is awaited between catching up and joining, so no update can fall between them.

@@ -1,0 +1,138 @@
+"""Reading a query or a JSON body into a pydantic model. Each fault is told by its field, in plain words."""
+
+import operator
+from collections.abc import Iterable, Mapping
+from functools import cache, reduce
+from types import UnionType
+from typing import Annotated, Any, TypeVar, Union, get_args, get_origin
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic_core import ErrorDetails, from_json, to_json
+
+from winprob.errors import InputError
+from winprob_services.web.parameters import EVERYWHERE, unknown_parameter
+
+Schema = dict[str, Any]  # A JSON Schema.
+
+_MOST_FAULTS = 5
+_MOST_QUOTED = 40
+_OUT_OF_RANGE = ("greater_than", "greater_than_equal", "less_than", "less_than_equal")
+_LIMITS = ("gt", "ge", "lt", "le", "min_length", "max_length")
+_BOUNDS = {
+    "minimum": "at least",
+    "exclusiveMinimum": "above",
+    "maximum": "at most",
+    "exclusiveMaximum": "below",
+}
+_TYPES = {"number": "a number", "integer": "a whole number", "boolean": "true or false", "string": "text"}
+
+
+class Form(BaseModel):
+    """A field's own validator raises ValueError with what the value must be, such as "a date"."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+F = TypeVar("F", bound=Form)
+
+
+def read_query(pairs: Iterable[tuple[str, str]], form: type[F]) -> F:
+    """A list may be repeated or separated by commas, and an empty value counts as absent."""
+    fields = fields_of(form)
+    values: dict[str, Any] = {}
+    for given, text in pairs:
+        name = given.lower().replace("-", "_")
+        if name in EVERYWHERE:
+            continue
+        if name not in fields:
+            raise unknown_parameter(given, fields)
+        if item := fields[name].get("items"):
+            values.setdefault(name, []).extend(_spelled(one, item) for one in text.split(",") if one.strip())
+        elif text.strip():
+            values[name] = _spelled(text, fields[name])
+    return _validated(values, form, is_text=True)
+
+
+def read_json(body: bytes, form: type[F]) -> F:
+    try:
+        values = from_json(body)
+    except ValueError as error:
+        raise InputError(f"the body is not JSON in UTF-8: {error}") from None
+    fields = fields_of(form)
+    if not isinstance(values, dict):
+        raise InputError(f"the body must be a JSON object, with any of {', '.join(fields)}")
+    for name in values:
+        if name not in fields:
+            raise InputError(f"no field {name[:_MOST_QUOTED]!r} here: there are {', '.join(fields)}")
+    return _validated(values, form, is_text=False)
+
+
+@cache
+def fields_of(form: type[Form]) -> dict[str, Schema]:
+    fields: dict[str, Schema] = form.model_json_schema()["properties"]
+    return fields
+
+
+def with_limits(kind: Any) -> Any:
+    """One of the library's types, with the limits that it states for msgspec restated for pydantic."""
+    if get_origin(kind) is Annotated:
+        inner, *metas = get_args(kind)
+        limits = (Field(**{name: getattr(meta, name) for name in _LIMITS}) for meta in metas)
+        return Annotated[with_limits(inner), *limits]
+    if get_origin(kind) in (Union, UnionType):
+        return reduce(operator.or_, map(with_limits, get_args(kind)))
+    return kind
+
+
+def either(choices: Iterable[object]) -> str:
+    *others, last = choices
+    return f"{', '.join(map(str, others))} or {last}"
+
+
+def _without_null(field: Schema) -> Schema:
+    first: Schema = field.get("anyOf", [field])[0]
+    return first
+
+
+def _spelled(text: str, field: Schema) -> str | None:
+    text, kind = text.strip(), _without_null(field)
+    if kind is not field and text.lower() == "null":
+        return None
+    if kind.get("type") in ("number", "integer"):
+        return text.replace("−", "-").removeprefix("+")
+    choice = text.lower().replace("-", "_").replace(" ", "_")
+    return choice if choice in kind.get("enum", ()) else text
+
+
+def _validated(values: Mapping[str, Any], form: type[F], *, is_text: bool) -> F:
+    try:
+        return form.model_validate(values, strict=not is_text)
+    except ValidationError as error:
+        faults = (_told(fault, values, fields_of(form), is_text) for fault in error.errors()[:_MOST_FAULTS])
+        raise InputError("; ".join(faults)) from None
+
+
+def _told(fault: ErrorDetails, values: Mapping[str, Any], fields: Mapping[str, Schema], is_text: bool) -> str:
+    name = str(fault["loc"][0])
+    field, value = _without_null(fields[name]), values[name]
+    if "items" in field:
+        if fault["type"] == "too_long":
+            return f"{name} takes at most {field['maxItems']} values, not {len(value)}"
+        field, value = field["items"], fault["input"]
+    if fault["type"] in _OUT_OF_RANGE:
+        return f"{name} must be {_range(field)}, not {str(value)[:_MOST_QUOTED]}"
+    wanted = fault["ctx"]["error"] if fault["type"] == "value_error" else _described(field)
+    given = repr(value[:_MOST_QUOTED]) if is_text else to_json(value).decode()[:_MOST_QUOTED]
+    return f"{name} must be {wanted}, not {given}"
+
+
+def _described(field: Schema) -> str:
+    if "enum" in field:
+        return either(field["enum"])
+    return f"{_TYPES[field['type']]} {_range(field)}".strip()
+
+
+def _range(field: Schema) -> str:
+    if "minimum" in field and "maximum" in field:
+        return f"from {field['minimum']:g} to {field['maximum']:g}"
+    return " and ".join(f"{words} {field[bound]:g}" for bound, words in _BOUNDS.items() if bound in field)
