@@ -49,10 +49,14 @@ async def _wait_for(fut: Awaitable[Any], timeout: float | None) -> Any:
         return await fut
 
 
-if sys.version_info < (3, 12):
-    # redis-py sends every command through wait_for, which before 3.12 can swallow a cancellation:
-    # a service would then ignore SIGTERM. This is how later versions do it.
-    asyncio.wait_for = _wait_for  # type: ignore[assignment]
+def _keep_cancellations() -> None:
+    """Give the process the `asyncio.wait_for` of Python 3.12.
+
+    redis-py sends every command through it, and the older one can swallow a cancellation:
+    a service would then ignore SIGTERM.
+    """
+    if sys.version_info < (3, 12):
+        asyncio.wait_for = _wait_for  # type: ignore[assignment]
 
 
 @dataclass(frozen=True)
@@ -97,6 +101,7 @@ class Script:
 @asynccontextmanager
 async def connect(settings: BusSettings, patience_s: float | None = None) -> AsyncIterator[Bus]:
     """Wait for Redis, forever unless `patience_s` is given, and check that it is fit to use."""
+    _keep_cancellations()
     url = settings.redis_url or DEFAULT_URL
     loop = asyncio.get_running_loop()
     began, warned = loop.time(), False

@@ -8,7 +8,7 @@ from aiohttp.typedefs import Handler
 from winprob_services.web.access import ACCESS, READS, Access
 from winprob_services.web.limits import IDLE_S, MAX_BODY_BYTES, Load, read_body, send_if_large
 from winprob_services.web.parameters import refuse_unread_parameters
-from winprob_services.web.refusals import log, refusal_for
+from winprob_services.web.refusals import keep_tokens_out_of_logs, log, refusal_for
 from winprob_services.web.settings import WebSettings
 
 _PROBES = ("/healthz", "/readyz")
@@ -21,6 +21,7 @@ _HEADERS = {
 
 
 def guarded_app(settings: WebSettings) -> web.Application:
+    keep_tokens_out_of_logs()
     access, load = Access(settings), Load()
 
     @web.middleware

@@ -55,5 +55,6 @@ def _quotes_no_request(record: logging.LogRecord) -> bool:
     return not isinstance(error, HttpProcessingError | web.RequestPayloadError)
 
 
-log.addFilter(_quotes_no_request)
-logging.getLogger("aiohttp.websocket").disabled = True  # Its one warning quotes a client's header.
+def keep_tokens_out_of_logs() -> None:
+    log.addFilter(_quotes_no_request)
+    logging.getLogger("aiohttp.websocket").disabled = True  # Its one warning quotes a client's header.
