@@ -1,11 +1,9 @@
 """Anyone's table of probabilities, from a file or a data frame, as paths."""
 
 import re
-from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import chain
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -14,7 +12,7 @@ from winprob.audit import columns as read
 from winprob.audit import game_clock, mixtures
 from winprob.audit.paths import Floats, Ints, Paths
 from winprob.errors import InputError
-from winprob.tables import Table, column_key, table_loader
+from winprob.tables import PathOrFrame, Table, column_key, table_loader
 
 # The names that are tried, in order, for a column that the caller does not name.
 USUAL = {
@@ -67,17 +65,28 @@ class ForecastTable(NamedTuple):
 
 
 def read_forecasts(
-    source: Path | str | pl.DataFrame | Mapping[str, Any] | Any,
+    source: PathOrFrame,
     columns: Columns = Columns(),
     *,
     lenient: bool = False,
 ) -> ForecastTable:
-    """From a file, a polars or pandas frame, or a dictionary of columns. Series come in order of date.
+    """A table with one forecast a row, as `paths` for the audit. Series come in order of date.
 
-    With `lenient`, a named column that is absent gives way to the usual names.
+    Args:
+        source: A file, a polars or pandas frame, or a dictionary of columns.
+        columns: Which columns to read, where they do not have the usual names.
+        lenient: Let a named column that is absent give way to the usual names.
+
+    Raises:
+        InputError: A column is missing or ambiguous, a cell cannot be read, or a series is not one path.
+
+    Example:
+        >>> table = read_forecasts({"day": [1, 2], "ours": ["55%", "60%"]}, Columns(prob="ours"))
+        >>> table.paths.p.tolist(), table.read_as["time"]
+        ([0.55, 0.6], 'day')
     """
     named = {role: getattr(columns, role) for role in USUAL}
-    load = _loader(source)
+    load = table_loader(source)
     given = [part for name in named.values() if name for part in (name, *name.split(","))]
     own_outcome = f"{columns.prob}_outcome"  # As prob1 has prob1_outcome.
     table = load([*given, *chain(*USUAL.values()), *PERIOD_NAMES, *CLOCK_NAMES, own_outcome])
@@ -101,26 +110,6 @@ def _with_period(table: Table, found: tuple[str, ...], named: str | None) -> tup
         return found
     period, clock = table.find(*PERIOD_NAMES), table.find(*(CLOCK_NAMES[:1] if found else CLOCK_NAMES))
     return (period, clock) if period and clock else found
-
-
-def _loader(source: Any) -> mixtures.Load:
-    """What loads some of the source's columns, as often as it is asked."""
-    if isinstance(source, Path | str):
-        return table_loader(Path(source))
-    if not isinstance(source, pl.DataFrame):
-        source = pl.DataFrame([_column(str(name), source[name]) for name in source])
-    table = Table.of(source)
-    return lambda names: table
-
-
-def _column(name: str, cells: Any) -> pl.Series:
-    """By way of numpy, since polars reads a pandas frame only with pyarrow installed."""
-    array = np.asarray(cells)
-    if array.dtype != object:
-        array = array.astype(f"{array.dtype.kind}8[us]") if array.dtype.kind in "mM" else array
-        return pl.Series(name, array, nan_to_null=True)
-    text = pl.Series(name, list(map(str, array)))
-    return text.replace(["None", "nan", "<NA>", "NaT"], None)
 
 
 def _find(table: Table, role: str, name: str | None, lenient: bool) -> tuple[str, ...]:

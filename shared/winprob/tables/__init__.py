@@ -1,7 +1,17 @@
 """The one place that reads users' tables and writes ours."""
 
-from winprob.tables.reading import read_table, table_loader
+from winprob.tables.in_memory import Frame
+from winprob.tables.reading import PathOrFrame, read_table, table_loader
 from winprob.tables.table import Table, column_key
 from winprob.tables.writing import csv_bytes, write_table
 
-__all__ = ["Table", "column_key", "csv_bytes", "read_table", "table_loader", "write_table"]
+__all__ = [
+    "Frame",
+    "PathOrFrame",
+    "Table",
+    "column_key",
+    "csv_bytes",
+    "read_table",
+    "table_loader",
+    "write_table",
+]

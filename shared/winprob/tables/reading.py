@@ -9,6 +9,7 @@ from codecs import BOM_UTF8
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
+from os import PathLike
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -16,6 +17,7 @@ import msgspec
 import polars as pl
 
 from winprob.errors import InputError
+from winprob.tables.in_memory import Frame, as_polars
 from winprob.tables.table import Table, column_key, unique_keys
 
 SEPARATORS = ",;\t|"
@@ -23,17 +25,20 @@ MAX_TITLE_LINES = 50
 MAX_COLUMNS = 2000
 
 Source = Path | bytes
+PathOrFrame = str | PathLike[str] | Frame
 
 
-def read_table(source: Path | str | bytes, columns: Collection[str] | None = None, name: str = "") -> Table:
-    """Read CSV, TSV, Parquet or JSON Lines. Cells of CSV stay text until a typed column is asked for.
+def read_table(source: PathOrFrame | bytes, columns: Collection[str] | None = None, name: str = "") -> Table:
+    """Read CSV, TSV, Parquet, JSON Lines or a frame. Cells of CSV stay text until a type is asked for.
 
     `columns` names every column that the caller may ask for, present or not: only those are loaded.
     """
-    source = Path(source) if isinstance(source, str) else source
+    source = Path(source) if isinstance(source, str | PathLike) else source
     name = name or (str(source) if isinstance(source, Path) else "the table")
     wanted = None if columns is None else {column_key(column) for column in columns}
     try:
+        if not isinstance(source, Path | bytes):
+            return _read_frame(as_polars(source, name), name, wanted)
         if isinstance(source, Path) and not source.is_file():
             source = source.read_bytes()  # A pipe can be read only once.
         with _open(source) as file:
@@ -53,8 +58,12 @@ def read_table(source: Path | str | bytes, columns: Collection[str] | None = Non
         raise InputError(f"cannot read {name}: {str(error).splitlines()[0]}") from error
 
 
-def table_loader(path: Path) -> Callable[[Collection[str]], Table]:
+def table_loader(source: PathOrFrame) -> Callable[[Collection[str]], Table]:
     """`read_table` for a caller that may come back for more columns, though a pipe can be read only once."""
+    if not isinstance(source, str | PathLike):
+        table = read_table(source)
+        return lambda columns: table
+    path = Path(source)
     return partial(read_table, path.read_bytes() if path.is_fifo() else path, name=str(path))
 
 

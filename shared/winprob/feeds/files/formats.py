@@ -25,7 +25,7 @@ from winprob.feeds.pushed import file as pushed_file
 from winprob.feeds.sportradar import stream as sportradar_stream
 from winprob.game.details import Details, Game
 from winprob.game.points import Point
-from winprob.tables import Table, column_key, read_table
+from winprob.tables import Frame, Table, column_key, read_table
 
 MAX_JSON_BYTES = 500_000_000
 START_BYTES = 4096
@@ -34,13 +34,13 @@ LISTING_MARKS = (b'"gameCode"', b'"markets"')
 
 
 class Input(NamedTuple):
-    path: Path
+    name: str  # Of the file or the frame.
     known: Mapping[str, Details]  # From the games table and from listings in the same input.
     on_error: OnError  # For a fault that spares the file's other games. Its message names the file.
     espn: dict[str, list[Point]]  # Where to leave ESPN's own probabilities, by game id.
 
     def report(self, error: InputError) -> None:
-        self.on_error(InputError(f"{self.path}, {error}"))
+        self.on_error(InputError(f"{self.name}, {error}"))
 
 
 class DocumentFormat(NamedTuple):
@@ -65,13 +65,12 @@ def is_listing(path: Path) -> bool:
         return False  # Reported when its turn comes.
 
 
-def read_file(file: Input) -> Iterable[Game]:
+def read_file(path: Path, file: Input) -> Iterable[Game]:
     """A `Game` with no plays is a listing: it only adds to what is known of that game."""
-    path = file.path
     piped = None if path.is_file() else path.read_bytes()  # A pipe can be read only once.
     start = (_start(path) if piped is None else piped[:START_BYTES]).removeprefix(BOM_UTF8).lstrip()
     if not start.startswith(JSON_STARTS):
-        return _read_table(path if piped is None else piped, file)
+        return read_tabular(path if piped is None else piped, file)
     if path.stat().st_size > MAX_JSON_BYTES:
         raise InputError(f"{path} is JSON of over {MAX_JSON_BYTES:,} bytes; split it, or save it as Parquet")
     content = (piped or path.read_bytes()).removeprefix(BOM_UTF8)
@@ -82,7 +81,7 @@ def read_file(file: Input) -> Iterable[Game]:
             return stream.read(content, file.report)
     columns = set(map(column_key, keys))
     if any(column_key(column) in columns for form in TABLE_FORMATS for column in form.marks):
-        return _read_table(content, file)
+        return read_tabular(content, file)
     return _read_documents(content, file)
 
 
@@ -91,13 +90,14 @@ def _start(path: Path) -> bytes:
         return stream.read(START_BYTES)
 
 
-def _read_table(source: Path | bytes, file: Input) -> Iterable[Game]:
+def read_tabular(source: Path | bytes | Frame, file: Input) -> Iterable[Game]:
+    """The games in a table of plays, in whichever format its columns show."""
     columns = [column for form in TABLE_FORMATS for column in (*form.required, *form.optional)]
-    table = read_table(source, columns, str(file.path))
+    table = read_table(source, columns, file.name)
     if not (form := _table_format(table)):
-        raise _unknown_format(file.path, table.header)
+        raise _unknown_format(file.name, table.header)
     if not len(table):
-        raise InputError(f"{file.path} has a header but no plays")
+        raise InputError(f"{file.name} has a header but no plays")
     return read_play_table(table, form, file.known, file.on_error)
 
 
@@ -111,10 +111,10 @@ def _table_format(table: Table) -> TableFormat | None:
 
 
 def _read_documents(content: bytes, file: Input) -> Iterator[Game]:
-    for document in json_stream.documents(content, str(file.path)):
+    for document in json_stream.documents(content, file.name):
         if not (form := next((form for form in DOCUMENT_FORMATS if form.recognises(document)), None)):
             first = document[0] if isinstance(document, list) and document else document
-            raise _unknown_format(file.path, first if isinstance(first, dict) else ())
+            raise _unknown_format(file.name, first if isinstance(first, dict) else ())
         for details, plays in form.read(document, file):
             yield Game(_with_listed_line(details, file.known) if plays else details, plays)
 
@@ -136,10 +136,10 @@ def _with_listed_line(details: Details, known: Mapping[str, Details]) -> Details
     )
 
 
-def _unknown_format(path: Path, fields: Iterable[str]) -> InputError:
+def _unknown_format(name: str, fields: Iterable[str]) -> InputError:
     names = dict.fromkeys(form.name for form in TABLE_FORMATS + DOCUMENT_FORMATS + STREAM_FORMATS)
     has, known = ", ".join(fields)[:120], ", ".join(names)
-    return InputError(f"{path}: unknown format, with the fields {has!r}; the known ones are {known}")
+    return InputError(f"{name}: unknown format, with the fields {has!r}; the known ones are {known}")
 
 
 def _has(document: Any, *path: str | int) -> bool:
@@ -164,7 +164,7 @@ def _actions(read: Callable[[Any, Details | None], Game]) -> Callable[[Any, Inpu
 
 
 def _v2(document: Any, file: Input) -> Iterable[Game]:
-    table = nba_v2.table_of(document, str(file.path))
+    table = nba_v2.table_of(document, file.name)
     return read_play_table(table, nba_v2.FORMAT, file.known, file.on_error)
 
 

@@ -1,41 +1,55 @@
 """Games from files and folders, in whichever format each file turns out to be."""
 
 from collections.abc import Iterable, Iterator
+from os import PathLike
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from winprob.errors import InputError
-from winprob.feeds.documents import RECORDED, OnError, with_known
-from winprob.feeds.files.formats import Input, is_listing, read_file
+from winprob.feeds.documents import RECORDED, OnError, refuse, with_known
+from winprob.feeds.files.formats import Input, is_listing, read_file, read_tabular
 from winprob.feeds.files.games_table import read_games_table
 from winprob.game import rules
 from winprob.game.details import Game
 from winprob.game.ending import closing_plays
 from winprob.game.machine import replay
 from winprob.game.points import Point
+from winprob.tables import Frame, PathOrFrame
 
 NOTES = (".md", ".rst", ".html", ".png", ".jpg", ".pdf")  # What a folder of games may hold beside them.
 
 
 def read_games(
-    paths: Iterable[Path],
-    games_table: Path | None,
-    on_error: OnError,
+    sources: PathOrFrame | Iterable[PathOrFrame],
+    games_table: PathOrFrame | None = None,
+    on_error: OnError = refuse,
     espn: dict[str, list[Point]] | None = None,
 ) -> Iterator[Game]:
-    """Each game once, in the order of the input, holding one file in memory at a time.
+    """Games from play-by-play, whose format is recognised from its content.
 
-    Unfinished games come last, because a later file may have more of them. A file or a game that
-    cannot be read goes to `on_error`, and the rest carry on. ESPN's own probabilities go to `espn`.
+    Args:
+        sources: A file, a folder, a polars or pandas frame, a dictionary of columns, or several of those.
+        games_table: A file or a frame of game_id with date, home, away, home_spread, p_pregame and total.
+        on_error: Called with the error for each file, game or row of `games_table` that cannot be read.
+            The rest carry on, unless it raises the error, as the default does.
+        espn: Where to leave ESPN's own probabilities, by game id.
+
+    Yields:
+        Each game once, as its `details` and its `plays`, in the order of the input, holding one file in
+        memory at a time. Unfinished games come last, because a later file may have more of them.
+
+    Raises:
+        InputError: The games table cannot be used at all, or `on_error` raised it.
     """
-    known = read_games_table(games_table, on_error) if games_table else {}
-    files = [file for path in paths for file in _files(path, games_table, on_error)]
+    known = {} if games_table is None else read_games_table(games_table, on_error)
     finished: set[str] = set()
     unfinished: dict[str, Game] = {}
-    for file in sorted(dict.fromkeys(files), key=lambda file: not is_listing(file)):
+    for name, source in _named(sources, games_table, on_error):
+        file = Input(name, known, on_error, {} if espn is None else espn)
         try:
-            for details, plays in read_file(Input(file, known, on_error, {} if espn is None else espn)):
+            games = read_file(source, file) if isinstance(source, Path) else read_tabular(source, file)
+            for details, plays in games:
                 game_id = details.game_id
                 game = Game(with_known(details, known.get(game_id)), plays)
                 if not plays:
@@ -49,9 +63,9 @@ def read_games(
                 else:
                     unfinished[game_id] = max(unfinished.get(game_id, game), game, key=_reach)
         except InputError as error:
-            on_error(error if str(file) in str(error) else InputError(f"{file}: {error}"))
+            on_error(error if name in str(error) else InputError(f"{name}: {error}"))
         except OSError as error:
-            on_error(InputError(f"cannot read {file}: {error.strerror or error}"))
+            on_error(InputError(f"cannot read {name}: {error.strerror or error}"))
     yield from map(_closed, unfinished.values())
 
 
@@ -60,6 +74,21 @@ def _closed(game: Game) -> Game:
     details, plays = game
     closing = enumerate(closing_plays(details, plays, replay(plays)[-1]), int(plays[-1].sequence or 0) + 1)
     return Game(details, [*plays, *(replace(play, sequence=sequence) for sequence, play in closing)])
+
+
+def _named(
+    sources: PathOrFrame | Iterable[PathOrFrame], games_table: PathOrFrame | None, on_error: OnError
+) -> list[tuple[str, Path | Frame]]:
+    """Each file once and each frame, with its name in messages. Listings go first."""
+    given = [sources] if isinstance(sources, str | PathLike | Frame) else list(sources)
+    table_file = Path(games_table) if isinstance(games_table, str | PathLike) else None
+    named: dict[str, Path | Frame] = {}
+    for number, source in enumerate(given, 1):
+        if isinstance(source, str | PathLike):
+            named |= {str(file): file for file in _files(Path(source), table_file, on_error)}
+        else:
+            named["the frame" if len(given) == 1 else f"frame {number}"] = source
+    return sorted(named.items(), key=lambda each: not (isinstance(each[1], Path) and is_listing(each[1])))
 
 
 def _files(path: Path, games_table: Path | None, on_error: OnError) -> list[Path]:

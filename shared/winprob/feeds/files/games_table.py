@@ -1,7 +1,6 @@
 """The table that `--games` names: teams, dates and betting lines. Its scores are never read."""
 
 from dataclasses import replace
-from pathlib import Path
 from typing import Literal
 
 import polars as pl
@@ -13,7 +12,7 @@ from winprob.feeds.nba import conventions as nba
 from winprob.feeds.play_tables import map_distinct
 from winprob.game.details import MAX_SPREAD, MAX_TOTAL, MIN_TOTAL, Details
 from winprob.game.teams import tricode
-from winprob.tables import Table, column_key, read_table
+from winprob.tables import Frame, PathOrFrame, Table, column_key, read_table
 
 COLUMNS = ("game_id", "date", "home", "away", "home_spread", "total", "p_pregame")
 SYNONYMS = {"date": "game_date", "home": "home_team", "away": "away_team"}
@@ -40,15 +39,16 @@ class _Listing(Table):
             raise bad from error
 
 
-def read_games_table(path: Path, on_error: OnError) -> dict[str, Details]:
+def read_games_table(source: PathOrFrame, on_error: OnError) -> dict[str, Details]:
     """Each game's details, by id. A bad row is reported and left out; a bad table is an error."""
-    table = read_table(path, (*COLUMNS, *SYNONYMS.values(), "spread"))
+    name = "the games frame" if isinstance(source, Frame) else ""
+    table = read_table(source, (*COLUMNS, *SYNONYMS.values(), "spread"), name)
     if not table.find("p_pregame") and table.find("spread"):
         table.require("home_spread", fix="name it so if it is negative when the home side is favoured")
     if not any(table.find(name, SYNONYMS.get(name, name)) for name in COLUMNS[1:]):
         table.require("home_spread")
     if not len(table):
-        raise InputError(f"{path} has a header but no games")
+        raise InputError(f"{table.name} has a header but no games")
     table = _Listing(**vars(table))
     while True:
         try:

@@ -1,0 +1,41 @@
+"""Tables that a Python program already holds."""
+
+from typing import Any, Protocol, runtime_checkable
+
+import numpy as np
+import polars as pl
+
+from winprob.errors import InputError
+
+
+@runtime_checkable
+class NamedColumns(Protocol):
+    """A pandas frame, or a dictionary of columns."""
+
+    def keys(self) -> Any: ...
+    def items(self) -> Any: ...
+
+
+Frame = pl.DataFrame | pl.LazyFrame | NamedColumns
+
+
+def as_polars(frame: Frame, name: str) -> pl.LazyFrame:
+    if isinstance(frame, pl.DataFrame | pl.LazyFrame):
+        return frame.lazy()
+    if not isinstance(frame, NamedColumns):
+        raise InputError(
+            f"{name} must be a path, a frame or a dictionary of columns, not {type(frame).__name__}"
+        )
+    return pl.DataFrame([_column(name, str(title), cells) for title, cells in frame.items()]).lazy()
+
+
+def _column(name: str, title: str, cells: Any) -> pl.Series:
+    """By way of numpy, since polars reads a pandas frame only with pyarrow installed."""
+    array = np.asarray(cells)
+    if not array.ndim:
+        raise InputError(f"{name}: {title} must be a column of values, not one value")
+    if array.dtype != object:
+        array = array.astype(f"{array.dtype.kind}8[us]") if array.dtype.kind in "mM" else array
+        return pl.Series(title, array, nan_to_null=True)
+    text = pl.Series(title, list(map(str, array)), pl.String)
+    return text.replace(["None", "nan", "<NA>", "NaT"], None)
