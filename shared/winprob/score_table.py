@@ -6,9 +6,12 @@ from operator import attrgetter
 import polars as pl
 
 from winprob.batching import batched
-from winprob.game.details import Details
+from winprob.errors import InputError
+from winprob.game.details import Details, Game
 from winprob.game.rows import Row, home_won
+from winprob.models import Model
 from winprob.story import story
+from winprob.timeline import timelines as timelines_of
 
 Timeline = tuple[Details, Sequence[Row]]
 
@@ -57,6 +60,18 @@ GAME_COLUMNS = pl.Schema(
 PLAYER_COLUMNS = pl.Schema(
     {"game_id": pl.String, "team": pl.String, "player": pl.String, "plays": pl.Int32, "wpa": pl.Float64}
 )
+
+
+def score_in_parts(
+    model: Model, games: Iterable[Game], *, summary: bool = False, players: bool = False
+) -> Iterator[pl.DataFrame]:
+    """`score`'s table, a few games at a time. With no games it is one empty part, which has the columns."""
+    if summary and players:
+        raise InputError("--summary and --players are different tables: give one of them")
+    table = game_table if summary else player_table if players else play_table
+    parts = in_parts(timelines_of(model, games))
+    yield table(next(parts, []))
+    yield from map(table, parts)
 
 
 def in_parts(timelines: Iterable[Timeline]) -> Iterator[list[Timeline]]:

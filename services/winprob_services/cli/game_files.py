@@ -8,11 +8,10 @@ from pathlib import Path
 from typing import Annotated, Self
 
 from cyclopts import Parameter
-from msgspec.structs import replace
 
 from winprob.errors import InputError
-from winprob.feeds.files.games import read_games
 from winprob.game.details import Game
+from winprob.game_source import GameSource
 
 CLEAR_LINE = "\r\x1b[K"
 
@@ -37,27 +36,19 @@ class GameFiles:
     def __init__(self, files: Sequence[Path], games_table: Path | None, no_spread: bool = False) -> None:
         if not files:
             raise InputError("name at least one file or folder of play-by-play")
-        self._games = read_games(files, games_table, self._report)
+        self._source = GameSource(files, games_table, self._say, no_spread)
         self._games_table = games_table
-        self._no_spread = no_spread
         self._shows_progress = sys.stderr.isatty()
-        self._count = self._faults = 0
-        self._without_spread: list[str] = []
 
     def __iter__(self) -> Iterator[Game]:
-        for details, plays in self._games:
-            self._count += 1
-            if self._no_spread:
-                details = replace(details, home_spread=None, p_pregame=None)
-            elif details.home_spread is None and details.p_pregame is None:
-                self._without_spread.append(details.game_id)
-            if self._shows_progress and self._count % 100 == 0:
-                print(f"{CLEAR_LINE}{self._count:,} games\r", end="", file=sys.stderr, flush=True)
-            yield Game(details, plays)
+        for game in self._source:
+            if self._shows_progress and self._source.count % 100 == 0:
+                print(f"{CLEAR_LINE}{self._source.count:,} games\r", end="", file=sys.stderr, flush=True)
+            yield game
         if self._shows_progress:
             print(CLEAR_LINE, end="", file=sys.stderr, flush=True)
-        if not self._count:
-            sys.exit(1 if self._faults else "winprob: the input has no plays")
+        if not self._source.count:
+            sys.exit(1)  # Before an empty table can replace the output.
 
     def __enter__(self) -> Self:
         # Millions of short-lived states hold no cycles, and looking for some costs a twentieth of the run.
@@ -69,23 +60,12 @@ class GameFiles:
         gc.set_threshold(*self._gc_threshold)
         if failure:
             return
-        if ids := self._without_spread:
-            named = ", ".join(ids[:3]) + (", ..." if ids[3:] else "")
-            why = (
-                f"{self._games_table} has no line under their ids"
-                if self._games_table
-                else "--games gives spreads"
-            )
-            self._say(
-                f"no spread for {len(ids):,} of {self._count:,} games ({named}), "
-                f"so their teams are taken as even; {why}"
-            )
-        if self._faults:
+        if notice := self._source.missing_spreads():
+            table = self._games_table
+            why = f"{table} has no line under their ids" if table else "--games gives spreads"
+            self._say(f"{notice}; {why}")
+        if self._source.faults:
             sys.exit(1)
 
-    def _report(self, error: InputError) -> None:
-        self._faults += 1
-        self._say(str(error))
-
-    def _say(self, line: str) -> None:
+    def _say(self, line: str | InputError) -> None:
         print(f"{CLEAR_LINE * self._shows_progress}winprob: {line}", file=sys.stderr)

@@ -5,11 +5,9 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from winprob.errors import InputError
 from winprob.models import DEFAULT_MODEL, load_model
-from winprob.score_table import game_table, in_parts, play_table, player_table
+from winprob.score_table import score_in_parts
 from winprob.tables import write_table
-from winprob.timeline import timelines
 from winprob_services.cli.game_files import Flag, GameFiles, check_output
 
 
@@ -33,10 +31,7 @@ def score(
         players: Write one row per player per game, with the probability added.
         output: A .csv or .parquet file. Without it, CSV goes to standard output.
     """
-    if summary and players:
-        raise InputError("--summary and --players are different tables: give one of them")
     check_output(output, [*files, games])
     loaded = load_model(model)
-    table = game_table if summary else player_table if players else play_table
     with GameFiles(files, games, no_spread) as source:
-        write_table(map(table, in_parts(timelines(loaded, source))), output)
+        write_table(score_in_parts(loaded, source, summary=summary, players=players), output)

@@ -1,0 +1,116 @@
+"""The commands that read tables, as calls for a Python program."""
+
+import warnings
+from collections.abc import Iterable
+from pathlib import Path
+
+import polars as pl
+
+from winprob.audit import Standard, audit
+from winprob.audit.frames import Columns, read_forecasts
+from winprob.audit.headline import Json
+from winprob.audit.verdict import STANDARD
+from winprob.errors import InputError
+from winprob.feeds.documents import OnError, refuse
+from winprob.game_source import GameSource
+from winprob.models import DEFAULT_MODEL, Model, load_model
+from winprob.score_table import score_in_parts
+from winprob.tables import PathOrFrame
+
+
+def score(
+    frame_or_path: PathOrFrame | Iterable[PathOrFrame],
+    games: PathOrFrame | None = None,
+    *,
+    model: str | Path | Model = DEFAULT_MODEL,
+    no_spread: bool = False,
+    summary: bool = False,
+    players: bool = False,
+    on_error: OnError | None = None,
+) -> pl.DataFrame:
+    """The probability after every play of some games: the table that `winprob score` writes.
+
+    Args:
+        frame_or_path: Play-by-play in any known format: a file, a folder, a polars or pandas frame, a
+            dictionary of columns, or several of those.
+        games: A file or a frame of game_id with date, home, away, home_spread, p_pregame and total.
+        model: A name, a file from `winprob fit`, or a model from `load_model`.
+        no_spread: Take the teams as even, whatever the betting line.
+        summary: Give one row per game: excitement, comeback odds, biggest play and top player.
+        players: Give one row per player per game, with the probability added.
+        on_error: Called with the error for each file, game or row of `games` that cannot be read. The rest
+            are then scored. Without it, the first such error is raised.
+
+    Returns:
+        One row per play, which describes the game after it. `p_home` is the home side's probability,
+        and `wpa` is its change on that play, from the side of the team that acted.
+
+    Raises:
+        InputError: Some input cannot be used. The message names the place and the cause.
+
+    Warns:
+        UserWarning: `games` was given but has no prior for some games, which are taken as even.
+
+    Example:
+        A home three with four minutes left, by the Brownian model, gives Φ(3 / (2√4)) = 0.773.
+
+        >>> plays = {
+        ...     "gameId": ["0022400001"], "actionNumber": [7], "period": [4], "clock": ["4:00"],
+        ...     "actionType": ["Made Shot"], "subType": ["Jump Shot"], "location": ["h"],
+        ...     "description": ["Ames 3PT Jump Shot"], "scoreHome": [3], "scoreAway": [0],
+        ... }
+        >>> table = score(plays, model="brownian")
+        >>> table.select("home_score", "ball", pl.col("p_home", "wpa").round(3)).row(0)
+        (3, 'away', 0.773, 0.273)
+    """
+    loaded = load_model(model) if isinstance(model, str | Path) else model
+    source = GameSource(frame_or_path, games, on_error or refuse, no_spread)
+    try:
+        table = pl.concat(score_in_parts(loaded, source, summary=summary, players=players))
+    except InputError as error:
+        if source.faults and not on_error:
+            error.add_note("To score what can be read, pass on_error, such as on_error=print.")
+        raise
+    if games is not None and (notice := source.missing_spreads()):
+        warnings.warn(f"{notice}; the games table has no line under their ids", stacklevel=2)
+    return table
+
+
+def audit_table(
+    frame_or_path: PathOrFrame,
+    *,
+    series: str | None = None,
+    time: str | None = None,
+    prob: str | None = None,
+    outcome: str | None = None,
+    percent: bool | None = None,
+    countdown: bool | None = None,
+    standard: Standard = STANDARD,
+) -> Json:
+    """Whether a table of anyone's probabilities can be believed: the figures of `winprob audit --json`.
+
+    A column that is not named is looked for under its usual names, so `score`'s table needs no option.
+
+    Args:
+        frame_or_path: One forecast a row: a file, a polars or pandas frame, or a dictionary of columns.
+        series: The column of the game, race or market. It can be several, as in "state,party", or "none".
+        time: The column of times or dates; a period and then its clock, as in "half,secs"; or "none".
+        prob: The column of probabilities.
+        outcome: The column that says whether it happened, which is empty while a series is unfinished.
+        percent: Whether probabilities run to 100.
+        countdown: Whether the time is what remains.
+        standard: The evidence and the size that fail a forecaster.
+
+    Returns:
+        What `winprob.audit.audit` gives. `winprob.audit.figures` has the formulas.
+
+    Raises:
+        InputError: A column is missing or ambiguous, a cell cannot be read, or a series is not one path.
+
+    Example:
+        >>> whiplash = {"day": range(30), "chance": [0.3, 0.7] * 15}
+        >>> audit_table(whiplash)["verdict"]
+        'inconsistent'
+    """
+    columns = Columns(series, time, prob, outcome, percent, countdown)
+    return audit(read_forecasts(frame_or_path, columns).paths, standard)
