@@ -55,7 +55,26 @@ class Answer(Struct, frozen=True):
 
 
 def situation(**fields: Any) -> Situation:
-    """A checked situation from values or their text. None and empty text mean not given."""
+    """A checked situation from values or their text. None and empty text mean not given.
+
+    With no field, even teams are at the opening tip.
+
+    Args:
+        period: 1 to 4, then 5 for the first overtime. In a break, the one that has just ended.
+        clock: Time left in the period, as "0:18" or in seconds.
+        margin: The home score minus the away score.
+        ball: "home" or "away": who has the ball, missed the shot or shoots the free throws.
+        home_spread: The betting line, negative when the home side is favoured.
+        **fields: Any other field of `Situation`. They are the options of `winprob calc`.
+
+    Raises:
+        InputError: A field is unknown, or its value is out of range.
+
+    Example:
+        >>> late = situation(period="4", clock="2:05", margin=-6, ball="Home")
+        >>> late.period, late.clock, late.ball
+        (4, 125.0, 'home')
+    """
     given = {name: value for name, value in fields.items() if value is not None and value != ""}
     for name, value in given.items():
         if isinstance(value, str):
@@ -77,6 +96,26 @@ def _clock(text: str) -> float:
 
 
 def calculate(model: Model, situation: Situation) -> Answer:
+    """The probability in one situation: what `winprob calc --json` prints.
+
+    Args:
+        model: From `load_model`.
+        situation: From `situation`.
+
+    Returns:
+        Each side's probability, the home side's for even teams, the leverage and the odds in words.
+
+    Raises:
+        InputError: The situation's fields contradict each other, or give more than one prior.
+
+    Example:
+        Down 6 with 9 minutes left, the Brownian model gives Φ(−6 / (2√9)) = Φ(−1).
+
+        >>> from winprob import load_model
+        >>> answer = calculate(load_model("brownian"), situation(period=4, clock="9:00", margin=-6))
+        >>> round(answer.p_home, 4), answer.odds, answer.underdog
+        (0.1587, 'about 5.3 to 1', 'home')
+    """
     state = state_of(situation)
     spread = _spread(model, situation)
     p_home, p_no_spread, leverage = (
@@ -91,7 +130,14 @@ def calculate(model: Model, situation: Situation) -> Answer:
 
 
 def odds_against(p: float) -> str:
-    """The odds against a chance of `p`, at most a half, as they would be said aloud."""
+    """The odds against a chance of `p`, at most a half, as they would be said aloud.
+
+    They are (1 − p) / p, to two figures.
+
+    Example:
+        >>> odds_against(0.004)
+        'about 250 to 1'
+    """
     if p <= 0:
         return "no chance"
     against = (1 - p) / p

@@ -29,7 +29,36 @@ ROWS, HOME_WINS, LOG_LOSS, BRIER, LEADER_P, LEADER_WINS = range(6)
 
 
 def evaluate(models: Mapping[str, Model], games: Iterable[Game]) -> Json:
-    """Figures for each model, by the name to show. With two, `gain` is the first's over the second."""
+    """How well each model forecasts some games: what `winprob evaluate --json` prints.
+
+    With q the chance that a row gave to the eventual winner, over all the rows before the final:
+
+        log loss = mean of −ln max(q, 0.0005)
+        Brier score = mean of (1 − q)²
+        McFadden R² = 1 − log loss / that of always giving the home side its share of the wins
+
+    Args:
+        models: Each under the name to show.
+        games: From `read_games` or `simulate_games`. Unfinished ones are counted and left out.
+
+    Returns:
+        The counts `games`, `unfinished` and `rows`; under `models`, each one's figures, overall and by
+        minute; and with two models `gain`, the loss that the first saves over the second.
+
+    Raises:
+        InputError: No game is finished.
+
+    Example:
+        The home side's only row is Φ(4 / (2√4)) = 0.841 and it wins, so the log loss is −ln 0.841.
+
+        >>> from winprob import load_model
+        >>> from winprob.game.details import Details
+        >>> from winprob.game.plays import Play
+        >>> plays = [Play("1", 4, 240, home_score=4, away_score=0), Play("2", 4, 0, "game_end")]
+        >>> scores = evaluate({"mine": load_model("brownian")}, [Game(Details("g"), plays)])["models"]["mine"]
+        >>> round(scores["log_loss"], 3), round(scores["brier"], 3)
+        (0.173, 0.025)
+    """
     totals = dict.fromkeys(models, Summary())
     parts: dict[str, list[Floats]] = {name: [] for name in models}
     read = 0

@@ -50,7 +50,18 @@ class Story(Struct, frozen=True):
 
 
 def story(rows: Sequence[Row]) -> Story:
-    """The story of a game so far."""
+    """The story of a game so far, from its timeline's rows.
+
+    Excitement is Σ|Δp|. The comeback is the winner's lowest p, with the odds (1 − p) / p against it there.
+    A play's change in p counts wholly for the player who made it.
+
+    Example:
+        >>> low = Row("1", 4, 9, p_home=0.2, team="away", wpa=0.3)
+        >>> winner = Row("2", 4, 0, p_home=1.0, phase="final", team="home", wpa=0.8)
+        >>> told = story([low, winner])
+        >>> round(told.excitement, 3), told.comeback.odds
+        (1.1, 4.0)
+    """
     moving = [row for row in rows if row.wpa]
     added: dict[tuple[str, Side], list[float]] = defaultdict(list)
     for row in moving:

@@ -19,9 +19,26 @@ TRUST = np.array([[0.1], [0.3], [1.0]], np.float32)  # How far a bettor moves to
 def compare(first: Paths, second: Paths) -> Json:
     """Compare two forecasts of the same finished series, given in the same order.
 
-    `brier_gap` is the first's Brier score less the second's, averaged by series, with a confidence sequence
-    (Waudby-Smith and others, 2024), which is asymptotic. `bits_from_first` is what a bettor who follows the
-    second wins from the first. It is exact: it passes 7.6 one time in 200 if the second adds nothing.
+    Where their rows differ, they are compared at the times that both have.
+
+    Returns:
+        A dictionary with the counts `series` and `moments`, and:
+
+        brier_gap: The mean of (p₁ − y)² − (p₂ − y)² within each series, averaged over the series.
+        interval: Its 95% confidence sequence (Waudby-Smith and others, 2024), which is asymptotic. It is
+            None for fewer than 30 series.
+        better: "first" or "second", if that interval leaves out 0.
+        bits_from_first: What a bettor who follows the second wins from the first. It is exact: it passes
+            7.6 one time in 200 if the second adds nothing. `bits_from_second` is the reverse.
+
+    Raises:
+        InputError: The outcomes differ or some are unknown, or the two have no time in common.
+
+    Example:
+        On something that happened, 0.8 beats 0.6 by 0.2² − 0.4².
+
+        >>> round(compare(Paths.of([[0.8]], [True]), Paths.of([[0.6]], [True]))["brier_gap"], 3)
+        -0.12
     """
     if not np.array_equal(first.outcome, second.outcome):
         raise InputError("a comparison needs the same finished series, with the same outcomes, from both")

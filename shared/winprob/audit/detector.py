@@ -39,10 +39,26 @@ class Drift(NamedTuple):
 
 
 def drift(bets: ArrayLike, standard: Standard = STANDARD, horizon: int = SEASON) -> Drift:
-    """Every alarm in a record, from each game's `Summary.bets` in tip-off order.
+    """Every alarm in a record: each stretch of games over which bets against the forecaster won too much.
+
+    The bets begin afresh at every game (Shin, Ramdas and Rinaldo, 2023). An alarm is raised when the sum
+    of their wealths reaches horizon/α, and clears when those that raised it have lost 10 bits.
 
     A bet is dropped once it is so old that reaching the threshold would take less than `min_bits` a game.
     So an alarm has both evidence and size. Adding later games never changes when one was raised.
+
+    Args:
+        bets: Each game's `Summary.bets`, in tip-off order.
+        standard: Gives α and `min_bits`.
+        horizon: A calibrated forecaster alarms within so many games with probability at most α.
+
+    Example:
+        The threshold is log₂(1230 / 0.005) bits. Being 90% sure and always wrong soon gets there.
+
+        >>> from winprob.audit import summarize_series
+        >>> found = drift([summarize_series([0], [0.9], outcome=False).bets] * 20)
+        >>> round(found.threshold_bits, 1), found.standing.fault
+        (17.9, 'too bold')
     """
     results = np.asarray(bets, float).reshape(-1, len(FAULTS))
     threshold = math.log2(horizon / standard.alpha)

@@ -17,7 +17,34 @@ Z = 1.96  # Every interval is for 95%.
 
 
 def figures(total: Summary, standard: Standard = STANDARD) -> Json:
-    """Headline figures, ready for JSON. One that the data cannot give is None."""
+    """Headline figures, ready for JSON. One that the data cannot give is None.
+
+    Args:
+        total: The sum of the series' summaries.
+        standard: The evidence and the size that fail a forecaster.
+
+    Returns:
+        A dictionary with these among its keys. Every interval is for 95%, and counts series, never rows.
+
+        verdict: "consistent", "inconsistent" or "too little data", and `sentence` says why.
+        movement_ratio: Σ(Δp)² over Σ p₀(1 − p₀), the step to the outcome included. A martingale gives 1
+            (Augenblick and Rabin, 2021). For a series that stands unfinished at p, p(1 − p) is taken off.
+        evidence_bits: log₂ of the pooled wealth of twelve bettors. One who believes q multiplies their
+            wealth by 1 + (q − p)·Δp / (p(1 − p)) at each step, less an allowance for rounding.
+        departure_bits: max(evidence_bits, 0) over the number of series.
+        peak_ks: The `peak_distance` of the losers' peaks.
+        crossings: How often the first side to reach a level lost, against Σ(1 − p) at those moments.
+        brier, log_loss: The means of (1 − q)² and −ln max(q, 0.0005), with q the chance given the outcome.
+        calibration: Those scores and 20 bins of forecasts, by quarter and under "all".
+
+    Example:
+        From 0.5 to 0.8 and then a win moves 0.3² + 0.2² = 0.13, where 0.5 × 0.5 was to be resolved.
+
+        >>> from winprob.audit import summarize_series
+        >>> result = figures(summarize_series([0, 1], [0.5, 0.8], outcome=True))
+        >>> round(result["movement_ratio"], 3), round(result["brier"], 3)
+        (0.52, 0.145)
+    """
     series, finished, rows = total.series, int(total["finished"]), int(total["rows"])
     evidence = float(pooled(total.bets)) if series else 0.0
     movement = _movement(total)
@@ -47,7 +74,15 @@ def figures(total: Summary, standard: Standard = STANDARD) -> Json:
 
 
 def reached_and_lost(total: Summary, level: float) -> tuple[int, int]:
-    """How many sides reached `level` (to three places) before the end, and how many of those lost."""
+    """How many sides reached `level` (to three places) before the end, and how many of those lost.
+
+    Example:
+        Both sides reached 90% in this game, so one of them lost.
+
+        >>> from winprob.audit import summarize_series
+        >>> reached_and_lost(summarize_series([0, 1, 2], [0.5, 0.95, 0.05], outcome=False), 0.9)
+        (2, 1)
+    """
     lost, won = total["peaks"][:, int(level * POINTS + 1e-4) :].sum(axis=1)
     return int(lost + won), int(lost)
 

@@ -38,20 +38,49 @@ def log_losses(chances: Floats) -> Floats:
 
 
 def summarize_game(rows: Sequence[Row], outcome: bool) -> Summary:
-    """The summary of one timeline, given whether the home side won."""
+    """The summary of one game, from its timeline's rows and whether the home side won."""
     return summarize_games([(rows, outcome)])[0]
 
 
 def summarize_games(games: Sequence[tuple[Sequence[Row], bool]]) -> list[Summary]:
+    """A summary for each game, from its timeline's rows and whether the home side won.
+
+    Raises:
+        InputError: A game has no rows.
+
+    Example:
+        >>> [summary] = summarize_games([([Row("1", period=1, clock=720, p_home=0.6)], True)])
+        >>> summary.series
+        1
+    """
     return summarize_each(Paths.of_games(games)) if games else []
 
 
 def summarize_series(times: ArrayLike, probabilities: ArrayLike, outcome: bool | None) -> Summary:
-    """The summary of a series with no periods. Its times may come in any order."""
+    """The summary of one series with no periods.
+
+    Args:
+        times: One for each probability, in any unit and any order.
+        probabilities: From 0 to 1.
+        outcome: Whether it happened, or None while that is not known.
+
+    Raises:
+        InputError: A value is out of range, or the times and the probabilities differ in number.
+
+    Example:
+        >>> summarize_series([2, 1], [0.8, 0.5], True) == summarize_series([1, 2], [0.5, 0.8], True)
+        True
+    """
     return summarize_each(Paths.of([probabilities], [outcome], [times]))[0]
 
 
 def summarize_each(paths: Paths) -> list[Summary]:
+    """A summary for each series, in order. Add them up for `figures`, or give them all to `report`.
+
+    Example:
+        >>> summarize_each(Paths.of([[0.5, 0.8], [0.6, 0.3]], outcomes=[True, False]))
+        [<Summary of 1 series>, <Summary of 1 series>]
+    """
     return [summary for batch in paths.batches() for summary in _split(measure(batch))]
 
 

@@ -46,7 +46,21 @@ class Paths:
         outcomes: Iterable[bool | None] | None = None,
         times: Iterable[ArrayLike] | None = None,
     ) -> Self:
-        """From one array of probabilities a series. An outcome of None marks an unfinished series."""
+        """From one array of probabilities a series.
+
+        Args:
+            series: In the order they began.
+            outcomes: For each series, whether it happened. None, the default, marks an unfinished one.
+            times: For each series, a number for each probability, by which they are sorted. Without them the
+                rows are taken in order.
+
+        Raises:
+            InputError: A series is empty, a value is out of range, or the arguments differ in length.
+
+        Example:
+            >>> Paths.of([[0.9, 0.5]], outcomes=[True], times=[[60, 0]]).p.tolist()
+            [0.5, 0.9]
+        """
         paths = [np.asarray(path, float) for path in series]
         if not paths or any(path.ndim != 1 or not path.size for path in paths):
             raise InputError("give one or more series, each a list of one or more probabilities")

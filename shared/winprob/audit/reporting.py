@@ -18,12 +18,39 @@ CHART_POINTS = 400
 
 
 def report(summaries: Sequence[Summary], standard: Standard = STANDARD) -> Json:
-    """Everything, ready for JSON, from one summary a series in tip-off order."""
+    """What `audit` gives, from one summary a series in tip-off order.
+
+    Example:
+        >>> from winprob.audit import summarize_each
+        >>> paths = Paths.of([[0.5, 0.8], [0.6, 0.3]], outcomes=[True, False])
+        >>> report(summarize_each(paths)) == audit(paths)
+        True
+    """
     return report_of(total(summaries), bet_results(summaries), standard)
 
 
 def audit(paths: Paths, standard: Standard = STANDARD) -> Json:
-    """The `report` on some series."""
+    """Whether some forecasts behave as calibrated ones do: as martingales that end at their outcomes.
+
+    Args:
+        paths: The series, in the order they began. For a table, call `winprob.audit_table`.
+        standard: The evidence and the size that fail a forecaster.
+
+    Returns:
+        A dictionary, ready for JSON, of everything in `figures`, and:
+        `selections`, the calibration of rows that are chosen by the past alone;
+        `isotonic`, the best rising map from forecast to frequency;
+        `brier_split` and `log_loss_split`, each as miscalibration − resolution + uncertainty
+        (Dimitriadis, Gneiting and Jordan, 2021);
+        `drift`, the alarms of `drift`; and `peaks`, `quarter_ends` and `wealth`, which the charts draw.
+
+    Example:
+        One side reached 99% and lost, but two series prove nothing.
+
+        >>> result = audit(Paths.of([[0.5, 0.8, 0.996, 0.3], [0.6, 0.7, 0.9]], outcomes=[False, True]))
+        >>> result["crossings"][-1]["lost"], result["verdict"]
+        (1, 'too little data')
+    """
     return report_of(*summarize_all(paths), standard)
 
 

@@ -131,6 +131,14 @@ class Summary:
 
 
 def total(summaries: Iterable[Summary]) -> Summary:
+    """The sum of some summaries. It is exact, so their order does not matter and `-` takes one out again.
+
+    Example:
+        >>> from winprob.audit import Paths, summarize_each
+        >>> first, second = summarize_each(Paths.of([[0.5, 0.8], [0.6, 0.3]], outcomes=[True, False]))
+        >>> total([first, second]) - second == first
+        True
+    """
     vector = np.zeros(SIZE, np.int64)
     for summary in summaries:
         np.add.at(vector, summary.places, summary.sums)

@@ -28,7 +28,18 @@ SYMPTOMS: dict[Fault, str] = {
 
 @dataclass(frozen=True)
 class Standard:
-    """What it takes to fault a forecaster. Every real model is a little wrong, so evidence is not enough."""
+    """What it takes to fault a forecaster. Every real model is a little wrong, so evidence is not enough.
+
+    Over n series, the bets against it must win max(log₂(1/alpha), min_bits·n) bits. Against a calibrated
+    forecaster their wealth ever reaches 1/alpha with probability at most alpha (Ville's inequality).
+
+    Raises:
+        InputError: `alpha` is not between 0 and 1, or `min_bits` is not above 0.
+
+    Example:
+        >>> Standard().bits_to_fail([100, 1000]).round(1).tolist()
+        [7.6, 50.0]
+    """
 
     alpha: float = 0.005  # The chance of ever faulting a calibrated one, however often you look.
     min_bits: float = 0.05  # The smallest departure, in bits a series, that matters.

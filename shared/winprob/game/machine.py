@@ -26,7 +26,22 @@ NO_HORN = _BEFORE_THE_TIP.horn_clock
 
 
 def advance(state: State, play: Play) -> State:
-    """The state after `play`. A play of kind "other" returns `state` itself."""
+    """The state after `play`, from the state before it and that play alone.
+
+    Feeds log plays late and out of turn, so none is refused. One of kind "other" returns `state` itself.
+
+    Args:
+        state: The game before the play. `State()` is a game before its opening tip.
+        play: What happened.
+
+    Example:
+        A home three gives the ball to the away side.
+
+        >>> from winprob.game.state import SIDES
+        >>> state = advance(State(), Play("1", period=1, clock=700, kind="shot", team="home", points=3))
+        >>> state.home_score, state.clock, SIDES[state.ball]
+        (3, 700, 'away')
+    """
     if play.kind in NO_EFFECT:
         return state
     game: Draft = new_draft(*state)
@@ -43,7 +58,20 @@ def advance(state: State, play: Play) -> State:
 
 
 def replay(plays: Iterable[Play], state: State = _BEFORE_THE_TIP) -> list[State]:
-    """The state after each play."""
+    """The state after each play, by `advance`.
+
+    Args:
+        plays: In the order of the game.
+        state: The game before the first of them.
+
+    Example:
+        A foul on a made basket leaves one free throw to come.
+
+        >>> basket = Play("1", period=4, clock=31, kind="shot", team="home", points=2)
+        >>> whistle = Play("2", period=4, clock=31, kind="foul", team="away", foul="shooting")
+        >>> [state.free_throws for state in replay([basket, whistle])]
+        [0, 1]
+    """
     return [state := advance(state, play) for play in plays]
 
 

@@ -14,7 +14,17 @@ SHORTEST_S: Final = 1.0  # A clock that shows 0:00 can hide 0.9 seconds.
 
 
 class Brownian:
-    """p = Φ((margin − home_spread·r/48) / (σ√r)) with r minutes left. It ignores the ball."""
+    """p = Φ((margin − home_spread·r/48) / (σ√r)) with r minutes left and σ = 2 (Stern, 1994).
+
+    It ignores the ball.
+
+    Example:
+        At the tip, a 7-point favourite has Φ(7 / (2√48)).
+
+        >>> from winprob import calculate, situation
+        >>> round(calculate(Brownian(), situation(home_spread=-7)).p_home, 3)
+        0.693
+    """
 
     name = "brownian"
     version = f"sigma{SIGMA:g}"

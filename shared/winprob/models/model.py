@@ -52,7 +52,27 @@ class Forecast(NamedTuple):
 
 
 def p_home(model: Model, states: States) -> Floats:
-    """The home side's probability in each state: exactly 0 or 1 at the final, and never before it."""
+    """The home side's probability in each state: exactly 0 or 1 at the final, and never before it.
+
+    A pending rebound, free throw, jump ball or break is an average over the pure states that can follow it,
+    in which one side has the ball and nothing is pending (Mike Beuoy, inpredictable):
+
+        p = Σ P(that state follows) · model.pure(that state)
+
+    Args:
+        model: From `load_model`.
+        states: From `States.of`.
+
+    Example:
+        Level with four minutes left and a home free throw to come, which is made 75.6% of the time:
+        0.756·Φ(1 / (2√4)) + 0.244·Φ(0).
+
+        >>> from winprob.game.state import FREE_THROWS, HOME, State
+        >>> from winprob.models import load_model
+        >>> fouled = State(period=4, clock=240, phase=FREE_THROWS, ball=HOME, shooter=HOME, free_throws=1)
+        >>> p_home(load_model("brownian"), States.of([fouled])).round(3).tolist()
+        [0.575]
+    """
     result = np.empty(len(states))
     for start in range(0, len(states), CHUNK):
         chunk = states[start : start + CHUNK]
@@ -62,7 +82,22 @@ def p_home(model: Model, states: States) -> Floats:
 
 
 def forecast(model: Model, states: States) -> Forecast:
-    """`p_home`, with the same for even teams and the leverage."""
+    """`p_home`, with the same for even teams and the leverage, each as an array with a value a state.
+
+    Leverage is the swing expected from a possession of 14 seconds that scores 0, 2 or 3 points, over the
+    mean swing in the plays of 2023-24. It is 0 at the final.
+
+        leverage = (0.52·|p₀ − p| + 0.34·|p₂ − p| + 0.14·|p₃ − p|) / 0.0231
+
+    Example:
+        Level with 74 seconds left, p is ½, and a minute from the end p₂ is Φ(1) and p₃ is Φ(1.5).
+
+        >>> from winprob.game.state import HOME, LIVE, State
+        >>> from winprob.models import load_model
+        >>> level = States.of([State(period=4, clock=74, phase=LIVE, ball=HOME)])
+        >>> forecast(load_model("brownian"), level).leverage.round(2).tolist()
+        [7.65]
+    """
     result = np.empty((len(Forecast._fields), len(states)))
     for start in range(0, len(states), CHUNK):
         rows = slice(start, start + CHUNK)

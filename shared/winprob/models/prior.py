@@ -14,7 +14,15 @@ _SPREADS = np.linspace(MAX_SPREAD, -MAX_SPREAD, 401)
 
 
 def prior_spread(model: Model, details: Details) -> float:
-    """The game's spread, else the one at which `model` gives its pre-game probability, else 0."""
+    """The game's spread, else the one at which `model` gives its pre-game probability, else 0.
+
+    Example:
+        For the Brownian model that spread is −2√48·Φ⁻¹(p).
+
+        >>> from winprob.models import load_model
+        >>> round(prior_spread(load_model("brownian"), Details("g", p_pregame=0.75)), 1)
+        -9.3
+    """
     if details.home_spread is not None:
         return details.home_spread
     if details.p_pregame is None:
@@ -28,9 +36,18 @@ def _pregame(model: Model, total: float | None) -> Floats:
 
 
 def moneyline_probability(home: float, away: float) -> float:
-    """The home side's probability from American odds, less the bookmaker's margin.
+    """The home side's probability from both sides' American odds, less the bookmaker's margin.
 
-    −150 and +130 imply 0.600 and 0.435, which scale to 0.580 and 0.420.
+    Odds of −x imply x / (100 + x), and +x imply 100 / (100 + x). The two are scaled to add up to 1.
+
+    Raises:
+        InputError: Some odds are not a moneyline, as those between −100 and +100 are not.
+
+    Example:
+        −150 and +130 imply 0.600 and 0.435.
+
+        >>> round(moneyline_probability(-150, +130), 3)
+        0.58
     """
     return _implied(home) / (_implied(home) + _implied(away))
 

@@ -29,7 +29,21 @@ def model_name(text: str) -> str:
 
 
 def load_model(name_or_path: str | Path = DEFAULT_MODEL) -> Model:
-    """A shipped model, or one that `winprob fit` wrote."""
+    """A shipped model, or one that `winprob fit` wrote.
+
+    Args:
+        name_or_path: A file, or one of these names:
+            "possession", a process of possessions, solved backward from the buzzer;
+            "local-logistic", Mike Beuoy's locally weighted logistic regression (inpredictable);
+            "brownian", the margin as Brownian motion with drift (Stern, 1994).
+
+    Raises:
+        InputError: There is no such name or file, or the file is not a sound model.
+
+    Example:
+        >>> load_model().name
+        'possession'
+    """
     if (name := model_name(str(name_or_path))) in MODEL_NAMES:
         return _shipped(name)
     path = Path(name_or_path)

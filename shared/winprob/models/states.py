@@ -30,7 +30,17 @@ class States:
         home_spread: ArrayLike | None = 0.0,
         total: ArrayLike | None = None,
     ) -> Self:
-        """Each line is one number or one per state, and None or NaN where it is not known."""
+        """From states of the state machine, and the betting lines of their games.
+
+        Args:
+            states: From `replay`, or built by hand.
+            home_spread: One number or one per state. None or NaN is not known, and is taken as 0.
+            total: The betting total, in the same way. None or NaN leaves the model's usual one.
+
+        Example:
+            >>> States.of([State(home_score=5), State(away_score=2)], home_spread=-3).margin.tolist()
+            [5.0, -2.0]
+        """
         count, width = len(states), len(State._fields)
         values = np.empty((count, width + 2))
         fields = np.fromiter(chain.from_iterable(states), np.float64, count * width)

@@ -23,6 +23,22 @@ BATCH_ROWS = 100_000
 
 @dataclass(frozen=True)
 class BrownianProcess:
+    """The margin as Brownian motion with drift (Stern, 1994), and a forecaster of it.
+
+    After t minutes the margin is −home_spread·t/48 + σ·W(t). With r minutes left the forecaster says
+    Φ((margin − home_spread·r/48) / (s√r)), which is calibrated if its `forecaster_sigma` s is the true σ.
+
+    Raises:
+        InputError: A field is out of range.
+
+    Example:
+        A 7-point favourite starts at Φ(7 / (2√48)), and each game has a row a minute and its result.
+
+        >>> [games] = BrownianProcess(home_spread=-7, rate=1).draw(games=3, seed=0)
+        >>> round(float(games.paths.p[0]), 3), games.paths.lengths.tolist()
+        (0.693, [49, 49, 49])
+    """
+
     sigma: float = 2.0  # Points per square root of a minute.
     home_spread: float = 0.0
     rate: float = 10.0  # Forecasts a minute.
@@ -45,7 +61,10 @@ class BrownianProcess:
         return round(MINUTES * self.rate)
 
     def draw(self, games: int, seed: int) -> Iterator["BrownianGames"]:
-        """A batch at a time. A longer run begins with the games of a shorter one."""
+        """A batch at a time. A longer run with one seed begins with the games of a shorter one.
+
+        A batch has `paths` for the audit, and `table()` for what `winprob simulate -o` writes.
+        """
         generator = np.random.default_rng(seed)
         size = max(BATCH_ROWS // self.steps, 1)
         for first in range(0, games, size):

@@ -41,7 +41,25 @@ Draws = Generator[tuple[float, ...], tuple[int, int], None]
 
 
 def simulate_games(count: int, seed: int, model: Model | None = None) -> Iterator[Game]:
-    """Games `sim-<seed>-1` to `sim-<seed>-<count>`. Each 15 in turn use every team once."""
+    """Whole games of play-by-play, drawn from the process that the possession model solves.
+
+    That model's forecast of them is therefore calibrated, but for its allowance for real long shots.
+
+    Args:
+        count: How many. Each 15 in turn use every team once.
+        seed: The same seed gives the same games.
+        model: A possession model. Without one, the shipped one.
+
+    Yields:
+        Games `sim-<seed>-1` to `sim-<seed>-<count>`, each with its teams and a drawn spread.
+
+    Raises:
+        InputError: The model is of another kind.
+
+    Example:
+        >>> [(details.game_id, plays[-1].kind) for details, plays in simulate_games(2, seed=7)]
+        [('sim-7-1', 'game_end'), ('sim-7-2', 'game_end')]
+    """
     model = model or load_model("possession")
     if not isinstance(model, PossessionModel):
         raise InputError(f"{model.name} has no process to draw plays from: use a possession model")
