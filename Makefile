@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+NODE_BIN := node_modules/.bin
 
 .PHONY: demo test check bench install lock
 
@@ -9,11 +10,13 @@ demo: .venv/installed
 test: .venv/installed-dev
 	$(BIN)/pytest -n 3 --dist loadgroup
 
-check: .venv/installed-dev
+check: .venv/installed-dev .openapi/types.d.ts
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(NODE_BIN)/eslint --max-warnings 0 services
+	$(NODE_BIN)/tsc
 
 bench: .venv/installed-bench
 	$(BIN)/python -m benchmarks
@@ -35,3 +38,13 @@ $(BIN)/python:
 .venv/installed-%: pyproject.toml requirements.lock | $(BIN)/python
 	$(BIN)/pip install --quiet --constraint requirements.lock --editable '.[$*]'
 	@touch $@
+
+node_modules/installed: package.json package-lock.json
+	npm ci --ignore-scripts --no-audit --no-fund
+	@touch $@
+
+# The scripts are checked against the messages that the service really sends.
+.openapi/types.d.ts: .venv/installed-dev node_modules/installed $(shell find shared services -name '*.py')
+	@mkdir -p $(@D)
+	$(BIN)/python -m tests.pages.openapi $(@D)/openapi.json
+	$(NODE_BIN)/openapi-typescript $(@D)/openapi.json --empty-objects-unknown --output $@

@@ -4,7 +4,7 @@ import { options, remember } from "../common/address.js";
 import { Refusal, get, refresher } from "../common/api.js";
 import { kit } from "../common/colours.js";
 import { $, h, render } from "../common/dom.js";
-import { bind, copies, offer, values } from "../common/forms.js";
+import { bind, copies, fieldsOf, offer, values } from "../common/forms.js";
 import "../common/frame.js";
 import { SIDES, balance } from "../common/graphics.js";
 import { facts } from "../common/parts.js";
@@ -15,6 +15,7 @@ const NAMES = { home: "Home", away: "Away" };
 const form = $("#situation");
 const answer = $("#answer");
 
+/** @param {Reply<"calc">} result */
 function show(result) {
   const spread = result.home_spread;
   answer.classList.remove("doubtful");
@@ -34,12 +35,13 @@ function show(result) {
   );
 }
 
+/** @param {Refusal} refusal */
 const refused = ({ message }) => render(answer, h("p.refused", message[0].toUpperCase() + message.slice(1)));
 
 async function load() {
   // A browser reads a number that it cannot parse as empty, which would give the answer to another question.
-  const garbled = [...form.elements].find((field) => field.validity.badInput);
-  if (garbled) throw new Refusal(`${garbled.labels[0].textContent} is not a number`);
+  const garbled = fieldsOf(form).find((field) => field.validity.badInput);
+  if (garbled) throw new Refusal(`${garbled.labels?.[0].textContent} is not a number`);
   answer.classList.add("doubtful");
   return get("calc", { ...values(form), delay: null });
 }
@@ -47,7 +49,7 @@ async function load() {
 const calculate = refresher(load, show, refused);
 
 if (!Object.keys(values(form)).some((name) => name in options)) remember(EXAMPLE);
-answer.style.cssText = kit({});
+answer.style.cssText = kit({ home: null, away: null });
 bind(form, calculate);
 copies($("#copy"), () => location.href);
 calculate();

@@ -9,6 +9,11 @@ import { marks } from "../common/graphics.js";
 import { empty, facts } from "../common/parts.js";
 import { font, loadPlotly } from "../common/plot.js";
 
+/**
+ * The OpenAPI document does not describe a report's charts.
+ * @typedef {{ title: string, caption: string, figure: Figure }} AuditChart
+ */
+
 const POOLS = { real: "Real", preseason: "Pre-season", simulated: "Simulated" };
 const PAUSE_MS = 1000;
 
@@ -25,7 +30,9 @@ async function load() {
   const pool = options.pool || pools[0];
   const rivals = standings.filter((standing) => standing.pool === pool);
   const names = rivals.map(({ forecaster }) => forecaster);
-  const forecaster = [options.forecaster, models.default, names[0]].find((name) => names.includes(name));
+  const forecaster =
+    [options.forecaster ?? "", models.default].find((name) => names.includes(name)) ?? names[0];
+  /** @param {"pool" | "forecaster" | "against"} name @param {string} chosen @param {string[][]} choices */
   const list = (name, chosen, choices) => {
     offer(form.elements[name], choices);
     form.elements[name].value = chosen;
@@ -37,7 +44,7 @@ async function load() {
     names.map((name) => [name, name]),
   );
   const others = names.filter((name) => name !== forecaster);
-  list("against", others.includes(options.against) ? options.against : "", [
+  list("against", others.find((name) => name === options.against) ?? "", [
     ["", "Nobody"],
     ...others.map((name) => [name, name]),
   ]);
@@ -51,6 +58,7 @@ async function load() {
   };
 }
 
+/** @param {Awaited<ReturnType<typeof load>>} loaded */
 async function show({ slice, standing, report }) {
   showProblem("");
   $("#csv").hidden = !report;
@@ -67,21 +75,23 @@ async function show({ slice, standing, report }) {
       ? verdict(report, standing)
       : empty("No finished games yet", "The verdict and its charts appear as games end."),
   );
-  await drawCharts(report?.charts ?? [], JSON.stringify(slice));
+  await drawCharts(/** @type {AuditChart[]} */ (report?.charts ?? []), JSON.stringify(slice));
 }
 
+/** @param {Reply<"calibration/report">} report @param {Schemas["Standing"]} standing */
 function verdict({ figures, facts: headlines, pool, forecaster }, standing) {
+  const { verdict, sentence } = /** @type {Record<string, string>} */ (figures);
   const simulated = pool === "simulated";
   return h(
     "section.verdict.panel.stack",
-    { "data-verdict": figures.verdict },
+    { "data-verdict": verdict },
     h(
       "div.row",
-      h("h2", figures.verdict),
+      h("h2", verdict),
       h("span.muted", forecaster),
       h("span.push", marks(simulated ? ["SIMULATED"] : [])),
     ),
-    h("p.sentence", figures.sentence),
+    h("p.sentence", sentence),
     standing.drifting && h("p.drift", "Its latest games have drifted from calibration."),
     simulated &&
       h(
@@ -92,23 +102,27 @@ function verdict({ figures, facts: headlines, pool, forecaster }, standing) {
   );
 }
 
-/** plotly owns what is inside each chart, so these are not rendered afresh as the rest is. */
+/**
+ * plotly owns what is inside each chart, so these are not rendered afresh as the rest is.
+ * @param {AuditChart[]} charts @param {string} uirevision
+ */
 async function drawCharts(charts, uirevision) {
   const plotly = charts.length ? await loadPlotly() : window.Plotly;
   const box = $("#charts");
-  while (box.children.length > charts.length) {
-    plotly.purge(box.lastChild.lastChild);
-    box.lastChild.remove();
+  for (const panel of [...box.children].slice(charts.length)) {
+    plotly.purge(panel.children[1]);
+    panel.remove();
   }
   for (const [place, { title, caption, figure }] of charts.entries()) {
     const panel = box.children[place] ?? box.appendChild(h("figure.panel.stack", h("figcaption"), h("div")));
-    render(panel.firstChild, h("h3", title), h("p.note", caption));
+    const [heading, plot] = panel.children;
+    render(heading, h("h3", title), h("p.note", caption));
     const layout = { ...figure.layout, font: { ...figure.layout.font, family: font() }, uirevision };
-    await plotly.react(panel.lastChild, { ...figure, layout });
+    await plotly.react(plot, { ...figure, layout });
     await new Promise((resume) => setTimeout(resume)); // Let the page paint and take input between charts.
   }
 }
 
 bind(form, refresh);
 offerTeams(form.elements.team);
-follow({ events: "calibration" }, (event) => ["snapshot", "calibration"].includes(event) && refresh());
+follow({ events: "calibration" }, ({ event }) => ["snapshot", "calibration"].includes(event) && refresh());

@@ -7,18 +7,29 @@ export const RETRY_MS = 1000;
 
 /** The gateway's answer to a request that would fail again, unlike an outage. */
 export class Refusal extends Error {
+  /** @param {string} message @param {number} [status] */
   constructor(message, status) {
     super(message);
     this.status = status;
   }
 }
 
+/** @type {(path: string, query?: Query) => string} */
 export const api = (path, query) => link(`api/v1/${path}`, query);
+
+/** @type {<Part extends string>(id: string, part: Part) => `games/${string}/${Part}`} */
 export const gamePath = (id, part) => `games/${encodeURIComponent(id)}/${part}`;
 
 /** Sent with every request. Control puts the write token here, which is good for reading too. */
 export const headers = new Headers();
 
+/**
+ * @template {Path} P
+ * @param {P} path
+ * @param {Query} [query]
+ * @param {RequestInit} init
+ * @returns {Promise<{ headers: Headers, json(): Promise<Reply<P>> }>}
+ */
 export async function request(path, query, init = {}) {
   const signal = AbortSignal.timeout(TIMEOUT_MS);
   const response = await fetch(api(path, query), { headers, signal, ...init });
@@ -28,11 +39,16 @@ export async function request(path, query, init = {}) {
   throw status < 500 && status !== 429 ? new Refusal(error, status) : new Error(error);
 }
 
+/** @type {<P extends Path>(path: P, query?: Query, init?: RequestInit) => Promise<Reply<P>>} */
 export const get = async (path, query, init) => (await request(path, query, init)).json();
 
 /**
  * A function that runs `load` and hands its result to `show`, or a Refusal to `refused`. It waits out an
  * outage, and calls that come while it is busy become one more run, so answers never arrive out of order.
+ * @template T
+ * @param {() => Promise<T>} load
+ * @param {(result: T) => unknown} show
+ * @param {(refusal: Refusal) => void} refused
  */
 export function refresher(load, show, refused, pauseMs = 0) {
   let busy = false;
@@ -56,4 +72,5 @@ export function refresher(load, show, refused, pauseMs = 0) {
   };
 }
 
+/** @param {number} ms */
 const sleep = (ms) => ms && new Promise((wake) => setTimeout(wake, ms));

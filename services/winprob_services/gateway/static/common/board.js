@@ -5,29 +5,41 @@ import { Refusal, RETRY_MS, api, get } from "./api.js";
 const SILENCE_MS = 12000; // Two heartbeats missed.
 const GRACE_MS = 1500; // A connection that is back at once is not worth a flag on air.
 
+/**
+ * What the graphics ask of a Board, or of Control's Listing.
+ * @typedef {Pick<Board, "marks" | "doubts">} Signal
+ */
+
 export class Board {
+  /** @type {Map<string, Game>} */
   games = new Map();
+  /** @type {Schemas["Placeholder"][]} */
   placeholders = []; // For the hidden games, if the filter asks for them.
   ready = false;
   lost = false;
   stale = false;
   refusal = "";
+  /** @type {WebSocket | undefined} */
   #socket;
-  #timer;
-  #grace;
+  #timer = 0;
+  #grace = 0;
 
-  /** `changed(event, data)` follows each event, and "connection" when the stream is lost or refused. */
+  /** @param {Query} filter @param {(message: BoardEvent) => void} changed */
   constructor(filter, changed) {
     this.filter = filter;
     this.changed = changed;
     this.#connect();
   }
 
-  /** What must be shown beside a game: the gateway's marks, and the one that it cannot know. */
+  /**
+   * What must be shown beside a game: the gateway's marks, and the one that it cannot know.
+   * @param {Game} game @returns {string[]}
+   */
   marks(game) {
     return this.lost ? [...game.display.marks, "NO SIGNAL"] : game.display.marks;
   }
 
+  /** @param {Game} game */
   doubts(game) {
     return this.lost || game.stale;
   }
@@ -46,23 +58,25 @@ export class Board {
     this.#after(SILENCE_MS, () => this.#drop());
   }
 
-  #receive({ event, data }) {
+  /** @param {BoardEvent} message */
+  #receive(message) {
+    const { event, data } = message;
     this.#after(SILENCE_MS, () => this.#drop());
     if (event === "snapshot") {
       clearTimeout(this.#grace);
-      this.#grace = null;
+      this.#grace = 0;
       this.games = new Map(data.games.map((game) => [game.game_id, game]));
       this.placeholders = data.placeholders ?? [];
       Object.assign(this, { ready: true, lost: false, stale: data.stale, refusal: "" });
     } else if (event === "game") {
       this.games.set(data.game.game_id, data.game);
     }
-    this.changed(event, data);
+    this.changed(message);
   }
 
   #drop() {
     this.#hangUp();
-    this.#grace ??= setTimeout(() => this.#report({ lost: true }), GRACE_MS);
+    this.#grace ||= setTimeout(() => this.#report({ lost: true }), GRACE_MS);
     this.#after(RETRY_MS * (0.5 + Math.random()), () => this.#connect());
     if (this.ready) return;
     // A WebSocket does not say why it was refused, so ask the same of a plain route.
@@ -71,23 +85,29 @@ export class Board {
     });
   }
 
+  /** @param {{ lost: true } | { refusal: string }} state */
   #report(state) {
     Object.assign(this, state);
-    this.changed("connection");
+    this.changed({ event: "connection" });
   }
 
   #hangUp() {
     clearTimeout(this.#timer);
+    if (!this.#socket) return;
     this.#socket.onmessage = this.#socket.onclose = null;
     this.#socket.close();
   }
 
+  /** @param {number} ms @param {() => void} act */
   #after(ms, act) {
     clearTimeout(this.#timer);
     this.#timer = setTimeout(act, ms);
   }
 }
 
-/** The games in tip-off order, which does not change under a reader's eyes. */
+/**
+ * The games in tip-off order, which does not change under a reader's eyes.
+ * @type {<G extends Pick<Game, "game_id" | "start">>(games: Iterable<G>) => G[]}
+ */
 export const inOrder = (games) =>
   [...games].sort((a, b) => a.start - b.start || a.game_id.localeCompare(b.game_id));

@@ -1,6 +1,9 @@
 // Two colours for a game that stay apart on a dark ground, for colour-blind viewers too.
 
+/** @typedef {Sides<string | null>} Teams */
+
 // Each team's colours in order of preference, lightened where the real one would vanish on dark.
+/** @type {Record<string, string[]>} */
 const KITS = {
   ATL: ["#f0474b", "#fdb927"], BKN: ["#e8ecf2", "#7c8696"], BOS: ["#17a85a", "#e2c68a"],
   CHA: ["#14b0c9", "#8a70f0"], CHI: ["#e8274f"], CLE: ["#c9325f", "#f5bd4a"],
@@ -36,8 +39,10 @@ const OKLAB = [
 ];
 const FAR_ENOUGH = 0.16;
 
+/** @type {(matrix: number[][], vector: number[]) => number[]} */
 const times = (matrix, vector) => matrix.map((row) => row.reduce((sum, x, i) => sum + x * vector[i], 0));
 
+/** @param {string} colour @param {number[][]} sight */
 function seen(colour, sight) {
   const linear = [1, 3, 5].map((at) => (parseInt(colour.slice(at, at + 2), 16) / 255) ** 2.2);
   return times(
@@ -49,6 +54,7 @@ function seen(colour, sight) {
   );
 }
 
+/** @param {Sides<string>} pair */
 function apart({ home, away }) {
   return SIGHTS.every((sight) => {
     const other = seen(away, sight);
@@ -56,21 +62,29 @@ function apart({ home, away }) {
   });
 }
 
-const choices = (game, side) => [
-  ...(Object.hasOwn(KITS, game[side]) ? KITS[game[side]] : UNKNOWN[side]),
-  ...CHANGE_KIT,
-];
+/** @param {Teams} game @param {Side} side */
+function choices(game, side) {
+  const team = game[side] ?? "";
+  return [...(Object.hasOwn(KITS, team) ? KITS[team] : UNKNOWN[side]), ...CHANGE_KIT];
+}
 
-/** The most preferred pair that every viewer can tell apart. The away side yields first. */
+/**
+ * The most preferred pair that every viewer can tell apart. The away side yields first.
+ * @param {Teams} game
+ */
 export function colours(game) {
   const pairs = choices(game, "home").flatMap((home, i) =>
     choices(game, "away").map((away, j) => ({ home, away, cost: 1.5 * i + j })),
   );
-  const { home, away } = pairs.sort((a, b) => a.cost - b.cost).find(apart);
+  // The two change kits are apart, so there is always such a pair.
+  const { home, away } = /** @type {Sides<string>} */ (pairs.sort((a, b) => a.cost - b.cost).find(apart));
   return { home, away };
 }
 
-/** The same as a style, for the rules that use var(--home) and var(--away). */
+/**
+ * The same as a style, for the rules that use var(--home) and var(--away).
+ * @param {Teams} game
+ */
 export function kit(game) {
   const { home, away } = colours(game);
   return `--home: ${home}; --away: ${away};`;

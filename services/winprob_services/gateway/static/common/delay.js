@@ -1,7 +1,7 @@
 // The delay, which belongs to the tab: a page that Back returns to has an address from before it was set.
 
 import { options, remember } from "./address.js";
-import { $, h, render } from "./dom.js";
+import { $, h, render, targetOf } from "./dom.js";
 
 const KEY = "winprob delay";
 const LONGER_MS = 1500; // The pause in typing after which a longer delay applies.
@@ -15,16 +15,16 @@ const problem = form.appendChild(h("p.problem", { role: "alert" }));
 const present = () => options.delay ?? "";
 const kept = () => sessionStorage.getItem(KEY) ?? present();
 
-const arrival = performance.getEntriesByType("navigation")[0]?.type;
-if (arrival === "back_forward" || !present()) remember({ delay: kept() });
+const [arrival] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
+if (arrival?.type === "back_forward" || !present()) remember({ delay: kept() });
 const loaded = present();
 let typed = false;
-let timer;
+let timer = 0;
 
 /** Make the address's delay the tab's, and give it and the token to the links between pages. */
 export function carryOptions() {
   const seconds = Number(present());
-  if (seconds >= field.min && seconds <= field.max) sessionStorage.setItem(KEY, present());
+  if (seconds >= Number(field.min) && seconds <= Number(field.max)) sessionStorage.setItem(KEY, present());
   for (const anchor of document.links) {
     if (anchor.origin !== location.origin || anchor.hash) continue;
     const address = new URL(anchor.href);
@@ -32,7 +32,7 @@ export function carryOptions() {
       if (options[name]) address.searchParams.set(name, options[name]);
       else address.searchParams.delete(name);
     }
-    anchor.href = address;
+    anchor.href = address.href;
   }
 }
 
@@ -43,6 +43,7 @@ function take() {
   carryOptions();
 }
 
+/** @param {number} ms */
 function applyIn(ms) {
   clearTimeout(timer);
   if (!typed) return;
@@ -72,14 +73,14 @@ field.onblur = () => {
   take();
   applyIn(TAP_MS);
 };
-form.onsubmit = (event) => {
+form.addEventListener("submit", (event) => {
   event.preventDefault();
   field.blur();
   applyIn(0);
-};
+});
 // Safari follows a link without taking the focus from the field.
-addEventListener("click", ({ target }) => {
-  if (!target.closest("a[href]")) return;
+addEventListener("click", (event) => {
+  if (!targetOf(event).closest("a[href]")) return;
   take();
   applyIn(LINK_MS);
 });

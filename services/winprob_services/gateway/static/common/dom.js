@@ -2,34 +2,47 @@
 
 const SVG_TAGS = new Set(["svg", "path", "line"]);
 
-export const $ = (selector) => document.querySelector(selector);
+/**
+ * An element that is sure to be in `parent`.
+ * @template {string} Selector
+ * @param {Selector} selector @param {ParentNode} parent
+ */
+export const $ = (selector, parent = document) =>
+  /** @type {Found<Selector>} */ (parent.querySelector(selector));
 
-/** An element from "tag.class.class", optional attributes and children. A false child, even 0, is left out. */
-export function h(name, ...children) {
+/** @param {Event} event */
+export const targetOf = (event) => /** @type {HTMLElement} */ (event.target);
+
+/**
+ * An element from "tag.class.class", optional attributes and children. A false child, even 0, is left out.
+ * @param {string} name @param {Attributes | Child} [first] @param {Child[]} rest
+ */
+export function h(name, first, ...rest) {
   const [tag, ...classes] = name.split(".");
   const element = SVG_TAGS.has(tag)
     ? document.createElementNS("http://www.w3.org/2000/svg", tag)
     : document.createElement(tag);
-  const attributes = children[0]?.constructor === Object ? children.shift() : {};
+  const [attributes, children] = isAttributes(first) ? [first, rest] : [{}, [first, rest]];
   for (const [key, value] of Object.entries(attributes)) {
-    if (value !== false && value != null) setAttribute(element, key, value === true ? "" : value);
+    if (value !== false && value != null) setAttribute(element, key, value === true ? "" : String(value));
   }
   element.classList.add(...classes.filter(Boolean));
-  element.append(...present(children));
+  element.append(...nodesOf(children));
   return element;
 }
+
+/** @param {Attributes | Child} value @returns {value is Attributes} */
+const isAttributes = (value) => value?.constructor === Object;
 
 /**
  * Make `parent` hold `children`, keeping the elements that it already has, so that focus, typed text
  * and transitions survive an update. Elements are matched by `data-key`, or else in order.
+ * @param {Element} parent @param {Child[]} children
  */
 export function render(parent, ...children) {
   const unused = [...parent.childNodes];
-  const nodes = present(children).map((child) => {
-    const fresh = child instanceof Node ? child : new Text(child);
-    const at = unused.findIndex(
-      (old) => old.nodeName === fresh.nodeName && old.dataset?.key === fresh.dataset?.key,
-    );
+  const nodes = nodesOf(children).map((fresh) => {
+    const at = unused.findIndex((old) => old.nodeName === fresh.nodeName && keyOf(old) === keyOf(fresh));
     return at < 0 ? fresh : patch(unused.splice(at, 1)[0], fresh);
   });
   for (const node of unused) node.remove();
@@ -43,9 +56,14 @@ export function render(parent, ...children) {
   });
 }
 
+/** @param {Node} node */
+const keyOf = (node) => node instanceof Element && node.getAttribute("data-key");
+
+/** @param {Node} old @param {Node} fresh */
 function patch(old, fresh) {
   if (old.isEqualNode(fresh)) return old;
-  if (old instanceof Text) return Object.assign(old, { data: fresh.data });
+  if (!(old instanceof Element && fresh instanceof Element))
+    return Object.assign(old, { nodeValue: fresh.nodeValue });
   for (const name of old.getAttributeNames()) if (!fresh.hasAttribute(name)) old.removeAttribute(name);
   for (const { name, value } of fresh.attributes)
     if (old.getAttribute(name) !== value) setAttribute(old, name, value);
@@ -53,22 +71,31 @@ function patch(old, fresh) {
   return old;
 }
 
+/** @param {Element & Partial<ElementCSSInlineStyle>} element @param {string} name @param {string} value */
 function setAttribute(element, name, value) {
   // The Content-Security-Policy refuses a style attribute, but not the same through the object model.
-  if (name === "style") element.style.cssText = value;
+  if (name === "style" && element.style) element.style.cssText = value;
   else element.setAttribute(name, value);
 }
 
-const present = (children) => children.flat(Infinity).filter(Boolean);
+/** @param {unknown[]} children */
+const nodesOf = (children) =>
+  children
+    .flat(Infinity)
+    .filter(Boolean)
+    .map((child) => (child instanceof Node ? child : new Text(String(child))));
 
-/** `draw`, run at most once in `ms` however often it is asked for, and always after the last request. */
+/**
+ * `draw`, run at most once in `ms` however often it is asked for, and always after the last request.
+ * @param {() => void} draw @param {number} ms
+ */
 export function throttled(draw, ms) {
-  let timer = null;
+  let timer = 0;
   let last = -Infinity;
   return () => {
-    timer ??= setTimeout(
+    timer ||= setTimeout(
       () => {
-        [timer, last] = [null, performance.now()];
+        [timer, last] = [0, performance.now()];
         draw();
       },
       last + ms - performance.now(),

@@ -3,19 +3,31 @@
 import { options, remember } from "./address.js";
 import { h } from "./dom.js";
 
-/** What a form holds. A box that is ticked gives its value, and one that is not gives "". */
+/** @param {HTMLFormElement} form */
+export const fieldsOf = (form) => /** @type {Field[]} */ ([...form.elements]);
+
+/**
+ * What a form holds. A box that is ticked gives its value, and one that is not gives "".
+ * @param {HTMLFormElement} form
+ */
 export function values(form) {
-  const names = [...form.elements].map((field) => field.name).filter(Boolean);
+  const names = fieldsOf(form)
+    .map((field) => field.name)
+    .filter(Boolean);
   const data = new FormData(form);
   return Object.fromEntries(names.map((name) => [name, data.getAll(name).join(",").trim()]));
 }
 
-/** Fill `form` from the address, and from then on keep the address up to date and call `changed`. */
+/**
+ * Fill `form` from the address, and from then on keep the address up to date and call `changed`.
+ * @param {HTMLFormElement} form @param {() => void} changed
+ */
 export function bind(form, changed) {
-  for (const field of form.elements) {
+  for (const field of fieldsOf(form)) {
     const value = options[field.name];
     if (value === undefined) continue;
-    if (!["radio", "checkbox"].includes(field.type)) choose(field, value);
+    if (field instanceof HTMLSelectElement || !["radio", "checkbox"].includes(field.type))
+      choose(field, value);
     else if (value.toLowerCase().split(",").includes(field.value)) field.checked = true;
   }
   form.onsubmit = (event) => event.preventDefault();
@@ -25,7 +37,10 @@ export function bind(form, changed) {
   };
 }
 
-/** Give a list its `[value, label]` choices, keeping what is chosen even if that is not among them. */
+/**
+ * Give a list its `[value, label]` choices, keeping what is chosen even if that is not among them.
+ * @param {HTMLSelectElement} select @param {string[][]} choices
+ */
 export function offer(select, choices) {
   const chosen = select.value;
   const fresh = choices.map(([value, label]) => h("option", { value }, label));
@@ -34,10 +49,13 @@ export function offer(select, choices) {
   if (chosen) choose(select, chosen);
 }
 
+/** @type {() => Promise<[code: string, name: string][]>} */
 export const teamChoices = async () => (await fetch("static/teams.json")).json();
 
+/** @param {HTMLSelectElement} select */
 export const offerTeams = async (select) => offer(select, [["", "Any team"], ...(await teamChoices())]);
 
+/** @param {Field} field @param {string} value */
 function choose(field, value) {
   field.value = value;
   if (field.value === value) return;
@@ -46,7 +64,10 @@ function choose(field, value) {
   else Object.assign(field, { type: "text", value });
 }
 
-/** Make `button` copy what `text()` returns, and say so. */
+/**
+ * Make `button` copy what `text()` returns, and say so.
+ * @param {HTMLButtonElement} button @param {() => string} text
+ */
 export function copies(button, text) {
   const label = button.textContent;
   button.onclick = () => {
@@ -54,7 +75,7 @@ export function copies(button, text) {
     document.addEventListener(
       "copy",
       (event) => {
-        event.clipboardData.setData("text/plain", text());
+        event.clipboardData?.setData("text/plain", text());
         event.preventDefault();
       },
       { once: true },

@@ -4,22 +4,29 @@ import { Board } from "./board.js";
 import "./delay.js";
 import { $, render } from "./dom.js";
 
+/** @param {Child} text */
 export const showProblem = (text) => render($("#problem"), text);
 
-/** A refusal is an answer, so it is no lost connection. */
+/**
+ * A refusal is an answer, so it is no lost connection.
+ * @param {{ ready: boolean, lost: boolean, stale: boolean, refusal?: string }} connection
+ */
 export function showConnection({ ready, lost, stale, refusal }) {
   const trouble = lost ? "Connection lost" : stale && "Data is stale";
   render($("#connection"), !refusal && (trouble || (ready && "Connected")));
   $("#connection").classList.toggle("connected", !trouble);
 }
 
-/** A Board whose connection shows in the masthead. */
+/**
+ * A Board whose connection shows in the masthead.
+ * @param {Query} filter @param {(message: BoardEvent) => void} changed
+ */
 export function follow(filter, changed) {
   let refusal = "";
-  const board = new Board(filter, (event, data) => {
+  const board = new Board(filter, (message) => {
     showConnection(board);
     if (refusal !== board.refusal) showProblem((refusal = board.refusal));
-    changed(event, data);
+    changed(message);
   });
   return board;
 }

@@ -4,24 +4,36 @@ import { kit } from "./colours.js";
 import { h } from "./dom.js";
 import { periods } from "./periods.js";
 
+/** @import { Signal } from "./board.js" */
+
+/** @type {Side[]} */
 export const SIDES = ["away", "home"];
 
-/** The attributes of an element that shows a game. */
+/**
+ * The attributes of an element that shows a game.
+ * @param {Game} game @param {Signal} board
+ */
 export function showing(game, board) {
   return { "data-key": game.game_id, style: kit(game), class: board.doubts(game) && "doubtful" };
 }
 
+/** @param {string[]} names */
 export const marks = (names) =>
   h(
     "span.marks",
     names.map((name) => h("span.mark", { "data-mark": name }, name)),
   );
 
-/** A postponed or abandoned game has none. */
+/**
+ * A postponed or abandoned game has none.
+ * @param {Game} game
+ */
 export const hasChances = (game) => game.display.home_pct !== "";
 
+/** @param {Game} game */
 export const status = (game) => h("span.status", { "data-status": game.status }, game.display.status);
 
+/** @param {Game} game @param {Side} side */
 function team(game, side, { nickname = false } = {}) {
   const { display } = game;
   const lost = game.home_won === (side === "away");
@@ -36,14 +48,20 @@ function team(game, side, { nickname = false } = {}) {
   );
 }
 
-/** The sides one above the other. */
+/**
+ * The sides one above the other.
+ * @param {Game} game
+ */
 export const matchup = (game) =>
   h(
     "div.matchup",
     SIDES.map((side) => team(game, side, { nickname: true })),
   );
 
-/** The sides face to face, over a bar that is split as their chances are. */
+/**
+ * The sides face to face, over a bar that is split as their chances are.
+ * @param {Game} game @param {{ nickname?: boolean }} [options]
+ */
 export function faceoff(game, options) {
   return h(
     "div.faceoff",
@@ -54,17 +72,26 @@ export function faceoff(game, options) {
   );
 }
 
+/** @param {{ display: Pick<Game["display"], "away_percent"> }} game */
 export const balance = (game) =>
   h("div.balance", h("span", { style: `width: ${game.display.away_percent}%` }));
 
-/** The path of `points`, each `[seconds played, p_home]`, with the home side above the middle. */
+/**
+ * The path of `points`, each `[seconds played, p_home]`, with the home side above the middle.
+ * @param {Game} game @param {number[][]} points
+ */
 export function curve(game, points, { labelled = false } = {}) {
   const spans = periods(game.period);
-  const x = (seconds) => +((100 * seconds) / spans.at(-1).to).toFixed(2);
+  /** @param {number} seconds */
+  const x = (seconds) => +((100 * seconds) / spans[spans.length - 1].to).toFixed(2);
+  /** @param {number} p */
   const y = (p) => +(100 * (1 - p)).toFixed(2);
   const line = points.map(([seconds, p]) => `${x(seconds)} ${y(p)}`).join("L");
   const [lastSeconds, lastP] = points.at(-1) ?? [];
-  // Each half is a window on the same path, in its own side's colour.
+  /**
+   * Each half is a window on the same path, in its own side's colour.
+   * @param {Side} side @param {string} viewBox
+   */
   const half = (side, viewBox) =>
     h(
       `svg.${side}`,

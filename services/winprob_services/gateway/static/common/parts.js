@@ -4,27 +4,42 @@ import { link } from "./address.js";
 import { h } from "./dom.js";
 import { marks, matchup, showing, status } from "./graphics.js";
 
+/** @import { Signal } from "./board.js" */
+
+/** @param {string} title @param {Child[]} advice */
 export const empty = (title, ...advice) => h("p.panel.empty", h("strong", title), advice);
 
-/** Labelled figures, from `[label, value]` pairs. One without a value is left out. */
+/**
+ * Labelled figures, from `[label, value]` pairs. One without a value is left out.
+ * @param {Child[][]} pairs
+ */
 export const facts = (pairs) =>
   h(
     "dl.facts",
     pairs.map(([label, value]) => value && h("div", h("dt", label), h("dd", value))),
   );
 
+/** @param {number} seconds */
 export const timeOfDay = (seconds) => new Date(1000 * seconds).toLocaleTimeString([], { timeStyle: "short" });
 
-// The league's date is the same wherever the reader is.
+/**
+ * The league's date is the same wherever the reader is.
+ * @param {Game} game
+ */
 export const dayOf = ({ date }) =>
   date && new Date(date).toLocaleDateString([], { dateStyle: "medium", timeZone: "UTC" });
 
+/** @param {{ display: Sides<string | null> }} game @param {Score} row */
 export const scoreLine = ({ display }, row) =>
   row.home_score == null ? "" : `${display.away} ${row.away_score}, ${display.home} ${row.home_score}`;
 
+/** @param {Game} game */
 export const versus = ({ display }) => `${display.away} at ${display.home}`;
 
-/** A game as a link to its page, with `note` beside its clock and `more` under its score. */
+/**
+ * A game as a link to its page, with `note` beside its clock and `more` under its score.
+ * @param {Game} game @param {Signal} board @param {Child} note @param {Child[]} more
+ */
 export function card(game, board, note, ...more) {
   return h(
     "a.card.panel.stack",
@@ -35,10 +50,16 @@ export function card(game, board, note, ...more) {
   );
 }
 
-/** An alert that was taken back in silence, as when a rehearsal is rewound, is no news. */
+/**
+ * An alert that was taken back in silence, as when a rehearsal is rewound, is no news.
+ * @param {Alert} alert
+ */
 export const isListed = (alert) => alert.announced || alert.status !== "retracted";
 
-/** `alerts` come newest first. */
+/**
+ * `alerts` come newest first.
+ * @param {Alert[]} alerts
+ */
 export function alertList(alerts) {
   if (!alerts.length)
     return h("p.note", "None yet. Big swings, comebacks and upsets appear here as they happen.");

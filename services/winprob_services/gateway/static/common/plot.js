@@ -3,6 +3,7 @@
 import { RETRY_MS } from "./api.js";
 import { h } from "./dom.js";
 
+/** @type {Promise<Plotly> | undefined} */
 let loading;
 
 export function loadPlotly() {
@@ -18,10 +19,14 @@ export function loadPlotly() {
   return loading;
 }
 
-/** plotly reads tags in any label, so a user's text goes through this. */
+/**
+ * plotly reads tags in any label, so a user's text goes through this.
+ * @param {string} text
+ */
 export const plain = (text) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
 
 // A saved picture has no style sheet, so plotly is given the page's colours and type as values.
 const style = getComputedStyle(document.documentElement);
+/** @param {string} name */
 export const shade = (name) => style.getPropertyValue(`--${name}`).trim();
 export const font = () => style.fontFamily;

@@ -4,22 +4,37 @@ import { gamePath, get, refresher, request } from "./api.js";
 
 const PAUSE_MS = 700; // A run of corrections or a backfill asks for one fetch, not one each.
 
-/** `apply(value, update)` edits the fetched value, and returns false if it must be fetched again. */
+/**
+ * @template T
+ * @typedef {{ value: T | null, follow(message: BoardEvent): void }} Replica
+ */
+/** @typedef {{ version: number, rows: Row[] }} Timeline */
+
+/**
+ * `apply` edits the fetched value, and returns false if it must be fetched again.
+ * @template T
+ * @param {() => Promise<T>} load
+ * @param {(value: T, update: GameEvent) => boolean} apply
+ * @param {() => void} changed
+ */
 function replica(load, apply, changed) {
+  /** @type {GameEvent[] | null} */
   let missed = null; // The updates that came while a fetch was on its way.
+  /** @type {Replica<T>} */
   const copy = {
     value: null,
-    follow(event, update) {
+    follow({ event, data }) {
       if (event === "snapshot") reload();
       if (event !== "game") return;
-      missed?.push(update);
-      if (copy.value && !apply(copy.value, update)) reload();
+      missed?.push(data);
+      if (copy.value && !apply(copy.value, data)) reload();
     },
   };
+  /** @param {T | null} value */
   const settle = (value) => {
-    const updates = missed;
+    const updates = missed ?? [];
     [copy.value, missed] = [value, null];
-    if (value) for (const update of updates) copy.follow("game", update);
+    if (value) for (const data of updates) copy.follow({ event: "game", data });
     changed();
   };
   const reload = refresher(
@@ -35,12 +50,16 @@ function replica(load, apply, changed) {
   return copy;
 }
 
-/** One forecaster's `{version, rows}` of one game. */
+/**
+ * One forecaster's rows of one game.
+ * @param {string} id @param {string} forecaster @param {() => void} changed
+ */
 export function timeline(id, forecaster, changed) {
   async function load() {
     const response = await request(gamePath(id, "timeline"), { forecaster });
     return { version: Number(response.headers.get("Winprob-Version")), rows: await response.json() };
   }
+  /** @param {Timeline} held @param {GameEvent} update */
   function apply(held, { game, splices }) {
     if (game.game_id !== id || game.version <= held.version) return true;
     for (const { start, rows } of splices.filter((splice) => splice.forecaster === forecaster)) {
@@ -53,15 +72,19 @@ export function timeline(id, forecaster, changed) {
   return replica(load, apply, changed);
 }
 
-/** `{version, points}` for each of tonight's games. They are thinned, so only an append can be applied. */
+/**
+ * The points of each of tonight's games. They are thinned, so only an append can be applied.
+ * @param {() => void} changed
+ */
 export function sparklines(changed) {
+  /** @param {Reply<"sparklines">} held @param {GameEvent} update */
   function apply(held, { game, splices }) {
     if (!Object.hasOwn(held, game.game_id)) return false;
     const line = held[game.game_id];
     const own = splices.find((splice) => splice.forecaster === game.forecaster);
     if (!own || game.version <= line.version) return true;
     if (!own.rows || own.start !== line.rows) return false;
-    line.points.push(...own.rows.map((row) => [row.elapsed, row.p_home]));
+    for (const row of own.rows) line.points.push([row.elapsed, row.p_home]);
     Object.assign(line, { version: game.version, rows: game.rows });
     return true;
   }

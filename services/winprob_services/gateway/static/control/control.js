@@ -1,7 +1,7 @@
 // Control: every game's row, or one game's row under its scorer's panel.
 
 import { options, remember } from "../common/address.js";
-import { $, render } from "../common/dom.js";
+import { $, render, targetOf } from "../common/dom.js";
 import { showConnection } from "../common/frame.js";
 import { empty } from "../common/parts.js";
 import { Decisions } from "./decisions.js";
@@ -15,6 +15,9 @@ import { Scorers } from "./scorer/scorers.js";
 import { startForm } from "./scorer/start.js";
 import { typedSpread } from "./spread.js";
 
+/** @import { Decision } from "./decisions.js" */
+/** @import { Switch } from "./desk.js" */
+
 const list = $("#games");
 const order = new Order();
 const decisions = new Decisions(draw);
@@ -22,15 +25,16 @@ const listing = new Listing(listed, (refusal) => lock(`Still locked: ${cause(ref
 const panel = new Panel(listing);
 const scorers = new Scorers(drawPanel);
 const isUnlocked = () => hasToken() && listing.ready;
-const scorerShown = () => (isUnlocked() && scorers.get(options.score)) || null;
-let starting = null; // The id of a new game, until it is listed.
+const shownId = () => options.score ?? "";
+const scorerShown = () => (isUnlocked() && scorers.get(shownId())) || null;
+let starting = ""; // The id of a new game, until it is listed.
 
 function listed() {
   decisions.settle(listing.games, listing.askedAt);
   if (hasToken()) render($("#unlock .problem"), listing.lost && "winprob is not answering. Trying again.");
   const game = listing.games.get(starting);
   if (game) {
-    starting = null;
+    starting = "";
     $("#start").close();
     if (isOpen(game)) openPanel(game);
     else decisions.complain(game.game_id, "These teams have already played today.");
@@ -44,41 +48,47 @@ function drawPanel() {
 
 function draw() {
   const scorer = scorerShown();
-  const game = scorer && listing.games.get(options.score);
+  const game = scorer && listing.games.get(shownId());
   showConnection(listing);
   drawPanel();
   // Nothing says where a finger is about to land, so on a touch screen the rows move only when asked.
   const steady = list.matches(":hover") || matchMedia("(hover: none)").matches;
-  const games = scorer ? [game].filter(Boolean) : order.rows(listing.games.values(), steady);
+  const games = scorer ? (game ? [game] : []) : order.rows(listing.games.values(), steady);
   $("#unlock").hidden = isUnlocked();
   $("#lock").hidden = !isUnlocked();
-  $("#new").hidden = !isUnlocked() || scorer;
-  $("#sort").hidden = !isUnlocked() || scorer;
+  $("#new").hidden = $("#sort").hidden = !isUnlocked() || Boolean(scorer);
   $("#sort").disabled = !order.isOutdated;
   $("#all").hidden = !scorer;
   $("#hand-back").hidden = !game?.sources.some((name) => name !== SOURCE);
   const rows = games.map((each) => desk(each, listing, decisions, !scorer && panelLabel(each)));
   const none = !scorer && empty("No games tonight", "Press New game to score one yourself.");
   render(list, isUnlocked() && (rows.length ? rows : none));
-  for (const select of list.querySelectorAll("select[data-pinned]")) {
-    if (select !== document.activeElement) select.value = select.dataset.pinned;
+  for (const select of list.querySelectorAll("select")) {
+    const { pinned } = select.dataset;
+    if (pinned !== undefined && select !== document.activeElement) select.value = pinned;
   }
 }
 
-/** A sheet is out of date once its game has gone back to the feeds, unless it has yet to be sent. */
+/**
+ * A sheet is out of date once its game has gone back to the feeds, unless it has yet to be sent.
+ * @param {Game} game
+ */
 function hasSheet(game) {
   const record = scorers.get(game.game_id)?.record;
   return record && (game.pinned === SOURCE || record.unsent);
 }
 
+/** @param {Game} game */
 const panelLabel = (game) => (hasSheet(game) ? "Open panel" : isOpen(game) && "Take over");
 
+/** @param {Game} game @param {ReturnType<typeof doubted>} [correction] */
 function openPanel(game, correction) {
   if (correction || !hasSheet(game)) scorers.takeOver(game, correction);
   view(game.game_id);
   panel.focus();
 }
 
+/** @param {string | null} score */
 function view(score) {
   remember({ score });
   order.reset();
@@ -86,13 +96,17 @@ function view(score) {
   scrollTo(0, 0);
 }
 
+/** @template {keyof Decision} Name @param {string} id @param {Name} name @param {Decision[Name]} value */
 async function decide(id, name, value) {
   const accepted = await decisions.send(id, name, value);
   listing.refresh();
   return accepted;
 }
 
-/** Choosing any other source hands a game back. */
+/**
+ * Choosing any other source hands a game back.
+ * @param {string} id @param {string} source
+ */
 async function pin(id, source) {
   const scorer = source !== SOURCE && scorers.get(id);
   if (!scorer) return decide(id, "pinned", source);
@@ -104,6 +118,7 @@ async function pin(id, source) {
   } else if (!wasPaused) scorer.resume();
 }
 
+/** @param {string} problem */
 function lock(problem) {
   useToken(null);
   listing.refresh();
@@ -111,30 +126,41 @@ function lock(problem) {
   $("#unlock input").focus();
 }
 
-const idOf = (element) => element.closest(".desk").dataset.key;
+/** @param {Element} element */
+const idOf = (element) => element.closest(".desk")?.getAttribute("data-key") ?? "";
 
-list.onclick = ({ target, detail }) => {
+list.addEventListener("click", ({ target, detail }) => {
   // The second half of a double click would put a hidden game back on air.
-  const game = target.matches("button[name]") && detail < 2 && listing.games.get(idOf(target));
-  if (!game) return;
-  if (target.ariaPressed) decide(game.game_id, target.name, target.ariaPressed === "false");
-  else if (target.name === "remove") decide(game.game_id, "home_spread", null);
-  else openPanel(game, target.name === "believe" && doubted(game));
-};
-list.onchange = ({ target }) => target.name === "pinned" && pin(idOf(target), target.value);
-list.oninput = ({ target }) => target.form && decisions.complain(idOf(target), "");
-list.onsubmit = async (event) => {
+  if (!(target instanceof HTMLButtonElement) || detail >= 2) return;
+  const { name, ariaPressed } = target;
+  const game = listing.games.get(idOf(target));
+  if (!game || !name) return;
+  if (ariaPressed) decide(game.game_id, /** @type {Switch} */ (name), ariaPressed === "false");
+  else if (name === "remove") decide(game.game_id, "home_spread", null);
+  else openPanel(game, name === "believe" ? doubted(game) : null);
+});
+list.addEventListener("change", ({ target }) => {
+  if (target instanceof HTMLSelectElement && target.name === "pinned") pin(idOf(target), target.value);
+});
+list.addEventListener("input", (event) => {
+  const form = targetOf(event).closest("form");
+  if (form) decisions.complain(idOf(form), "");
+});
+list.addEventListener("submit", async (event) => {
   event.preventDefault();
-  const form = event.target;
+  const form = /** @type {Form<SpreadFields>} */ (event.target);
   const { problem, home_spread } = typedSpread(form);
   if (problem) return decisions.complain(idOf(form), problem);
   panel.focus();
   if (await decide(idOf(form), "home_spread", home_spread)) form.elements.points.value = "";
-};
+});
 
 $("#sort").onclick = $("#all").onclick = () => view(null);
-$("#hand-back").onclick = () => pin(options.score, "");
-$("#adopt").onclick = () => scorers.takeOver(listing.games.get(options.score));
+$("#hand-back").onclick = () => pin(shownId(), "");
+$("#adopt").onclick = () => {
+  const game = listing.games.get(shownId());
+  if (game) scorers.takeOver(game);
+};
 $("#new").onclick = () => $("#start").showModal();
 $("#cancel").onclick = () => $("#start").close();
 startForm($("#start form"), (id) => {
@@ -145,8 +171,8 @@ $("#lock").onclick = () => lock("");
 $("#unlock").oninput = () => render($("#unlock .problem"));
 $("#unlock").onsubmit = (event) => {
   event.preventDefault();
-  const token = event.target.elements.secret.value.trim();
-  event.target.reset();
+  const token = $("#unlock").elements.secret.value.trim();
+  $("#unlock").reset();
   if (/[^ -~]/.test(token)) return lock("A token has only ASCII letters, digits and punctuation.");
   useToken(token);
   listing.refresh();

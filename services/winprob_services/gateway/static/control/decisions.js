@@ -3,22 +3,33 @@
 import { Refusal, gamePath } from "../common/api.js";
 import { cause, write } from "./operator.js";
 
+/** @typedef {Schemas["Decision"]} Decision */
+/** @typedef {{ id: string, name: keyof Decision, value: unknown, acceptedAt: number }} Pending */
+
 const SLOW_MS = 2000;
 const OVERRULED_MS = 30000; // Longer than a dead service takes to make its games stale.
 
+/** @param {Game} game @param {Pending} decision */
 const isDone = (game, { name, value }) =>
   name === "home_spread" ? game.typed_spread === value : (game[name] ?? "") === value;
 
 export class Decisions {
+  /** @type {Set<Pending>} */
   #pending = new Set();
+  /** @type {Map<string, { text: string, isOutage: boolean, at: number }>} */
   #problems = new Map();
+  /** @type {Promise<unknown>} */
   #last = Promise.resolve();
 
+  /** @param {() => void} changed */
   constructor(changed) {
     this.changed = changed;
   }
 
-  /** Resolves to whether it was accepted. A Show must not overtake the Hide before it, so they queue. */
+  /**
+   * Resolves to whether it was accepted. A Show must not overtake the Hide before it, so they queue.
+   * @template {keyof Decision} Name @param {string} id @param {Name} name @param {Decision[Name]} value
+   */
   async send(id, name, value) {
     const decision = { id, name, value, acceptedAt: Infinity };
     this.#pending.add(decision);
@@ -38,12 +49,16 @@ export class Decisions {
     }
   }
 
+  /** @param {string} id @param {string} text */
   complain(id, text, isOutage = false) {
     this.#problems.set(id, { text, isOutage, at: Date.now() });
     this.changed();
   }
 
-  /** Forget what the games, as they were at `askedAt`, show to be done or mended. */
+  /**
+   * Forget what the games, as they were at `askedAt`, show to be done or mended.
+   * @param {Map<string, Game>} games @param {number} askedAt
+   */
   settle(games, askedAt) {
     for (const decision of this.#pending) {
       const game = games.get(decision.id);
@@ -55,16 +70,22 @@ export class Decisions {
       if (isOutage && askedAt > at + SLOW_MS) this.#problems.delete(id);
   }
 
-  /** What the operator last asked for, so that a button answers at once. */
+  /**
+   * What the operator last asked for, so that a button answers at once.
+   * @template {keyof Decision} Name @param {Game} game @param {Name} name
+   */
   wanted(game, name) {
-    return this.#of(game.game_id).findLast((decision) => decision.name === name)?.value ?? game[name];
+    const last = this.#of(game.game_id).findLast((decision) => decision.name === name);
+    return /** @type {Game[Name] | undefined} */ (last?.value) ?? game[name];
   }
 
+  /** @param {string} id */
   problem(id) {
     const isSlow = this.#of(id).some(({ acceptedAt }) => Date.now() - acceptedAt > SLOW_MS);
     return this.#problems.get(id)?.text || (isSlow && "Your change is accepted, but is not on air yet.");
   }
 
+  /** @param {string} id */
   #of(id) {
     return [...this.#pending].filter((decision) => decision.id === id);
   }

@@ -5,15 +5,26 @@ import { marks, matchup, showing, status } from "../common/graphics.js";
 import { versus } from "../common/parts.js";
 import { spreadFields, spreadText } from "./spread.js";
 
+/** @import { Signal } from "../common/board.js" */
+/** @import { Decisions } from "./decisions.js" */
+/** @typedef {"hidden" | "held" | "voided"} Switch */
+
+/** @param {Game} game */
 export const isOpen = (game) => ["scheduled", "live"].includes(game.status);
 
+/** @param {Sides<string>} names @param {Score} score */
 export const scoreText = ({ away, home }, { away_score, home_score }) =>
   `${away} ${away_score}, ${home} ${home_score}`;
 
+/** @param {Game} game */
 export const doubted = ({ doubted_score: score }) => score && { home_score: score[0], away_score: score[1] };
 
-/** `panel` is the label of the button that leads to the scorer's panel, if one does. */
+/**
+ * `panel` is the label of the button that leads to the scorer's panel, if one does.
+ * @param {Game} game @param {Signal} listing @param {Decisions} decisions @param {string | false} panel
+ */
 export function desk(game, listing, decisions, panel) {
+  /** @param {Switch} name @param {string} label @param {string} pressedLabel */
   function toggle(name, label, pressedLabel) {
     const pressed = decisions.wanted(game, name);
     return h("button", { name, "aria-pressed": String(pressed) }, pressed ? pressedLabel : label);
@@ -36,6 +47,7 @@ export function desk(game, listing, decisions, panel) {
   );
 }
 
+/** @param {Game} game @param {string | null} pinned */
 function sourceList({ source, sources, stalled }, pinned) {
   const names = [...new Set([...sources, pinned].filter(Boolean))];
   const list = h(
@@ -48,24 +60,27 @@ function sourceList({ source, sources, stalled }, pinned) {
   return h("label.field.source", h("span", "Source: ", h("b", source ?? "none yet"), health), list);
 }
 
+/** @param {Game} game */
 function spreadForm({ display, home_spread, typed_spread }) {
   return h(
     "form.field.spread",
     h("span", "Spread: ", h("b", display.spread)),
     h(
       "div.line",
-      spreadFields(display, home_spread > 0 ? "away" : "home"),
+      spreadFields(display, (home_spread ?? 0) > 0 ? "away" : "home"),
       h("button", "Set"),
       h("button", { type: "button", name: "remove", disabled: typed_spread === null }, "Remove"),
     ),
   );
 }
 
+/** @param {Game} game */
 function remark(game) {
   const { display, typed_spread } = game;
-  if (game.doubted_score)
+  const jump = doubted(game);
+  if (jump)
     return [
-      h("span.warning", `Held back as an impossible jump: ${scoreText(display, doubted(game))}.`),
+      h("span.warning", `Held back as an impossible jump: ${scoreText(display, jump)}.`),
       h("button", { name: "believe" }, "Air it from the panel"),
     ];
   if (game.held && typed_spread !== null && typed_spread !== game.home_spread)

@@ -6,13 +6,15 @@ import { hasToken, read } from "./operator.js";
 const POLL_MS = 400;
 
 export class Listing {
+  /** @type {Map<string, Game>} */
   games = new Map();
   ready = false;
   lost = false;
   askedAt = 0; // The games are at least as new as this.
-  #timer;
+  #timer = 0;
   #turn = 0;
 
+  /** @param {() => void} changed @param {(refusal: Refusal) => void} refused */
   constructor(changed, refused) {
     this.changed = changed;
     this.refused = refused;
@@ -23,10 +25,12 @@ export class Listing {
     return [...this.games.values()].some((game) => game.stale && !game.stalled);
   }
 
+  /** @param {Game} game */
   marks({ display, hidden }) {
-    return [...display.marks, hidden && "HIDDEN", this.lost && "NO SIGNAL"].filter(Boolean);
+    return [...display.marks, ...(hidden ? ["HIDDEN"] : []), ...(this.lost ? ["NO SIGNAL"] : [])];
   }
 
+  /** @param {Game} game */
   doubts(game) {
     return this.lost || game.stale;
   }
@@ -35,11 +39,11 @@ export class Listing {
   async refresh() {
     const [turn, askedAt] = [++this.#turn, Date.now()];
     clearTimeout(this.#timer);
-    const answer = hasToken() ? await read("control").catch((error) => error) : null;
+    const answer = hasToken() ? await read("control").catch((/** @type {Error} */ error) => error) : null;
     if (turn !== this.#turn) return;
     if (answer instanceof Refusal) return this.refused(answer);
     this.lost = answer instanceof Error;
-    if (!this.lost) {
+    if (!(answer instanceof Error)) {
       this.games = new Map(answer?.map((game) => [game.game_id, game]));
       Object.assign(this, { ready: Boolean(answer), askedAt });
     }

@@ -7,7 +7,10 @@ const TIMEOUT_MS = 5000; // An operator must hear soon that something has not go
 
 export const hasToken = () => headers.has("Authorization");
 
-/** Keep the token for as long as the tab lasts, or with null forget it. */
+/**
+ * Keep the token for as long as the tab lasts, or with null forget it.
+ * @param {string | null} token
+ */
 export function useToken(token) {
   if (token) {
     sessionStorage.setItem(KEY, token);
@@ -19,12 +22,17 @@ export function useToken(token) {
 }
 useToken(sessionStorage.getItem(KEY));
 
+/** @type {<P extends Path>(path: P, init?: RequestInit) => Promise<Reply<P>>} */
 export const read = (path, init) =>
   get(path, { delay: null }, { signal: AbortSignal.timeout(TIMEOUT_MS), ...init });
 
+/** @type {<P extends Path>(path: P, body: Payload<P>) => Promise<Reply<P>>} */
 export const write = (path, body) => read(path, { method: "POST", body: JSON.stringify(body) });
 
-/** Why a request failed, as the end of a sentence. */
+/**
+ * Why a request failed, as the end of a sentence.
+ * @param {unknown} error
+ */
 export function cause(error) {
   if (!(error instanceof Refusal)) return "winprob is not answering.";
   return error.status === 401 ? "that is not the write token." : `${error.message}.`;

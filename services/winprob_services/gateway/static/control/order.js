@@ -2,13 +2,19 @@
 
 import { inOrder } from "../common/board.js";
 
-const rank = (game) => ({ live: 0, scheduled: 1 })[game.status] ?? 2;
+/** @param {Game} game */
+const rank = ({ status }) => (status === "live" ? 0 : status === "scheduled" ? 1 : 2);
 
 export class Order {
+  /** @type {Map<string, Game>} */
   #rows = new Map();
+  /** @type {Game[]} */
   #best = [];
 
-  /** While `steady`, a new game goes at the end, and one that has left keeps its row. */
+  /**
+   * While `steady`, a new game goes at the end, and one that has left keeps its row.
+   * @param {Iterable<Game>} games @param {boolean} steady
+   */
   rows(games, steady) {
     this.#best = inOrder(games).sort((a, b) => rank(a) - rank(b) || (rank(a) === 2 ? b.start - a.start : 0));
     if (!steady) this.reset();

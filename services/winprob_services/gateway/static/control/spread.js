@@ -5,7 +5,7 @@ import { SIDES } from "../common/graphics.js";
 
 const MAX_SPREAD = 50;
 
-/** `names` has the two sides' names. */
+/** @param {Sides<string>} names @param {Side} favourite */
 export const spreadFields = (names, favourite = "home") => [
   h(
     "select",
@@ -22,7 +22,10 @@ export const spreadFields = (names, favourite = "home") => [
   }),
 ];
 
-/** The `home_spread` in a form's fields, or else the `problem`. "-9" is how a favourite's line is quoted. */
+/**
+ * The `home_spread` in a form's fields, or else the `problem`. "-9" is how a favourite's line is quoted.
+ * @param {Form<SpreadFields>} form
+ */
 export function typedSpread({ elements: { favourite, points } }) {
   const text = points.value.trim().replace(",", ".");
   const by = Number(/^[-−–]?(\d+\.?\d*|\.\d+)$/.exec(text)?.[1]);
@@ -30,5 +33,6 @@ export function typedSpread({ elements: { favourite, points } }) {
   return { problem: `Choose the favourite, and give its margin as 0 to ${MAX_SPREAD} points.` };
 }
 
+/** @param {number} spread @param {Sides<string>} names */
 export const spreadText = (spread, { home, away }) =>
   spread ? `${spread < 0 ? home : away} -${Math.abs(spread)}` : "Pick'em";

@@ -6,6 +6,8 @@ import { loadPlotly, plain, shade } from "../common/plot.js";
 import { figure } from "./figure.js";
 import { describe } from "./labels.js";
 
+/** @import { View } from "./figure.js" */
+
 // plotly's own toolbar has a button that uploads the chart.
 const CONFIG = {
   responsive: true,
@@ -14,24 +16,31 @@ const CONFIG = {
   showTips: false,
   doubleClick: "autosize",
 };
+/** @type {Record<string, number>} */
 const STEPS = { ArrowLeft: -1, ArrowRight: 1, PageUp: -20, PageDown: 20, Home: -Infinity, End: Infinity };
 
 export class Chart {
+  /** @type {View | undefined} */
   #view;
+  /** @type {Plotly | undefined} */
   #plotly;
+  /** @type {boolean | undefined} */
   #real; // Whether the axis now drawn is real time. The other axis starts without a zoom.
+  /** @type {string | undefined} */
   #pointed; // The id of the play that the keyboard is on.
 
+  /** @param {Plot} element */
   constructor(element) {
     this.element = element;
     element.onkeydown = (event) => this.#step(event);
     element.onblur = element.onpointermove = () => this.#pointed && this.#label(undefined);
     $("#unzoom").onclick = () => {
-      this.#plotly.relayout(element, { "xaxis.autorange": true });
+      this.#plotly?.relayout(element, { "xaxis.autorange": true });
       element.focus();
     };
   }
 
+  /** @param {View} view */
   async draw(view) {
     this.#view = view;
     const plotly = await loadPlotly();
@@ -40,12 +49,15 @@ export class Chart {
     this.#real = view.real;
     $("#unzoom").hidden = !zoom;
     await plotly.react(this.element, { ...figure(view, zoom), config: CONFIG });
-    if (!this.#plotly) this.element.on("plotly_relayout", () => this.draw(this.#view));
+    if (!this.#plotly) this.element.on("plotly_relayout", () => this.#view && this.draw(this.#view));
     this.#plotly = plotly;
     if (this.#pointed) this.#label(this.#pointed);
   }
 
-  /** Move the keyboard to the chart, on one play. */
+  /**
+   * Move the keyboard to the chart, on one play.
+   * @param {string} [id]
+   */
   point(id) {
     if (!id) return;
     this.element.focus();
@@ -76,6 +88,7 @@ export class Chart {
     await (await loadPlotly()).downloadImage({ data, layout: framed }, file);
   }
 
+  /** @param {KeyboardEvent} event */
   #step(event) {
     const rows = this.#view?.rows;
     if (!(event.key in STEPS) || event.altKey || event.metaKey || !rows?.length) return;
@@ -86,14 +99,13 @@ export class Chart {
     );
   }
 
+  /** @param {string} [id] */
   #label(id) {
     this.#pointed = id;
-    const at = this.#indexOf(id);
-    render(
-      $("#readout"),
-      at >= 0 && Object.values(describe(this.#view, this.#view.rows[at])).filter(Boolean).join(". "),
-    );
-    if (at < 0) this.#plotly?.Fx.unhover(this.element);
+    const view = this.#view;
+    const row = view?.rows[this.#indexOf(id)];
+    render($("#readout"), row && Object.values(describe(view, row)).filter(Boolean).join(". "));
+    if (!row) this.#plotly?.Fx.unhover(this.element);
     else
       this.#plotly?.Fx.hover(this.element, [
         { curveNumber: 0, pointNumber: this.element.data[0].customdata.indexOf(id) },
@@ -105,7 +117,8 @@ export class Chart {
     return axis.autorange === false && axis.range;
   }
 
+  /** @param {string} [id] */
   #indexOf(id) {
-    return this.#view.rows.findIndex((row) => row.play_id === id);
+    return this.#view?.rows.findIndex((row) => row.play_id === id) ?? -1;
   }
 }

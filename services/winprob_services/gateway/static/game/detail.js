@@ -3,7 +3,7 @@
 import { link, options } from "../common/address.js";
 import { api, gamePath, get, refresher } from "../common/api.js";
 import { kit } from "../common/colours.js";
-import { $, h, render, throttled } from "../common/dom.js";
+import { $, h, render, targetOf, throttled } from "../common/dom.js";
 import { bind, values } from "../common/forms.js";
 import { follow } from "../common/frame.js";
 import { SIDES, faceoff, marks, showing } from "../common/graphics.js";
@@ -13,14 +13,21 @@ import { Chart } from "./chart.js";
 import { OTHER_COLOURS, byPlayId } from "./figure.js";
 import { biggestPlays, boxScore } from "./story.js";
 
+/** @import { Signal } from "../common/board.js" */
+/** @import { Replica, Timeline } from "../common/replica.js" */
+
 const STORY_PAUSE_MS = 1500;
 
+/** @param {string} id */
 export function showGame(id) {
   const form = $("#view");
   const chart = new Chart($("#chart"));
   const redraw = throttled(draw, 300);
+  /** @type {Map<string, Replica<Timeline>>} */
   const timelines = new Map();
-  let story = { biggest_plays: [], players: [] };
+  /** @type {Story | undefined} */
+  let story;
+  /** @type {Alert[]} */
   let alerts = [];
 
   const retell = refresher(
@@ -32,17 +39,19 @@ export function showGame(id) {
     redraw,
     STORY_PAUSE_MS,
   );
-  const board = follow({ game: id, events: "game,alert" }, (event, data) => {
+  const board = follow({ game: id, events: "game,alert" }, (message) => {
+    const { event } = message;
     if (event === "heartbeat") return;
     if (!board.games.has(id)) timelines.clear();
     else if (event !== "connection") retell();
-    for (const copy of timelines.values()) copy.follow(event, data);
+    for (const copy of timelines.values()) copy.follow(message);
     redraw();
   });
 
+  /** @param {string} forecaster */
   function rowsOf(forecaster) {
     if (!timelines.has(forecaster)) timelines.set(forecaster, timeline(id, forecaster, redraw));
-    return timelines.get(forecaster).value?.rows;
+    return timelines.get(forecaster)?.value?.rows;
   }
 
   function draw() {
@@ -55,6 +64,7 @@ export function showGame(id) {
     $("#detail").style.cssText = kit(game);
 
     const names = Object.keys(game.others).sort();
+    /** @param {string} name */
     const colour = (name) => OTHER_COLOURS[names.indexOf(name) % OTHER_COLOURS.length];
     const chosen = names.filter((name) => options.with?.split(",").includes(name));
     render(
@@ -76,7 +86,7 @@ export function showGame(id) {
     const even = allow("spread", game.prior !== "none", "This game has no spread");
     const others = chosen.map((name) => ({ name, colour: colour(name), rows: rowsOf(name) ?? [] }));
     const byId = byPlayId(rows);
-    const biggest = story.biggest_plays.map((play) => byId.get(play.play_id)).filter(Boolean);
+    const biggest = story?.biggest_plays.flatMap((play) => byId.get(play.play_id) ?? []) ?? [];
 
     chart.draw({
       game,
@@ -85,19 +95,22 @@ export function showGame(id) {
       biggest,
       real,
       even,
-      maxima: values(form).maxima,
+      maxima: Boolean(values(form).maxima),
       marks: board.marks(game),
     });
     render($("#biggest"), biggestPlays(game, biggest));
-    render($("#box"), boxScore(game, story.players));
+    render($("#box"), boxScore(game, story?.players ?? []));
     render($("#alerts"), alertList(alerts.filter(isListed)));
   }
 
-  /** Whether the second of a pair of choices is both possible and chosen. */
+  /**
+   * Whether the second of a pair of choices is both possible and chosen.
+   * @param {"axis" | "spread"} name @param {boolean} possible @param {string} reason
+   */
   function allow(name, possible, reason) {
     const [usual, other] = form.elements[name];
     other.disabled = !possible;
-    other.parentElement.title = possible ? "" : reason;
+    if (other.parentElement) other.parentElement.title = possible ? "" : reason;
     if (!possible) usual.checked = true;
     return other.checked;
   }
@@ -105,11 +118,13 @@ export function showGame(id) {
   bind(form, redraw);
   $("#csv").href = api(gamePath(id, "timeline"), { format: "csv" });
   $("#png").onclick = () => chart.download();
-  $("#biggest").onclick = ({ target }) => chart.point(target.closest("button")?.value);
+  $("#biggest").onclick = (event) => chart.point(targetOf(event).closest("button")?.value);
 }
 
+/** @param {Game} game @param {Story | undefined} story @param {Signal} board */
 function scoreboard(game, story, board) {
   const { display } = game;
+  const { excitement = 0, comeback, comeback_pct } = story ?? {};
   return h(
     "section.panel.stack.washed",
     showing(game, board),
@@ -124,8 +139,8 @@ function scoreboard(game, story, board) {
       ["Spread", !game.series && display.spread],
       ...SIDES.map((side) => [`${display[side]} peak`, game.rows > 0 && display[`${side}_peak`]]),
       ["Leverage", display.leverage],
-      ["Excitement", story.excitement > 0 && story.excitement.toFixed(1)],
-      ["Comeback", story.comeback?.p < 0.5 && `${display[story.comeback.team]} from ${story.comeback_pct}`],
+      ["Excitement", excitement > 0 && excitement.toFixed(1)],
+      ["Comeback", comeback && comeback.p < 0.5 && `${display[comeback.team]} from ${comeback_pct}`],
       ["Model", game.forecaster],
       ["Last play", game.status === "live" && game.text && h("span.last", game.text)],
     ]),

@@ -7,14 +7,32 @@ import { gameTime, realTime, ticks } from "./axis.js";
 import { labels } from "./labels.js";
 import { layout } from "./layout.js";
 
+/**
+ * What the chart shows.
+ * @typedef {object} View
+ * @property {Game} game
+ * @property {Row[]} rows
+ * @property {{ name: string, colour: string, rows: Row[] }[]} others The other forecasters.
+ * @property {Row[]} biggest
+ * @property {boolean} real Whether the axis is real time.
+ * @property {boolean} even Whether the spread is left out.
+ * @property {boolean} maxima
+ * @property {string[]} marks
+ */
+/** @typedef {{ x: number[], y: number[] }} Line */
+
 export const OTHER_COLOURS = ["#ffffff", "#6ee7f0", "#f5a8e8", "#c6f06e"];
 
+/** @param {Row[]} rows */
 export const byPlayId = (rows) => new Map(rows.map((row) => [row.play_id, row]));
 
 const SIGN = { home: 1, away: -1 };
 
-/** Trace 0 has one point for each row and carries the hover labels. Probabilities are drawn less a half. */
-export function figure(view, zoom) {
+/**
+ * Trace 0 has one point for each row and carries the hover labels. Probabilities are drawn less a half.
+ * @param {View} view @param {number[] | false} zoom
+ */
+export function figure(view, zoom = false) {
   const { game, rows, real, even } = view;
   const axis = (real ? realTime : gameTime)(game, rows);
   const kit = colours(game);
@@ -22,7 +40,7 @@ export function figure(view, zoom) {
   const y = rows.map((row) => (even ? (row.p_home_no_spread ?? row.p_home) : row.p_home) - 0.5);
   const before = even ? (y[0] ?? 0) : (game.p_pregame ?? rows[0]?.p_home ?? game.p_home) - 0.5;
   const path = { x: [0, ...x], y: [before, ...y] };
-  const margins = rows.map((row) => row.home_score - row.away_score);
+  const margins = rows.map((row) => (row.home_score ?? 0) - (row.away_score ?? 0));
   const others = view.others.map((other) => ({
     ...other,
     x: axis.place(other.rows),
@@ -68,9 +86,13 @@ export function figure(view, zoom) {
   return { data: traces, layout: layout(view, axis.spans, ticks(axis.spans, zoom, rows, x), margins) };
 }
 
-/** Of the plays at one instant plotly shows the last, so the biggest goes last, not a substitution. */
+/**
+ * Of the plays at one instant plotly shows the last, so the biggest goes last, not a substitution.
+ * @param {Row[]} rows @param {number[]} x @param {number[]} y @param {string[]} texts
+ */
 function hoverable(rows, x, y, texts) {
   const order = [...rows.keys()].sort((i, j) => x[i] - x[j] || Math.abs(rows[i].wpa) - Math.abs(rows[j].wpa));
+  /** @type {<T>(values: T[]) => T[]} */
   const sorted = (values) => order.map((i) => values[i]);
   const customdata = sorted(rows).map((row) => row.play_id);
   return {
@@ -83,7 +105,10 @@ function hoverable(rows, x, y, texts) {
   };
 }
 
-/** The path with a point wherever it crosses the middle, so that each side's colour ends exactly there. */
+/**
+ * The path with a point wherever it crosses the middle, so that each side's colour ends exactly there.
+ * @param {Line} path
+ */
 function withCrossings({ x, y }) {
   const points = y.flatMap((now, i) =>
     now * y[i - 1] < 0
@@ -96,9 +121,11 @@ function withCrossings({ x, y }) {
   return { x: points.map((point) => point[0]), y: points.map((point) => point[1]) };
 }
 
+/** @param {number[]} values @param {Side} side @param {0 | null} otherwise */
 const part = (values, side, otherwise) =>
   values.map((value) => (value * SIGN[side] >= 0 ? value : otherwise));
 
+/** @param {Line} path @param {Side} side @param {string} color */
 function probability({ x, y }, side, color) {
   return [
     { x, y: part(y, side, 0), line: { width: 0 }, fill: "tozeroy", fillcolor: `${color}40` },
@@ -106,11 +133,13 @@ function probability({ x, y }, side, color) {
   ];
 }
 
+/** @param {number[]} x @param {number[]} margins @param {Side} side @param {string} color */
 function margin(x, margins, side, color) {
   const look = { line: { width: 0, shape: "hv" }, fill: "tozeroy", fillcolor: `${color}b0` };
   return { name: `${side} margin`, x, y: part(margins, side, 0), yaxis: "y2", ...look };
 }
 
+/** @param {Line} path @param {Side} side @param {string} color */
 function maximum({ x, y }, side, color) {
   let best = -Infinity;
   const peaks = y.map((value) => SIGN[side] * (best = Math.max(best, SIGN[side] * value)));

@@ -13,15 +13,17 @@ const PAUSE_MS = 500;
 export function showFinder() {
   const form = $("#search");
   let pages = 1;
+  /** @type {Game[] | null} */
   let games = null;
 
   async function load() {
     const found = [];
+    /** @type {string | null} */
     let after = "";
     for (let page = 0; page < pages && after !== null; page++) {
       const response = await request("games", { ...values(form), limit: PAGE, after });
       found.push(...(await response.json()));
-      const next = /<(.*?)>/.exec(response.headers.get("Link"));
+      const next = /<(.*?)>/.exec(response.headers.get("Link") ?? "");
       after = next && new URL(next[1], location.href).searchParams.get("after");
     }
     return { found, more: after !== null };
@@ -36,6 +38,7 @@ export function showFinder() {
     render($("#found"), cards && (cards.length ? h("div.cards", cards) : none));
   }
 
+  /** @param {{ found: Game[] | null, more: boolean }} result */
   function show({ found, more }, problem = "") {
     games = found;
     $("#more").hidden = !more;
@@ -49,7 +52,7 @@ export function showFinder() {
     (refusal) => show({ found: null, more: false }, refusal.message),
     PAUSE_MS,
   );
-  const board = follow({ events: "game" }, (event) => {
+  const board = follow({ events: "game" }, ({ event }) => {
     if (event === "connection") draw();
     else if (event !== "heartbeat") search();
   });

@@ -5,9 +5,14 @@ import { scoreLine } from "../common/parts.js";
 import { plain, shade } from "../common/plot.js";
 import { gain } from "./story.js";
 
+/** @import { View } from "./figure.js" */
+
 const LINE_LENGTH = 42;
 
-/** A row in words: the moment and score, both chances, the play, and what it was worth. */
+/**
+ * A row in words: the moment and score, both chances, the play, and what it was worth.
+ * @param {View} view @param {Row} row
+ */
 export function describe({ game, even }, row) {
   const { display } = game;
   const { side, points } = gain(row);
@@ -19,12 +24,19 @@ export function describe({ game, even }, row) {
   };
 }
 
+/** @param {Game} game @param {Row} row @param {"" | "_no_spread"} suffix */
 const chances = ({ display }, row, suffix = "") =>
   SIDES.map((side) => `${display[side]} ${row[`${side}_pct${suffix}`]}`).join("   ");
 
-/** A hover label for each row, with what the other forecasters said at the time. */
+/**
+ * A hover label for each row, with what the other forecasters said at the time.
+ * @param {View} view
+ * @param {number[]} x
+ * @param {{ name: string, rows: Row[], x: number[], byId: Map<string, Row> }[]} others
+ */
 export function labels(view, x, others) {
   const wrap = new RegExp(`\\S.{0,${LINE_LENGTH}}(?=\\s|$)|\\S{1,${LINE_LENGTH}}`, "g");
+  /** @param {string} text */
   const faint = (text) => text && `<span style="color:${shade("muted")}">${plain(text)}</span>`;
   return view.rows.map((row, i) => {
     const { moment, chances: ours, play, worth } = describe(view, row);

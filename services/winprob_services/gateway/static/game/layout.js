@@ -2,12 +2,17 @@
 
 import { font, plain, shade } from "../common/plot.js";
 
+/** @import { Span } from "../common/periods.js" */
+/** @import { View } from "./figure.js" */
+
 const UPPER = [0.26, 1];
 const LOWER = [0, 0.2];
 
+/** @param {View} view @param {Span[]} spans @param {object} xTicks @param {number[]} margins */
 export function layout({ game, real }, spans, xTicks, margins) {
   const lead = 5 * Math.ceil(Math.max(1, ...margins.map(Math.abs)) / 5);
   const fixed = { fixedrange: true, gridcolor: "#ffffff10", zerolinecolor: "#56637d", ticklabelstandoff: 6 };
+  /** @param {string} text @param {string} yref @param {0 | 1} y @param {object} [type] */
   const corner = (text, yref, y, type) => ({
     text,
     font: type,
@@ -20,13 +25,14 @@ export function layout({ game, real }, spans, xTicks, margins) {
     yanchor: y ? "top" : "bottom",
     showarrow: false,
   });
+  /** @param {Side} side */
   const name = (side) => `<b>${plain(game.display[`${side}_name`])}</b>`;
   const large = { size: 15, color: shade("text") };
   return {
     // plotly keeps a user's zoom only while this and `range` stay the same, so the axis has no `range`.
     uirevision: String(real),
     xaxis: {
-      autorangeoptions: { minallowed: 0, maxallowed: spans.at(-1).to || 1 },
+      autorangeoptions: { minallowed: 0, maxallowed: spans.at(-1)?.to || 1 },
       anchor: "y2",
       ...xTicks,
       automargin: true,

@@ -4,12 +4,16 @@ import { h } from "../common/dom.js";
 import { SIDES } from "../common/graphics.js";
 import { scoreLine } from "../common/parts.js";
 
-/** The side that a play helped, and by how many points. A row's own figure is for the side that acted. */
+/**
+ * The side that a play helped, and by how many points. A row's own figure is for the side that acted.
+ * @param {Row} row @returns {{ side: Side, points: string }}
+ */
 export function gain(row) {
   const side = (row.team === "away") === row.wpa > 0 ? "away" : "home";
   return { side, points: row.wpa_text.replace("-", "+") };
 }
 
+/** @param {Game} game @param {Row[]} rows */
 export function biggestPlays(game, rows) {
   if (!rows.length) return h("p.note", "No play has moved the probability yet.");
   return h(
@@ -35,9 +39,11 @@ export function biggestPlays(game, rows) {
   );
 }
 
+/** @param {Game} game @param {Story["players"]} players */
 export function boxScore(game, players) {
   if (!players.length) return h("p.note", "No play has named a player yet.");
   const most = Math.max(...players.map(({ wpa }) => Math.abs(wpa))) || 1;
+  /** @param {Story["players"][number]} player */
   const line = ({ player, plays, wpa, wpa_text }) =>
     h(
       "tr",

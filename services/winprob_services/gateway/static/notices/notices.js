@@ -5,8 +5,13 @@ import { $, h, render } from "../common/dom.js";
 
 const POLL_MS = 3000;
 
-// An option must not be broken at its hyphens.
+/**
+ * An option must not be broken at its hyphens.
+ * @param {string} text
+ */
 const marked = (text) => text.split(/(--[a-z-]+)/).map((part, index) => (index % 2 ? h("code", part) : part));
+
+/** @param {Schemas["Notice"]} notice */
 const line = ({ problem, advice }) => h("p", h("b", problem), " ", marked(advice));
 
 async function refresh() {

@@ -2,14 +2,19 @@
 // and one that goes leaves its slot empty, so nothing on screen jumps.
 
 import { inOrder } from "../common/board.js";
-import { h, render } from "../common/dom.js";
+import { $, h, render } from "../common/dom.js";
 import { crawlFrame, crawlItem } from "./views.js";
+
+/** @import { Signal } from "../common/board.js" */
 
 const EM_PER_S = 3.8; // About seven seconds a game.
 const LONGEST_FRAME_MS = 100; // A page that was not being drawn goes on from where it was.
 const MAX_GAMES = 30;
 
-/** Live games, then those to come, then the rest with the latest first. */
+/**
+ * Live games, then those to come, then the rest with the latest first.
+ * @param {Game[]} games
+ */
 function liveFirst(games) {
   const sorted = inOrder(games);
   const [live, scheduled] = ["live", "scheduled"].map((name) => sorted.filter((g) => g.status === name));
@@ -19,20 +24,27 @@ function liveFirst(games) {
 
 export class Crawl {
   element = crawlFrame();
-  #track = this.element.querySelector(".track");
+  #plate = $(".plate", this.element);
+  #track = $(".track", this.element);
+  /** @type {Game[]} */
   #games = [];
+  /** @type {Signal | undefined} */
   #board;
+  /** @type {Set<string>} */
   #lap = new Set(); // The ids of the games that have had their turn.
   #offset = 0; // Pixels of the first slot that have left.
   #rolling = false;
 
-  /** Call it once `element` is on the page. The crawl stops when that leaves the page. */
+  /**
+   * Call it once `element` is on the page. The crawl stops when that leaves the page.
+   * @param {Game[]} games @param {Signal} board
+   */
   show(games, board) {
     [this.#games, this.#board] = [liveFirst(games), board];
     if (this.#rolling) return this.#slots().forEach((slot) => this.#fill(slot));
     // While they fit, each game keeps its slot until the crawl has to move.
     const ids = this.#games.map((game) => game.game_id);
-    const kept = this.#slots().map((slot) => slot.dataset.game);
+    const kept = this.#slots().map((slot) => slot.dataset.game ?? "");
     this.#lay(ids);
     if (this.#overhang() <= 0) return;
     this.#lay(kept.filter((id) => ids.includes(id)));
@@ -40,10 +52,11 @@ export class Crawl {
     this.#roll(performance.now(), 0);
   }
 
+  /** @param {number} now @param {number} ms */
   #roll(now, ms) {
     if (!this.element.isConnected) return;
     this.#offset += (parseFloat(getComputedStyle(this.#track).fontSize) * EM_PER_S * ms) / 1000;
-    const first = this.#track.firstChild;
+    const first = this.#track.firstElementChild;
     if (first && this.#offset >= width(first)) {
       this.#offset -= width(first);
       first.remove();
@@ -64,10 +77,12 @@ export class Crawl {
   }
 
   #next() {
-    if (this.#games.every((game) => this.#lap.has(game.game_id))) this.#lap.clear();
-    return this.#games.find((game) => !this.#lap.has(game.game_id)).game_id;
+    const waiting = this.#games.find((game) => !this.#lap.has(game.game_id));
+    if (!waiting) this.#lap.clear();
+    return (waiting ?? this.#games[0]).game_id;
   }
 
+  /** @param {string[]} ids */
   #lay(ids) {
     const old = new Map(this.#slots().map((slot) => [slot.dataset.game, slot]));
     const slots = ids.map((id) => old.get(id) ?? h("div.slot", { "data-game": id }));
@@ -78,23 +93,25 @@ export class Crawl {
     for (const slot of slots) this.#fill(slot);
   }
 
+  /** @param {string} id */
   #append(id) {
     this.#lap.add(id);
     this.#fill(this.#track.appendChild(h("div.slot", { "data-game": id })));
   }
 
+  /** @param {HTMLElement | SVGElement} slot */
   #fill(slot) {
     const game = this.#games.find(({ game_id }) => game_id === slot.dataset.game);
     slot.style.width = game ? "" : `${width(slot)}px`;
-    render(slot, game && crawlItem(game, this.#board));
+    render(slot, game && this.#board && crawlItem(game, this.#board));
   }
 
   #slots() {
-    return [...this.#track.children];
+    return /** @type {HTMLElement[]} */ ([...this.#track.children]);
   }
 
   #room() {
-    return width(this.#track.parentNode);
+    return width(this.#plate);
   }
 
   #overhang() {
@@ -102,4 +119,5 @@ export class Crawl {
   }
 }
 
+/** @param {Element} element */
 const width = (element) => element.getBoundingClientRect().width;

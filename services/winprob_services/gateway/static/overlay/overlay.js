@@ -9,26 +9,38 @@ import { Crawl } from "./crawl.js";
 import { CHOICES, settingsOf, templateData } from "./settings.js";
 import { bar, chart, mistake } from "./views.js";
 
+/** @import { Replica, Timeline } from "../common/replica.js" */
+/** @import { Settings } from "./settings.js" */
+
+const FILTERS = /** @type {const} */ (["game", "team", "delay"]);
+
 const stage = $("#stage");
 const redraw = throttled(draw, 100);
+/** @type {Settings} */
 let settings;
+/** @type {Board} */
 let board;
+/** @type {string | null} */
 let misspelt; // What the gateway makes of a team or a game that matches nothing.
+/** @type {string | null} */
 let chosen; // The id of the game in the bar or the chart.
+/** @type {(Replica<Timeline> & { key: string }) | null} */
 let path; // Its timeline, while the chart is up.
+/** @type {Crawl | undefined} */
 let crawl;
 
+/** @param {Record<string, string>} changes */
 function configure(changes) {
   const before = settings;
   settings = settingsOf({ ...options, ...changes });
   Object.assign(options, changes);
-  if (["game", "team", "delay"].some((name) => !before || before[name] !== settings[name])) {
+  if (FILTERS.some((name) => !before || before[name] !== settings[name])) {
     board?.close();
     misspelt = chosen = path = null;
     const filter = { game: settings.game, team: settings.team, events: "game", placeholders: true };
-    board = new Board(filter, (event, data) => {
-      path?.follow(event, data);
-      if (event !== "connection") checkSpelling();
+    board = new Board(filter, (message) => {
+      path?.follow(message);
+      if (message.event !== "connection") checkSpelling();
       redraw();
     });
   }
@@ -49,9 +61,10 @@ async function checkSpelling() {
 
 function draw() {
   stage.dataset.position = settings.position;
-  stage.style.setProperty("--scale", settings.scale);
+  stage.style.setProperty("--scale", String(settings.scale));
+  /** @param {Game} game */
   const isFit = (game) => settings.stale === "flag" || !board.doubts(game);
-  const game = board.games.get(choose());
+  const game = board.games.get(choose() ?? "");
   const crawling = settings.view === "crawl" ? [...board.games.values()].filter(isFit) : [];
   const problem = board.refusal || misspelt;
   if (problem || !crawling.length) return show(problem, game && isFit(game) && graphic(game));
@@ -62,16 +75,19 @@ function draw() {
   crawl.show(crawling, board);
 }
 
+/** @param {string | null} [problem] @param {Child} [shown] */
 function show(problem, shown) {
   crawl?.element.remove();
   stage.classList.toggle("mistaken", Boolean(problem));
   render(stage, problem ? mistake(problem) : shown);
   // What would not fit the safe area is made smaller rather than cut.
   stage.style.removeProperty("--fit");
-  const fit = stage.clientWidth / $(".graphic")?.getBoundingClientRect().width;
-  if (fit < 1) stage.style.setProperty("--fit", fit * 0.995);
+  const drawn = stage.querySelector(".graphic");
+  const fit = drawn ? stage.clientWidth / drawn.getBoundingClientRect().width : 1;
+  if (fit < 1) stage.style.setProperty("--fit", String(fit * 0.995));
 }
 
+/** @param {Game} game */
 function graphic(game) {
   if (settings.view === "bar") return bar(game, board);
   const key = `${game.game_id}/${game.forecaster}`;
@@ -86,28 +102,32 @@ function graphic(game) {
 function choose() {
   const games = inOrder([...board.games.values(), ...board.placeholders]);
   const current = games.find((game) => game.game_id === chosen);
+  /** @param {Game["status"]} status */
   const first = (status) => games.find((game) => game.status === status);
   const game =
     current?.status === "live" ? current : (first("live") ?? current ?? first("scheduled") ?? games.at(-1));
+  if (!game) return (chosen = null);
   // One that was already over and hidden has never been up, so it need not stay.
-  const isUnseen = game !== current && !game?.display && !["live", "scheduled"].includes(game?.status);
-  chosen = isUnseen ? null : game?.game_id;
+  const isUnseen = game !== current && !("display" in game) && !["live", "scheduled"].includes(game.status);
+  chosen = isUnseen ? null : game.game_id;
   return chosen;
 }
 
+/** @param {"play" | "stop"} name */
 const cue = (name) => stage.setAttribute("data-cue", name);
 
 Object.assign(window, {
   play: () => cue("play"),
   stop: () => cue("stop"),
   next: () => configure({ view: CHOICES.view[CHOICES.view.indexOf(settings.view) + 1] ?? "" }),
+  /** @param {unknown} data */
   update: (data) => configure(templateData(data)),
 });
 
 addEventListener("resize", () => board && redraw());
-if (options.autoplay?.toLowerCase() !== "off") window.play();
+if (options.autoplay?.toLowerCase() !== "off") cue("play");
 try {
   configure({});
 } catch (error) {
-  show(error.message);
+  show(/** @type {Error} */ (error).message);
 }

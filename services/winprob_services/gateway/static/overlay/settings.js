@@ -8,21 +8,30 @@ export const CHOICES = {
 };
 export const NAMES = [...Object.keys(CHOICES), "scale", "team", "game", "delay", "token"];
 
-/** The settings that `given` stands for. A misspelt delay would give the game away, so nothing is ignored. */
+/** @typedef {{ game?: string, team?: string, delay?: string }} Filter */
+/** @typedef {Record<keyof CHOICES, string> & Filter & { scale: number }} Settings */
+
+/**
+ * The settings that `given` stands for. A misspelt delay would give the game away, so nothing is ignored.
+ * @param {Record<string, string | undefined>} given @returns {Settings}
+ */
 export function settingsOf(given) {
   const unknown = Object.keys(given).find((name) => !NAMES.includes(name));
   if (unknown) throw new Error(`there is no option "${unknown}"; the options are ${NAMES.join(", ")}`);
-  const settings = { ...given, scale: Number(given.scale || 1) };
-  if (!(settings.scale >= 0.5 && settings.scale <= 1.5))
-    throw new Error("scale must be a number from 0.5 to 1.5");
-  for (const [name, choices] of Object.entries(CHOICES)) {
-    settings[name] = given[name]?.toLowerCase() || choices[0];
-    if (!choices.includes(settings[name])) throw new Error(`${name} must be one of ${choices.join(", ")}`);
-  }
-  return settings;
+  const scale = Number(given.scale || 1);
+  if (!(scale >= 0.5 && scale <= 1.5)) throw new Error("scale must be a number from 0.5 to 1.5");
+  const chosen = Object.entries(CHOICES).map(([name, choices]) => {
+    const choice = given[name]?.toLowerCase() || choices[0];
+    if (!choices.includes(choice)) throw new Error(`${name} must be one of ${choices.join(", ")}`);
+    return [name, choice];
+  });
+  return { ...given, ...Object.fromEntries(chosen), scale };
 }
 
-/** The options in CasparCG's template data, which is XML or JSON. Its clients add keys of their own. */
+/**
+ * The options in CasparCG's template data, which is XML or JSON. Its clients add keys of their own.
+ * @param {unknown} data
+ */
 export function templateData(data) {
   const text = typeof data === "string" ? data.trim() : JSON.stringify(data);
   const entries = text?.startsWith("<") ? components(text) : Object.entries(JSON.parse(text || "{}"));
@@ -31,6 +40,7 @@ export function templateData(data) {
   );
 }
 
+/** @param {string} xml @returns {[string, unknown][]} */
 function components(xml) {
   const parsed = new DOMParser().parseFromString(xml, "text/xml");
   if (parsed.querySelector("parsererror")) throw new Error("the template data is not well-formed XML");

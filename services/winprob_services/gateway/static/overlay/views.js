@@ -3,8 +3,11 @@
 import { h } from "../common/dom.js";
 import { curve, faceoff, hasChances, marks, matchup, showing, status } from "../common/graphics.js";
 
+/** @import { Signal } from "../common/board.js" */
+
 const title = () => h("span.title", "Win probability");
 
+/** @param {Game} game @param {Signal} board */
 export function bar(game, board) {
   return h(
     "div.graphic.bar",
@@ -14,6 +17,7 @@ export function bar(game, board) {
   );
 }
 
+/** @param {Game} game @param {Signal} board @param {Row[]} rows */
 export function chart(game, board, rows) {
   const before = game.p_pregame == null ? [] : [[0, game.p_pregame]];
   const points = [...before, ...rows.map((row) => [row.elapsed, row.p_home])];
@@ -32,7 +36,9 @@ export function chart(game, board, rows) {
 /** The frame of the crawl. `Crawl` fills it. */
 export const crawlFrame = () => h("div.graphic.crawl", title(), h("div.plate", h("div.track")));
 
+/** @param {Game} game @param {Signal} board */
 export const crawlItem = (game, board) =>
   h("div.item", showing(game, board), faceoff(game), marks(board.marks(game)));
 
+/** @param {string} text */
 export const mistake = (text) => h("p.plate.mistake", { role: "alert" }, `winprob overlay: ${text}`);

@@ -17,14 +17,18 @@ const TAKEOVER = 1.25; // By how much a game must beat the one picked, so that t
 
 const redraw = throttled(draw, 200);
 const lines = sparklines(redraw);
-const board = follow({ events: "game,alert" }, (event, data) => {
-  lines.follow(event, data);
+const board = follow({ events: "game,alert" }, (message) => {
+  const { event, data } = message;
+  lines.follow(message);
   if (event === "game" ? hasLostAlert(data.game) : event !== "connection") refreshAlerts();
   redraw();
 });
-let picked = null;
+/** @type {string | undefined} */
+let picked;
+/** @type {Alert[]} */
 let alerts = [];
 
+/** @param {Game} game */
 const hasLostAlert = (game) =>
   alerts.some(
     ({ id, game_id, status }) => game_id === game.game_id && status === "raised" && !game.alerts.includes(id),
@@ -65,22 +69,29 @@ function draw() {
 /** What a backfill found in finished games is not news, so it goes below what is. */
 function feed() {
   const tonights = alerts.filter(({ game_id }) => !game_id || board.games.has(game_id));
-  const isOld = (alert) => !alert.announced && board.games.get(alert.game_id)?.status === "final";
+  /** @param {Alert} alert */
+  const isOld = (alert) => !alert.announced && board.games.get(alert.game_id ?? "")?.status === "final";
   const old = tonights.filter(isOld);
   const news = tonights.filter((alert) => !isOld(alert));
   if (!old.length) return alertList(news);
   return [news.length && alertList(news), h("p.note", "From finished games"), alertList(old)];
 }
 
-/** The game where the next possession matters most. Games in a break come last. */
+/**
+ * The game where the next possession matters most. Games in a break come last.
+ * @param {Game[]} live @returns {Game | undefined}
+ */
 function pick(live) {
+  /** @param {Game} game */
   const worth = (game) => (game.leverage ?? 0) * (game.game_id === picked ? TAKEOVER : 1);
+  /** @param {Game} game */
   const resting = (game) => Number(game.phase === "break");
   return live
     .filter((game) => !game.stale && !game.held)
     .sort((a, b) => resting(a) - resting(b) || worth(b) - worth(a))[0];
 }
 
+/** @param {Game} game */
 function cutTo(game) {
   return h(
     "a.cut-to.panel.stack",
@@ -101,6 +112,7 @@ function cutTo(game) {
   );
 }
 
+/** @param {string} title @param {Game[]} games */
 function section(title, games) {
   const cards = games.map((game) =>
     game.rows
@@ -110,6 +122,7 @@ function section(title, games) {
   return cards.length > 0 && h("section.stack", { "data-key": title }, h("h2", title), h("div.cards", cards));
 }
 
+/** @param {Game} game */
 function figures({ display, leverage, status }) {
   return h(
     "p.figures.row",
@@ -121,8 +134,9 @@ function figures({ display, leverage, status }) {
       ),
     status === "live" &&
       display.leverage &&
-      h(`span.push.${leverage >= HIGH_LEVERAGE ? "high" : ""}`, "Leverage ", h("b", display.leverage)),
+      h(`span.push.${(leverage ?? 0) >= HIGH_LEVERAGE ? "high" : ""}`, "Leverage ", h("b", display.leverage)),
   );
 }
 
+/** @param {Game} game */
 const points = (game) => lines.value?.[game.game_id]?.points ?? [];

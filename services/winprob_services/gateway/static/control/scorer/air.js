@@ -4,12 +4,20 @@ import { scoreText } from "../desk.js";
 import { secondsLeft } from "./clock.js";
 import { SOURCE } from "./scorer.js";
 
+/** @import { Listing } from "../listing.js" */
+/** @import { Scorer } from "./scorer.js" */
+/** @import { State } from "./scoresheet.js" */
+
 const SLOW_MS = 2500;
 const CLOCK_SLACK_S = 5;
 
-/** `{tone, text}`, and `resend` if sending the sheet would mend it. */
+/**
+ * `resend` says that sending the sheet would mend it.
+ * @param {Scorer} scorer @param {Listing} listing @returns {{ tone: string, text: string, resend?: boolean }}
+ */
 export function airState({ record, failure }, listing) {
   const game = listing.games.get(record.id);
+  /** @param {string} text @param {boolean} [resend] */
   const bad = (text, resend) => ({ tone: "bad", text: `Not on air: ${text}`, resend });
   if (failure) return bad(`${failure} Keep scoring: every tap is kept, and is sent when it can be.`);
   if (record.paused) return bad("bring the score and the clock up to date, then send them.", true);
@@ -30,6 +38,7 @@ export function airState({ record, failure }, listing) {
   );
 }
 
+/** @param {Game} game @param {State} state @param {number} at */
 function agrees(game, state, at) {
   const clock = secondsLeft(state, at);
   if (game.home_score !== state.home_score || game.away_score !== state.away_score) return false;

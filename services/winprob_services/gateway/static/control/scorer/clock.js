@@ -2,22 +2,30 @@
 
 import { periods } from "../../common/periods.js";
 
+/** @import { State } from "./scoresheet.js" */
+
 export const REGULATION = periods(1).length;
 export const LAST_MINUTE_S = 60;
 
+/** @param {number} period */
 export const periodName = (period) => periods(period)[period - 1].name;
 
+/** @param {number} period */
 export function periodLength(period) {
   const { from, to } = periods(period)[period - 1];
   return to - from;
 }
 
-/** The seconds left at `now`, to the tenth. `since` is when it started from `clock`, or null if stopped. */
+/**
+ * The seconds left at `now`, to the tenth.
+ * @param {State} state
+ */
 export function secondsLeft({ clock, since }, now = Date.now()) {
   const run = since === null ? 0 : Math.max(now - since, 0) / 1000;
   return Math.max(Math.round(10 * (clock - run)) / 10, 0);
 }
 
+/** @param {number} seconds */
 export function clockText(seconds) {
   if (seconds > 0 && seconds < LAST_MINUTE_S) return seconds.toFixed(1);
   return `${Math.floor(seconds / 60)}:${String(Math.floor(seconds % 60)).padStart(2, "0")}`;

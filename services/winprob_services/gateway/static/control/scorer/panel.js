@@ -2,7 +2,7 @@
 
 import { link } from "../../common/address.js";
 import { kit } from "../../common/colours.js";
-import { $, h, render } from "../../common/dom.js";
+import { $, h, render, targetOf } from "../../common/dom.js";
 import { copies } from "../../common/forms.js";
 import { SIDES } from "../../common/graphics.js";
 import { isOpen } from "../desk.js";
@@ -10,24 +10,34 @@ import { airState } from "./air.js";
 import { clockText, periodLength, periodName } from "./clock.js";
 import { periodChoices, steps, team, timer } from "./view.js";
 
+/** @import { Listing } from "../listing.js" */
+/** @import { Scorer } from "./scorer.js" */
+/** @import { Act } from "./view.js" */
+/** @typedef {{ act: Act | "resend", side: Side, by?: string }} Press The data of a button. */
+
 const ASKING_MS = 4000;
 
 export class Panel {
+  /** @type {Scorer | null} */
   #scorer = null;
   #listing;
+  /** @type {string | null} */
   #asking = null;
-  #askingTimer;
+  #askingTimer = 0;
   #problem = "";
   #hasBeenClicked = false;
+  /** @type {string | null} */
   #token = null;
   #form = $("#set-clock");
 
+  /** @param {Listing} listing */
   constructor(listing) {
     this.#listing = listing;
-    $("#panel").onclick = ({ target, detail }) => {
+    $("#panel").onclick = (event) => {
+      const press = targetOf(event).closest("button")?.dataset;
       // The second half of a double click on Take over lands here.
-      if (detail < 2 || this.#hasBeenClicked) this.#press(target.closest("[data-act]")?.dataset);
-      this.#hasBeenClicked ||= detail === 1;
+      if (press?.act && (event.detail < 2 || this.#hasBeenClicked)) this.#press(/** @type {Press} */ (press));
+      this.#hasBeenClicked ||= event.detail === 1;
     };
     addEventListener("keydown", (event) => this.#key(event));
     // Firefox presses the focused button as Space comes up.
@@ -40,17 +50,21 @@ export class Panel {
       this.#setClock();
     };
     this.#form.oninput = ({ target }) => {
-      if (target.name === "minutes" && /[:. ]$/.test(target.value)) {
-        target.value = target.value.slice(0, -1);
-        this.#form.elements.seconds.focus();
+      const { minutes, seconds } = this.#form.elements;
+      if (target === minutes && /[:. ]$/.test(minutes.value)) {
+        minutes.value = minutes.value.slice(0, -1);
+        seconds.focus();
       }
       this.#say("");
     };
-    $("#address").onfocus = ({ target }) => target.select();
+    $("#address").onfocus = () => $("#address").select();
     copies($("#copy"), () => $("#address").value);
   }
 
-  /** Show a scorer's game, or with null none. */
+  /**
+   * Show a scorer's game, or with null none.
+   * @param {Scorer | null} scorer
+   */
   show(scorer) {
     if (scorer !== this.#scorer) {
       [this.#scorer, this.#asking, this.#problem, this.#hasBeenClicked] = [scorer, null, "", false];
@@ -58,7 +72,7 @@ export class Panel {
       if (scorer) this.#findReadToken();
     }
     $("#panel").hidden = $("#overlay").hidden = !scorer;
-    if (scorer) this.#draw();
+    this.#draw();
   }
 
   /** So that the keys score, and do not type. */
@@ -67,6 +81,7 @@ export class Panel {
   }
 
   #draw() {
+    if (!this.#scorer) return;
     const { sheet, record } = this.#scorer;
     const game = this.#listing.games.get(record.id);
     if (game) $("#panel").style.cssText = kit(game);
@@ -108,8 +123,9 @@ export class Panel {
     this.#token = reply?.status === 401 ? "READ_TOKEN" : null;
   }
 
-  #press({ act, side, by } = {}) {
-    if (!act) return;
+  /** @param {Press} press */
+  #press({ act, side, by }) {
+    if (!this.#scorer) return;
     const { sheet } = this.#scorer;
     const isConfirmed = this.#asking === act;
     [this.#asking, this.#problem] = [null, ""];
@@ -125,6 +141,7 @@ export class Panel {
     this.#draw();
   }
 
+  /** @param {string} act */
   #ask(act) {
     clearTimeout(this.#askingTimer);
     this.#askingTimer = setTimeout(() => (this.#asking = null), ASKING_MS);
@@ -132,13 +149,15 @@ export class Panel {
     this.#draw();
   }
 
+  /** @param {string} problem */
   #say(problem) {
     this.#problem = problem;
     this.#draw();
   }
 
+  /** @param {KeyboardEvent} event */
   #key(event) {
-    if (event.key === "Escape" && this.#form.contains(event.target)) return this.#leaveForm();
+    if (event.key === "Escape" && this.#form.contains(targetOf(event))) return this.#leaveForm();
     const control = this.#buttonFor(event);
     if (!control) return;
     event.preventDefault();
@@ -147,29 +166,32 @@ export class Panel {
     else control.click();
   }
 
-  #buttonFor({ key = "", target, shiftKey, ctrlKey, metaKey, altKey }) {
+  /** @param {KeyboardEvent} event @returns {HTMLElement | null} */
+  #buttonFor(event) {
+    const { key = "", shiftKey, ctrlKey, metaKey, altKey } = event;
     // A list keeps only its arrows: a letter would choose in it, and "A" is for Automatic failover.
-    const isTyping = target.matches(key.startsWith("Arrow") ? "input, select" : "input:read-write");
+    const isTyping = targetOf(event).matches(key.startsWith("Arrow") ? "input, select" : "input:read-write");
     if (!this.#scorer || isTyping || altKey) return null;
     const name = key === " " ? "Space" : key.length === 1 ? key.toUpperCase() : key;
     if ((ctrlKey || metaKey) && name !== "Z") return null;
-    return $(`#panel [aria-keyshortcuts="${CSS.escape(shiftKey ? `Shift+${name}` : name)}"]`);
+    return $("#panel").querySelector(
+      `[aria-keyshortcuts="${CSS.escape(shiftKey ? `Shift+${name}` : name)}"]`,
+    );
   }
 
   #setClock() {
-    const { sheet } = this.#scorer;
     const fields = this.#form.elements;
     const period = Number(fields.period.value);
     const [minutes, seconds] = [fields.minutes, fields.seconds].map(({ value }) =>
       value.trim().replace(",", "."),
     );
-    const clock = 60 * minutes + Number(seconds);
+    const clock = 60 * Number(minutes) + Number(seconds);
     const isTime = /^\d*$/.test(minutes) && /^([0-5]?\d(\.\d)?)?$/.test(seconds) && minutes + seconds !== "";
     if (!isTime || clock > periodLength(period))
       return this.#say(
         `Give the minutes and seconds left in ${periodName(period)}, up to ${clockText(periodLength(period))}.`,
       );
-    sheet.setClock(period, clock);
+    this.#scorer?.sheet.setClock(period, clock);
     this.#leaveForm();
   }
 

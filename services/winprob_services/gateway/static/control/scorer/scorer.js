@@ -6,10 +6,13 @@ import { LAST_MINUTE_S, secondsLeft } from "./clock.js";
 import { Scoresheet } from "./scoresheet.js";
 import { TAB, save } from "./storage.js";
 
+/** @import { SheetRecord, State } from "./scoresheet.js" */
+
 export const SOURCE = "panel";
 
 const LAST_MINUTE_STEP_S = 0.25;
 
+/** @param {Partial<Schemas["Message"]>} message */
 export const post = (message) =>
   write(`plays/${SOURCE}`, message).catch((error) => {
     throw error.status === 404 ? new Refusal("this address is a gateway without ingest") : error;
@@ -17,15 +20,14 @@ export const post = (message) =>
 
 export class Scorer {
   failure = "";
+  /** @type {State[]} */
   #queue = [];
+  /** @type {Promise<void> | null} */
   #sending = null;
   #retryAt = 0;
   #lastClock = Infinity;
 
-  /**
-   * Besides the sheet, `record` has the game's `id`, the `tab` that sends it, `changedAt`, and whether it is
-   * `unsent`, `paused` until the operator sends it, or `ended` as far as the service may know.
-   */
+  /** @param {SheetRecord} record @param {() => void} changed */
   constructor(record, changed) {
     this.changed = changed;
     this.sheet = new Scoresheet(record, () => this.send());
@@ -76,16 +78,16 @@ export class Scorer {
 
   #enqueue() {
     if (!hasToken()) return;
-    const { since, ...state } = this.sheet.state;
     this.#lastClock = secondsLeft(this.sheet.state);
     if (this.failure) this.#queue = [];
-    this.#queue.push({ ...state, clock: this.#lastClock });
+    this.#queue.push({ ...this.sheet.state, clock: this.#lastClock });
     this.#sending ??= this.#drain();
   }
 
   async #drain() {
     try {
-      while (this.#queue.length) await this.#deliver(this.#queue.shift());
+      let state;
+      while ((state = this.#queue.shift())) await this.#deliver(state);
       this.failure = "";
       if (this.record.unsent && this.isBusy) this.#keep({ unsent: false });
     } catch (error) {
@@ -96,14 +98,27 @@ export class Scorer {
     this.changed();
   }
 
-  async #deliver({ final, ...reading }) {
+  /** @param {State} state */
+  async #deliver({ period, clock, home_score, away_score, ball, home_fouls, away_fouls, final }) {
     // An end that got no answer may have arrived all the same.
     if (final) this.#keep({ ended: true });
     const status = final ? "final" : this.record.ended ? "live" : undefined;
-    await post({ game_id: this.record.id, ...reading, confirmed: true, status });
+    await post({
+      game_id: this.record.id,
+      period,
+      clock,
+      home_score,
+      away_score,
+      ball,
+      home_fouls,
+      away_fouls,
+      confirmed: true,
+      status,
+    });
     if (status === "live") this.#keep({ ended: false });
   }
 
+  /** @param {Partial<SheetRecord>} changes */
   #keep(changes) {
     save(Object.assign(this.record, changes));
   }

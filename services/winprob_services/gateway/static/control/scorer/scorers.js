@@ -4,8 +4,14 @@ import { Scorer } from "./scorer.js";
 import { stateOf } from "./scoresheet.js";
 import { TAB, discard, records } from "./storage.js";
 
+/** @import { State } from "./scoresheet.js" */
+
+/** @extends {Map<string, Scorer>} */
 export class Scorers extends Map {
-  /** `changed` follows each change to a sheet, and each tenth of a second while a clock runs. */
+  /**
+   * `changed` follows each change to a sheet, and each tenth of a second while a clock runs.
+   * @param {() => void} changed
+   */
   constructor(changed) {
     super();
     this.changed = changed;
@@ -19,21 +25,26 @@ export class Scorers extends Map {
     };
   }
 
-  /** A held game's figures are old, so they wait for the operator to bring them up to date. */
+  /**
+   * A held game's figures are old, so they wait for the operator to bring them up to date.
+   * @param {Game} game @param {Partial<State> | null} [correction]
+   */
   takeOver(game, correction) {
     const { home, away } = game.display;
     const record = { id: game.game_id, names: { home, away }, state: stateOf(game), steps: [], tab: TAB };
-    const scorer = new Scorer({ ...record, paused: game.held }, this.changed);
+    const scorer = new Scorer({ ...record, paused: game.held, changedAt: Date.now() }, this.changed);
     this.set(record.id, scorer);
     if (correction) scorer.sheet.step("the scoreboard's jump", correction);
     else scorer.send();
   }
 
+  /** @param {string} id */
   discard(id) {
     this.delete(id);
     discard(id);
   }
 
+  /** @param {(scorer: Scorer) => unknown} test */
   #some(test) {
     return [...this.values()].some(test);
   }
@@ -42,7 +53,8 @@ export class Scorers extends Map {
     const stored = new Map(records().map((record) => [record.id, record]));
     for (const id of this.keys()) if (!stored.has(id)) this.delete(id);
     for (const [id, record] of stored) {
-      if (this.has(id)) this.get(id).sheet.record = record;
+      const scorer = this.get(id);
+      if (scorer) scorer.sheet.record = record;
       else this.set(id, new Scorer(record, this.changed));
     }
   }

@@ -2,9 +2,38 @@
 
 import { REGULATION, clockText, periodLength, periodName, secondsLeft } from "./clock.js";
 
+/**
+ * @typedef {object} State
+ * @property {number} period
+ * @property {number} clock
+ * @property {number | null} since When the clock started from `clock`, or null if it is stopped.
+ * @property {number} home_score
+ * @property {number} away_score
+ * @property {Side | null} ball
+ * @property {number | null} home_fouls Null while they are not known.
+ * @property {number | null} away_fouls
+ * @property {boolean} final
+ */
+
+/**
+ * What the browser stores of a game.
+ * @typedef {object} SheetRecord
+ * @property {string} id
+ * @property {Sides<string>} names
+ * @property {State} state
+ * @property {{ label: string, before: Partial<State> }[]} steps
+ * @property {string} tab The tab that sends it.
+ * @property {number} changedAt
+ * @property {boolean} paused Until the operator sends it.
+ * @property {boolean} [unsent]
+ * @property {boolean} [ended] As far as the service may know.
+ */
+
 const MAX_SCORE = 300;
+/** @type {Sides<Side>} */
 const OTHER = { home: "away", away: "home" };
 
+/** @type {State} */
 export const TIP_OFF = {
   period: 1,
   clock: periodLength(1),
@@ -17,7 +46,10 @@ export const TIP_OFF = {
   final: false,
 };
 
-/** A game's state as it is on air, which does not tell the team fouls. */
+/**
+ * A game's state as it is on air, which does not tell the team fouls.
+ * @param {Game} game @returns {State}
+ */
 export function stateOf({ status, period, clock, home_score, away_score, ball }) {
   if (status === "scheduled") return TIP_OFF;
   const scores = { home_score: home_score ?? 0, away_score: away_score ?? 0 };
@@ -25,7 +57,10 @@ export function stateOf({ status, period, clock, home_score, away_score, ball })
 }
 
 export class Scoresheet {
-  /** `record` has the sides' `names`, the `state` and the `steps`. `changed` follows each change to it. */
+  /**
+   * `changed` follows each change to `record`.
+   * @param {SheetRecord} record @param {() => void} changed
+   */
   constructor(record, changed) {
     this.record = record;
     this.changed = changed;
@@ -55,7 +90,10 @@ export class Scoresheet {
     return this.record.steps.at(-1)?.label;
   }
 
-  /** A basket gives the other side the ball. */
+  /**
+   * A basket gives the other side the ball.
+   * @param {Side} side @param {number} points
+   */
   score(side, points) {
     const score = this.state[`${side}_score`] + points;
     if (score < 0 || score > MAX_SCORE) return;
@@ -63,27 +101,34 @@ export class Scoresheet {
     this.step(label, { [`${side}_score`]: score, ...(points > 0 && { ball: OTHER[side] }) });
   }
 
+  /** @param {Side} side @param {number} count */
   foul(side, count) {
-    const fouls = this.state[`${side}_fouls`] + count;
+    const fouls = (this.state[`${side}_fouls`] ?? 0) + count;
     const label = `${this.record.names[side]} foul${count > 0 ? "" : " removed"}`;
     if (fouls >= 0) this.step(label, { [`${side}_fouls`]: fouls });
   }
 
+  /** @param {Side} side */
   giveBall(side) {
     const ball = this.state.ball === side ? null : side;
     this.step(ball ? `${this.record.names[side]} ball` : "nobody's ball", { ball });
   }
 
-  // Starting, stopping and nudging are no steps: after a whistle, Undo should take back the basket.
+  /**
+   * Starting, stopping and nudging are no steps: after a whistle, Undo should take back the basket.
+   * @param {boolean} running
+   */
   run(running) {
     this.#change(this.#clockAt(this.clock, running));
   }
 
+  /** @param {number} seconds */
   nudge(seconds) {
     const clock = Math.min(Math.max(this.clock + seconds, 0), periodLength(this.state.period));
     this.#change(this.#clockAt(clock, this.isRunning));
   }
 
+  /** @param {number} period @param {number} clock */
   setClock(period, clock) {
     const label = `clock to ${periodName(period)} ${clockText(clock)}`;
     const fouls = period !== this.state.period && { home_fouls: null, away_fouls: null };
@@ -100,22 +145,28 @@ export class Scoresheet {
     this.step("end of game", { ...this.#clockAt(0), final: true });
   }
 
-  /** Only what a step changed is put back, so undoing a basket leaves the clock running. */
+  /**
+   * Only what a step changed is put back, so undoing a basket leaves the clock running.
+   * @param {string} label @param {Partial<State>} changes
+   */
   step(label, changes) {
     const now = { ...this.state, ...this.#clockAt(this.clock) };
-    const before = Object.fromEntries(Object.keys(changes).map((name) => [name, now[name]]));
+    const before = Object.fromEntries(Object.entries(now).filter(([name]) => name in changes));
     this.record.steps.push({ label, before });
     this.#change(changes);
   }
 
   undo() {
-    this.#change(this.record.steps.pop().before);
+    const step = this.record.steps.pop();
+    if (step) this.#change(step.before);
   }
 
+  /** @param {number} clock */
   #clockAt(clock, running = false) {
     return { clock, since: running && clock > 0 ? Date.now() : null };
   }
 
+  /** @param {Partial<State>} changes */
   #change(changes) {
     this.record.state = { ...this.state, ...changes };
     this.changed();

@@ -6,11 +6,16 @@ import { spreadFields, typedSpread } from "../spread.js";
 import { post } from "./scorer.js";
 import { randomName } from "./storage.js";
 
-/** `started(id)` gets the id under which the game is served, which is a feed's if one has the same game. */
+/**
+ * `started(id)` gets the id under which the game is served, which is a feed's if one has the same game.
+ * @param {Elements["#start form"]} form @param {(id: string) => void} started
+ */
 export function startForm(form, started) {
   const { home, away } = form.elements;
-  const say = (problem) => render(form.querySelector(".problem"), problem);
+  /** @param {string} problem */
+  const say = (problem) => render($(".problem", form), problem);
   const names = () => ({ home: home.value.trim(), away: away.value.trim() });
+  /** @type {string | null} */
   let ownId = null; // It lasts through a failure, so that trying again does not make two games.
 
   function draw() {
@@ -23,7 +28,7 @@ export function startForm(form, started) {
     const teams = names();
     if (!teams.home || !teams.away) return say("Name both teams.");
     if (teams.home.toLowerCase() === teams.away.toLowerCase()) return say("The teams need different names.");
-    const { problem, home_spread } = form.elements.points.value.trim() && typedSpread(form);
+    const { problem, home_spread } = form.elements.points.value.trim() ? typedSpread(form) : {};
     if (problem) return say(problem);
     ownId ??= `panel-${randomName()}`;
     // No reading goes with it: 0-0 would wipe out a game that a feed has under way.
@@ -47,5 +52,5 @@ export function startForm(form, started) {
 
 function today() {
   const now = new Date();
-  return new Date(now - 60000 * now.getTimezoneOffset()).toISOString().slice(0, 10);
+  return new Date(now.getTime() - 60000 * now.getTimezoneOffset()).toISOString().slice(0, 10);
 }

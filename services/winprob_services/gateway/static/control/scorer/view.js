@@ -4,12 +4,17 @@ import { h } from "../../common/dom.js";
 import { periods } from "../../common/periods.js";
 import { REGULATION, clockText, periodName } from "./clock.js";
 
+/** @import { Scoresheet, State } from "./scoresheet.js" */
+/** @typedef {"score" | "foul" | "giveBall" | "run" | "nudge" | "undo" | "nextPeriod" | "end"} Act */
+
 const KEYS = {
   away: { points: ["A", "S", "D"], foul: "F", ball: "ArrowLeft" },
   home: { points: ["J", "K", "L"], foul: "H", ball: "ArrowRight" },
 };
+/** @type {Record<string, string>} */
 const CAPS = { ArrowLeft: "←", ArrowRight: "→", ArrowUp: "↑", ArrowDown: "↓" };
 
+/** @param {Act} act @param {string} key @param {Child} label @param {Attributes} more */
 function button(act, key, label, { side, by, ...attributes } = {}) {
   return h(
     `button.${act}`,
@@ -19,8 +24,10 @@ function button(act, key, label, { side, by, ...attributes } = {}) {
   );
 }
 
+/** @param {Scoresheet} sheet @param {Side} side */
 export function team({ state, record }, side) {
   const [name, keys] = [record.names[side], KEYS[side]];
+  /** @type {typeof button} */
   const press = (act, key, label, more) => button(act, key, label, { side, disabled: state.final, ...more });
   return [
     h("header", h("h3", name), h("output.points", { "aria-label": "Score" }, String(state[`${side}_score`]))),
@@ -41,6 +48,7 @@ export function team({ state, record }, side) {
   ];
 }
 
+/** @param {Scoresheet} sheet */
 export function timer({ state, clock, isRunning }) {
   const disabled = state.final;
   return [
@@ -58,16 +66,23 @@ export function timer({ state, clock, isRunning }) {
   ];
 }
 
-/** A new period makes new options, so that the list forgets an earlier choice. */
+/**
+ * A new period makes new options, so that the list forgets an earlier choice.
+ * @param {State} state
+ */
 export const periodChoices = ({ period }) =>
   periods(period + 1).map(({ name }, i) =>
     h("option", { value: i + 1, selected: i + 1 === period, "data-key": period }, name),
   );
 
-/** `asking` is the act that waits for a second press. */
+/**
+ * `asking` is the act that waits for a second press.
+ * @param {Scoresheet} sheet @param {string | null} asking
+ */
 export function steps({ state, lastStep }, asking) {
   const disabled = state.final;
   const next = state.period < REGULATION ? "Next period" : "Overtime";
+  /** @param {Act} act @param {string} key @param {string} label */
   const ask = (act, key, label) =>
     button(act, key, asking === act ? "Press again" : label, {
       disabled,

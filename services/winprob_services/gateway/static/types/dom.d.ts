@@ -1,0 +1,32 @@
+// What `h` and `render` take, and what `$` finds.
+
+type Child = Node | string | number | boolean | null | undefined | Child[];
+type Attributes = Record<string, string | number | boolean | null | undefined>;
+
+type Field = HTMLInputElement | HTMLSelectElement;
+type Form<Fields> = HTMLFormElement & { elements: Fields };
+type Inputs<Name extends string> = Record<Name, HTMLInputElement>;
+type Selects<Name extends string> = Record<Name, HTMLSelectElement>;
+type SpreadFields = Selects<"favourite"> & Inputs<"points">;
+
+/** The elements of the pages' HTML that a script uses as more than an HTMLElement. */
+interface Elements {
+  "#address": HTMLInputElement;
+  "#chart": Plot;
+  "#copy": HTMLButtonElement;
+  "#csv": HTMLAnchorElement;
+  "#delay": Form<Inputs<"delay">>;
+  "#preview": HTMLIFrameElement;
+  "#search": HTMLFormElement;
+  "#set-clock": Form<Selects<"period"> & Inputs<"minutes" | "seconds"> & { set: HTMLButtonElement }>;
+  "#settings": Form<Selects<"team" | "game">>;
+  "#situation": Form<Selects<"model">>;
+  "#slice": Form<Selects<"pool" | "forecaster" | "against" | "team" | "model_version">>;
+  "#sort": HTMLButtonElement;
+  "#start": HTMLDialogElement;
+  "#start form": Form<Inputs<Side> & SpreadFields & { start: HTMLButtonElement }>;
+  "#unlock": Form<Inputs<"secret">>;
+  "#view": Form<Record<"axis" | "spread", Iterable<HTMLInputElement>>>;
+}
+
+type Found<Selector> = Selector extends keyof Elements ? Elements[Selector] : HTMLElement;
