@@ -1,4 +1,5 @@
 import asyncio
+import random
 import socket
 import subprocess
 
@@ -9,7 +10,9 @@ from tests.gateway.serving import begin, gateway_on, play
 from tests.gateway.test_delay import COLLAPSE
 from tests.services.games import GAME, made_up, message
 from tests.stack import eventually, free_port, stack_on, started, valkey_program
-from winprob_services.bus import keys
+from winprob.game.details import Game
+from winprob.game.plays import Play
+from winprob_services.bus import keys, timelines
 from winprob_services.bus.connection import connect
 from winprob_services.bus.messages.inputs import Delete, Put
 from winprob_services.bus.settings import BusSettings
@@ -38,6 +41,47 @@ async def test_a_snapshot_and_its_splices_rebuild_the_timeline(stack, gateway, w
         await play(stack, game, 30)
         assert (await stream.next("calibration")).data["pool"] == "real"
     await eventually(lambda: gateway.metric("stream_clients") == 0)
+
+
+async def test_a_correction_that_moves_nothing_else_stores_and_sends_one_row(stack, gateway):
+    await begin(stack, game := made_up(1, possession_s=30), 200)
+    async with gateway.sse("splices=bounded") as bounded, gateway.sse() as whole:
+        await bounded.next("snapshot")
+        await whole.next("snapshot")
+        await stack.send(message(Put, [replace(game.plays[4], text="corrected")]))
+        [short], [long] = [(await stream.next("game")).data["splices"] for stream in (bounded, whole)]
+    assert (short["start"], short["end"], [row["text"] for row in short["rows"]]) == (4, 5, ["corrected"])
+    assert long == {"forecaster": short["forecaster"], "start": 4, "rows": None}
+    [changes] = await timelines.RECORDS.read(stack.bus, [stack.bus.keys_of(GAME).timeline(GAME)])
+    assert [len(replace.rows) for replace in changes[-1].replacements] == [1]
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("splices", ["whole", "bounded"])
+async def test_any_corrections_leave_a_client_with_the_stored_timeline(stack, gateway, splices, seed):
+    draw, (details, plays) = random.Random(seed), made_up(seed)
+    await begin(stack, Game(details, plays), 40)
+    rows, ends = await gateway.get(f"games/{GAME}/timeline"), 0
+
+    def correction():
+        one = draw.choice(plays[:40])
+        aside = Play(f"x{one.play_id}", one.period, one.clock, "other", sequence=one.sequence + 0.5)
+        put = draw.choice([replace(one, text=f"{draw.random()}"), aside, replace(one, team="away")])
+        return message(Put, [put]) if draw.random() < 0.8 else message(Delete, [aside.play_id, one.play_id])
+
+    async with gateway.sse(f"splices={splices}") as stream:
+        [shown] = (await stream.next("snapshot")).data["games"]
+        for _ in range(25):
+            await stack.send(*(correction() for _ in range(draw.choice((1, 1, 3)))))
+            while shown["version"] < (await stack.ticker(GAME)).version:
+                heard = (await stream.next("game")).data
+                shown = heard["game"]
+                for splice in heard["splices"]:
+                    rows[splice["start"] : splice.get("end")] = splice["rows"]
+                    ends += "end" in splice
+            assert rows == await gateway.get(f"games/{GAME}/timeline")
+            assert [row["play_id"] for row in rows] == [row.play_id for row in await stack.rows(GAME)]
+    assert bool(ends) == (splices == "bounded")
 
 
 async def test_each_client_gets_only_what_it_asked_for(stack, gateway):

@@ -38,16 +38,20 @@ class Timeline:
         self.version = revision.version
         self.header = revision.header or self.header
         for replace in revision.replacements:
-            rows = self.rows.setdefault(replace.forecaster, [])
-            rows[replace.start :] = replace.rows
-            if not rows:
-                del self.rows[replace.forecaster]
+            self.apply(replace)
+
+    def apply(self, replace: Replace) -> None:
+        rows = self.rows.setdefault(replace.forecaster, [])
+        rows[replace.start : replace.end] = replace.rows
+        if not rows:
+            del self.rows[replace.forecaster]
 
 
 class _PackedReplace(Struct, array_like=True, gc=False):
     forecaster: str
     start: int
     rows: Raw
+    end: int | None = None
 
 
 class _PackedChange(Struct, array_like=True, gc=False):
@@ -72,12 +76,12 @@ class Packed:
         standing: list[_PackedReplace] = []
         for replace in self._replacements:
             if replace.forecaster == forecaster:
-                while standing and standing[-1].start >= replace.start:
+                while replace.end is None and standing and standing[-1].start >= replace.start:
                     standing.pop()
                 standing.append(replace)
         rows: list[Row] = []
         for replace in standing:
-            rows[replace.start :] = _decode_rows(replace.rows)
+            rows[replace.start : replace.end] = _decode_rows(replace.rows)
         return rows
 
 

@@ -1,5 +1,7 @@
 """What the model service sends to the monitor."""
 
+from collections.abc import Sequence
+
 from msgspec import Struct
 
 from winprob.game.details import OPEN, Details, Status
@@ -42,12 +44,24 @@ class Header(Struct, frozen=True, omit_defaults=True, gc=False):
         return "none" if self.details.p_pregame is None else "probability"
 
 
-class Replace(Struct, array_like=True, gc=False):
-    """Replace a forecaster's rows from index `start` on. Appending is `start` = length."""
+class Replace(Struct, array_like=True, omit_defaults=True, gc=False):
+    """Replace a forecaster's rows from `start` on, or only up to `end`. Appending is `start` = length."""
 
     forecaster: str
     start: int
     rows: list[Row]
+    end: int | None = None  # The first of the old rows that stay.
+
+    def narrowed(self, old: Sequence[Row]) -> "Replace":
+        """The same replacement of `old`'s tail, without the rows at either end that it leaves as they are."""
+        new, first, kept = self.rows, 0, 0
+        most = min(len(new), len(old) - self.start)
+        while first < most and new[first] == old[self.start + first]:
+            first += 1
+        while first + kept < most and new[-1 - kept] == old[-1 - kept]:
+            kept += 1
+        end = len(old) - kept if kept else None
+        return Replace(self.forecaster, self.start + first, new[first : len(new) - kept], end)
 
 
 class GameUpdate(Struct, tag="Forecasts", array_like=True, gc=False):

@@ -75,12 +75,20 @@ class Ticker(Struct, kw_only=True, gc=False):
 decode_ticker = json.Decoder(Ticker).decode
 
 
-class Splice(Struct, gc=False):
+class Bounded(Struct, gc=False):
+    """A splice's shorter form: replace only the rows before `end`, with these."""
+
+    end: int
+    rows: list[dict[str, Any]]
+
+
+class Splice(Struct, omit_defaults=True, gc=False):
     """Replace a forecaster's rows from `start` on. Without `rows`, fetch the timeline again."""
 
     forecaster: str
     start: int
     rows: list[dict[str, Any]] | None
+    bounded: Bounded | None = None
 
 
 def whole_timelines(game: Ticker) -> list[Splice]:

@@ -26,6 +26,9 @@ class Subscription(AlertFilter):
     placeholders: Annotated[bool, Field(description="Have snapshots say where hidden games would be.")] = (
         False
     )
+    splices: Annotated[Literal["whole", "bounded"], Field(description="Bounded ones can have an `end`.")] = (
+        "whole"
+    )
 
 
 class Event:
@@ -41,6 +44,7 @@ class Event:
         self.name = name
         self.number = number
         self.data = data
+        self.bounded: Event | None = None  # Its shorter form, for those who take splices with an end.
         self._concerns = concerns
 
     def is_for(self, subscription: Subscription) -> bool:
@@ -65,6 +69,11 @@ class Event:
         if size < 2**16:
             return struct.pack("!BBH", 0x81, 126, size) + text
         return struct.pack("!BBQ", 0x81, 127, size) + text
+
+
+def wanted(events: Sequence[Event], subscription: Subscription) -> list[Event]:
+    own = [event for event in events if event.is_for(subscription)]
+    return [event.bounded or event for event in own] if subscription.splices == "bounded" else own
 
 
 class Wire(Enum):
@@ -118,7 +127,7 @@ class Audience:
                 del self._groups[subscription, wire]
 
     def send(self, events: Sequence[Event]) -> None:
-        self.send_each(lambda subscription: [event for event in events if event.is_for(subscription)])
+        self.send_each(lambda subscription: wanted(events, subscription))
 
     def send_each(self, events_for: Callable[[Subscription], Sequence[Event]]) -> None:
         for (subscription, wire), group in self._groups.items():

@@ -32,11 +32,12 @@ class Snapshot(Struct):
 
 
 class RowSplice(Struct, gc=False):
-    """Replace a forecaster's rows from `start` on. Without `rows`, fetch the timeline again."""
+    """Replace a forecaster's rows from `start` on, or to `end`. Without `rows`, fetch the timeline again."""
 
     forecaster: str
     start: int
     rows: list[TimelineRow] | None
+    end: int | UnsetType = UNSET  # Only with `splices=bounded`.
 
 
 class GameEvent(Struct, gc=False):
@@ -88,7 +89,8 @@ def game_change(update: Update, pipeline_stale: bool) -> GameChange:
     game = add_display(decoded.game, pipeline_stale)
     hides_or_shows = game.hidden != before.hidden
     game.hidden = False  # It is sent only while it is shown, whatever it was at the time.
-    event = _game_event(update.number, game, lambda: _decode_splices(decoded.splices))
+    has_bounds = b'"bounded":' in update.data  # Most have none, and then all clients share the same bytes.
+    event = _game_event(update.number, game, lambda: _decode_splices(decoded.splices), has_bounds=has_bounds)
     return GameChange(event, game, before.status, hides_or_shows)
 
 
@@ -97,11 +99,19 @@ def shown_again(number: int, game: Game) -> Event:
     return _game_event(number, game, lambda: whole_timelines(game))
 
 
-def _game_event(number: int, game: Game, splices: Callable[[], list[Splice]]) -> Event:
-    def data() -> GameEvent:
-        return GameEvent(game, [_shown(game, splice) for splice in splices()])
+def _game_event(
+    number: int, game: Game, splices: Callable[[], list[Splice]], *, has_bounds: bool = False
+) -> Event:
+    def event(*, bounded: bool) -> Event:
+        def data() -> GameEvent:
+            return GameEvent(game, [_shown(game, splice, bounded=bounded) for splice in splices()])
 
-    return Event("game", number, data, lambda subscription: follows(subscription, game))
+        return Event("game", number, data, lambda subscription: follows(subscription, game))
+
+    plain = event(bounded=False)
+    if has_bounds:
+        plain.bounded = event(bounded=True)
+    return plain
 
 
 def alert_event(number: int, alert: ShownAlert) -> Event:
@@ -121,8 +131,9 @@ def follows(subscription: GameFilter, game: Game) -> bool:
     return (named or not game.series) and subscription.wants(game.game_id, game.home, game.away)
 
 
-def _shown(game: Game, splice: Splice) -> RowSplice:
-    if splice.rows is None:
+def _shown(game: Game, splice: Splice, *, bounded: bool) -> RowSplice:
+    short = splice.bounded if bounded else None
+    if (stored := short.rows if short else splice.rows) is None:
         return RowSplice(splice.forecaster, splice.start, None)
-    rows = timeline_rows(game, splice.forecaster, (Row(**fields) for fields in splice.rows))
-    return RowSplice(splice.forecaster, splice.start, rows)
+    rows = timeline_rows(game, splice.forecaster, (Row(**fields) for fields in stored))
+    return RowSplice(splice.forecaster, splice.start, rows, short.end if short else UNSET)

@@ -11,7 +11,7 @@ from pydantic import Field
 
 from winprob_services.gateway.context import Context, Endpoint
 from winprob_services.gateway.state.display import ShownAlert
-from winprob_services.gateway.stream.audience import Event, Subscription, Wire
+from winprob_services.gateway.stream.audience import Event, Subscription, Wire, wanted
 from winprob_services.gateway.stream.channel import Channel
 from winprob_services.gateway.stream.events import CalibrationEvent, GameEvent, Heartbeat, Snapshot
 from winprob_services.gateway.stream.reader import Gap
@@ -108,7 +108,7 @@ async def _catch_up(
         redraw |= hid
         if client.is_closing():
             raise ConnectionResetError
-        client.write(wire.pack([event for event in missed if event.is_for(subscription)]))
+        client.write(wire.pack(wanted(missed, subscription)))
         async with asyncio.timeout(_DRAIN_S):
             await request.writer.drain()
 

@@ -1,13 +1,23 @@
 """One game as the monitor holds it: its rows, and a watch on each forecaster's."""
 
+from typing import NamedTuple
+
 from winprob.alerts.thresholds import Thresholds
 from winprob.alerts.watch import Cause, Watch
 from winprob.game.rows import is_whole
 from winprob.game.rules import elapsed
-from winprob_services.bus.messages.forecasts import Header
+from winprob_services.bus.messages.forecasts import Header, Replace
 from winprob_services.bus.timelines import Timeline, TimelineChange, compacted
 
 _OPENING_S = 60  # A first forecast this early in the game stands for the pre-game one.
+
+
+class Span(NamedTuple):
+    """The part of a forecaster's rows that has changed."""
+
+    start: int
+    kept: int = 0  # How many rows at the end are as they were.
+    length: int = 0  # Of the rows before the change.
 
 
 class MonitoredGame:
@@ -34,32 +44,49 @@ class MonitoredGame:
             return False
         return not is_whole(self.timeline.rows.get(header.forecaster, []))
 
-    def revise(self, revision: TimelineChange) -> None:
+    def revise(self, at: float, header: Header | None, replacements: list[Replace]) -> dict[str, Span]:
+        """Add a version, which records only the rows that differ. Returns where each forecaster's do."""
+        timeline = self.timeline
+        timeline.revise(revision := TimelineChange(timeline.version + 1, at, header, []))
         self.revisions.append(revision)
         self.superseded += 1
+        spans: dict[str, Span] = {}
         corrected: set[str] = set()
-        lengths = {name: len(rows) for name, rows in self.timeline.rows.items()}
-        for replace in revision.replacements:
-            name, length = replace.forecaster, lengths.get(replace.forecaster, 0)
-            if replace.start > length:
+        for replace in replacements:
+            name, rows = replace.forecaster, timeline.rows.get(replace.forecaster, [])
+            if replace.start > (length := len(rows)):
                 # A message was set aside. The next row stands in for its rows, so the ticker goes on.
-                replace.rows = replace.rows[:1] * (replace.start - length) + replace.rows
-                replace.start = length
-            self.superseded += length - replace.start
-            lengths[name] = replace.start + len(replace.rows)
-            if replace.start == length and name in self.watches:
-                self.watches[name].extend(replace.rows)
-            elif replace.start == length - 1 and replace.rows and name in self.watches.keys() - corrected:
-                self.watches[name].replace_last(replace.rows)
-                self._reported = None  # An alert may quote that row.
-            else:
+                replace = Replace(name, length, replace.rows[:1] * (replace.start - length) + replace.rows)
+            elif replace.start < length:
+                replace = replace.narrowed(rows)
+            if replace.start == length and not replace.rows:
+                continue
+            kept = 0 if replace.end is None else length - replace.end
+            span = spans.get(name) or Span(replace.start, kept, length)
+            spans[name] = Span(min(span.start, replace.start), min(span.kept, kept), span.length)
+            self.superseded += length - kept - replace.start
+            revision.replacements.append(replace)
+            timeline.apply(replace)
+            if name in corrected or not self._follow(replace, length):
                 corrected.add(name)
-        self.timeline.revise(revision)
         for name in corrected:
             self._reported = None
             self.watches.pop(name, None)
-            if rows := self.timeline.rows.get(name):
+            if rows := timeline.rows.get(name, []):
                 self.watches[name] = Watch(self.thresholds, rows)
+        return spans
+
+    def _follow(self, replace: Replace, length: int) -> bool:
+        """Bring the forecaster's watch up to date, unless it has to read the game again."""
+        watch = self.watches.get(replace.forecaster)
+        if watch is None or replace.end is not None or replace.start < length - 1 or not replace.rows:
+            return False
+        if replace.start == length:
+            watch.extend(replace.rows)
+        else:
+            watch.replace_last(replace.rows)
+            self._reported = None  # An alert may quote that row.
+        return True
 
     def compact(self, horizon: float) -> None:
         self.revisions = compacted(self.revisions, horizon)

@@ -14,10 +14,10 @@ from winprob_services.bus.connection import Bus
 from winprob_services.bus.limits import HISTORY_S
 from winprob_services.bus.messages.forecasts import GameUpdate, Header
 from winprob_services.bus.messages.inputs import Tick
-from winprob_services.bus.messages.updates import MAX_SPLICE_ROWS, Splice
-from winprob_services.bus.timelines import RECORDS, Timeline, TimelineChange
+from winprob_services.bus.messages.updates import MAX_SPLICE_ROWS, Bounded, Splice
+from winprob_services.bus.timelines import RECORDS, Timeline
 from winprob_services.monitor.changes import Change, Pulse
-from winprob_services.monitor.shard.game import MonitoredGame
+from winprob_services.monitor.shard.game import MonitoredGame, Span
 from winprob_services.monitor.shard.news import CATCHING_UP_S, alerts_of
 from winprob_services.monitor.shard.summaries import results_of
 from winprob_services.monitor.shard.ticker import ticker_of
@@ -59,15 +59,12 @@ class ShardStage:
         before = game.timeline.header
         new_header = next((one.header for one in reversed(news) if one.header), None)
         replacements = [replace for one in news for replace in one.replacements]
-        game.revise(TimelineChange(game.timeline.version + 1, now, new_header, replacements))
+        spans = game.revise(now, new_header, replacements)
         self._store(game_id, game, now, writes)
 
         header, alerts = game.header, None
-        starts: dict[str, int] = {}
-        for replace in replacements:
-            starts[replace.forecaster] = min(replace.start, starts.get(replace.forecaster, replace.start))
         if before and before.held and not header.held:
-            starts |= dict.fromkeys(game.timeline.rows, 0)  # Its viewers have missed the rows since.
+            spans |= dict.fromkeys(game.timeline.rows, Span(0))  # Its viewers have missed the rows since.
         if not header.held and game.have_alerts_changed():
             caught_up = {name: count for one in news for name, count in one.caught_up.items()}
             alerts = alerts_of(game, caught_up, news[-1].at, now)
@@ -76,7 +73,7 @@ class ShardStage:
             news[0].at,
             news[-1].is_backfill or now - news[-1].at > CATCHING_UP_S,
             ticker_of(game),
-            json.encode([_splice(game.timeline, name, start) for name, start in starts.items()]),
+            json.encode([_splice(game.timeline, name, span) for name, span in spans.items()]),
             alerts,
             results_of(game) if _may_change_calibration(before, header) else None,
         )
@@ -98,6 +95,9 @@ def _may_change_calibration(before: Header | None, header: Header) -> bool:
     return header.status == "final" or (before is not None and (before.status == "final" or before.held))
 
 
-def _splice(timeline: Timeline, forecaster: str, start: int) -> Splice:
-    rows = timeline.rows.get(forecaster, [])[start:]
-    return Splice(forecaster, start, None if len(rows) > MAX_SPLICE_ROWS else list(map(asdict, rows)))
+def _splice(timeline: Timeline, forecaster: str, span: Span) -> Splice:
+    rows = timeline.rows.get(forecaster, [])[span.start :]
+    splice = Splice(forecaster, span.start, None if len(rows) > MAX_SPLICE_ROWS else list(map(asdict, rows)))
+    if span.kept and len(rows) - span.kept <= MAX_SPLICE_ROWS:
+        splice.bounded = Bounded(span.length - span.kept, list(map(asdict, rows[: -span.kept])))
+    return splice
