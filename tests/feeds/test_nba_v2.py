@@ -22,7 +22,7 @@ def test_each_event_becomes_a_play(tmp_path):
         ("free_throw", "away", 0, 1),
         ("free_throw", "away", 0, 1),
         ("shot", "away", 2, 2),
-        ("other", "home", 0, 0),
+        ("substitution", "home", 0, 0),
         ("shot", "home", 3, 3),
         ("period_end", None, 0, 0),
     ]

@@ -12,7 +12,7 @@ from winprob.feeds.pushed import forecasts as pushed_forecasts
 from winprob.feeds.pushed import plays as pushed
 from winprob.game.details import Details
 from winprob.game.machine import replay
-from winprob.game.plays import MAX_PLAYS, Play
+from winprob.game.plays import MAX_PLAYS, Play, Player
 from winprob.game.state import FINAL
 
 READING = {"game_id": "g", "period": 4, "clock": 18, "home_score": 98, "away_score": 104}
@@ -45,6 +45,9 @@ def test_every_field_of_a_play_and_of_the_details_is_accepted_and_kept():
     play = msgspec.structs.replace(
         play, home_fouls=4, away_fouls=5, home_timeouts=1, away_timeouts=0, shot_clock=3
     )
+    roles = ("assisted_by", "blocked_by", "stolen_by", "fouled", "entering", "leaving")
+    people = {role: Player(role, str(number)) for number, role in enumerate(roles)}
+    play = msgspec.structs.replace(play, player_id="9", lineup=(Player("Ng"),), challenge=True, **people)
     details = Details(
         "g", "NYK", "SAS", datetime.date(2027, 1, 2), 1e9, -3, 0.6, 220, "playoffs", "replay", "live"
     )

@@ -17,6 +17,7 @@ from winprob.feeds.listings import called_off, check_teams, has_an_nba_team, lis
 from winprob.feeds.nba import conventions as nba
 from winprob.feeds.order import in_game_order
 from winprob.feeds.play_rows import FeedRow, plays_of, side_of, typed_rows
+from winprob.feeds.players import id_of, player_of
 from winprob.game import rules
 from winprob.game.clock import clock_seconds
 from winprob.game.details import Details, SeasonType, Status
@@ -31,6 +32,8 @@ SEASON_TYPES: dict[int, SeasonType] = {1: "preseason", 2: "regular", 3: "playoff
 STATES: dict[str, Status] = {"pre": "scheduled", "in": "live", "post": "final"}
 # ESPN has hundreds of type ids, so a play goes by its type's words. The first match decides.
 _KINDS: tuple[tuple[str, Kind], ...] = (
+    (r"timeout$|^challenge$", "timeout"),
+    (r"^substitution", "substitution"),
     (r"^no (turnover|foul|shot)|challenge|review|ejection", "other"),
     (r"^free throw", "free_throw"),
     (r"rebound", "rebound"),
@@ -45,6 +48,7 @@ _PLAYER = re.compile(
     r"(?:.*? blocks (.+?) ?'s )|(.+?) (?:makes|misses|(?:off|def)ensive (?:rebound|foul|charge)|bad pass"
     r"|lost ball|out of bounds|traveling|(?:shooting|personal|loose ball|technical|flagrant)( take)? foul)"
 )
+_HELPER = re.compile(r"\(([^()]+) (?:assists|steals)\)")
 
 
 class _League(Struct):
@@ -106,6 +110,14 @@ class _Clock(Struct, rename="camel", gc=False):
     display_value: str
 
 
+class _Athlete(Struct, gc=False):
+    id: int | str | None = None
+
+
+class _Participant(Struct, gc=False):
+    athlete: _Athlete | None = None
+
+
 class _Play(FeedRow, rename="camel"):
     id: Name
     period: _Period
@@ -120,6 +132,7 @@ class _Play(FeedRow, rename="camel"):
     score_value: int = 0
     points_attempted: int = 0
     wallclock: str | None = None
+    participants: tuple[_Participant, ...] = ()
 
 
 class _Probability(Struct, rename="camel", gc=False):
@@ -285,4 +298,23 @@ def _translate(row: _Play, sides: dict[str, Side]) -> dict[str, Any]:
         play["foul"] = nba.named_foul(words) or "personal"
     elif kind == "turnover":
         play["stolen"] = "steals" in text
+    elif kind == "timeout":
+        play["challenge"] = words == "challenge"
+    if kind != "jump_ball":  # Its participants are the two who jumped.
+        _add_players(play, row.participants)
     return play
+
+
+def _add_players(play: dict[str, Any], participants: tuple[_Participant, ...]) -> None:
+    """The participants have the ids, with who acted first, and the text has the names."""
+    kind, text = play["kind"], play["text"]
+    first, second, *_ = *[each.athlete.id if each.athlete else None for each in participants], None, None
+    if kind == "substitution":
+        entering, said, leaving = text.partition(" enters the game for ")
+        play["entering"], play["leaving"] = player_of(said and entering, first), player_of(leaving, second)
+        return
+    play["player_id"] = id_of(first)
+    if kind == "shot" and " blocks " in text:
+        play["blocked_by"] = player_of(text.partition(" blocks ")[0], second)
+    elif kind in ("shot", "turnover") and (helper := _HELPER.search(text)):
+        play["assisted_by" if kind == "shot" else "stolen_by"] = player_of(helper[1], second)

@@ -14,6 +14,7 @@ from winprob.feeds.contradictions import check_scores, contradiction
 from winprob.feeds.documents import OnError, with_known
 from winprob.feeds.nba import conventions as nba
 from winprob.feeds.order import in_game_order
+from winprob.feeds.players import players_in
 from winprob.game import rules
 from winprob.game.details import Details, Game
 from winprob.game.plays import MAX_NAME, MAX_PERIOD, MAX_PLAYS, MAX_SCORE, MAX_TEXT, Play
@@ -78,8 +79,9 @@ def _read_batch(
             yield from _read_batch(table, half, form, known, on_error)
         return
 
+    stated = {column.name for column in frame if column.count()}
     columns = [
-        _values(frame[field.name]) if field.name in frame else repeat(field.default)
+        _values(frame[field.name]) if field.name in stated else repeat(field.default)
         for field in msgspec.structs.fields(Play)
     ]
     plays = map(Play, *columns)
@@ -116,7 +118,9 @@ def _one_team(game_id: str, side: str, names: list[str]) -> str | None:
 
 
 def _values(column: pl.Series) -> list[Any]:
-    if column.name in ("kind", "team", "foul", "player"):
+    if column.dtype == pl.Struct:
+        return players_in(column)
+    if column.name in ("kind", "team", "foul", "player", "player_id"):
         # One object for each word, where `to_list` would make one for each row.
         words = list(map(sys.intern, column.drop_nulls().unique()))
         places = column.cast(pl.Enum(words)).to_physical().fill_null(len(words))
@@ -164,6 +168,12 @@ def map_distinct(cells: pl.Series, function: Callable[[str], object], dtype: typ
     distinct = cells.drop_nulls().unique()
     values = pl.Series([function(cell) for cell in distinct], dtype=dtype)
     return cells.replace_strict(distinct, values, default=None, return_dtype=dtype).cast(dtype)
+
+
+def descriptions(table: Table) -> pl.Series:
+    text, space = table.text("description"), "\N{NO-BREAK SPACE}"
+    rows = text.str.contains(space, literal=True).arg_true()  # Few have one, and replacing is slow.
+    return text.scatter(rows, text.gather(rows).str.replace_all(space, " ", literal=True))
 
 
 def optional_text(table: Table, name: str) -> pl.Series:

@@ -13,6 +13,7 @@ MAX_SHOT_CLOCK = 99
 MAX_NAME = 100
 MAX_TEXT = 500
 MAX_PLAYS = 3000
+MAX_LINEUP = 5
 _ROOM_TO_END = 100
 
 Side = Literal["home", "away"]
@@ -60,6 +61,13 @@ Ordinal = Annotated[float, Meta(ge=0, le=1e15)]
 Timestamp = Annotated[float, Meta(ge=0, le=1e10)]  # Seconds since 1970, UTC.
 
 
+class Player(Struct, frozen=True, omit_defaults=True, gc=False):
+    """As much as the play's own row says: a name, an id or both."""
+
+    name: Name | None = None
+    id: Name | None = None
+
+
 class Play(Struct, frozen=True, omit_defaults=True, gc=False):
     """What a feed says happened. A later play with the same `play_id` corrects it.
 
@@ -90,6 +98,15 @@ class Play(Struct, frozen=True, omit_defaults=True, gc=False):
     home_timeouts: Timeouts | None = None  # Those that are left.
     away_timeouts: Timeouts | None = None
     shot_clock: ShotClock | None = None
+    player_id: Name | None = None  # The feed's own id for who acted.
+    assisted_by: Player | None = None
+    blocked_by: Player | None = None  # On the missed shot. A "block" has its maker as `player`.
+    stolen_by: Player | None = None  # On the turnover. A "steal" has its maker as `player`.
+    fouled: Player | None = None
+    entering: Player | None = None  # A substitution has either of these two, or both.
+    leaving: Player | None = None
+    lineup: Annotated[tuple[Player, ...], Meta(max_length=MAX_LINEUP)] = ()  # Or else who plays on.
+    challenge: bool = False  # On a timeout, that it was called for a coach's challenge.
 
     def __post_init__(self) -> None:
         if self.clock > period_length(self.period):

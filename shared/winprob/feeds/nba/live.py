@@ -14,6 +14,7 @@ from winprob.feeds.nba.actions import V3_ONLY, id_and_actions
 from winprob.feeds.nba.scoreboard import Team
 from winprob.feeds.order import in_game_order
 from winprob.feeds.play_rows import FeedRow, plays_of, side_of, typed_rows
+from winprob.feeds.players import id_of, player_of
 from winprob.game.clock import clock_seconds
 from winprob.game.details import Details, Game
 from winprob.game.plays import MAX_NAME, MAX_TEXT, Kind, Side
@@ -27,7 +28,10 @@ KINDS: dict[str, Kind] = {
     "rebound": "rebound",
     "turnover": "turnover",
     "steal": "steal",
+    "block": "block",
     "foul": "foul",
+    "timeout": "timeout",
+    "substitution": "substitution",
     "jumpball": "jump_ball",
     "periodstart": "period_start",
     "periodend": "period_end",
@@ -35,6 +39,7 @@ KINDS: dict[str, Kind] = {
 }
 VALUES = {"2pt": 2, "3pt": 3, "heave": 3, "freethrow": 1}
 HAVE_RESULTS = ("2pt", "3pt", "freethrow")
+_DIRECTIONS = {"in": "entering", "out": "leaving"}
 
 
 class _Action(FeedRow, rename="camel"):
@@ -56,6 +61,15 @@ class _Action(FeedRow, rename="camel"):
     shot_result: str = ""
     time_actual: str | None = None
     edited: str | None = None
+    person_id: int | str | None = None
+    assist_player_name_initial: str | None = None
+    assist_person_id: int | str | None = None
+    block_player_name: str | None = None
+    block_person_id: int | str | None = None
+    steal_player_name: str | None = None
+    steal_person_id: int | str | None = None
+    foul_drawn_player_name: str | None = None
+    foul_drawn_person_id: int | str | None = None
 
 
 class _BoxScore(Struct, rename="camel"):
@@ -145,6 +159,7 @@ def _translate(action: _Action, sides: dict[int | None, Side]) -> dict[str, Any]
         "home_score": _score(action.score_home),
         "away_score": _score(action.score_away),
         "player": action.player_name_i[:MAX_NAME] or None,
+        "player_id": id_of(action.person_id) if action.team_id else None,
         "text": action.description[:MAX_TEXT].replace("\N{NO-BREAK SPACE}", " "),
     }
     play["kind"] = kind = KINDS.get(action_type) or KINDS.get(action_type + sub_type.lower(), "other")
@@ -154,11 +169,21 @@ def _translate(action: _Action, sides: dict[int | None, Side]) -> dict[str, Any]
         if result not in ("made", "missed") and action_type in HAVE_RESULTS:
             raise InputError(f"shotResult is {action.shot_result[:30]!r}, but a shot must be Made or Missed")
         play["value"], play["points"] = value, value if result == "made" else 0
-    if kind == "free_throw":
+    if kind == "shot":
+        play["assisted_by"] = player_of(action.assist_player_name_initial, action.assist_person_id)
+        play["blocked_by"] = player_of(action.block_player_name, action.block_person_id)
+    elif kind == "free_throw":
         play |= nba.free_throw(action.descriptor, sub_type)
     elif kind == "foul":
         play["foul"] = nba.named_foul(f"{action.descriptor} {sub_type}") or "personal"
         play["attempts"] = nba.awarded(str(action.qualifiers))
+        play["fouled"] = player_of(action.foul_drawn_player_name, action.foul_drawn_person_id)
+    elif kind == "turnover":
+        play["stolen_by"] = player_of(action.steal_player_name, action.steal_person_id)
+    elif kind == "substitution" and (role := _DIRECTIONS.get(sub_type.lower())):
+        play[role] = player_of(action.player_name_i, action.person_id)
+    elif kind == "timeout":
+        play["challenge"] = sub_type.lower() == "challenge"
     elif kind == "period_start":
         play["ball"] = sides.get(action.possession)
     return play

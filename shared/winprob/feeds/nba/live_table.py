@@ -11,11 +11,13 @@ from winprob.feeds.nba.live import HAVE_RESULTS, KINDS, VALUES
 from winprob.feeds.play_tables import (
     TableFormat,
     checked_score,
+    descriptions,
     map_distinct,
     optional_integers,
     optional_text,
     periods_and_clocks,
 )
+from winprob.feeds.players import ASSIST, nba_ids, players_where
 from winprob.game import rules
 from winprob.game.machine import replay
 from winprob.game.plays import Kind, Play
@@ -28,6 +30,7 @@ LAST_SHOT_S = 2.0
 
 # Words in lower case, which are never part of a name, before the word for the action.
 _FOUL_WORDS = r"((?: [a-z0-9-]+)*) (?:FOUL|Free Throw)"
+_FOULED = r"\(([^()]+) [1-3] FT\)"
 _PLAYER = (
     r"^(?:MISS )?(\p{Lu}\p{L}{0,3}\. .+?)"
     r" +(?:[0-9]|[a-z]{3}|REBOUND|STEAL|BLOCK|DUNK|TURNOVER|Free |Jump |Layup|Hook|Shot|[A-Za-z]+Violation)"
@@ -36,7 +39,7 @@ _PLAYER = (
 
 def _translate(table: Table, games: pl.Series) -> pl.DataFrame:
     period, clock = periods_and_clocks(table, "period", "clock")
-    text = table.text("description").str.replace_all("\N{NO-BREAK SPACE}", " ", literal=True)
+    text = descriptions(table)
     action = table.text("actionType").str.to_lowercase()
     table.refuse("actionType", action.is_in(V3_ONLY), "which is PlayByPlayV3's word, among liveData's")
     result = table.text("shotResult").str.to_lowercase()
@@ -64,6 +67,7 @@ def _translate(table: Table, games: pl.Series) -> pl.DataFrame:
             "made": result == "made",
             "named_foul": map_distinct(words, nba.named_foul, pl.String),
             "awarded": map_distinct(qualifiers, nba.awarded, pl.Int64),
+            "person_id": nba_ids(table, "personId"),
         }
     )
     kind, description, team_id = pl.col("kind"), pl.col("text"), pl.col("team_id")
@@ -89,9 +93,28 @@ def _translate(table: Table, games: pl.Series) -> pl.DataFrame:
             .fill_null(0),
             player=description.str.extract(_PLAYER),
             team_name=team_id.cast(pl.String),
+            **_players(),
         )
         .collect()
     )
+
+
+def _players() -> dict[str, pl.Expr]:
+    kind, text, person_id = pl.col("kind"), pl.col("text"), pl.col("person_id")
+
+    def named(holds: pl.Expr, pattern: str) -> pl.Expr:
+        return players_where(holds, pl.when(holds).then(text).str.extract(pattern))
+
+    def substituted(prefix: str) -> pl.Expr:
+        return players_where(text.str.starts_with(prefix), text.str.slice(len(prefix)), person_id)
+
+    return {
+        "player_id": pl.when(pl.col("team_id").is_not_null()).then(person_id).cast(pl.String),
+        "assisted_by": named(text.str.ends_with(" AST)"), ASSIST),
+        "fouled": named((kind == "foul") & text.str.ends_with(" FT)"), _FOULED),
+        "entering": substituted("SUB in:"),
+        "leaving": substituted("SUB out:"),
+    }
 
 
 def _sides(rows: pl.DataFrame) -> pl.LazyFrame:
@@ -154,7 +177,7 @@ FORMAT = TableFormat(
         *("game_id", "actionType", "actionNumber", "period", "clock", "description"),
         *("teamId", "scoreHome", "scoreAway", "shotResult"),
     ),
-    optional=("qualifier", "qualifiers", "orderNumber"),
+    optional=("qualifier", "qualifiers", "orderNumber", "personId"),
     translate=_translate,
     complete=_add_period_rows,
 )

@@ -14,11 +14,12 @@ from winprob.feeds.play_tables import (
     optional_text,
     periods_and_clocks,
 )
+from winprob.feeds.players import nba_ids, players_where
 from winprob.game.plays import Foul, Kind
 from winprob.tables import Table
 
 MADE, MISSED, FREE_THROW, REBOUND, TURNOVER, FOUL = range(1, 7)
-JUMP_BALL, PERIOD_START, PERIOD_END = 10, 12, 13
+SUBSTITUTION, TIMEOUT, JUMP_BALL, PERIOD_START, PERIOD_END = 8, 9, 10, 12, 13
 KINDS: dict[int, Kind] = {
     MADE: "shot",
     MISSED: "shot",
@@ -26,6 +27,8 @@ KINDS: dict[int, Kind] = {
     REBOUND: "rebound",
     TURNOVER: "turnover",
     FOUL: "foul",
+    SUBSTITUTION: "substitution",
+    TIMEOUT: "timeout",
     JUMP_BALL: "jump_ball",
     PERIOD_START: "period_start",
     PERIOD_END: "period_end",
@@ -63,6 +66,8 @@ FREE_THROWS: dict[int, tuple[int, int, Foul | None]] = {
 }
 # By PERSON1TYPE: a team, one of its players, or one of its coaches.
 SIDES = {2: "home", 3: "away", 4: "home", 5: "away", 6: "home", 7: "away"}
+PLAYERS = (4, 5)
+CHALLENGE = 7  # A timeout's EVENTMSGACTIONTYPE.
 
 
 class _ResultSet(Struct, rename="camel"):
@@ -108,6 +113,8 @@ def _translate(table: Table, games: pl.Series) -> pl.DataFrame:
             "receiver": optional_integers(table, "PERSON3TYPE"),
             "player": optional_text(table, "PLAYER1_NAME"),
             "team_name": optional_text(table, "PLAYER1_TEAM_ABBREVIATION"),
+            **{f"id_{n}": nba_ids(table, f"PLAYER{n}_ID") for n in (1, 2, 3)},
+            **{f"name_{n}": optional_text(table, f"PLAYER{n}_NAME") for n in (2, 3)},
         }
     )
     event, action, team, text = pl.col("event"), pl.col("action"), pl.col("team"), pl.col("text")
@@ -151,9 +158,28 @@ def _translate(table: Table, games: pl.Series) -> pl.DataFrame:
             attempt=free_throw(0, 0),
             attempts=free_throw(1, 0),
             stolen=(event == TURNOVER) & home_text.is_not_null() & away_text.is_not_null(),
+            challenge=((event == TIMEOUT) & (action == CHALLENGE)).fill_null(False),
+            **_players(),
         )
         .collect()
     )
+
+
+def _players() -> dict[str, pl.Expr]:
+    event, first, second = pl.col("event"), pl.col("id_1"), (pl.col("name_2"), pl.col("id_2"))
+    # PLAYER1_ID can also be a team's or an official's.
+    is_player = pl.col("actor").is_in(PLAYERS).fill_null(pl.col("team_name").is_not_null())
+    # A double foul names both offenders, and nobody draws a technical.
+    is_drawn = ~pl.col("action").is_in([code for code in FOULS if FOULS[code] in ("double", "technical")])
+    return {
+        "player_id": pl.when(is_player & (event != JUMP_BALL)).then(first).cast(pl.String),
+        "assisted_by": players_where(event == MADE, *second),
+        "blocked_by": players_where(event == MISSED, pl.col("name_3"), pl.col("id_3")),
+        "stolen_by": players_where(event == TURNOVER, *second),
+        "fouled": players_where((event == FOUL) & is_drawn, *second),
+        "entering": players_where(event == SUBSTITUTION, *second),
+        "leaving": players_where(event == SUBSTITUTION, pl.col("player"), first),
+    }
 
 
 FORMAT = TableFormat(
@@ -165,6 +191,7 @@ FORMAT = TableFormat(
     optional=(
         *("NEUTRALDESCRIPTION", "SCORE", "PERSON1TYPE", "PERSON3TYPE"),
         *("PLAYER1_NAME", "PLAYER1_TEAM_ABBREVIATION"),
+        *("PLAYER1_ID", "PLAYER2_ID", "PLAYER2_NAME", "PLAYER3_ID", "PLAYER3_NAME"),
     ),
     translate=_translate,
 )

@@ -11,12 +11,14 @@ from winprob.feeds.nba.actions import LIVE_DATA_ONLY, id_and_actions
 from winprob.feeds.play_tables import (
     TableFormat,
     checked_score,
+    descriptions,
     map_distinct,
     optional_integers,
     optional_text,
     periods_and_clocks,
     read_play_table,
 )
+from winprob.feeds.players import ASSIST, nba_ids, players_where
 from winprob.game.details import Details, Game
 from winprob.game.plays import Kind, Side
 from winprob.tables import Table
@@ -30,6 +32,8 @@ KINDS: dict[str, Kind] = {
     "turnover": "turnover",
     "foul": "foul",
     "jump ball": "jump_ball",
+    "timeout": "timeout",
+    "substitution": "substitution",
 }
 PERIOD_KINDS: dict[str, Kind] = {"start": "period_start", "end": "period_end"}
 SIDES: dict[str, Side] = {"h": "home", "v": "away"}
@@ -66,13 +70,14 @@ def _translate(table: Table, games: pl.Series) -> pl.DataFrame:
             "clock": clock,
             "action": action,
             "sub_type": sub_type,
-            "text": table.text("description").str.replace_all("\N{NO-BREAK SPACE}", " ", literal=True),
+            "text": descriptions(table),
             "team": location.replace_strict(SIDES, default=None, return_dtype=pl.String),
             "team_name": optional_text(table, "teamTricode").fill_null(
                 optional_integers(table, "teamId").replace(0, None).cast(pl.String)
             ),
             "surname": optional_text(table, "playerName"),
             "player": optional_text(table, "playerNameI"),
+            "person_id": nba_ids(table, "personId"),
             "shot_value": optional_integers(table, "shotValue").replace(0, None),
             "home_score": checked_score(table, "scoreHome", optional_integers(table, "scoreHome")),
             "away_score": checked_score(table, "scoreAway", optional_integers(table, "scoreAway")),
@@ -81,16 +86,20 @@ def _translate(table: Table, games: pl.Series) -> pl.DataFrame:
     )
     if table.find("shotValue"):
         table.refuse("shotValue", ~rows["shot_value"].is_between(1, 3), "but a shot is worth 2 or 3")
-    return _with_tips(rows.lazy().with_columns(kind=_kind()).with_columns(**_fields()).collect())
+    tipped = _with_tips(rows.lazy().with_columns(kind=_kind()).with_columns(**_fields()).collect())
+    return tipped.with_columns(**_players())
 
 
 def _kind() -> pl.Expr:
     action = pl.col("action")
+    untyped = pl.when(action == "").then("text")
     return (
         pl.when(action == "period")
         .then(pl.col("sub_type").replace_strict(PERIOD_KINDS, default="other"))
-        .when((action == "") & pl.col("text").str.contains(r"(?i) STEAL \("))
+        .when(untyped.str.contains(r"(?i) STEAL \("))
         .then(pl.lit("steal"))
+        .when(untyped.str.contains(r"(?i) BLOCK \("))
+        .then(pl.lit("block"))
         .otherwise(action.replace_strict(KINDS, default="other"))
     )
 
@@ -100,7 +109,7 @@ def _fields() -> dict[str, pl.Expr]:
     is_free_throw = kind == "free_throw"
     shot_value = pl.col("shot_value").fill_null(2 + (text.str.contains("(?i)3PT") | (action == "heave")))
     value = pl.when(kind == "shot").then(shot_value).when(is_free_throw).then(1).otherwise(0)
-    scored = (action == "made shot") | (is_free_throw & ~text.str.contains(r"(?i)^MISS\b"))
+    scored = (action == "made shot") | ~pl.when(is_free_throw).then(text).str.contains(r"(?i)^MISS\b")
     attempt = pl.when(is_free_throw).then("sub_type").str.extract_groups(nba.ATTEMPT).struct
     # Most rows state no score, and whoever saved them may have filled the blanks with zeros.
     is_stated = (pl.col("home_score") + pl.col("away_score")) > 0
@@ -115,6 +124,19 @@ def _fields() -> dict[str, pl.Expr]:
         "attempts": attempt[1].cast(pl.Int64).fill_null(0),
         "home_score": pl.when(is_stated).then("home_score"),
         "away_score": pl.when(is_stated).then("away_score"),
+        "challenge": (kind == "timeout") & pl.col("sub_type").str.contains("challenge", literal=True),
+    }
+
+
+def _players() -> dict[str, pl.Expr]:
+    kind, text, person_id = pl.col("kind"), pl.col("text"), pl.col("person_id")
+    is_assisted, is_change = text.str.ends_with(" AST)"), kind == "substitution"
+    is_player = pl.col("player").is_not_null() | pl.col("team_name").is_not_null()  # Not a team or a tip.
+    return {
+        "player_id": pl.when(is_player).then(person_id).cast(pl.String),
+        "assisted_by": players_where(is_assisted, pl.when(is_assisted).then(text).str.extract(ASSIST)),
+        "entering": players_where(is_change, pl.when(is_change).then(text).str.extract("^SUB: (.+) FOR ")),
+        "leaving": players_where(is_change, pl.coalesce("player", "surname"), person_id),
     }
 
 
@@ -155,7 +177,7 @@ FORMAT = TableFormat(
         "location",
     ),
     optional=(
-        *("actionId", "teamId", "teamTricode", "playerName", "playerNameI"),
+        *("actionId", "teamId", "teamTricode", "personId", "playerName", "playerNameI"),
         *("shotValue", "scoreHome", "scoreAway"),
     ),
     translate=_translate,

@@ -15,6 +15,7 @@ from winprob.game.clock import clock_seconds
 from winprob.game.details import Details, GameId, Origin, Pregame, SeasonType, Spread, Status, Total
 from winprob.game.ending import game_end
 from winprob.game.plays import (
+    MAX_LINEUP,
     MAX_PERIOD,
     MAX_SHOT_CLOCK,
     MAX_TEXT,
@@ -26,6 +27,7 @@ from winprob.game.plays import (
     Ordinal,
     Period,
     Play,
+    Player,
     Score,
     ShotClock,
     Side,
@@ -59,6 +61,17 @@ _AROUND_HALF_TIME = (rules.PERIODS // 2, rules.PERIODS // 2 + 1)
 _ONCE_A_PERIOD = ("period_start", "period_end", "game_end")
 
 
+class SentPlayer(Struct, forbid_unknown_fields=True, gc=False):
+    """A name, an id or both. Text in its place is a name."""
+
+    name: Name | None = None
+    id: Name | Serial | None = None
+
+    def __post_init__(self) -> None:
+        if self.name is None and self.id is None:
+            raise ValueError("a player needs a `name` or an `id`")
+
+
 class Message(Struct, forbid_unknown_fields=True, gc=False):
     """A play, a game's details, or both. Sending a `play_id` again corrects that play."""
 
@@ -87,6 +100,15 @@ class Message(Struct, forbid_unknown_fields=True, gc=False):
     home_timeouts: Timeouts | None = None
     away_timeouts: Timeouts | None = None
     shot_clock: ShotClock | ClockText | None = None
+    player_id: Name | Serial | None = None
+    assisted_by: Name | SentPlayer | None = None
+    blocked_by: Name | SentPlayer | None = None
+    stolen_by: Name | SentPlayer | None = None
+    fouled: Name | SentPlayer | None = None
+    entering: Name | SentPlayer | None = None
+    leaving: Name | SentPlayer | None = None
+    lineup: Annotated[tuple[Name | SentPlayer, ...], Meta(max_length=MAX_LINEUP)] = ()
+    challenge: bool = False
     confirmed: bool = False
     deleted: bool = False
 
@@ -268,13 +290,28 @@ def _play(message: Message, period: int, clock: float) -> Play:
         _timestamp(message.time),
         message.sequence,
         message.revision,
-        message.stolen,
+        message.stolen or message.stolen_by is not None,
         message.home_fouls,
         message.away_fouls,
         message.home_timeouts,
         message.away_timeouts,
         _shot_clock(message.shot_clock) if isinstance(message.shot_clock, str) else message.shot_clock,
+        None if message.player_id is None else str(message.player_id),
+        _player(message.assisted_by) if message.assisted_by else None,
+        _player(message.blocked_by) if message.blocked_by else None,
+        _player(message.stolen_by) if message.stolen_by else None,
+        _player(message.fouled) if message.fouled else None,
+        _player(message.entering) if message.entering else None,
+        _player(message.leaving) if message.leaving else None,
+        tuple(map(_player, message.lineup)) if message.lineup else (),
+        message.challenge,
     )
+
+
+def _player(sent: str | SentPlayer) -> Player:
+    if isinstance(sent, str):
+        return Player(sent)
+    return Player(sent.name, None if sent.id is None else str(sent.id))
 
 
 def _check_play(message: Message) -> None:
@@ -284,7 +321,7 @@ def _check_play(message: Message) -> None:
             raise ValueError("a play needs its `kind`, or else both `home_score` and `away_score`")
     elif message.play_id is None and kind not in _ONCE_A_PERIOD:
         raise ValueError(f"a {kind} needs a `play_id`")
-    if message.team is None and kind in ("shot", "free_throw", "turnover", "steal"):
+    if message.team is None and kind in ("shot", "free_throw", "turnover", "steal", "block", "substitution"):
         raise ValueError(f"a {kind} needs its `team`")
     if message.points not in {"shot": (0, 2, 3), "free_throw": (0, 1)}.get(kind, (0,)):
         raise ValueError(f"a play of kind {kind} cannot have `points` of {message.points}")

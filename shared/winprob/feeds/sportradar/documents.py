@@ -11,10 +11,11 @@ from winprob.feeds.documents import OnError, each_entry, refuse, stated
 from winprob.feeds.listings import called_off, check_teams, listing
 from winprob.feeds.nba import conventions as nba
 from winprob.feeds.play_rows import FeedRow, plays_of, side_of, typed_rows
+from winprob.feeds.players import player_of
 from winprob.game import rules
 from winprob.game.clock import clock_seconds
 from winprob.game.details import Details, GameId, Status
-from winprob.game.plays import MAX_NAME, MAX_TEXT, Kind, Name, Play, Score, Side
+from winprob.game.plays import MAX_LINEUP, MAX_TEXT, Kind, Name, Play, Player, Score, Side
 from winprob.game.teams import tricode
 
 STATUSES: dict[str, Status] = {
@@ -34,7 +35,10 @@ KINDS: dict[str, Kind] = {
     "flagranttwo": "foul",
     "defensivethreeseconds": "foul",
     "endperiod": "period_end",
+    "lineupchange": "substitution",
 }
+# The statistics that go to someone other than who acted, and the field of `Play` for each.
+ROLES = {"assist": "assisted_by", "block": "blocked_by", "steal": "stolen_by", "fouldrawn": "fouled"}
 VALUES = {"freethrow": 1, "twopoint": 2, "threepoint": 3, "heave": 3}  # A heave is always a miss.
 
 _NUMBERS = 4096  # Events that share a sequence go by their number.
@@ -51,6 +55,15 @@ class _Team(Struct, gc=False):
 
 class _Player(Struct, gc=False):
     full_name: str = ""
+    id: str | None = None
+    reference: int | str | None = None  # The league's id.
+
+    def read(self) -> Player | None:
+        return player_of(self.full_name, self.reference or self.id)
+
+
+class _Lineup(Struct, gc=False):
+    players: tuple[_Player, ...] = ()
 
 
 class _Statistic(Struct, gc=False):
@@ -91,6 +104,7 @@ class _Event(FeedRow):
     period: _Period | None = None
     qualifiers: tuple[_Qualifier, ...] = ()
     statistics: tuple[_Statistic, ...] = ()
+    on_court: Any = None  # Every event has it, but only a change needs it read.
 
 
 class _Game(Struct):
@@ -232,11 +246,10 @@ def _translate(event: _Event, sides: dict[str, Side]) -> dict[str, Any]:
     if event.period is None:
         raise InputError("it has no period")
     name, statistics = event.event_type.lower(), {statistic.type: statistic for statistic in event.statistics}
-    kind = KINDS.get(name, "foul" if "foul" in name else "other")
+    kind = KINDS.get(name, "foul" if "foul" in name else "timeout" if name.endswith("timeout") else "other")
     if value := VALUES.get(name.removesuffix("made").removesuffix("miss")):
         kind = "free_throw" if value == 1 else "shot"
     team = event.possession if kind == "jump_ball" else event.attribution
-    named = (s.player for s in event.statistics if s.type not in ("steal", "block", "assist", "fouldrawn"))
     play: dict[str, Any] = {
         "period": event.period.sequence,
         "clock": clock_seconds(event.clock_decimal or event.clock),
@@ -244,12 +257,17 @@ def _translate(event: _Event, sides: dict[str, Side]) -> dict[str, Any]:
         "team": side_of(team and team.id, sides, kind),
         "home_score": event.home_points,
         "away_score": event.away_points,
-        "player": next((player.full_name[:MAX_NAME] or None for player in named if player), None),
         "text": event.description[:MAX_TEXT],
         "time": nba.timestamp(event.wall_clock),
         "revision": nba.timestamp(event.updated),
         "sequence": None if event.sequence is None else event.sequence + event.number % _NUMBERS / _NUMBERS,
     }
+    for statistic in reversed(event.statistics):  # So that the first one stands.
+        if player := statistic.player and statistic.player.read():
+            if role := ROLES.get(statistic.type):
+                play[role] = player
+            else:
+                play["player"], play["player_id"] = player.name, player.id
     if value:
         play["value"], play["points"] = value, value if name.endswith("made") else 0
     # The description begins with a name, and a name can hold any word.
@@ -266,4 +284,17 @@ def _translate(event: _Event, sides: dict[str, Side]) -> dict[str, Any]:
         play["stolen"] = "steal" in statistics
     elif kind == "period_start" and event.possession:
         play["ball"] = sides.get(event.possession.id)
+    elif kind == "timeout":
+        play["challenge"] = "challenge" in name
+    elif kind == "substitution":
+        play["lineup"] = _lineup(event.on_court, play["team"])
     return play
+
+
+def _lineup(on_court: Any, side: Side | None) -> tuple[Player, ...]:
+    """The side's players after a change. A line-up that cannot be right must not cost the play."""
+    try:
+        listed = stated(on_court[side], _Lineup).players
+    except (InputError, LookupError, TypeError):
+        return ()
+    return tuple(filter(None, map(_Player.read, listed))) if len(listed) <= MAX_LINEUP else ()
