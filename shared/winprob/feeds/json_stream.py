@@ -1,5 +1,6 @@
 """JSON as feeds and files have it: one document, or many one after another."""
 
+import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -14,52 +15,48 @@ MAX_OBJECT_BYTES = 2**20
 _SEPARATE = msgspec.json.Decoder(msgspec.Raw).decode_lines
 _FAULTS = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
 _NOT_A_NUMBER = re.compile(rb"[:,\[]\s*-?(NaN|Infinity)")
-_TOKEN = re.compile(rb'"(?:[^"\\\n]++|\\.)*+"|[{}"]')
+_SCAN = json.JSONDecoder().raw_decode  # Unlike msgspec, it says where an object ends.
+_NEXT_OBJECT = re.compile(r'(?<=[}\n])[ \t\r]*+\{\s*"')
+_OBJECT_OR_OTHER_LINE = re.compile(r"\{|^[\[\], \t]*+[^{\n]+$", re.MULTILINE)
+# An object that is written over many lines is indented, so such a line begins another, after any label.
+_BEFORE_OBJECT_LINE = re.compile(rb'\n(?=(?:\w[^{"\n]*+)?\{")')
+
+
+def _end(text: str, start: int) -> int | None:
+    """Where the object at `start` ends, if it has. A broken one ends where the next begins."""
+    try:
+        return _SCAN(text, start)[1]
+    except (ValueError, RecursionError) as error:
+        following = _NEXT_OBJECT.search(text, getattr(error, "pos", start + 1))
+        return following.start() if following else None
 
 
 class Splitter:
-    """Finds where each object ends, however lines and chunks fall. What lies between objects is skipped."""
+    """Finds the objects of a stream, however lines and chunks fall. What lies between them is skipped."""
 
     def __init__(self) -> None:
-        self.unfinished = b""
-        self._scanned = self._depth = 0
+        self._unread = ""
 
     def feed(self, chunk: bytes) -> Iterator[bytes]:
         """The objects that `chunk` completes."""
-        buffer, start = self.unfinished + chunk, 0
-        scanned = len(buffer)
-        for token in _TOKEN.finditer(buffer, self._scanned):
-            if (mark := token[0]) == b"{":
-                start = start if self._depth else token.start()
-                self._depth += 1
-            elif mark == b"}" and self._depth:
-                self._depth -= 1
-                if not self._depth:
-                    yield buffer[start : token.end()]
-            elif mark == b'"' and self._depth:  # A string that has not ended yet.
-                scanned = token.start()
-                break
-        self.unfinished, self._scanned = (buffer[start:], scanned - start) if self._depth else (b"", 0)
-        if len(self.unfinished) > MAX_OBJECT_BYTES:
+        text, end = self._unread + chunk.decode("latin-1"), 0  # One character a byte, so any cut is safe.
+        while (start := text.find("{", end)) >= 0 and (end := _end(text, start) or 0):
+            yield text[start:end].encode("latin-1")
+        self._unread = text[start:] if start >= 0 else ""
+        if len(self._unread) > MAX_OBJECT_BYTES:
             raise InputError(f"a JSON object is broken, or longer than {MAX_OBJECT_BYTES:,} bytes")
 
 
 def objects_by_line(content: bytes) -> Iterator[tuple[int, bytes]]:
     """Each object of a file, with the line that it begins on. A broken one is given as far as it goes."""
-    splitter, began = Splitter(), 0
-    for number, line in enumerate(content.splitlines(keepends=True), 1):
-        # An object that is written over many lines is indented, so this line begins another.
-        if splitter.unfinished and line.startswith(b'{"'):
-            yield began, splitter.unfinished
-            splitter = Splitter()
-        began = began if splitter.unfinished else number
-        if not splitter.unfinished and b"{" not in line and line.strip(b"[], \t\r\n"):
-            yield number, line
-        for found in splitter.feed(line):
-            yield began, found
-            began = number
-    if splitter.unfinished:
-        yield began, splitter.unfinished
+    line = 0
+    for part in _BEFORE_OBJECT_LINE.split(b"\n".join(content.splitlines())):
+        text, line, start, end = part.decode("latin-1"), line + 1, 0, 0
+        while found := _OBJECT_OR_OTHER_LINE.search(text, end):
+            line, start = line + text.count("\n", start, found.start()), found.start()
+            end = (_end(text, start) or len(text)) if found[0] == "{" else found.end()
+            yield line, part[start:end]
+        line += text.count("\n", start)
 
 
 def decode(body: bytes | msgspec.Raw) -> Any:
