@@ -1,4 +1,5 @@
 import datetime
+import json
 
 import polars as pl
 import pytest
@@ -31,6 +32,13 @@ SAVED = {
     "json array": '[{"game_id":"001","date":"2025-01-31","spread":-1.5,"won":true},\n'
     '{"won":0,"game_id":"002","date":"2025-02-01","spread":12}]',
 }
+SAVED["json lines with bom and crlf"] = "\ufeff" + SAVED["json lines"].replace("\n", "\r\n")
+SAVED["json lines with bare cr"] = SAVED["json lines"].replace("\n", "\r")
+SAVED["indented json array"] = json.dumps(json.loads(SAVED["json array"]), indent=2)
+SAVED["json field of many shapes"] = (
+    SAVED["json lines"].replace("true", 'true,"x":{"a":1}').replace('"12"', '"12","x":[{"a":2}]')
+)
+SAVED["inches"] = CLEAN.replace("won", "won,height").replace("true", "true,6'5\"")
 
 
 @pytest.mark.parametrize("columns", [COLUMNS, None])
@@ -50,9 +58,12 @@ def test_a_file_as_people_save_it_reads_like_the_clean_one(form, columns):
         (["1.234,5", "2.000", "1,250"], [1234.5, 2000, 1.25]),
         (["1 234,5", "n/a"], [1234.5, None]),
         (["0,125", "1,000"], [0.125, 1]),
+        (["600.000", "1.200"], [600, 1.2]),
+        (["100", "57.125"], [100, 57.125]),
+        (["600", "1.200", "0.5"], [600, 1.2, 0.5]),
     ],
 )
-def test_other_cells_settle_what_a_comma_means(cells, numbers):
+def test_other_cells_settle_what_a_comma_or_point_means(cells, numbers):
     text = "a;x\n" + "".join(f"a;{cell}\n" for cell in cells)
     assert read_table(text.encode(), ["a", "x"]).numbers("x").to_list() == numbers
 
@@ -68,6 +79,7 @@ def test_offsets_give_instants():
         (b'Title\na,x\n"two\nlines",1\n\nb,oops\n', "numbers", "line 6: x is 'oops', which is not a number"),
         (b"a;x\nb;1,234\n", "numbers", "line 2: x is '1,234', where the comma may mark"),
         (b"a,x,y\nb,1,2\nc,0,5,2\n", "numbers", "line 3: 4 cells under 3 column names"),
+        (b"a;x\nb;600\nb;1.200\n", "numbers", "line 3: x is '1.200', where the point may mark"),
         (b"a,x\nb,inf\n", "numbers", "line 2: x is 'inf'"),
         (b"a,x\nb,1.5\n", "integers", "line 2: x is '1.5', not a whole number"),
         (b"a,x\nb,01/01/2025\nb,01/02/2025\n", "dates", "line 3: x is '01/02/2025', where the day or the"),
@@ -78,6 +90,12 @@ def test_offsets_give_instants():
         (b"x,X\n1,2\n", "text", "two columns named"),
         (b'{"x":1}\n\n{"x":"b"}\n', "numbers", "line 3: x is 'b'"),
         (b'{"x":1}\n{"x":\n', "numbers", "line 2: expected one JSON object"),
+        (b'{"x":1}\r\n\r\n{"x":"b"}\r\n', "numbers", "line 3: x is 'b'"),
+        (b'[{"x":1},\n\n{"x":"b"}]', "numbers", "row 2: x is 'b'"),
+        (b'[{"x":1}, 2]', "numbers", "row 2: expected one JSON object"),
+        (b'[{"x":1}, {"x"', "numbers", "expected an array of JSON objects"),
+        (b'{"x":"\xe9"}', "text", "not UTF-8"),
+        (b'a,x\n1,b\n2,"c\n3,d\n', "text", "line 3: a quote is never closed"),
         (b"a,x\n\xe9,1\n", "text", "not UTF-8"),
         (b"PAR1 cut short", "text", "cannot read"),
         (b"", "text", "is empty"),

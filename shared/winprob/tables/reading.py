@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from os import PathLike
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 import msgspec
 import polars as pl
@@ -26,6 +26,9 @@ MAX_COLUMNS = 2000
 
 Source = Path | bytes
 PathOrFrame = str | PathLike[str] | Frame
+
+_DECODE_OBJECT = msgspec.json.Decoder(dict[str, msgspec.Raw]).decode
+_ONE_LINE = bytes.maketrans(b"\r\n", b"  ")
 
 
 def read_table(source: PathOrFrame | bytes, columns: Collection[str] | None = None, name: str = "") -> Table:
@@ -92,34 +95,36 @@ def _read_frame(scan: pl.LazyFrame, name: str, wanted: set[str] | None) -> Table
     return replace(Table.of(frame, name), header=header)
 
 
-def _read_json(source: Source, name: str, wanted: set[str] | None) -> Table:
-    def filled_lines() -> Iterator[int]:
-        with _text(source) as file:
-            yield from (number for number, text in enumerate(file, 1) if text.strip())
-
-    line = _locator(filled_lines())
-
-    try:
-        # Read as text, a column may change type from line to line, as 1 and 0.5 do.
-        schema = dict.fromkeys(pl.scan_ndjson(source, infer_schema_length=None).collect_schema(), pl.String)
-        return replace(_read_frame(pl.scan_ndjson(source, schema=schema), name, wanted), locate=line)
-    except pl.exceptions.PolarsError:
-        pass  # The slow reader either mends the file or names the line.
+def _filled_lines(source: Source) -> Iterator[int]:
     with _text(source) as file:
-        lines = list(file)
-    text = "".join(lines)
-    is_array = text.lstrip().startswith("[")
-    objects: list[dict[str, Any]] = []
-    for number, part in enumerate([text] if is_array else lines, 1):
+        yield from (number for number, text in enumerate(file, 1) if text.strip())
+
+
+def _read_json(source: Source, name: str, wanted: set[str] | None) -> Table:
+    fields: dict[str, msgspec.Raw] = {}
+    content = (source.read_bytes() if isinstance(source, Path) else source).removeprefix(BOM_UTF8)
+    content.decode()  # Polars would refuse another encoding too, but less clearly.
+    if is_array := content.lstrip().startswith(b"["):
+        content = _array_as_lines(content, name)
+    unit = "row" if is_array else "line"
+    for number, text in enumerate(content.splitlines(), 1):
         try:
-            if part.strip():
-                objects += msgspec.json.decode(part if is_array else f"[{part}]", type=list[dict[str, Any]])
+            fields |= _DECODE_OBJECT(text) if text.strip() else {}
         except msgspec.DecodeError as error:
-            raise InputError(f"{name}, line {number}: expected one JSON object a line ({error})") from error
-    keys = dict.fromkeys(key for fields in objects for key in fields)
-    cells = {key: [None if (cell := row.get(key)) is None else str(cell) for row in objects] for key in keys}
-    table = _read_frame(pl.LazyFrame(cells, schema=dict.fromkeys(keys, pl.String)), name, wanted)
-    return table if is_array else replace(table, locate=line)
+            raise InputError(
+                f"{name}, {unit} {number}: expected one JSON object a {unit} ({error})"
+            ) from error
+    # Read as text, a column may change type from line to line, as 1 and 0.5 do.
+    scan = pl.scan_ndjson(content.replace(b"\r", b"\n"), schema=dict.fromkeys(fields, pl.String))
+    table = _read_frame(scan, name, wanted)
+    return table if is_array else replace(table, locate=_locator(_filled_lines(source)))
+
+
+def _array_as_lines(content: bytes, name: str) -> bytes:
+    try:
+        return b"\n".join(msgspec.json.decode(content.translate(_ONE_LINE), type=list[msgspec.Raw]))
+    except msgspec.DecodeError as error:
+        raise InputError(f"{name}: expected an array of JSON objects ({error})") from error
 
 
 @dataclass(frozen=True)
@@ -130,9 +135,9 @@ class _Layout:
     header: list[str]
 
     def records(self) -> Iterator[tuple[int, list[str]]]:
-        """The line and the cells of each record below the header."""
+        """The line and the cells of each record below the header, and of an empty one after the last."""
         with _text(self.source) as file:
-            lines = itertools.islice(file, self.title_lines + 1, None)
+            lines = itertools.chain(itertools.islice(file, self.title_lines + 1, None), [""])
             reader = csv.reader(lines, delimiter=self.separator, skipinitialspace=True)
             above = 0
             for cells in reader:
@@ -200,6 +205,7 @@ def _load_fast(layout: _Layout, places: dict[str, int]) -> pl.DataFrame | None:
 
 
 def _load_slowly(layout: _Layout, places: dict[str, int], name: str) -> pl.DataFrame:
+    """For what polars cannot read, such as the inches in 6'5" or a space before a quote."""
     width = len(layout.header)
     columns: dict[str, list[str | None]] = {key: [] for key in places}
     for line, cells in layout.records():
@@ -210,4 +216,6 @@ def _load_slowly(layout: _Layout, places: dict[str, int], name: str) -> pl.DataF
             )
         for key, place in places.items():
             columns[key].append(cells[place] or None if place < len(cells) else None)
-    return pl.DataFrame(columns, schema=dict.fromkeys(places, pl.String))
+    if cells:  # An open quote has taken in the rest of the file, the empty record too.
+        raise InputError(f"{name}, line {line}: a quote is never closed; close it or remove it")
+    return pl.DataFrame(columns, schema=dict.fromkeys(places, pl.String)).head(-1)

@@ -46,6 +46,15 @@ def ambiguous_numbers(cells: pl.Series) -> pl.Series:
     return either & bool(either.any() and _commas_group(cells) == _decimal_commas(cells))
 
 
+def ambiguous_points(cells: pl.Series) -> pl.Series:
+    """The cells like 1.200 beside ones like 600: whoever pads decimals with zeros would write 600.000."""
+    pointed = cells.str.contains(".", literal=True)
+    is_mixed = pointed.any() and not pointed.all()
+    if is_mixed and cells.filter(pointed).str.contains(_GROUPED_BY_POINTS).all():
+        return pointed & cells.str.ends_with("0")
+    return pointed & False
+
+
 def numbers(cells: pl.Series) -> pl.Series:
     cells = _tidy(cells)
     cell = pl.first()

@@ -96,6 +96,12 @@ class Table:
             )
             numbers = spellings.numbers(cells)
             self.refuse(name, numbers.is_null() & cells.is_not_null(), "which is not a number")
+        elif cells.dtype == pl.String and (numbers > 1).any() and (numbers < 1000).all():
+            self.refuse(
+                name,
+                spellings.ambiguous_points(cells),
+                "where the point may mark decimals or thousands; write it with no last zero or no point",
+            )
         self.refuse(name, numbers.is_infinite(), "which is not a finite number")
         return self._checked(name, numbers.fill_nan(None) if numbers.is_nan().any() else numbers, required)
 
