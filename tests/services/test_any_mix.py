@@ -68,7 +68,10 @@ async def stored(stack):
     redis, games, books = stack.bus.redis, {}, {}
     for game_id in (*GAMES, "series"):
         ticker, timeline = await stack.ticker(game_id), await timelines.read(stack.bus, game_id)
-        games[game_id] = replace(ticker, version=0, updated_at=0, alerts=sorted(ticker.alerts)), timeline.rows
+        games[game_id] = (
+            replace(ticker, version=0, updated_at=0, alerts=sorted(ticker.alerts)),
+            dict(timeline.rows),
+        )
     for book, data in (await redis.hgetall(keys.TOTALS)).items():
         entries = await redis.hvals(keys.results(book.decode()))
         results = [msgpack.decode(entry, type=Result) for entry in entries]

@@ -38,7 +38,7 @@ async def results(bus):
     tickers = list(map(decode_ticker, await bus.redis.hvals(keys.GAMES)))
     alerts = [msgspec.json.decode(data, type=Alert) for data in await bus.redis.hvals(keys.ALERTS)]
     return Results(
-        {ticker.game_id: (await timelines.read(bus, ticker.game_id)).rows for ticker in tickers},
+        {ticker.game_id: dict((await timelines.read(bus, ticker.game_id)).rows) for ticker in tickers},
         {ticker.game_id: [getattr(ticker, name) for name in _MAXIMA] for ticker in tickers},
         await bus.redis.hgetall(keys.TOTALS),
         {name: count for name, count in (await bus.redis.hgetall(keys.ALERTED)).items() if int(count)},

@@ -1,6 +1,6 @@
 """The monitor's record of a game: each change to its rows, so that a recent version can be rebuilt."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from msgspec import Raw, Struct, msgpack
@@ -65,14 +65,13 @@ _PACKED_RECORDS = Records(list[_PackedChange])
 _decode_rows = msgpack.Decoder(list[Row]).decode
 
 
-class Packed:
-    """A timeline for one who needs few of its forecasters: only the rows that stand are decoded."""
+class _StoredRows(Mapping[str, list[Row]]):
+    """By forecaster. Most readers want one, so only the rows that are asked for, and stand, are decoded."""
 
-    def __init__(self, revisions: list[_PackedChange]) -> None:
-        self.header = next((revision.header for revision in reversed(revisions) if revision.header), None)
-        self._replacements = [replace for revision in revisions for replace in revision.replacements]
+    def __init__(self, replacements: list[_PackedReplace]) -> None:
+        self._replacements = replacements
 
-    def rows(self, forecaster: str) -> list[Row]:
+    def __getitem__(self, forecaster: str) -> list[Row]:
         standing: list[_PackedReplace] = []
         for replace in self._replacements:
             if replace.forecaster == forecaster:
@@ -82,7 +81,24 @@ class Packed:
         rows: list[Row] = []
         for replace in standing:
             rows[replace.start : replace.end] = _decode_rows(replace.rows)
+        if not rows:
+            raise KeyError(forecaster)
         return rows
+
+    def __iter__(self) -> Iterator[str]:
+        names = dict.fromkeys(replace.forecaster for replace in self._replacements)
+        return (name for name in names if name in self)
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)
+
+
+class StoredTimeline:
+    """A timeline as everyone but the monitor reads it."""
+
+    def __init__(self, changes: list[_PackedChange]) -> None:
+        self.header = next((change.header for change in reversed(changes) if change.header), None)
+        self.rows = _StoredRows([replace for change in changes for replace in change.replacements])
 
 
 def compacted(revisions: list[TimelineChange], horizon: float) -> list[TimelineChange]:
@@ -103,17 +119,15 @@ def compacted(revisions: list[TimelineChange], horizon: float) -> list[TimelineC
     ]
 
 
-async def read(bus: Bus, game_id: str, version: int | None = None) -> Timeline:
+async def read(bus: Bus, game_id: str, version: int | None = None) -> StoredTimeline:
     """A game's rows as they were at a ticker's `version`, or as they are now."""
-    [revisions] = await RECORDS.read(bus, [bus.keys_of(game_id).timeline(game_id)])
-    return Timeline.of(r for r in revisions if version is None or r.version <= version)
+    [changes] = await _read(bus, [game_id])
+    return StoredTimeline([change for change in changes if version is None or change.version <= version])
 
 
-async def read_packed(bus: Bus, game_id: str, version: int | None = None) -> Packed:
-    [revisions] = await _PACKED_RECORDS.read(bus, [bus.keys_of(game_id).timeline(game_id)])
-    return Packed([r for r in revisions if version is None or r.version <= version])
+async def read_many(bus: Bus, game_ids: Sequence[str]) -> list[StoredTimeline]:
+    return list(map(StoredTimeline, await _read(bus, game_ids)))
 
 
-async def read_many(bus: Bus, game_ids: Sequence[str]) -> list[Timeline]:
-    records = await RECORDS.read(bus, [bus.keys_of(game_id).timeline(game_id) for game_id in game_ids])
-    return [Timeline.of(revisions) for revisions in records]
+async def _read(bus: Bus, game_ids: Sequence[str]) -> list[list[_PackedChange]]:
+    return await _PACKED_RECORDS.read(bus, [bus.keys_of(game_id).timeline(game_id) for game_id in game_ids])

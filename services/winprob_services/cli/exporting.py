@@ -59,7 +59,7 @@ async def export_games(
     console.out(f"Wrote {written:,} game{'s' * (written != 1)} to {output}", highlight=False)
 
 
-def _table(stored: list[timelines.Timeline], forecaster: str | None) -> pl.DataFrame:
+def _table(stored: list[timelines.StoredTimeline], forecaster: str | None) -> pl.DataFrame:
     games, details = [], []
     for timeline in stored:
         if (header := timeline.header) is None or header.home_won is None:

@@ -115,8 +115,8 @@ async def _find(context: Context, request: web.Request, query: ForecasterQuery) 
 
 async def _rows(context: Context, game: Game, forecaster: str) -> list[Row]:
     """At the ticker's version, the rows are as delayed or as held as it is."""
-    timeline = await timelines.read_packed(context.bus, game.game_id, game.version)
-    return timeline.rows(forecaster)
+    timeline = await timelines.read(context.bus, game.game_id, game.version)
+    return timeline.rows.get(forecaster, [])
 
 
 def _edition(game: Game) -> tuple[str, int, float]:
