@@ -7,6 +7,7 @@ from msgspec import Struct, json
 
 from winprob.game.details import Origin, SeasonType, Status
 from winprob.game.plays import Side
+from winprob.game.rows import Row
 from winprob.game.state import Phase
 
 # A longer replacement is announced without its rows, so that a backfill does not fill the stream.
@@ -75,11 +76,15 @@ class Ticker(Struct, kw_only=True, gc=False):
 decode_ticker = json.Decoder(Ticker).decode
 
 
+class NamedRow(Row, array_like=False, omit_defaults=False, gc=False):
+    """A row with its fields' names, as the readers of the updates stream get it."""
+
+
 class Bounded(Struct, gc=False):
     """A splice's shorter form: replace only the rows before `end`, with these."""
 
     end: int
-    rows: list[dict[str, Any]]
+    rows: list[NamedRow]
 
 
 class Splice(Struct, omit_defaults=True, gc=False):
@@ -87,7 +92,7 @@ class Splice(Struct, omit_defaults=True, gc=False):
 
     forecaster: str
     start: int
-    rows: list[dict[str, Any]] | None
+    rows: list[NamedRow] | None
     bounded: Bounded | None = None
 
 

@@ -6,7 +6,6 @@ from typing import NamedTuple
 from msgspec import UNSET, Raw, Struct, UnsetType, json
 
 from winprob.game.details import Status
-from winprob.game.rows import Row
 from winprob_services.bus.messages.results import Pool
 from winprob_services.bus.messages.updates import Splice, Update, whole_timelines
 from winprob_services.gateway.queries import GameFilter
@@ -135,5 +134,5 @@ def _shown(game: Game, splice: Splice, *, bounded: bool) -> RowSplice:
     short = splice.bounded if bounded else None
     if (stored := short.rows if short else splice.rows) is None:
         return RowSplice(splice.forecaster, splice.start, None)
-    rows = timeline_rows(game, splice.forecaster, (Row(**fields) for fields in stored))
+    rows = timeline_rows(game, splice.forecaster, stored)
     return RowSplice(splice.forecaster, splice.start, rows, short.end if short else UNSET)

@@ -5,16 +5,17 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from msgspec import json, msgpack
-from msgspec.structs import asdict
+from msgspec.structs import astuple
 
 from winprob.alerts.thresholds import Thresholds
+from winprob.game.rows import Row
 from winprob_services.bus import keys
 from winprob_services.bus.commit import Writes
 from winprob_services.bus.connection import Bus
 from winprob_services.bus.limits import HISTORY_S
 from winprob_services.bus.messages.forecasts import GameUpdate, Header
 from winprob_services.bus.messages.inputs import Tick
-from winprob_services.bus.messages.updates import MAX_SPLICE_ROWS, Bounded, Splice
+from winprob_services.bus.messages.updates import MAX_SPLICE_ROWS, Bounded, NamedRow, Splice
 from winprob_services.bus.timelines import RECORDS, Timeline
 from winprob_services.monitor.changes import Change, Pulse
 from winprob_services.monitor.shard.game import MonitoredGame, Span
@@ -97,7 +98,11 @@ def _may_change_calibration(before: Header | None, header: Header) -> bool:
 
 def _splice(timeline: Timeline, forecaster: str, span: Span) -> Splice:
     rows = timeline.rows.get(forecaster, [])[span.start :]
-    splice = Splice(forecaster, span.start, None if len(rows) > MAX_SPLICE_ROWS else list(map(asdict, rows)))
+    splice = Splice(forecaster, span.start, None if len(rows) > MAX_SPLICE_ROWS else _named(rows))
     if span.kept and len(rows) - span.kept <= MAX_SPLICE_ROWS:
-        splice.bounded = Bounded(span.length - span.kept, list(map(asdict, rows[: -span.kept])))
+        splice.bounded = Bounded(span.length - span.kept, _named(rows[: -span.kept]))
     return splice
+
+
+def _named(rows: list[Row]) -> list[NamedRow]:
+    return [NamedRow(*astuple(row)) for row in rows]
