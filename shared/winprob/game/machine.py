@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from msgspec.structs import astuple
 
 from winprob.game import rules
-from winprob.game.draft import Draft, new_draft
+from winprob.game.draft import Draft
 from winprob.game.plays import NO_EFFECT, Play
 from winprob.game.possession import TRANSITIONS, give_ball
 from winprob.game.scoring import keep_score
@@ -44,7 +44,7 @@ def advance(state: State, play: Play) -> State:
     """
     if play.kind in NO_EFFECT:
         return state
-    game: Draft = new_draft(*state)
+    game = Draft(*state)
     if play.points or play.home_score is not None or play.away_score is not None:
         keep_score(game, play)
     if state.phase >= BREAK and not _resumes(state, play):
@@ -127,9 +127,9 @@ def _open_period(game: Draft, period: int) -> None:
     game.horn_clock, game.scorer, game.dead_ball = NO_HORN, NEITHER, False
     game.home_fouls = game.away_fouls = 0
     game.home_fouls_to_give = game.away_fouls_to_give = rules.fouls_to_give(period)
-    give_ball(game, game.tip_winner if period == rules.PERIODS else -game.tip_winner)
-    if not 1 < period <= rules.PERIODS:
-        game.phase, game.ball = JUMP_BALL, NEITHER
+    give_ball(game, rules.starter(period, game.tip_winner))
+    if rules.opens_with_a_jump(period):
+        game.phase = JUMP_BALL
 
 
 def _close_period(game: Draft, last: bool = False) -> None:

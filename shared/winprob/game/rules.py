@@ -37,3 +37,14 @@ def fouls_left_to_give(fouls: int, period: int, clock: float) -> int:
     """From a count of team fouls that does not say how many of them came late."""
     to_give = max(fouls_to_give(period) - fouls, 0)
     return min(to_give, LATE_FOULS_TO_GIVE) if clock <= LATE_S else to_give
+
+
+def opens_with_a_jump(period: int) -> bool:
+    return not 1 < period <= PERIODS
+
+
+def starter(period: int, tip_winner: int) -> int:
+    """The sign of the side that has the ball first in `period`, or 0 if a jump ball decides."""
+    if opens_with_a_jump(period):
+        return 0
+    return tip_winner if period == PERIODS else -tip_winner

@@ -9,7 +9,7 @@ from typing import Annotated, Any, Final, NamedTuple
 import numpy as np
 from msgspec import Meta, Struct
 
-from winprob.game.rules import FOULS_TO_GIVE, OVERTIME_FOULS_TO_GIVE, OVERTIME_S, PERIOD_S, PERIODS
+from winprob.game.rules import FOULS_TO_GIVE, OVERTIME_FOULS_TO_GIVE, OVERTIME_S, PERIOD_S, PERIODS, starter
 from winprob.game.state import (
     AFTER_TWO,
     AWAY,
@@ -17,7 +17,6 @@ from winprob.game.state import (
     FREE_THROWS,
     HOME,
     INBOUND,
-    NEITHER,
     PHASES,
     REBOUND,
     SIDE_OUT,
@@ -103,13 +102,6 @@ def _rebound(shooter: int, offensive_rate: float) -> list[tuple[int, int, float]
 
 def _either(ball: int) -> list[tuple[int, float]]:
     return [(ball, 1.0)] if ball else [(HOME, 0.5), (AWAY, 0.5)]
-
-
-def starter(period: int, tip_winner: int) -> int:
-    """Who has the ball first in a period after the first. An overtime opens with a jump ball."""
-    if period > PERIODS:
-        return NEITHER
-    return tip_winner if period == PERIODS else -tip_winner
 
 
 # The fields that `outcomes` reads, with the range in which they make a difference. They are the

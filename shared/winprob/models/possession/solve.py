@@ -17,6 +17,7 @@ from winprob.game.rules import (
     PERIODS,
     fouls_to_give,
     period_length,
+    starter,
 )
 from winprob.game.state import (
     AFTER_TWO,
@@ -38,7 +39,6 @@ from winprob.models.interstitial import (
     Rates,
     closing_share,
     outcomes,
-    starter,
 )
 from winprob.models.possession.process import (
     LIVE_STARTS,

@@ -1,0 +1,8 @@
+from typing import get_type_hints
+
+from winprob.game.draft import Draft
+from winprob.game.state import State
+
+
+def test_a_draft_has_a_states_fields_in_order():
+    assert list(get_type_hints(Draft).items()) == list(get_type_hints(State).items())
