@@ -6,9 +6,8 @@ from typing import NamedTuple
 
 from winprob.batching import batched
 from winprob_services.bus import keys
+from winprob_services.bus.commands import Argument
 from winprob_services.bus.connection import Bus, Script
-
-Argument = str | bytes | int | float
 
 MAX_REJECTED = 1000
 _FIELDS_PER_COMMAND = 500  # Lua's unpack fails near 8,000 values.

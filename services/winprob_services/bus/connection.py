@@ -22,6 +22,7 @@ from redis.exceptions import ConnectionError as RedisConnectionError
 
 from winprob.errors import InputError
 from winprob_services.bus import keys, sentinel
+from winprob_services.bus.commands import Argument, Commands
 from winprob_services.bus.settings import BusSettings
 
 log = logging.getLogger(__name__)
@@ -61,7 +62,7 @@ def _keep_cancellations() -> None:
 
 @dataclass(frozen=True)
 class Bus:
-    redis: Any  # A Redis or a RedisCluster. Replies are bytes, in their RESP2 shapes.
+    redis: Commands
     shards: int
 
     def keys_of(self, game_id: str) -> keys.ShardKeys:
@@ -76,8 +77,8 @@ class Bus:
 
     async def ping(self) -> None:
         """Raises BUS_ERRORS if any primary is away, still loading or unable to write to its disk."""
-        everywhere = {"target_nodes": RedisCluster.PRIMARIES} if isinstance(self.redis, RedisCluster) else {}
-        await self.redis.ping(**everywhere)
+        is_cluster = isinstance(self.redis, RedisCluster)
+        await self.redis.ping(**({"target_nodes": RedisCluster.PRIMARIES} if is_cluster else {}))
         await self.redis.exists(keys.FORMAT)  # A Cluster that is down still answers a PING.
 
 
@@ -91,7 +92,7 @@ class Script:
         self._source = source
         self._sha = sha1(source.encode(), usedforsecurity=False).hexdigest()
 
-    async def __call__(self, bus: Bus, script_keys: list[str], *arguments: Any) -> Any:
+    async def __call__(self, bus: Bus, script_keys: list[str], *arguments: Argument) -> Any:
         try:
             return await bus.redis.evalsha(self._sha, len(script_keys), *script_keys, *arguments)
         except NoScriptError:

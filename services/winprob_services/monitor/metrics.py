@@ -85,7 +85,7 @@ async def _read(bus: Bus) -> _Published:
     open_ids, announced, *backlogs = await pipeline.execute()
     stored = await bus.redis.hmget(keys.GAMES, open_ids) if open_ids else []
     return _Published(
-        list(map(decode_ticker, stored)),
+        list(map(decode_ticker, filter(None, stored))),
         await hidden_games(bus),
         announced,
         await pulse(bus),

@@ -26,7 +26,7 @@ async def announcements(bus: Bus, receiver: str, wanted: AlertFilter) -> AsyncIt
 
 
 async def _from_the_cursor(bus: Bus, receiver: str, wanted: AlertFilter) -> AsyncIterator[ShownAlert]:
-    first = f"{int(1000 * (time.time() - wanted.delay - _HEAD_START_S))}-0"
+    first = f"{int(1000 * (time.time() - wanted.delay - _HEAD_START_S))}-0".encode()
     cursor, key = await bus.redis.hget(keys.DELIVERED, receiver), keys.standing_at(receiver)
     unsaved: set[str] = set()  # Of those that stand at the receiver, while Redis is full.
 
@@ -39,10 +39,11 @@ async def _from_the_cursor(bus: Bus, receiver: str, wanted: AlertFilter) -> Asyn
     if not await bus.redis.exists(key):
         await note_sent("", *await _raised_up_to(bus, cursor, wanted))  # Redis keeps no empty set.
     if cursor is None:
-        await bus.redis.hsetnx(keys.DELIVERED, receiver, cursor := first)
+        await bus.redis.hsetnx(keys.DELIVERED, receiver, first)
+    place = cursor or first
     while True:
-        reply = await bus.redis.xread({keys.ANNOUNCEMENTS: cursor}, count=100, block=1000)
-        for cursor, fields in reply[0][1] if reply else ():
+        reply = await bus.redis.xread({keys.ANNOUNCEMENTS: place}, count=100, block=1000)
+        for place, fields in reply[0][1] if reply else ():
             alert = decode_alert(fields[b"data"])
             if alert.status != "raised":
                 # It goes to those who got the alert, even if that is now hidden or outside their filter.
@@ -57,7 +58,7 @@ async def _from_the_cursor(bus: Bus, receiver: str, wanted: AlertFilter) -> Asyn
                     await note_sent(alert.id)  # First, since a crash may come just after it has arrived.
                     yield alert
             with suppress(*BUS_ERRORS):  # A full Redis must not cause repeats.
-                await bus.redis.hset(keys.DELIVERED, receiver, cursor)
+                await bus.redis.hset(keys.DELIVERED, receiver, place)
 
 
 async def is_withheld(bus: Bus, alert: ShownAlert) -> bool:

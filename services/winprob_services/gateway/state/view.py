@@ -100,7 +100,9 @@ class View:
         values = await self.bus.redis.hmget(_HASHES[kind], names) if names else []
         return await self._as_they_were(kind, names, values)
 
-    async def _as_they_were(self, kind: UpdateKind, names: Sequence[str], values: list[bytes]) -> list[bytes]:
+    async def _as_they_were(
+        self, kind: UpdateKind, names: Sequence[str], values: list[bytes | None]
+    ) -> list[bytes]:
         undone = await self.undone(kind)
         return [then for name, now in zip(names, values, strict=True) if (then := undone.get(name, now))]
 

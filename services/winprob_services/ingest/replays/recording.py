@@ -90,7 +90,8 @@ class _Replay:
         if pace < math.inf and await self._rehearsal.recall(name) is None:
             await patiently(lambda: self._redis.hdel(keys.REPLAYED, name))
             await self._rehearsal.note(name)
-        sent = float(await patiently(lambda: self._redis.hget(keys.REPLAYED, name)) or 0)
+        stored = await patiently(lambda: self._redis.hget(keys.REPLAYED, name))
+        sent = float(stored or 0)
         paced_from: float | None = None  # When the last document with plays was received.
         due = clock()
         for document in self._documents:

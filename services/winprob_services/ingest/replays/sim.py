@@ -64,7 +64,8 @@ async def simulate(sender: Sender, settings: IngestSettings) -> None:
 async def _opened_at(sender: Sender, number: int) -> float:
     redis, field = sender.context.bus.redis, f"sim:{number}"
     await patiently(lambda: redis.hsetnx(keys.REPLAYED, field, int(time.time())))
-    return float(await patiently(lambda: redis.hget(keys.REPLAYED, field)) or time.time())
+    stored = await patiently(lambda: redis.hget(keys.REPLAYED, field))
+    return float(stored or time.time())
 
 
 async def _is_spent(sender: Sender, number: int, slate: list[Showing]) -> bool:

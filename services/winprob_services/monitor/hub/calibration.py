@@ -62,7 +62,8 @@ class CalibrationPublisher:
         _, _, bets, summaries = self._recent.get(book) or Recent(book, {}, {}, {})
         missing = (starts.keys() - bets.keys()) | ({*rolling} - summaries.keys())
         if missing := missing - {result.game_id for result in come}:
-            come += map(decode_result, await self._bus.redis.hmget(keys.results(book), list(missing)))
+            results = await self._bus.redis.hmget(keys.results(book), list(missing))
+            come += map(decode_result, filter(None, results))
         for result in come:
             summary = summaries[result.game_id] = Summary.from_bytes(result.summary)
             bets[result.game_id] = summary.bets
