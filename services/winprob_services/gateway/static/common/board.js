@@ -51,7 +51,7 @@ export class Board {
 
   // A WebSocket, because a browser allows six event streams to a host, and a studio opens more than that.
   #connect() {
-    const address = new URL(api("ws", this.filter), location.href);
+    const address = new URL(api("ws", { ...this.filter, splices: "bounded" }), location.href);
     this.#socket = new WebSocket(address.href.replace("http", "ws"));
     this.#socket.onmessage = (message) => this.#receive(JSON.parse(message.data));
     this.#socket.onclose = () => this.#drop();

@@ -62,9 +62,9 @@ export function timeline(id, forecaster, changed) {
   /** @param {Timeline} held @param {GameEvent} update */
   function apply(held, { game, splices }) {
     if (game.game_id !== id || game.version <= held.version) return true;
-    for (const { start, rows } of splices.filter((splice) => splice.forecaster === forecaster)) {
+    for (const { start, end, rows } of splices.filter((splice) => splice.forecaster === forecaster)) {
       if (!rows || start > held.rows.length) return false;
-      held.rows.splice(start, Infinity, ...rows);
+      held.rows.splice(start, (end ?? Infinity) - start, ...rows);
     }
     held.version = game.version;
     return true;
