@@ -3,7 +3,7 @@
 import os
 import sys
 
-from cyclopts import App
+from cyclopts import App, ArgumentCollection
 from cyclopts.config import Env
 
 from winprob.errors import InputError
@@ -30,11 +30,19 @@ def _version() -> str:
     return version("winprob")
 
 
+class _Variables(Env):
+    def __call__(self, app: App, commands: tuple[str, ...], arguments: ArgumentCollection) -> None:
+        # WINPROB_GAMES is usually the table of games, which is no count for `simulate`.
+        if commands == ("simulate",) and not os.environ.get("WINPROB_GAMES", "0").isdecimal():
+            del os.environ["WINPROB_GAMES"]
+        super().__call__(app, commands, arguments)
+
+
 app = App(
     name="winprob",
     help="Live basketball win probability. Every option is also a WINPROB_* environment variable.",
     version=_version,
-    config=Env("WINPROB_", command=False),
+    config=_Variables("WINPROB_", command=False),
 )
 for place, (name, summary) in enumerate(COMMANDS.items()):
     app.command(f"winprob_services.cli.commands.{name}:{name}", name=name, help=summary, sort_key=place)
