@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from benchmarks import alarms
+from tests.audit import alarms
 from winprob.audit import drift
 from winprob.audit.bets import FAULTS, WEIGHTS
 

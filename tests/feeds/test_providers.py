@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from tests.feeds import providers as write
+from tests.feeds.damage import damaged
 from tests.feeds.providers import made_up_game, play, scored
 from winprob.errors import InputError
 from winprob.feeds import espn
@@ -238,39 +239,6 @@ def test_objects_are_found_however_the_chunks_fall(objects, size, indent):
 def test_an_endless_object_is_refused():
     with pytest.raises(InputError, match="longer than"):
         list(Splitter().feed(b'{"a": "' + b"x" * MAX_OBJECT_BYTES))
-
-
-ODD_VALUES = [
-    None,
-    True,
-    -1,
-    4,
-    10**30,
-    1e308,
-    "",
-    "x" * 600,
-    "NaN",
-    "9999-01-01T00:00Z",
-    [],
-    [[]],
-    {},
-    {"id": 1},
-]
-
-
-def damaged(document, rng):
-    """A copy with one value, at any depth, removed or replaced."""
-    document = node = json.loads(json.dumps(document))
-    while True:
-        key = rng.choice(list(node) if isinstance(node, dict) else range(len(node)))
-        if not (isinstance(node[key], dict | list) and node[key] and rng.random() < 0.85):
-            break
-        node = node[key]
-    if rng.random() < 0.2:
-        del node[key]
-    else:
-        node[key] = rng.choice(ODD_VALUES)
-    return document
 
 
 def test_a_damaged_document_is_read_or_refused_and_never_crashes(read):

@@ -2,6 +2,7 @@ import time
 
 import pytest
 
+from tests.gateway.receiving import receiver  # noqa: F401
 from tests.gateway.serving import gateway_on
 
 

@@ -1,31 +1,13 @@
 import csv
-import datetime
 import io
-import json
 
+from tests.gateway.delays import COLLAPSE
+from tests.gateway.seasons import GAMES, expected
 from tests.gateway.serving import begin
-from tests.gateway.test_delay import COLLAPSE
-from tests.services.games import GAME, made_up, message, scored
-from winprob.audit import figures, summarize_game, total
+from tests.services.games import GAME, made_up, message
 from winprob.game.points import Point
 from winprob_services.bus.messages.inputs import Delete, PutPoints
 from winprob_services.gateway.routes import slices
-
-GAMES = [
-    made_up(
-        n,
-        f"g{n}",
-        date=datetime.date(2025, 1, 1 + n),
-        home=("BOS", "MIA")[n % 2],
-        season_type="playoffs" if n > 3 else "regular",
-    )
-    for n in range(6)
-]
-
-
-def expected(games):
-    summaries = [summarize_game(rows, rows[-1].p_home == 1) for rows in map(scored, games)]
-    return json.loads(json.dumps(figures(total(summaries))))
 
 
 async def test_slices_equal_the_audit_of_their_games(stack, gateway, monkeypatch):

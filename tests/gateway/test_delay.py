@@ -2,63 +2,16 @@
 
 import asyncio
 import datetime
-import itertools
 
 import pytest
 from msgspec.structs import replace
 
+from tests.gateway.delays import COLLAPSE, everything, wait
 from tests.gateway.serving import OPERATOR, begin, play
-from tests.services.games import DETAILS, GAME, made_up, message, readings
+from tests.services.games import DETAILS, GAME, made_up, message
 from tests.stack import eventually
-from winprob.game.details import Game
 from winprob_services.bus.messages.inputs import Delete, Describe, Put
 from winprob_services.gateway.state import tonight as board
-
-COLLAPSE = Game(
-    DETAILS, readings((1, 720, 0, 0), (4, 300, 90, 75), (4, 10, 90, 95), (4, 0, 90, 95), final=True)
-)
-UNUSED_DELAYS = itertools.cycle(range(200, 300))
-PATHS = [
-    "games?",
-    "games?limit=1&",
-    "games?tonight=true&",
-    "games?status=live&",
-    "games?status=final&",
-    "games?team=SAS&",
-    f"games/{GAME}?",
-    f"games/{GAME}/timeline?",
-    f"games/{GAME}/timeline?format=csv&",
-    f"games/{GAME}/story?",
-    "games/later?",
-    "sparklines?",
-    "ticker?",
-    "ticker.csv?",
-    "ticker.xml?",
-    "alerts?",
-    "alerts?limit=1&",
-    "calibration?pool=all&",
-    "calibration?team=SAS&",
-    "calibration/report?",
-]
-
-
-async def everything(gateway, delay):
-    seen = {}
-    for path in PATHS:
-        response = await gateway.reply(f"{path}delay={delay}")
-        link = response.headers.get("Link")
-        seen[path] = response.status, response.body, link and link.partition("after=")[2]
-        if not link:  # A link repeats the delay.
-            seen[path] += (response.headers.get("ETag"),)
-    return seen
-
-
-async def wait(stack, gateway, clock, seconds):
-    """Let time pass, with the pulse that the gateway sees never growing old."""
-    clock.now += seconds
-    await stack.settle()
-    async with gateway.sse(f"delay={next(UNUSED_DELAYS)}"):  # A new channel reads the pulse afresh.
-        pass
 
 
 async def test_every_route_gives_exactly_what_it_gave_then(stack, gateway, clock):

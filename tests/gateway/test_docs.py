@@ -6,8 +6,8 @@ import shlex
 import subprocess
 import sys
 
+from tests.gateway.delays import COLLAPSE
 from tests.gateway.serving import begin
-from tests.gateway.test_delay import COLLAPSE
 from tests.needs import ROOT
 from tests.services.games import made_up
 from tests.stack import started

@@ -9,8 +9,8 @@ from urllib.parse import quote
 
 from yarl import URL
 
+from tests.gateway.delays import COLLAPSE
 from tests.gateway.serving import OPERATOR, begin
-from tests.gateway.test_delay import COLLAPSE
 from tests.services.games import GAME, made_up
 from tests.stack import PATIENCE_S
 

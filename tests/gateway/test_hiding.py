@@ -7,8 +7,8 @@ import json
 import polars as pl
 import pytest
 
+from tests.gateway.delays import COLLAPSE, everything, wait
 from tests.gateway.serving import OPERATOR, begin, gateway_on, play
-from tests.gateway.test_delay import COLLAPSE, everything, wait
 from tests.services.games import GAME, made_up
 from winprob_services.bus import keys
 from winprob_services.bus.hiding import set_hidden

@@ -6,8 +6,8 @@ from contextlib import asynccontextmanager
 
 import pytest
 
+from tests.gateway.delays import COLLAPSE
 from tests.gateway.serving import begin, gateway_on, play
-from tests.gateway.test_delay import COLLAPSE
 from tests.mosquitto import mosquitto  # noqa: F401
 from tests.needs import command
 from tests.services.games import GAME, made_up, message

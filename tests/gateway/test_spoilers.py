@@ -5,9 +5,9 @@ import datetime
 import pytest
 from msgspec.structs import replace
 
+from tests.gateway.delays import wait
+from tests.gateway.seasons import GAMES, expected
 from tests.gateway.serving import OPERATOR, begin, play
-from tests.gateway.test_calibration import GAMES, expected
-from tests.gateway.test_delay import wait
 from tests.services.games import GAME, made_up, message
 from winprob_services.bus.messages.inputs import Control, Delete, Describe, Put
 from winprob_services.gateway.routes import slices

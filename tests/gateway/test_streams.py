@@ -6,8 +6,8 @@ import subprocess
 import pytest
 from msgspec.structs import replace
 
+from tests.gateway.delays import COLLAPSE
 from tests.gateway.serving import begin, gateway_on, play
-from tests.gateway.test_delay import COLLAPSE
 from tests.services.games import GAME, made_up, message
 from tests.stack import eventually, free_port, stack_on, started, valkey_program
 from winprob.game.details import Game

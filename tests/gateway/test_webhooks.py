@@ -1,20 +1,17 @@
 """Webhooks, against a receiver of the tests' own."""
 
-import asyncio
 import base64
 import hashlib
 import hmac
-import json
-import socket
 import time
 
 import pytest
 import standardwebhooks
-from aiohttp import web
 from msgspec.structs import replace
 
+from tests.gateway.delays import COLLAPSE
+from tests.gateway.receiving import SECRET
 from tests.gateway.serving import begin, gateway_on
-from tests.gateway.test_delay import COLLAPSE
 from tests.proxy import proxy  # noqa: F401
 from tests.services.games import DETAILS, GAME, message
 from tests.stack import eventually, free_port
@@ -22,51 +19,8 @@ from winprob.errors import InputError
 from winprob_services.bus import keys
 from winprob_services.bus.hiding import set_hidden
 from winprob_services.bus.messages.inputs import Delete
-from winprob_services.gateway.outputs import announcements
 from winprob_services.gateway.outputs.receivers import receivers
 from winprob_services.gateway.settings import GatewaySettings
-from winprob_services.web.listen import listening
-
-SECRET = "signing-secret"
-
-
-class Receiver:
-    """It answers each path with the statuses in `answers`, then with 200. /hang never answers."""
-
-    def __init__(self, port):
-        self.url = f"http://127.0.0.1:{port}"
-        self.answers = {}
-        self.headers = {"Location": "/moved"}
-        self.posts = []
-        self.times = []
-
-    async def handle(self, request):
-        self.posts.append((request.path, request.headers, await request.read()))
-        self.times.append(time.monotonic())
-        if request.path == "/hang":
-            await asyncio.Future()
-        statuses = self.answers.get(request.path)
-        return web.Response(status=statuses.pop(0) if statuses else 200, headers=self.headers)
-
-    def got(self, path):
-        return [json.loads(body) for to, _, body in self.posts if to == path]
-
-    async def wait(self, path, count):
-        await eventually(lambda: len(self.got(path)) >= count)
-        return self.got(path)
-
-    def settings(self, *paths, secret=SECRET):
-        return GatewaySettings(webhooks=tuple(self.url + path for path in paths), webhook_secret=secret)
-
-
-@pytest.fixture
-async def receiver(monkeypatch):
-    monkeypatch.setattr(announcements, "FIRST_RETRY_S", 0.01)
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        receiver, app = Receiver(listener.getsockname()[1]), web.Application()
-        app.router.add_post("/{path:.*}", receiver.handle)
-        async with listening(app, listener):
-            yield receiver
 
 
 async def test_a_webhook_is_signed_and_retried_in_order_under_one_id(stack, receiver, caplog):

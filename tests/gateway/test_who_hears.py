@@ -3,9 +3,8 @@
 import pytest
 from msgspec.structs import replace
 
+from tests.gateway.delays import COLLAPSE
 from tests.gateway.serving import begin, gateway_on
-from tests.gateway.test_delay import COLLAPSE
-from tests.gateway.test_webhooks import receiver  # noqa: F401
 from tests.services.games import DETAILS, GAME, message
 from tests.stack import eventually
 from winprob.game.points import Point
@@ -20,7 +19,7 @@ SERIES = "series:acme:senate"
 
 
 @pytest.fixture
-def hook(receiver):  # noqa: F811
+def hook(receiver):
     return receiver
 
 

@@ -9,8 +9,8 @@ from itertools import groupby
 import pytest
 
 from tests.feeds import providers as write
+from tests.feeds.damage import damaged
 from tests.feeds.providers import NBA_ID, made_up_game
-from tests.feeds.test_providers import damaged
 from tests.ingest.ingesting import (
     as_pushed,
     clean_rows,

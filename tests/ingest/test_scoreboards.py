@@ -8,7 +8,7 @@ import polars as pl
 import pytest
 
 from tests.ingest.ingesting import counted, essentials, ingesting, ticker_when
-from tests.ingest.test_mqtt import publish, subscribed
+from tests.ingest.publishing import publish, subscribed
 from tests.mosquitto import mosquitto  # noqa: F401
 from tests.needs import real_data, winprob
 from tests.scoreboard.boards import reading

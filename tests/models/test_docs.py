@@ -5,7 +5,7 @@ import shlex
 
 import pytest
 
-from benchmarks import accuracy
+from tests.models import measures
 from tests.needs import DATA, ROOT, real_data, winprob
 from winprob.models import load_model, p_home
 from winprob.models.parameters import read_parameters
@@ -30,7 +30,7 @@ def test_the_calculator_in_python(capsys):
 
 
 def test_a_users_fit_is_close_to_the_shipped_one_on_a_later_season(tmp_path):
-    games, mine = accuracy.history(real_data(), (2024,)), tmp_path / "mine.npz"
+    games, mine = measures.history(real_data(), (2024,)), tmp_path / "mine.npz"
     [fit], [evaluate] = examples("fit"), examples("evaluate")
     assert "solving period 1" in winprob(*fit, cwd=tmp_path, check=True).stderr
     header = read_parameters(mine).header
@@ -43,8 +43,8 @@ def test_a_users_fit_is_close_to_the_shipped_one_on_a_later_season(tmp_path):
     assert (tmp_path / "gain.html").exists()
 
     p = {name: p_home(load_model(name), games.states) for name in (mine, "possession", "brownian")}
-    for rows in (slice(None), accuracy.seconds(games) >= 2760):
-        own, shipped, brownian = (accuracy.log_loss(each, games.home_won)[rows].mean() for each in p.values())
+    for rows in (slice(None), measures.seconds(games) >= 2760):
+        own, shipped, brownian = (measures.log_loss(each, games.home_won)[rows].mean() for each in p.values())
         assert own == pytest.approx(shipped, abs=0.005)
         assert shipped < brownian - 0.01
-    assert accuracy.audit(games, p["possession"], slice(None))["verdict"] == "consistent"
+    assert measures.audit(games, p["possession"], slice(None))["verdict"] == "consistent"

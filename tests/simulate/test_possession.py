@@ -4,7 +4,7 @@ import msgspec
 import numpy as np
 import pytest
 
-from benchmarks import accuracy
+from tests.models import measures
 from tests.needs import real_data
 from winprob.errors import InputError
 from winprob.game.details import Details
@@ -59,14 +59,14 @@ def test_the_state_machine_follows_every_play():
 
 def test_the_model_is_a_martingale_on_its_own_games(drawn):
     p, _, leverage = forecast(load_model("possession"), drawn.states)
-    audit = accuracy.audit(drawn, p, slice(None))
+    audit = measures.audit(drawn, p, slice(None))
     assert audit["verdict"] == "consistent"
     assert audit["movement_interval"][0] < 1 < audit["movement_interval"][1]
     assert np.mean(leverage) == pytest.approx(1, abs=0.1)
 
 
 def test_the_games_are_like_real_ones(drawn):
-    ours, real = accuracy.style(drawn), accuracy.style(accuracy.history(real_data(), (2023,)))
+    ours, real = measures.style(drawn), measures.style(measures.history(real_data(), (2023,)))
     assert ours.pop("overtime, %") == pytest.approx(real.pop("overtime, %"), abs=2)
     for name in ("possessions a side in regulation", "total points"):
         assert ours[name] == pytest.approx(real[name], rel=0.02)

@@ -1,0 +1,22 @@
+"""The rules of the tree that no linter checks."""
+
+import re
+from collections import Counter
+
+from tests.needs import ROOT
+
+MOST_MODULES = 15
+
+
+def test_no_test_imports_another_or_a_benchmark():
+    forbidden = re.compile(
+        r"^\s*(?:from|import) (?:benchmarks|tests[\w.]*(?:\.| import )test_)", re.MULTILINE
+    )
+    assert [file.name for file in (ROOT / "tests").rglob("*.py") if forbidden.search(file.read_text())] == []
+
+
+def test_no_folder_of_source_is_crowded():
+    modules = (file for top in ("shared", "services") for file in (ROOT / top).rglob("[!_]*.py"))
+    counts = Counter(file.parent for file in modules)
+    assert counts
+    assert {folder: count for folder, count in counts.items() if count > MOST_MODULES} == {}
