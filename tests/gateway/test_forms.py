@@ -8,7 +8,7 @@ from urllib.parse import parse_qsl
 
 import pytest
 
-from tests.gateway.test_fuzz import JSON_VALUES, VALUES
+from tests.gateway.odd_values import JSON_VALUES, VALUES
 from winprob.calculator import Situation, situation
 from winprob.errors import InputError
 from winprob_services.gateway.forms import fields_of, read_json, read_query

@@ -28,7 +28,7 @@ NO_HORN = _BEFORE_THE_TIP.horn_clock
 def advance(state: State, play: Play) -> State:
     """The state after `play`, from the state before it and that play alone.
 
-    Feeds log plays late and out of turn, so none is refused. One of kind "other" returns `state` itself.
+    Feeds log plays late and out of turn, so none is refused. A kind in `NO_EFFECT` returns `state` itself.
 
     Args:
         state: The game before the play. `State()` is a game before its opening tip.

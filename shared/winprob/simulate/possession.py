@@ -30,7 +30,7 @@ PAUSE_S: Final[dict[Kind, int]] = {
     "foul": 30,
     "free_throw": 18,
     "turnover": 8,
-    "other": 170,
+    "timeout": 170,
     "period_end": 150,
 }
 HALF_TIME_S: Final = 900
@@ -140,7 +140,7 @@ class _Simulation:
                 self._rebound(self.state.shooter)
             elif timeouts and self.clock < timeouts[-1] and ending != Ending.STEAL:
                 timeouts.pop()
-                self._log("other", f"{self.names[self.state.ball]} timeout", team=SIDES[self.state.ball])
+                self._log("timeout", f"{self.names[self.state.ball]} timeout", team=SIDES[self.state.ball])
 
     def _end_chance(self, ending: int, ball: int) -> None:
         if ending == Ending.MISS:

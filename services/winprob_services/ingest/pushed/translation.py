@@ -45,11 +45,10 @@ class Pushes:
         self._admitted: set[str] = set()
 
     async def plays(self, body: bytes) -> Translated:
-        _check(len(body), MAX_BODY_BYTES, "bytes")
-        batch = pushed.decode_messages(body)
-        _check(len(batch), MAX_BATCH, "plays")
+        pushed.check_batch(len(body), MAX_BODY_BYTES, "bytes")
+        batch = pushed.decode_messages(body, MAX_BATCH, "plays")
         games = pushed.changes_of(batch)
-        _check(len(games), MAX_GAMES_IN_BATCH, "games")
+        pushed.check_batch(len(games), MAX_GAMES_IN_BATCH, "games")
         if any(game.details.game_id.startswith(SERIES_PREFIX) for game in games):
             raise InputError(f"a `game_id` cannot begin with {SERIES_PREFIX!r}")
         sender = self._sender
@@ -82,10 +81,9 @@ class Pushes:
                 return End(*stamp)
 
     async def forecasts(self, body: bytes) -> Translated:
-        _check(len(body), MAX_BODY_BYTES, "bytes")
-        batch = pushed_forecasts.decode_forecasts(body)
-        _check(len(batch), MAX_GAMES_IN_BATCH, "games or series")
-        _check(accepted := sum(len(given.points) for given in batch), MAX_POINTS, "points")
+        pushed.check_batch(len(body), MAX_BODY_BYTES, "bytes")
+        batch = pushed_forecasts.decode_forecasts(body, MAX_GAMES_IN_BATCH, "games or series")
+        pushed.check_batch(accepted := sum(len(given.points) for given in batch), MAX_POINTS, "points")
         messages: list[GameInput] = []
         ids = {}
         for given in batch:
@@ -116,8 +114,3 @@ class Pushes:
             if not await _ADMIT(self._sender.context.bus, [keys.FORECASTERS], *new):
                 raise InputError(f"too many forecasters: the limit is {MAX_FORECASTERS}")
             self._admitted |= new
-
-
-def _check(count: int, limit: int, things: str) -> None:
-    if count > limit:
-        raise InputError(f"{count} {things} in one batch; the limit is {limit}")

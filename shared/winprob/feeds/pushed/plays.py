@@ -58,6 +58,8 @@ _EXPECTED = {name: f"one of {', '.join(get_args(choices))}" for name, choices in
     "p_home": "a fraction from 0 to 1",
 }
 _AROUND_HALF_TIME = (rules.PERIODS // 2, rules.PERIODS // 2 + 1)
+_RAW_ARRAY = msgspec.json.Decoder(list[msgspec.Raw]).decode
+_RAW_LINES = msgspec.json.Decoder(msgspec.Raw).decode_lines
 _ONCE_A_PERIOD = ("period_start", "period_end", "game_end")
 
 
@@ -170,11 +172,15 @@ class Batch(Generic[T]):
         self._array = msgspec.json.Decoder(list[item], strict=False).decode  # type: ignore[valid-type]
         self._lines = msgspec.json.Decoder(item, strict=False).decode_lines
 
-    def __call__(self, body: bytes) -> list[T]:
+    def __call__(self, body: bytes, limit: int | None = None, things: str = "messages") -> list[T]:
+        """A batch of more than `limit` is refused before its items, which take far more room, are made."""
         try:
             text = body.decode("utf-8-sig").lstrip()
-            items = self._array(text) if text.startswith("[") else self._lines(text)
-        except (msgspec.DecodeError, UnicodeDecodeError) as error:
+            is_array = text.startswith("[")
+            if limit is not None and text.count("}") > limit:
+                check_batch(len(_RAW_ARRAY(text) if is_array else _RAW_LINES(text)), limit, things)
+            items = self._array(text) if is_array else self._lines(text)
+        except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
             raise InputError(explained(error, body)) from None
         if not text:
             raise InputError("the message is empty")
@@ -182,6 +188,11 @@ class Batch(Generic[T]):
 
 
 decode_messages = Batch(Message)
+
+
+def check_batch(count: int, limit: int, things: str) -> None:
+    if count > limit:
+        raise InputError(f"{count} {things} in one batch; the limit is {limit}")
 
 
 def explained(error: Exception, body: bytes) -> str:
