@@ -13,7 +13,7 @@ from winprob_services.bus.connection import connect
 from winprob_services.bus.settings import BusSettings
 from winprob_services.cli.process import run_service
 from winprob_services.gateway.state.view import History, View
-from winprob_services.gateway.stream.events import game_event
+from winprob_services.gateway.stream.events import game_change
 from winprob_services.gateway.stream.reader import Reader
 from winprob_services.web.listen import bind, listening
 from winprob_services.web.settings import WebSettings
@@ -58,7 +58,7 @@ async def main(redis_url, port):
         async with listening(app, bind(WebSettings(port=int(port)), "gateway")):
             while True:
                 for update in await reader.next():
-                    event, _, _ = game_event(update, False)
+                    event = game_change(update, False).event
                     encoded = event.sse, b'{"event":"game","id":%d,"data":%b}' % (event.number, event.json)
                     for queue in queues:
                         queue.put_nowait(encoded)
