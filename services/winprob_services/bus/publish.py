@@ -4,12 +4,12 @@ import asyncio
 import time
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import Any, TypeGuard
+from typing import Any
 
 from msgspec import Struct, msgpack
 
 from winprob.errors import InputError
-from winprob.game.plays import MAX_PLAYS, limit_for
+from winprob.game.plays import MAX_PLAYS, Play, limit_for
 from winprob.game.points import MAX_POINTS
 from winprob_services.bus import keys
 from winprob_services.bus.connection import BUS_ERRORS, Bus, Script
@@ -119,8 +119,7 @@ class Publisher:
 
     async def _send_to(self, shard: int, messages: Sequence[GameInput | Tick], backlog: int) -> None:
         names = keys.shard(shard)
-        opening = {one.game_id for one in messages if _may_open(one)}
-        lists = _lists(names, messages)
+        opening, lists = _tally(names, messages)
         outcome = await _PUBLISH(
             self._bus,
             [names.plays, names.forecasts, names.changes, names.open_games, *lists],
@@ -146,37 +145,36 @@ class Publisher:
             raise Busy(f"Redis is over {MEMORY_SHARE:.0%} of its maxmemory")
 
 
-def _may_open(message: GameInput | Tick) -> TypeGuard[GameInput]:
-    if isinstance(message, Put):
-        return not any(play.kind == "game_end" for play in message.plays[-1:])
-    if isinstance(message, Read):
-        return message.readings[-1].status != "final"
-    return isinstance(message, AllPlays | Describe)
+def _tally(names: keys.ShardKeys, messages: Sequence[GameInput | Tick]) -> tuple[set[str], dict[str, _Sent]]:
+    """The games that the messages may open, and by key what they add to each list.
 
-
-def _lists(names: keys.ShardKeys, messages: Sequence[GameInput | Tick]) -> dict[str, _Sent]:
-    """By key. A whole document is bounded by its reader, and a scoreboard thins its own readings."""
+    A whole document is bounded by its reader, and a scoreboard thins its own readings.
+    """
+    opening: set[str] = set()
+    plays: defaultdict[tuple[str, str], list[Play]] = defaultdict(list)
+    deleted: defaultdict[tuple[str, str], list[str]] = defaultdict(list)
     lists: dict[str, _Sent] = {}
     for message in messages:
-        if isinstance(message, Put | Delete):
-            name, limit, things = message.source, MAX_PLAYS, "plays"
-            if isinstance(message, Delete):
-                # Only a deletion with a revision leaves anything behind of a play that never came.
-                ids = [] if message.revision is None else message.play_ids
-            else:
-                ids = [play.play_id for play in message.plays]
-                limit = limit_for(message.plays)
+        if type(message) is Put:
+            plays[message.game_id, message.source] += message.plays
+        elif isinstance(message, Delete):
+            if message.revision is not None:  # Only then does a play that never came leave anything behind.
+                deleted[message.game_id, message.source] += message.play_ids
         elif isinstance(message, PutPoints) and not message.whole:
-            name, limit, things = f"by/{message.forecaster}", MAX_POINTS, "points"
-            ids = [point.play_id for point in message.points]
-        else:
-            continue
-        key = names.sent(message.game_id, name)
-        if (sent := lists.get(key)) is None:
-            sent = lists[key] = _Sent(limit, set(), message.game_id, things)
-        sent.limit = max(sent.limit, limit)
-        sent.ids.update(ids)
-    return lists
+            key = names.sent(message.game_id, f"by/{message.forecaster}")
+            sent = lists.setdefault(key, _Sent(MAX_POINTS, set(), message.game_id, "points"))
+            sent.ids.update(point.play_id for point in message.points)
+        elif isinstance(message, AllPlays | Describe) or (
+            isinstance(message, Read) and message.readings[-1].status != "final"
+        ):
+            opening.add(message.game_id)
+    for game_id, source in plays.keys() | deleted.keys():
+        own = plays[game_id, source]
+        ids = {play.play_id for play in own}.union(deleted.get((game_id, source), ()))
+        lists[names.sent(game_id, source)] = _Sent(limit_for(own), ids, game_id, "plays")
+        if own and own[-1].kind != "game_end":
+            opening.add(game_id)
+    return opening, lists
 
 
 def share_used(memory: dict[str, Any]) -> float:
