@@ -208,8 +208,7 @@ def _fouls(given: int | None, period: int, clock: float) -> tuple[int, int]:
     allowed = rules.fouls_to_give(period)
     usual = int((allowed + 1) * (1 - clock / rules.period_length(period)))
     fouls = usual if given is None else given
-    to_give = max(allowed - fouls, 0)
-    return fouls, min(to_give, rules.LATE_FOULS_TO_GIVE) if clock <= rules.LATE_S else to_give
+    return fouls, rules.fouls_left_to_give(fouls, period, clock)
 
 
 def _spread(model: Model, situation: Situation) -> float | None:

@@ -29,7 +29,7 @@ from winprob_services.bus.messages.inputs import (
 # Consumers need room to work a backlog off, so ingest stops well short of a full server.
 MEMORY_SHARE = 0.8
 
-_COUNTED_FOR_S = 7 * 24 * 3600  # After the last new id. A finished game need not keep its ids for ever.
+_COUNTED_FOR_S = 7 * 24 * 3600  # After the last batch. A finished game need not keep its ids for ever.
 
 # The limits on what is sent are kept here and nowhere behind, so whatever has been taken counts.
 # ARGV[3] lists the games that may open. ARGV[4] has a limit and some ids for each key from the fifth on.

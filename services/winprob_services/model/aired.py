@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from winprob.game.lists.handover import with_missed_plays
+from winprob.game.lists.playlist import first_difference
 from winprob.game.machine import states_of
 from winprob.game.plays import Play
 from winprob.game.state import State
@@ -24,7 +25,6 @@ class Aired:
             self.plays, self.states, self.borrowed = own, source.states, 0
             return
         before, states = (self.plays, self.states) if self.borrowed else ([], [State()])
-        shared = min(len(before), len(plays))
-        same = next((k for k in range(shared) if before[k] is not plays[k]), shared)
+        same = first_difference(before, plays)
         self.plays, self.states = plays, states[:same] + states_of(plays[same:], states[same])
         self.borrowed, self.changed_from = len(plays) - len(own), same

@@ -56,7 +56,7 @@ class Scoreboard:
         self._list = plays
         self._memory = Memory()
         self._repeats = Repeats()
-        self._rows = Rows([])
+        self._rows = Rows()
         self._ends = Ends([])
         self._by_id: dict[str, Play] = {}
 
@@ -185,7 +185,7 @@ class Scoreboard:
         jump, memory.jump = memory.jump, None
         # The time that a countdown takes explains no points.
         is_still_doubted = jump is not None and memory.countdown is not None and jump.score == score(play)
-        if last and (is_still_doubted or self._is_jump(reading, last)):
+        if last and (is_still_doubted or self._is_jump(reading)):
             self._doubt(reading, last, jump)
         elif not (last and self._is_being_reset(play, last)):
             is_final = reading.status == "final" and not reading.overlong
@@ -196,7 +196,7 @@ class Scoreboard:
             elif last and score(play) != score(last):
                 self._air(_restated(reading, last))
 
-    def _is_jump(self, reading: Reading, last: Play) -> bool:
+    def _is_jump(self, reading: Reading) -> bool:
         play, rows = reading.play, self._rows.rows
         if not is_jump_after(rows, play):
             return False

@@ -42,9 +42,9 @@ class Cut(Struct, frozen=True, array_like=True, gc=False):
 
 
 class Rows:
-    def __init__(self, rows: list[Play], cuts: tuple[Cut, ...] = ()) -> None:
-        self.rows = rows
-        self.cuts = cuts  # The latest last. One slip can follow another before either is mended.
+    def __init__(self) -> None:
+        self.rows: list[Play] = []
+        self.cuts: tuple[Cut, ...] = ()  # The latest last. One slip can follow another before it is mended.
 
     def add(self, play: Play, *, named: bool, jumped: bool = False) -> None:
         """Make `play` the last row. `jumped` says that basketball cannot explain its score."""
@@ -83,8 +83,8 @@ class Rows:
             # It was said after those before it, so it overrules the last few.
             while start and not follows(rows[start - 1], play) and _is_near(rows[start - 1], play):
                 start -= 1
-        if (start and not follows(rows[start - 1], play)) or not all(
-            follows(play, r) for r in rows[end:][:1]
+        if (start and not follows(rows[start - 1], play)) or (
+            end < len(rows) and not follows(play, rows[end])
         ):
             return False
         if named or not (start and _is_tick(rows[start - 1], play)):

@@ -51,9 +51,8 @@ class PlayList(Generic[Item]):
     def plays(self) -> list[Item]:
         """In game order. They are sorted only when asked for, so a run of corrections costs one sort."""
         if not self._is_sorted:
-            before, after = self._plays, self._in_order()
-            shared = min(len(before), len(after))
-            self._note_change(next((k for k in range(shared) if before[k] is not after[k]), shared))
+            after = self._in_order()
+            self._note_change(first_difference(self._plays, after))
             self._plays, self._is_sorted = after, True
         return self._plays
 
@@ -182,6 +181,12 @@ class PlayList(Generic[Item]):
     def _check_size(self, size: int) -> None:
         if self._limit is not None and size > self._limit:
             raise InputError(f"{size} entries for one game or series; the limit is {self._limit}")
+
+
+def first_difference(before: Sequence[Item], after: Sequence[Item]) -> int:
+    """The first index at which two lists do not hold the very same play."""
+    shared = min(len(before), len(after))
+    return next((k for k in range(shared) if before[k] is not after[k]), shared)
 
 
 def is_older(revision: float | None, than: float | None) -> bool:
