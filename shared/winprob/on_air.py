@@ -3,13 +3,13 @@
 import math
 from typing import Literal, NamedTuple
 
+from winprob.game.details import CALLED_OFF as CALLED_OFF
 from winprob.game.details import Origin, Status
-from winprob.game.rules import PERIODS
+from winprob.game.leagues import NBA
+from winprob.game.rules import Rules
 from winprob.game.state import Phase
 
 Mark = Literal["SIMULATED", "REPLAY", "NO SPREAD", "HELD", "STALE"]
-
-CALLED_OFF: tuple[Status, ...] = ("postponed", "abandoned")  # Nobody will win, so no chances are shown.
 
 _ORIGIN_MARKS: dict[Origin, list[Mark]] = {"live": [], "replay": ["REPLAY"], "simulated": ["SIMULATED"]}
 _NOT_UNDER_WAY = {"scheduled": "Pre-game", "postponed": "Postponed", "abandoned": "Abandoned"}
@@ -46,11 +46,8 @@ def percentages(p_home: float, *, final: bool = False) -> Percentages:
     return _BY_TENTHS[tenths if p_home >= 0.5 else 1000 - tenths]
 
 
-def period_text(period: int) -> str:
-    """Q1 to Q4, OT, 2OT. A series that is not a game has no periods."""
-    if period <= PERIODS:
-        return f"Q{period}" if period else ""
-    return "OT" if period == PERIODS + 1 else f"{period - PERIODS}OT"
+def period_text(period: int) -> str:  # TRANSITIONAL: use `Rules.period_name`.
+    return NBA.period_name(period)
 
 
 def clock_text(clock: float) -> str:
@@ -61,18 +58,18 @@ def clock_text(clock: float) -> str:
     return f"{whole // 60}:{whole % 60:02}"
 
 
-def moment_text(period: int | None, clock: float | None) -> str:
-    return f"{period_text(period)} {clock_text(clock)}" if period and clock is not None else ""
+def moment_text(period: int | None, clock: float | None, rules: Rules = NBA) -> str:
+    return f"{rules.period_name(period)} {clock_text(clock)}" if period and clock is not None else ""
 
 
-def status_text(status: Status, period: int, clock: float, phase: Phase) -> str:
+def status_text(status: Status, period: int, clock: float, phase: Phase, rules: Rules = NBA) -> str:
     if status == "final":
-        return f"Final/{period_text(period)}" if period > PERIODS else "Final"
+        return f"Final/{rules.period_name(period)}" if period > rules.periods else "Final"
     if status != "live":
         return _NOT_UNDER_WAY[status]
     if phase == "break":
-        return "Half-time" if period == PERIODS // 2 else f"End {period_text(period)}"
-    return moment_text(period, clock) or "Live"
+        return "Half-time" if period == rules.half else f"End {rules.period_name(period)}"
+    return moment_text(period, clock, rules) or "Live"
 
 
 def spread_text(home_spread: float | None, home: str, away: str) -> str:

@@ -6,8 +6,8 @@ import numpy as np
 
 from winprob.audit import Paths, figures
 from winprob.audit.measuring import LOSS_FLOOR, summarize_all
-from winprob.audit.paths import game_seconds
 from winprob.feeds.files.games import read_games
+from winprob.game.leagues import NBA
 from winprob.game.rules import PERIODS
 from winprob.game.state import AFTER_TWO, FREE_THROWS
 from winprob.models.history import KINDS, TrainingGames
@@ -24,7 +24,7 @@ def history(data, years, form="v2"):
 
 
 def seconds(games):
-    return game_seconds(games.states.period, np.floor(games.states.clock)).astype(int)
+    return NBA.elapsed(games.states.period, np.floor(games.states.clock)).astype(int)
 
 
 def log_loss(p, won):

@@ -5,7 +5,9 @@ from typing import Literal, get_args
 from msgspec import Struct
 
 from winprob.game.details import Origin
+from winprob.game.leagues import DEFAULT_LEAGUE
 from winprob.game.plays import Side
+from winprob.game.rules import League
 
 AlertKind = Literal["swing", "stretch", "extreme", "collapse", "peaked_and_lost", "upset", "drift", "stall"]
 ALERT_KINDS: tuple[AlertKind, ...] = get_args(AlertKind)
@@ -34,6 +36,7 @@ class Alert(Struct, kw_only=True):
     no_spread: bool = False  # Our forecast took the sides to be even, for want of a line.
     announced: bool = True  # False if it was found while backfilling or catching up.
     at: float = 0.0  # When it took this status.
+    league: League | None = DEFAULT_LEAGUE  # None in a series that is not a game.
 
 
 def withdrawal(kind: AlertKind) -> AlertStatus:

@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 from winprob.alerts.alert import AlertKind
 from winprob.alerts.thresholds import Thresholds
+from winprob.game.leagues import NBA
 from winprob.game.plays import Side
 from winprob.game.rows import Row
-from winprob.game.rules import LATE_S, REGULATION_S, elapsed
+from winprob.game.rules import LATE_S, Rules
 
 AT_THE_FINAL: tuple[AlertKind, ...] = ("peaked_and_lost", "upset")
 
@@ -38,9 +39,9 @@ class Cause(NamedTuple):
 class Watch:
     """Takes rows as they come. After a correction of any but the last, start a new one."""
 
-    def __init__(self, thresholds: Thresholds, rows: Sequence[Row] = ()) -> None:
+    def __init__(self, thresholds: Thresholds, rows: Sequence[Row] = (), rules: Rules = NBA) -> None:
         self.home = self.away = Peak()
-        self._thresholds = thresholds
+        self._thresholds, self._rules = thresholds, rules
         self._causes: dict[tuple[AlertKind, Side, str], Cause] = {}  # Keyed so that each fires once.
         self._p: list[float] = []
         self._seconds: list[float] = []
@@ -70,7 +71,7 @@ class Watch:
     def _take(self, rows: Sequence[Row]) -> None:
         path, seconds, limits = self._p, self._seconds, self._thresholds
         swing, stretch, collapse = (x / 100 - _SLACK for x in (limits.swing, limits.stretch, limits.collapse))
-        home, away = self.home.p, self.away.p
+        home, away, elapsed = self.home.p, self.away.p, self._rules.elapsed
         for index, row in enumerate(rows, len(path)):
             p = row.p_home
             now = elapsed(row.period, row.clock)
@@ -106,13 +107,13 @@ class Watch:
         return (self.away if home_won else self.home).p
 
     def _new_peak(self, side: Side, p: float, row: Row, index: int) -> Peak:
-        if p >= self._thresholds.extreme / 100 - _SLACK and 1 <= row.period <= 2:
+        if p >= self._thresholds.extreme / 100 - _SLACK and 1 <= row.period <= self._rules.half:
             self._raise(Cause("extreme", side, self._thresholds.extreme, index, p, p))
         return Peak(p, index)
 
     def _check_stretch(self, row: Row, index: int, size: float) -> None:
         now = self._seconds[index]
-        if row.period and now < REGULATION_S - LATE_S:
+        if row.period and now < self._rules.regulation_s - LATE_S:
             start = bisect_left(self._seconds, now - 60 * self._thresholds.stretch_minutes)
             for before in self._range_from(start):
                 if abs(row.p_home - before) >= size:

@@ -4,8 +4,8 @@ import numpy as np
 import polars as pl
 
 from winprob.audit import columns as read
-from winprob.audit.paths import Floats, Ints, Paths, game_seconds
-from winprob.game.rules import PERIOD_S
+from winprob.audit.paths import Floats, Ints, Paths
+from winprob.game.leagues import NBA
 from winprob.tables import Table, column_key
 
 CLEARLY = 0.25  # Against the rows' order, a clock counts up only if that shrinks the jumps to this share.
@@ -33,8 +33,8 @@ def time_played(
     countdown = read.counts_down(name, countdown)
     if countdown is False or (countdown is None and _counts_up(clock, owner, period, p)):
         return (period - 1) * longest + clock
-    is_basketball = column_key(name) == "clock" and longest <= PERIOD_S
-    return game_seconds(period, clock) if is_basketball else period * longest - clock
+    is_basketball = column_key(name) == "clock" and longest <= NBA.period_s
+    return NBA.elapsed(period, clock) if is_basketball else period * longest - clock
 
 
 def direction(values: Floats | Ints, group: Ints) -> int:

@@ -12,7 +12,9 @@ from winprob.audit.bets import next_moves, place_bets
 from winprob.audit.paths import Flags, Floats, Ints, Paths
 from winprob.audit.peaks import peak_law
 from winprob.audit.summary import BINS, FIELDS, LEVELS, POINTS, RANKS, SIZE, SPANS, STAGES, Summary
+from winprob.game.leagues import NBA
 from winprob.game.rows import Row
+from winprob.game.rules import Rules
 
 LOSS_FLOOR = 0.0005  # Half the last published place: a rounded 0 is not charged as an impossibility.
 _NUDGE = 1e-7  # So that 0.15, 1 − 0.85 and the single-precision 0.15 all fall in the bin that starts there.
@@ -42,7 +44,7 @@ def summarize_game(rows: Sequence[Row], outcome: bool) -> Summary:
     return summarize_games([(rows, outcome)])[0]
 
 
-def summarize_games(games: Sequence[tuple[Sequence[Row], bool]]) -> list[Summary]:
+def summarize_games(games: Sequence[tuple[Sequence[Row], bool]], rules: Rules = NBA) -> list[Summary]:
     """A summary for each game, from its timeline's rows and whether the home side won.
 
     Raises:
@@ -53,7 +55,7 @@ def summarize_games(games: Sequence[tuple[Sequence[Row], bool]]) -> list[Summary
         >>> summary.series
         1
     """
-    return summarize_each(Paths.of_games(games)) if games else []
+    return summarize_each(Paths.of_games(games, rules)) if games else []
 
 
 def summarize_series(times: ArrayLike, probabilities: ArrayLike, outcome: bool | None) -> Summary:

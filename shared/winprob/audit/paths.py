@@ -10,8 +10,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from winprob.errors import InputError
+from winprob.game.leagues import NBA
 from winprob.game.rows import Row
-from winprob.game.rules import OVERTIME_S, PERIOD_S, PERIODS
+from winprob.game.rules import Rules
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
@@ -20,12 +21,6 @@ Flags = NDArray[np.bool_]
 # Small enough for a batch's working arrays to stay in the processor's cache.
 BATCH_ROWS = 16_000
 BATCH_SERIES = 500
-
-
-def game_seconds(period: Ints, clock: Floats) -> Floats:
-    """Seconds played: `rules.elapsed` for arrays."""
-    end: Ints = np.minimum(period, PERIODS) * PERIOD_S + np.maximum(period - PERIODS, 0) * OVERTIME_S
-    return end - clock
 
 
 @dataclass(frozen=True)
@@ -77,7 +72,7 @@ class Paths:
         return unsorted if times is None else unsorted.in_time_order()
 
     @classmethod
-    def of_games(cls, games: Sequence[tuple[Sequence[Row], bool | None]]) -> Self:
+    def of_games(cls, games: Sequence[tuple[Sequence[Row], bool | None]], rules: Rules = NBA) -> Self:
         """From each game's timeline and whether the home side won."""
         if not all(rows for rows, _ in games):
             raise InputError("a game with no forecast cannot be audited")
@@ -85,7 +80,7 @@ class Paths:
         period = np.array([row.period for row in rows], np.int64)
         return cls(
             p=np.array([row.p_home for row in rows], float),
-            time=game_seconds(period, np.array([row.clock for row in rows], float)),
+            time=rules.elapsed(period, np.array([row.clock for row in rows], float)),
             lengths=np.array([len(timeline) for timeline, _ in games], np.int64),
             outcome=np.array([outcome for _, outcome in games], float),
             period=period,

@@ -7,7 +7,9 @@ from zoneinfo import ZoneInfo
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
+from winprob.game.leagues import DEFAULT_LEAGUE, LEAGUES
 from winprob.game.plays import Name, Play, Score, Timestamp
+from winprob.game.rules import League, Rules
 
 MAX_SPREAD = 50
 MIN_TOTAL, MAX_TOTAL = 50, 400  # Of the points that both sides are expected to score.
@@ -18,6 +20,7 @@ Spread = Annotated[float, Meta(ge=-MAX_SPREAD, le=MAX_SPREAD)]
 Total = Annotated[float, Meta(ge=MIN_TOTAL, le=MAX_TOTAL)]
 Pregame = Annotated[float, Meta(gt=0, lt=1)]  # No game is certain before it begins.
 Probability = Annotated[float, Meta(ge=0, le=1)]
+Colour = Annotated[str, Meta(pattern=r"^#[0-9a-f]{6}$(?!\n)")]
 SeasonType = Literal["preseason", "regular", "play_in", "playoffs"]
 Origin = Literal["live", "replay", "simulated"]
 Status = Literal["scheduled", "live", "final", "postponed", "abandoned"]
@@ -29,7 +32,7 @@ class Details(Struct, frozen=True, omit_defaults=True, gc=False):
     """A game's teams, date and betting line. None means not known, never a default."""
 
     game_id: GameId
-    home: Name | None = None  # The NBA's three-letter code, for an NBA team.
+    home: Name | None = None  # Its code: the league's own, for a team that the league lists.
     away: Name | None = None
     date: datetime.date | None = None  # The league's date, which is US Eastern.
     tip_off: Timestamp | None = None
@@ -40,6 +43,16 @@ class Details(Struct, frozen=True, omit_defaults=True, gc=False):
     origin: Origin | None = None
     status: Status | None = None  # As the feed states it. It ends a game only where no play does.
     final_score: tuple[Score, Score] | None = None  # Home and away, from a feed that says "final".
+    league: League | None = None  # Where nobody has stated it, the game is taken for the NBA's.
+    neutral: bool | None = None  # Neither side is on its own court.
+    home_name: Name | None = None  # What to call the side on air.
+    away_name: Name | None = None
+    home_colour: Colour | None = None
+    away_colour: Colour | None = None
+
+    @property
+    def rules(self) -> Rules:
+        return LEAGUES[self.league or DEFAULT_LEAGUE]
 
     def dated(self) -> Self:
         """With the date of the tip-off, if none is stated.

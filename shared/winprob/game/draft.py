@@ -24,6 +24,8 @@ class Draft(Struct, gc=False):
     away_fouls_to_give: int
     tip_winner: int
     gained: int
+    one_and_one: bool
+    unsure_foul: bool
     home_counted: int
     away_counted: int
     home_doubt: int

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from itertools import takewhile
 
 from winprob.game.details import CALLED_OFF, Details
+from winprob.game.leagues import NBA
 from winprob.game.plays import Play
-from winprob.game.rules import LAST_POSSESSION_S, ONE_BASKET, PERIODS, period_length
+from winprob.game.rules import ONE_BASKET, Rules
 from winprob.game.state import FINAL, FREE_THROWS, State
 
 
@@ -19,34 +20,35 @@ def closing_plays(details: Details, plays: Sequence[Play], state: State) -> list
     The feed's final score settles it. Without one, a side must lead in the last period, and either the
     feed says "final" or the clock has run out. Otherwise there are none.
     """
-    said_final, period = details.status == "final", max(state.period, PERIODS)
+    rules = details.rules
+    said_final, period = details.status == "final", max(state.period, rules.periods)
     if state.phase == FINAL or details.status in CALLED_OFF:
         return []
     if said_final and details.final_score:
         home, away = details.final_score
         if (home, away, period) != (state.home_score, state.away_score, state.period):
             return [Play("final_score", period, 0.0, home_score=home, away_score=away), game_end(period)]
-    if state.period < PERIODS or state.home_score == state.away_score:
+    if state.period < rules.periods or state.home_score == state.away_score:
         return []
     owes_shots = state.phase == FREE_THROWS or state.home_technicals or state.away_technicals
-    has_run_out = state.clock == 0 and not owes_shots and clock_has_run(plays)
+    has_run_out = state.clock == 0 and not owes_shots and clock_has_run(plays, rules)
     return [game_end(period)] if said_final or has_run_out else []
 
 
-def is_all_but_over(period: int, clock: float) -> bool:
-    return period >= PERIODS and clock <= LAST_POSSESSION_S
+def is_all_but_over(period: int, clock: float, rules: Rules = NBA) -> bool:
+    return period >= rules.periods and clock <= rules.last_possession_s
 
 
-def clock_has_run(plays: Sequence[Play]) -> bool:
+def clock_has_run(plays: Sequence[Play], rules: Rules = NBA) -> bool:
     """Whether the last play's period has been played, and is not just a number that was changed too soon."""
     last = plays[-1]
     own = list(takewhile(lambda play: play.period == last.period, reversed(plays)))
     first, before = own[-1], plays[-len(own) - 1] if len(own) < len(plays) else None
     if before and before.kind == first.kind == "score":
-        is_same_clock = 0 <= before.clock - first.clock <= LAST_POSSESSION_S
+        is_same_clock = 0 <= before.clock - first.clock <= rules.last_possession_s
         if is_same_clock and _points(first) - _points(before) <= ONE_BASKET:
             return False
-    if any(0 < play.clock < period_length(last.period) for play in own):
+    if any(0 < play.clock < rules.period_length(last.period) for play in own):
         return True
     return _points(last) - _points(before or first) > ONE_BASKET  # A sparse source shows it by the points.
 

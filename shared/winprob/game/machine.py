@@ -4,10 +4,11 @@ from collections.abc import Iterable
 
 from msgspec.structs import astuple
 
-from winprob.game import rules
 from winprob.game.draft import Draft
+from winprob.game.leagues import NBA
 from winprob.game.plays import NO_EFFECT, Play
 from winprob.game.possession import TRANSITIONS, give_ball
+from winprob.game.rules import LATE_S, Rules
 from winprob.game.scoring import keep_score
 from winprob.game.state import (
     BREAK,
@@ -17,22 +18,23 @@ from winprob.game.state import (
     NEITHER,
     SIGNS,
     State,
+    before_the_tip,
 )
 
 SAME_STOPPAGE_S = 1.0  # Rows of one whistle can differ by a rounded second.
 STRAY_S = 5.0  # A play this close to the horn, logged after it, does not restart the period.
-_BEFORE_THE_TIP = State()
-NO_HORN = _BEFORE_THE_TIP.horn_clock
+NO_HORN = State().horn_clock
 
 
-def advance(state: State, play: Play) -> State:
+def advance(state: State, play: Play, rules: Rules = NBA) -> State:
     """The state after `play`, from the state before it and that play alone.
 
     Feeds log plays late and out of turn, so none is refused. A kind in `NO_EFFECT` returns `state` itself.
 
     Args:
-        state: The game before the play. `State()` is a game before its opening tip.
+        state: The game before the play. `before_the_tip` gives the first.
         play: What happened.
+        rules: The league's, from `rules_of`.
 
     Example:
         A home three gives the ball to the away side.
@@ -48,21 +50,22 @@ def advance(state: State, play: Play) -> State:
     if play.points or play.home_score is not None or play.away_score is not None:
         keep_score(game, play)
     if state.phase >= BREAK and not _resumes(state, play):
-        _after_the_horn(game, play)
+        _after_the_horn(game, play, rules)
     else:
-        _move_clock(game, play)
-        _TRANSITIONS[play.kind](game, play, SIGNS[play.team])
+        _move_clock(game, play, rules)
+        _TRANSITIONS[play.kind](game, play, SIGNS[play.team], rules)
         if game.horn_clock != NO_HORN and game.phase not in (FREE_THROWS, BREAK, FINAL):
-            _close_period(game)  # The free throws that held the period open have been shot.
+            _close_period(game, rules)  # The free throws that held the period open have been shot.
     return tuple.__new__(State, astuple(game))
 
 
-def replay(plays: Iterable[Play], state: State = _BEFORE_THE_TIP) -> list[State]:
+def replay(plays: Iterable[Play], state: State | None = None, rules: Rules = NBA) -> list[State]:
     """The state after each play, by `advance`.
 
     Args:
         plays: In the order of the game.
-        state: The game before the first of them.
+        state: The game before the first of them. Without one, it has not begun.
+        rules: The league's, from `rules_of`.
 
     Example:
         A foul on a made basket leaves one free throw to come.
@@ -72,12 +75,14 @@ def replay(plays: Iterable[Play], state: State = _BEFORE_THE_TIP) -> list[State]
         >>> [state.free_throws for state in replay([basket, whistle])]
         [0, 1]
     """
-    return [state := advance(state, play) for play in plays]
+    state = state or before_the_tip(rules)
+    return [state := advance(state, play, rules) for play in plays]
 
 
-def states_of(plays: Iterable[Play], before: State = _BEFORE_THE_TIP) -> list[State]:
+def states_of(plays: Iterable[Play], before: State | None = None, rules: Rules = NBA) -> list[State]:
     """`before`, then the state after each play."""
-    return [before, *replay(plays, before)]
+    before = before or before_the_tip(rules)
+    return [before, *replay(plays, before, rules)]
 
 
 def _resumes(state: State, play: Play) -> bool:
@@ -89,21 +94,21 @@ def _resumes(state: State, play: Play) -> bool:
     return play.period == state.period and STRAY_S < play.clock <= state.horn_clock
 
 
-def _after_the_horn(game: Draft, play: Play) -> None:
+def _after_the_horn(game: Draft, play: Play, rules: Rules) -> None:
     """A stray row can still change the score, and with it whether the game is over."""
     if play.foul == "technical" and game.phase == BREAK and play.kind in ("foul", "free_throw"):
-        TRANSITIONS[play.kind](game, play, SIGNS[play.team])
+        TRANSITIONS[play.kind](game, play, SIGNS[play.team], rules)
     elif game.home_score == game.away_score:
         game.phase = BREAK
-    elif play.kind == "game_end" or game.period >= rules.PERIODS:
+    elif play.kind == "game_end" or game.period >= rules.periods:
         game.phase = FINAL
     if play.kind == "game_end":
         game.horn_clock = 0.0
 
 
-def _move_clock(game: Draft, play: Play) -> None:
+def _move_clock(game: Draft, play: Play, rules: Rules) -> None:
     if play.period != game.period:
-        _open_period(game, play.period)
+        _open_period(game, play.period, rules)
     elif game.phase >= BREAK:
         give_ball(game, NEITHER)
     if play.kind in ("period_start", "period_end"):  # Either can be logged late, so neither sets the clock.
@@ -116,43 +121,45 @@ def _move_clock(game: Draft, play: Play) -> None:
             game.home_technicals = game.away_technicals = 0
             if game.phase == FREE_THROWS and play.kind != "free_throw":
                 give_ball(game, NEITHER)
+            game.unsure_foul = False
         game.clock = play.clock
-    if play.clock <= rules.LATE_S:
-        game.home_fouls_to_give = min(game.home_fouls_to_give, rules.LATE_FOULS_TO_GIVE)
-        game.away_fouls_to_give = min(game.away_fouls_to_give, rules.LATE_FOULS_TO_GIVE)
+    if play.clock <= LATE_S and rules.late_fouls_to_give:
+        game.home_fouls_to_give = min(game.home_fouls_to_give, rules.late_fouls_to_give)
+        game.away_fouls_to_give = min(game.away_fouls_to_give, rules.late_fouls_to_give)
 
 
-def _open_period(game: Draft, period: int) -> None:
+def _open_period(game: Draft, period: int, rules: Rules) -> None:
     game.period, game.clock = period, rules.period_length(period)
     game.horn_clock, game.scorer, game.dead_ball = NO_HORN, NEITHER, False
-    game.home_fouls = game.away_fouls = 0
-    game.home_fouls_to_give = game.away_fouls_to_give = rules.fouls_to_give(period)
+    if not rules.carries_fouls_into(period):
+        game.home_fouls = game.away_fouls = 0
+        game.home_fouls_to_give = game.away_fouls_to_give = rules.fouls_left_to_give(0, period, game.clock)
     give_ball(game, rules.starter(period, game.tip_winner))
     if rules.opens_with_a_jump(period):
         game.phase = JUMP_BALL
 
 
-def _close_period(game: Draft, last: bool = False) -> None:
+def _close_period(game: Draft, rules: Rules, last: bool = False) -> None:
     give_ball(game, NEITHER)
-    decided = (last or game.period >= rules.PERIODS) and game.home_score != game.away_score
+    decided = (last or game.period >= rules.periods) and game.home_score != game.away_score
     game.phase, game.clock = FINAL if decided else BREAK, 0.0
-    if game.period >= rules.PERIODS or last:
+    if game.period >= rules.periods or last:
         game.home_technicals = game.away_technicals = 0
 
 
-def _period_end(game: Draft, play: Play, team: int) -> None:
+def _period_end(game: Draft, play: Play, team: int, rules: Rules) -> None:
     behind = (game.away_score - game.home_score) * game.shooter
     game.horn_clock = game.clock
     # A foul at the horn: free throws that can change the result are still to be shot.
-    if game.period >= rules.PERIODS and game.clock < 1 and 0 <= behind <= game.free_throws > 0:
+    if game.period >= rules.periods and game.clock < 1 and 0 <= behind <= game.free_throws > 0:
         game.clock = 0.0
     else:
-        _close_period(game)
+        _close_period(game, rules)
 
 
-def _game_end(game: Draft, play: Play, team: int) -> None:
+def _game_end(game: Draft, play: Play, team: int, rules: Rules) -> None:
     game.horn_clock = play.clock  # If play goes on from there, the game was called too soon.
-    _close_period(game, last=True)
+    _close_period(game, rules, last=True)
 
 
 _TRANSITIONS = TRANSITIONS | {"period_end": _period_end, "game_end": _game_end}

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from winprob.game.rules import PERIOD_S, period_length
+from winprob.game.leagues import longest_period
 
 MAX_PERIOD = 14
 MAX_SCORE = 300
@@ -15,6 +15,7 @@ MAX_TEXT = 500
 MAX_PLAYS = 3000
 MAX_LINEUP = 5
 _ROOM_TO_END = 100
+_LONGEST_S = {period: longest_period(period) for period in range(MAX_PERIOD + 1)}
 
 Side = Literal["home", "away"]
 Kind = Literal[
@@ -51,7 +52,7 @@ Foul = Literal[
 
 Name = Annotated[str, Meta(min_length=1, max_length=MAX_NAME)]
 Period = Annotated[int, Meta(ge=1, le=MAX_PERIOD)]
-Clock = Annotated[float, Meta(ge=0, le=PERIOD_S)]
+Clock = Annotated[float, Meta(ge=0, le=longest_period(1))]
 Score = Annotated[int, Meta(ge=0, le=MAX_SCORE)]
 Count = Annotated[int, Meta(ge=0, le=3)]
 Fouls = Annotated[int, Meta(ge=0, le=99)]
@@ -81,7 +82,7 @@ class Play(Struct, frozen=True, omit_defaults=True, gc=False):
     team: Side | None = None  # Who acted: the fouler on a foul, the side that got a jump ball.
     points: Count = 0  # Points scored, so 0 on a miss.
     value: Count = 0  # What a shot was worth, made or missed, where the feed says.
-    foul: Foul | None = None  # On a free throw, the foul that it is for, where the feed says.
+    foul: Foul | None = None  # Where the feed says. On a free throw, the foul that it is for.
     attempt: Count = 0  # Free throw `attempt` of `attempts`; 0 where the feed does not say.
     attempts: Count = 0  # On a foul, the free throws that it gives, where the feed says.
     home_score: Score | None = None  # As the feed states it, after the play.
@@ -109,7 +110,9 @@ class Play(Struct, frozen=True, omit_defaults=True, gc=False):
     challenge: bool = False  # On a timeout, that it was called for a coach's challenge.
 
     def __post_init__(self) -> None:
-        if self.clock > period_length(self.period):
+        if self.clock > _LONGEST_S.get(
+            self.period, self.clock
+        ):  # Its own league's limit is the reader's to check.
             raise ValueError(f"period {self.period} has no clock of {self.clock:g} seconds")
 
 

@@ -6,9 +6,9 @@ misplaced row is wrong for one play and no longer.
 
 from collections.abc import Callable
 
-from winprob.game import rules
 from winprob.game.draft import Draft
 from winprob.game.plays import Foul, Kind, Play
+from winprob.game.rules import Rules
 from winprob.game.state import (
     AFTER_TWO,
     AWAY,
@@ -35,7 +35,7 @@ OPENING_S = 30.0  # The first possession of a game is over by then.
 def give_ball(game: Draft, team: int, gained: int = INBOUND) -> None:
     game.gained = gained
     game.phase, game.ball, game.shooter, game.free_throws = LIVE, team, NEITHER, 0
-    game.keeps_ball = game.off_free_throw = False
+    game.keeps_ball = game.off_free_throw = game.one_and_one = game.unsure_foul = False
 
 
 def _await_rebound(game: Draft, shooter: int, off_free_throw: bool) -> None:
@@ -49,15 +49,15 @@ def _await_free_throws(game: Draft, shooter: int, count: int, keeps_ball: bool) 
     game.phase, game.shooter, game.free_throws, game.keeps_ball = FREE_THROWS, shooter, count, keeps_ball
 
 
-def _note_first_ball(game: Draft, holder: int) -> None:
+def _note_first_ball(game: Draft, holder: int, rules: Rules) -> None:
     """Whoever has the ball first won the tip, even if no row says so."""
-    if game.period == 1 and not game.tip_winner and game.clock >= rules.PERIOD_S - OPENING_S:
+    if game.period == 1 and not game.tip_winner and game.clock >= rules.period_s - OPENING_S:
         game.tip_winner = holder
 
 
-def _shot(game: Draft, play: Play, team: int) -> None:
+def _shot(game: Draft, play: Play, team: int, rules: Rules) -> None:
     if game.phase == JUMP_BALL:
-        _note_first_ball(game, team)
+        _note_first_ball(game, team, rules)
     game.dead_ball = play.points > 0  # A tip-in is often logged before the rebound that led to it.
     if game.phase == FREE_THROWS and game.shooter == team and play.points:
         game.free_throws = 1  # An and-one whose foul was logged first.
@@ -68,7 +68,7 @@ def _shot(game: Draft, play: Play, team: int) -> None:
         _await_rebound(game, team, off_free_throw=False)
 
 
-def _free_throw(game: Draft, play: Play, team: int) -> None:
+def _free_throw(game: Draft, play: Play, team: int, rules: Rules) -> None:
     technicals = game.home_technicals if team == HOME else game.away_technicals
     if play.foul == "technical" or (technicals and not play.foul and not play.attempts):
         _add_technicals(game, team, -1)
@@ -99,36 +99,36 @@ def _free_throw(game: Draft, play: Play, team: int) -> None:
         _await_rebound(game, team, off_free_throw=True)
 
 
-def _rebound(game: Draft, play: Play, team: int) -> None:
+def _rebound(game: Draft, play: Play, team: int, rules: Rules) -> None:
     if game.phase == JUMP_BALL:
-        _note_first_ball(game, team)
+        _note_first_ball(game, team, rules)
     if team and game.phase != FREE_THROWS and not game.dead_ball:
         give_ball(game, team, OFFENSIVE_REBOUND if team == game.shooter else DEFENSIVE_REBOUND)
 
 
-def _turnover(game: Draft, play: Play, team: int) -> None:
+def _turnover(game: Draft, play: Play, team: int, rules: Rules) -> None:
     if game.phase == JUMP_BALL:
-        _note_first_ball(game, team)
+        _note_first_ball(game, team, rules)
     # The turnover of an offensive foul does not cancel the free throws that the foul gave.
     if team and not (game.phase == FREE_THROWS and game.shooter == -team):
         give_ball(game, -team, STEAL if play.stolen or play.kind == "steal" else INBOUND)
     game.scorer, game.dead_ball = NEITHER, True
 
 
-def _steal(game: Draft, play: Play, team: int) -> None:
-    _turnover(game, play, -team)
+def _steal(game: Draft, play: Play, team: int, rules: Rules) -> None:
+    _turnover(game, play, -team, rules)
 
 
-def _foul(game: Draft, play: Play, team: int) -> None:
+def _foul(game: Draft, play: Play, team: int, rules: Rules) -> None:
     if not team or play.foul == "double":
         return
     if play.foul == "technical":
         # Technicals on both sides at one stoppage cancel.
         owed = game.home_technicals if team == HOME else game.away_technicals
-        _add_technicals(game, *((team, -1) if owed else (-team, play.attempts or 1)))
+        _add_technicals(game, *((team, -1) if owed else (-team, play.attempts or rules.technical_shots)))
         return
     if game.phase == JUMP_BALL:
-        _note_first_ball(game, team if play.foul == "offensive" else -team)
+        _note_first_ball(game, team if play.foul == "offensive" else -team, rules)
     if play.foul == "offensive":  # It is no team foul, and its turnover has a row of its own.
         return
     in_penalty = _charge_team_foul(game, team)
@@ -166,33 +166,33 @@ def _add_technicals(game: Draft, shooter: int, count: int) -> None:
         game.away_technicals = min(max(game.away_technicals + count, 0), MAX_TECHNICALS)
 
 
-def _jump_ball(game: Draft, play: Play, team: int) -> None:
+def _jump_ball(game: Draft, play: Play, team: int, rules: Rules) -> None:
     if game.phase == JUMP_BALL:
-        _note_first_ball(game, team)
+        _note_first_ball(game, team, rules)
     give_ball(game, team)
     game.scorer = NEITHER
     if not team:
         game.phase = JUMP_BALL
 
 
-def _period_start(game: Draft, play: Play, team: int) -> None:
+def _period_start(game: Draft, play: Play, team: int, rules: Rules) -> None:
     if play.ball:
         give_ball(game, SIGNS[play.ball])
 
 
-def _reading(game: Draft, play: Play, team: int) -> None:
+def _reading(game: Draft, play: Play, team: int, rules: Rules) -> None:
     give_ball(game, SIGNS[play.ball])
     if play.home_fouls is not None:
         game.home_fouls, game.home_fouls_to_give = _shown_fouls(
-            play, play.home_fouls, game.home_fouls, game.home_fouls_to_give
+            play, play.home_fouls, game.home_fouls, game.home_fouls_to_give, rules
         )
     if play.away_fouls is not None:
         game.away_fouls, game.away_fouls_to_give = _shown_fouls(
-            play, play.away_fouls, game.away_fouls, game.away_fouls_to_give
+            play, play.away_fouls, game.away_fouls, game.away_fouls_to_give, rules
         )
 
 
-def _shown_fouls(reading: Play, shown: int, fouls: int, to_give: int) -> tuple[int, int]:
+def _shown_fouls(reading: Play, shown: int, fouls: int, to_give: int, rules: Rules) -> tuple[int, int]:
     """A side's team fouls and those left to give. A foul in the last two minutes uses up the last of them."""
     left = rules.fouls_left_to_give(shown, reading.period, reading.clock)
     if shown < fouls or shown > fouls + 1:  # A correction, or a count that was not seen as it rose.
@@ -200,7 +200,7 @@ def _shown_fouls(reading: Play, shown: int, fouls: int, to_give: int) -> tuple[i
     return shown, max(to_give - (shown - fouls), 0)
 
 
-TRANSITIONS: dict[Kind, Callable[[Draft, Play, int], None]] = {
+TRANSITIONS: dict[Kind, Callable[[Draft, Play, int, Rules], None]] = {
     "shot": _shot,
     "free_throw": _free_throw,
     "rebound": _rebound,

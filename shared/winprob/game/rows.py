@@ -5,8 +5,9 @@ from itertools import pairwise
 
 from msgspec import Struct
 
+from winprob.game.leagues import NBA
 from winprob.game.plays import Side
-from winprob.game.rules import PERIOD_S, REGULATION_S, elapsed
+from winprob.game.rules import Rules
 from winprob.game.state import Phase
 
 
@@ -35,7 +36,7 @@ def home_won(rows: Sequence[Row]) -> int | None:
     return int(rows[-1].p_home) if rows and rows[-1].phase == "final" else None
 
 
-def is_whole(rows: Sequence[Row]) -> bool:
-    """Whether the rows leave no more than a period's time unseen at a stretch, from the tip to the horn."""
-    seen = sorted([0, *(elapsed(row.period, row.clock) for row in rows), REGULATION_S])
-    return all(later - earlier <= PERIOD_S for earlier, later in pairwise(seen))
+def is_whole(rows: Sequence[Row], rules: Rules = NBA) -> bool:
+    """Whether the rows leave no more than a quarter of the game unseen at a stretch, from tip to horn."""
+    seen = sorted([0, *(rules.elapsed(row.period, row.clock) for row in rows), rules.regulation_s])
+    return all(later - earlier <= rules.regulation_s / 4 for earlier, later in pairwise(seen))

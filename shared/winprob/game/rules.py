@@ -1,20 +1,107 @@
-"""The NBA's rules of time and of team fouls."""
+"""A league's rules of time, of team fouls and of who has the ball."""
 
+from typing import Any, Literal
+
+from msgspec import Struct
+
+League = Literal["nba", "wnba", "ncaa-men", "ncaa-women", "fiba"]
+
+ONE_BASKET = 3  # The most points that it can be worth.
+LATE_S = 120  # The last two minutes of a period.
+_AROUND_A_POSSESSION_S = 11  # The clock also runs through the inbound, the shot's flight and a rebound.
+
+
+class Rules(Struct, frozen=True, kw_only=True, cache_hash=True, gc=False):
+    """All that differs between leagues on the court. `winprob.game.leagues` has each league's.
+
+    Example:
+        >>> from winprob.game.leagues import rules_of
+        >>> college = rules_of("ncaa-men")
+        >>> college.period_name(2), college.period_name(3), college.elapsed(2, clock=60)
+        ('H2', 'OT', 2340)
+    """
+
+    league: League
+    title: str  # As it is written on air.
+    periods: int
+    period_s: int
+    overtime_s: int = 300
+    shot_clock_s: int
+    fouls_to_give: int  # The team fouls of a period that cost no free throws.
+    late_fouls_to_give: int | None = None  # The most that are left in the last two minutes.
+    overtime_fouls_to_give: int | None = None  # None where the last period's fouls carry over.
+    one_and_ones: int = 0  # The team fouls after those, on which only a make earns the second shot.
+    every_foul_counts: bool = False  # Offensive, double and technical fouls are team fouls too.
+    technical_shots: int = 1
+    arrow: bool = False  # The sides take held balls and the starts of periods in turn.
+    overtime_jump: bool = True
+
+    @property
+    def regulation_s(self) -> int:
+        return self.periods * self.period_s
+
+    @property
+    def half(self) -> int:
+        """The period that ends at half-time."""
+        return self.periods // 2
+
+    @property
+    def last_possession_s(self) -> int:
+        """A source with no row for a period's end can go quiet with this much on the clock."""
+        return self.shot_clock_s + _AROUND_A_POSSESSION_S
+
+    def period_length(self, period: int) -> int:
+        return self.period_s if period <= self.periods else self.overtime_s
+
+    def period_name(self, period: int) -> str:
+        """Q1 to Q4 or H1 and H2, then OT and 2OT. A series that is not a game has no periods."""
+        if period <= self.periods:
+            return f"{'H' if self.periods == 2 else 'Q'}{period}" if period else ""
+        return "OT" if period == self.periods + 1 else f"{period - self.periods}OT"
+
+    def elapsed(self, period: Any, clock: Any) -> Any:
+        """Seconds played when `clock` seconds are left in `period`, for numbers or arrays."""
+        overtimes = (period > self.periods) * (period - self.periods)
+        return (period - overtimes) * self.period_s + overtimes * self.overtime_s - clock
+
+    def seconds_left(self, period: Any, clock: Any) -> Any:
+        """Until the horn that could end the game, for numbers or arrays."""
+        return (period < self.periods) * (self.periods - period) * self.period_s + clock
+
+    def carries_fouls_into(self, period: int) -> bool:
+        return period > self.periods and self.overtime_fouls_to_give is None
+
+    def fouls_left_to_give(self, fouls: int, period: int, clock: float) -> int:
+        """From a count of team fouls that does not say how many of them came late."""
+        allowed = self.overtime_fouls_to_give if period > self.periods else None
+        to_give = max((self.fouls_to_give if allowed is None else allowed) - fouls, 0)
+        return min(to_give, self.most_fouls_to_give(clock))
+
+    def most_fouls_to_give(self, clock: float) -> int:
+        is_late = clock <= LATE_S
+        return self.late_fouls_to_give if is_late and self.late_fouls_to_give else self.fouls_to_give
+
+    def opens_with_a_jump(self, period: int) -> bool:
+        return period <= 1 or (period > self.periods and self.overtime_jump)
+
+    def starter(self, period: int, tip_winner: int) -> int:
+        """The sign of the side that has the ball first in `period`, or 0 if a jump ball decides."""
+        if self.opens_with_a_jump(period):
+            return 0
+        has_its_turn = period % 2 == 1 if self.arrow else period == self.periods
+        return tip_winner if has_its_turn else -tip_winner
+
+
+# TRANSITIONAL: the NBA's rules as globals, until their last user takes a `Rules`.
 LEAGUE = "nba"
-
 PERIODS = 4
 PERIOD_S = 720
 OVERTIME_S = 300
 REGULATION_S = PERIODS * PERIOD_S
-# A source with no row for a period's end can go quiet with this much of the last possession on the clock.
 LAST_POSSESSION_S = 35
-
-ONE_BASKET = 3  # The most points that it can be worth.
-
 FOULS_TO_GIVE = 4
 OVERTIME_FOULS_TO_GIVE = 3
 LATE_FOULS_TO_GIVE = 1
-LATE_S = 120
 
 
 def period_length(period: int) -> int:
@@ -22,29 +109,21 @@ def period_length(period: int) -> int:
 
 
 def fouls_to_give(period: int) -> int:
-    """The team fouls that cost no free throws at the start of `period`."""
     return FOULS_TO_GIVE if period <= PERIODS else OVERTIME_FOULS_TO_GIVE
 
 
 def elapsed(period: int, clock: float) -> float:
-    """Seconds played when `clock` seconds are left in `period`."""
     if period <= PERIODS:
         return period * PERIOD_S - clock
     return REGULATION_S + (period - PERIODS) * OVERTIME_S - clock
 
 
 def fouls_left_to_give(fouls: int, period: int, clock: float) -> int:
-    """From a count of team fouls that does not say how many of them came late."""
     to_give = max(fouls_to_give(period) - fouls, 0)
     return min(to_give, LATE_FOULS_TO_GIVE) if clock <= LATE_S else to_give
 
 
-def opens_with_a_jump(period: int) -> bool:
-    return not 1 < period <= PERIODS
-
-
 def starter(period: int, tip_winner: int) -> int:
-    """The sign of the side that has the ball first in `period`, or 0 if a jump ball decides."""
-    if opens_with_a_jump(period):
+    if not 1 < period <= PERIODS:
         return 0
     return tip_winner if period == PERIODS else -tip_winner

@@ -2,8 +2,9 @@
 
 from typing import Final, Literal, NamedTuple
 
+from winprob.game.leagues import NBA
 from winprob.game.plays import Side
-from winprob.game.rules import FOULS_TO_GIVE, PERIOD_S
+from winprob.game.rules import Rules
 
 # Sides are signs and phases are numbers, so that a list of states is one array.
 HOME: Final = 1
@@ -20,14 +21,14 @@ INBOUND, DEFENSIVE_REBOUND, STEAL, OFFENSIVE_REBOUND, SIDE_OUT, AFTER_TWO = rang
 
 
 class State(NamedTuple):
-    """Everything that a model may know. The defaults are a game before its opening tip.
+    """Everything that a model may know. The defaults are an NBA game before its opening tip.
 
     Technical free throws are counted apart, because they can fall inside any other phase and
     leave it as it was. In a break, `period` is the one that has just ended.
     """
 
     period: int = 1
-    clock: float = PERIOD_S
+    clock: float = NBA.period_s
     home_score: int = 0
     away_score: int = 0
     phase: int = JUMP_BALL
@@ -38,12 +39,14 @@ class State(NamedTuple):
     off_free_throw: bool = False  # The pending rebound is off a free throw.
     home_technicals: int = 0  # Technical free throws that the home side has still to shoot.
     away_technicals: int = 0
-    home_fouls: int = 0  # Team fouls in this period.
+    home_fouls: int = 0  # Team fouls in this period, with any that were carried into it.
     away_fouls: int = 0
-    home_fouls_to_give: int = FOULS_TO_GIVE  # At 0 the away side is in the bonus.
-    away_fouls_to_give: int = FOULS_TO_GIVE
-    tip_winner: int = NEITHER  # Starts period 4; the other side starts 2 and 3.
+    home_fouls_to_give: int = NBA.fouls_to_give  # At 0 the away side is in the bonus.
+    away_fouls_to_give: int = NBA.fouls_to_give
+    tip_winner: int = NEITHER  # It settles who starts each period. Under the arrow, a held ball swaps it.
     gained: int = INBOUND  # How the side with the ball came by it.
+    one_and_one: bool = False  # The second of these two free throws has to be earned by making the first.
+    unsure_foul: bool = False  # The feed has not said whether this foul was on a shot, which would give two.
 
     # The machine's own memory, which no model reads.
     home_counted: int = 0  # The sum of the plays' points, before the feed's stated score corrects it.
@@ -53,3 +56,8 @@ class State(NamedTuple):
     scorer: int = NEITHER  # Who has just scored and given up the ball, so a foul now is an and-one.
     dead_ball: bool = False  # There is no miss to contest, so a rebound logged now is bookkeeping.
     horn_clock: float = -1.0  # The clock of the last play before this period's end was logged.
+
+
+def before_the_tip(rules: Rules) -> State:
+    to_give = rules.fouls_to_give
+    return State(clock=rules.period_s, home_fouls_to_give=to_give, away_fouls_to_give=to_give)

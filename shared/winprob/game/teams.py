@@ -1,6 +1,9 @@
-"""The NBA's thirty teams, under every name that a feed gives them."""
+"""The teams that a league lists, under every name that a feed gives them."""
 
 from typing import NamedTuple
+
+from winprob.game.leagues import DEFAULT_LEAGUE
+from winprob.game.rules import League
 
 
 class Team(NamedTuple):
@@ -43,35 +46,57 @@ TEAMS = (
     Team(1610612765, "DET", "Detroit", "Pistons"),
     Team(1610612766, "CHA", "Charlotte", "Hornets", ("CHO", "Charlotte Bobcats")),
 )
-_SHARED_CITY = ("LA", "Los Angeles")
+_WNBA = (
+    Team(1611661313, "NYL", "New York", "Liberty", ("NY",)),
+    Team(1611661317, "PHX", "Phoenix", "Mercury", ("PHO",)),
+    Team(1611661319, "LVA", "Las Vegas", "Aces", ("LV",)),
+    Team(1611661320, "LAS", "Los Angeles", "Sparks", ("LA",)),
+    Team(1611661321, "DAL", "Dallas", "Wings"),
+    Team(1611661322, "WAS", "Washington", "Mystics", ("WSH",)),
+    Team(1611661323, "CON", "Connecticut", "Sun", ("CONN",)),
+    Team(1611661324, "MIN", "Minnesota", "Lynx"),
+    Team(1611661325, "IND", "Indiana", "Fever"),
+    Team(1611661328, "SEA", "Seattle", "Storm"),
+    Team(1611661329, "CHI", "Chicago", "Sky"),
+    Team(1611661330, "ATL", "Atlanta", "Dream"),
+    Team(1611661331, "GSV", "Golden State", "Valkyries", ("GS",)),
+)
+_LISTED: dict[League, tuple[Team, ...]] = {"nba": TEAMS, "wnba": _WNBA}
+
+
+def teams_of(league: League) -> tuple[Team, ...]:
+    """None are listed for colleges and clubs, which go by whatever code their feed or user gives."""
+    return _LISTED.get(league, ())
 
 
 def _key(name: str | int) -> str:
     return "".join(filter(str.isalnum, str(name))).casefold()
 
 
+_SHARED_CITY = (("nba", "LA"), ("nba", "Los Angeles"))
 _BY_NAME = {
-    _key(name): team
-    for team in TEAMS
+    (league, _key(name)): team
+    for league, teams in _LISTED.items()
+    for team in teams
     for name in (str(team.nba_id), *team[1:4], f"{team.city} {team.nickname}", *team.aliases)
-    if name not in _SHARED_CITY
+    if (league, name) not in _SHARED_CITY
 }
 
 
-def find_team(name_or_id: str | int | None) -> Team | None:
+def find_team(name_or_id: str | int | None, league: League = DEFAULT_LEAGUE) -> Team | None:
     """The team with this id, abbreviation, city or name, whatever its case and punctuation."""
-    return None if name_or_id is None else _BY_NAME.get(_key(name_or_id))
+    return None if name_or_id is None else _BY_NAME.get((league, _key(name_or_id)))
 
 
-def tricode(name_or_id: str | int | None) -> str | None:
-    """The NBA's three-letter code, or None for a team that is not in the league."""
-    team = find_team(name_or_id)
+def tricode(name_or_id: str | int | None, league: League = DEFAULT_LEAGUE) -> str | None:
+    """The league's three-letter code, or None for a team that it does not list."""
+    team = find_team(name_or_id, league)
     return team.tricode if team else None
 
 
-def may_be_one_team(name: str, other: str) -> bool:
-    """Two NBA teams are told apart for certain. Other names may be one team if either shortens the other."""
-    teams = find_team(name), find_team(other)
+def may_be_one_team(name: str, other: str, league: League = DEFAULT_LEAGUE) -> bool:
+    """Listed teams are told apart for certain. Other names may be one team if either shortens the other."""
+    teams = find_team(name, league), find_team(other, league)
     if all(teams):
         return teams[0] == teams[1]
     ours, theirs = (
@@ -93,7 +118,7 @@ def _shortens(short: str, long: str) -> bool:
     )
 
 
-def nickname(code: str) -> str:
-    """What to call a side on air. Only an NBA code changes: in an election, "No" is not the Pelicans."""
-    team = find_team(code)
+def nickname(code: str, league: League = DEFAULT_LEAGUE) -> str:
+    """What to call a side on air. Only a listed code changes: in an election, "No" is not the Pelicans."""
+    team = find_team(code, league)
     return team.nickname if team and team.tricode == code else code

@@ -28,7 +28,7 @@ def model_name(text: str) -> str:
     return text.strip().lower().replace("_", "-")
 
 
-def load_model(name_or_path: str | Path = DEFAULT_MODEL) -> Model:
+def load_model(name_or_path: str | Path = DEFAULT_MODEL, league: str | None = None) -> Model:
     """A shipped model, or one that `winprob fit` wrote.
 
     Args:

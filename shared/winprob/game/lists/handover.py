@@ -2,25 +2,26 @@
 
 from bisect import bisect_left
 
+from winprob.game.leagues import NBA
 from winprob.game.plays import Play
-from winprob.game.rules import elapsed
+from winprob.game.rules import Rules
 
 _ABSENT_S = 30  # A scoreboard that skips this much game time was not following the game.
 _JOINED_LATE_S = 120  # No feed's first play is this late unless it missed those before it.
 
 
-def with_missed_plays(own: list[Play], other: list[Play]) -> list[Play]:
+def with_missed_plays(own: list[Play], other: list[Play], rules: Rules = NBA) -> list[Play]:
     """`own`, with the plays of `other` from before it began and from its absences. Without any, `own` itself.
 
     An absence must end in a reading. That restates the score, so no basket can count twice.
     """
-    absences = _absences(own)
+    absences = _absences(own, rules)
     if not absences:
         return own
     ends = [end for _, _, end in absences]
     missed: dict[int, list[Play]] = {}
     for play in other:
-        at = elapsed(play.period, play.clock)
+        at = rules.elapsed(play.period, play.clock)
         if play.kind != "game_end" and (k := bisect_left(ends, at)) < len(ends):
             index, start, _ = absences[k]
             if start < at and play.period <= own[index].period:
@@ -30,9 +31,9 @@ def with_missed_plays(own: list[Play], other: list[Play]) -> list[Play]:
     return [each for index, play in enumerate(own) for each in (*missed.get(index, ()), play)]
 
 
-def _absences(plays: list[Play]) -> list[tuple[int, float, float]]:
+def _absences(plays: list[Play], rules: Rules) -> list[tuple[int, float, float]]:
     """The index of the play that ends each, and the game time that it spans."""
-    absences, reached = [], -1.0
+    absences, reached, elapsed = [], -1.0, rules.elapsed
     for index, play in enumerate(plays):
         if play.kind == "score":
             at = elapsed(play.period, play.clock)

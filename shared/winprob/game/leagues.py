@@ -1,0 +1,93 @@
+"""The leagues, each with its rules."""
+
+import re
+from typing import Final
+
+from winprob.errors import InputError
+from winprob.game.rules import League, Rules
+
+NBA: Final = Rules(
+    league="nba",
+    title="NBA",
+    periods=4,
+    period_s=720,
+    shot_clock_s=24,
+    fouls_to_give=4,
+    late_fouls_to_give=1,
+    overtime_fouls_to_give=3,
+)
+_OTHERS: Final = (
+    Rules(
+        league="wnba",
+        title="WNBA",
+        periods=4,
+        period_s=600,
+        shot_clock_s=24,
+        fouls_to_give=4,
+        late_fouls_to_give=1,
+        overtime_fouls_to_give=3,
+    ),
+    Rules(
+        league="ncaa-men",
+        title="NCAA men",
+        periods=2,
+        period_s=1200,
+        shot_clock_s=30,
+        fouls_to_give=6,
+        one_and_ones=3,
+        every_foul_counts=True,
+        technical_shots=2,
+        arrow=True,
+    ),
+    Rules(
+        league="ncaa-women",
+        title="NCAA women",
+        periods=4,
+        period_s=600,
+        shot_clock_s=30,
+        fouls_to_give=4,
+        every_foul_counts=True,
+        technical_shots=2,
+        arrow=True,
+    ),
+    Rules(
+        league="fiba",
+        title="FIBA",
+        periods=4,
+        period_s=600,
+        shot_clock_s=24,
+        fouls_to_give=4,
+        every_foul_counts=True,
+        arrow=True,
+        overtime_jump=False,
+    ),
+)
+LEAGUES: Final[dict[League, Rules]] = {rules.league: rules for rules in (NBA, *_OTHERS)}
+DEFAULT_LEAGUE: Final = NBA.league  # Of a game whose league nobody has stated.
+
+
+def _letters(name: str) -> str:
+    return re.sub("[^a-z]", "", name.lower())
+
+
+_BY_LETTERS: Final = {_letters(league): rules for league, rules in LEAGUES.items()}
+
+
+def rules_of(league: str | None) -> Rules:
+    """A league's rules by its name, in any letter case and punctuation. None is the NBA.
+
+    Raises:
+        InputError: There is no such league.
+
+    Example:
+        >>> rules_of("NCAA Women").league, rules_of(None).period_s
+        ('ncaa-women', 720)
+    """
+    if (rules := _BY_LETTERS.get(_letters(league or DEFAULT_LEAGUE))) is None:
+        raise InputError(f"there is no league {str(league)[:30]!r}: give {', '.join(LEAGUES)}")
+    return rules
+
+
+def longest_period(period: int) -> int:
+    """The most that any league's clock shows in `period`."""
+    return max(rules.period_length(period) for rules in LEAGUES.values())
