@@ -9,10 +9,12 @@ from typing import Annotated
 from cyclopts import Parameter, env_var_split, validators
 
 from winprob.errors import InputError
-from winprob.game import rules
+from winprob.game.leagues import NBA, rules_of
 from winprob.game.plays import MAX_PERIOD
+from winprob.game.rules import League, Rules
 
-_START_AT = re.compile(r"(Q?|OT)(\d{0,2})(?:[ ,/-]+(\d{1,2}):([0-5]\d))?", re.IGNORECASE)
+_START_AT = re.compile(r"([QH]?|OT)(\d{0,2})(?:[ ,/-]+(\d{1,2}):([0-5]\d))?", re.IGNORECASE)
+_PARTS = {"Q": 4, "H": 2}
 _HEADER = re.compile(r"([\w!#$%&'*+.^`|~-]+): *([!-~][ -~]*)", re.ASCII)
 
 Seconds = Annotated[float, Parameter(validator=validators.Number(gt=0, lte=3600))]
@@ -27,12 +29,15 @@ Headers = Annotated[
 @Parameter(name="*", group="Sources")
 @dataclass(frozen=True, kw_only=True)
 class IngestSettings:
+    league: Annotated[tuple[str, ...], Parameter(negative=(), show_default=False)] = ()
+    """A league to follow: nba (the default), wnba, ncaa-men, ncaa-women or fiba. It may repeat, and the
+    first is assumed for plays that state none."""
     games: str | None = None
     """A table of teams, dates and spreads for the games in files."""
     speed: str = "1"
     """Replay this many times faster than real time. max is a backfill, which announces no alerts."""
     start_at: str | None = None
-    """Begin a replay in mid-game, such as Q4, "Q4 5:00" or OT1."""
+    """Begin a replay in mid-game, such as Q4, "Q4 5:00", H2 or OT1."""
     record: str | None = None
     """A folder in which to keep what the feeds send. It replays as a source."""
     slates: Annotated[int | None, Parameter(validator=validators.Number(gte=1))] = None
@@ -74,6 +79,17 @@ class IngestSettings:
         return headers
 
     @property
+    def leagues(self) -> tuple[Rules, ...]:
+        """Those to follow, each once. Plays that state no league are taken for the first's."""
+        names = [name for given in self.league for name in given.split(",") if name.strip()]
+        return tuple(dict.fromkeys(map(rules_of, names))) or (NBA,)
+
+    @property
+    def stated_league(self) -> League | None:
+        """The first --league, or None if none was given."""
+        return self.leagues[0].league if self.league else None
+
+    @property
     def is_sportradar_trial(self) -> bool:
         return "trial" in self.sportradar_url.lower().split("/")
 
@@ -90,13 +106,24 @@ class IngestSettings:
 
     @property
     def start(self) -> tuple[int, float] | None:
-        """`start_at` as a period and a clock."""
+        """`start_at` in the first league."""
+        return self.start_in(self.leagues[0])
+
+    def start_in(self, rules: Rules) -> tuple[int, float] | None:
+        """`start_at` as a period and a clock. A half or a quarter is that share of any league's game."""
         if self.start_at is None:
             return None
         if (match := _START_AT.fullmatch(self.start_at.strip())) is not None:
             label, number, minutes, seconds = match.groups()
-            period = rules.PERIODS + int(number or 1) if label.upper() == "OT" else int(number or 0)
-            clock = int(minutes) * 60 + int(seconds) if minutes else rules.period_length(period)
-            if 1 <= period <= MAX_PERIOD and clock <= rules.period_length(period):
-                return period, clock
-        raise InputError(f'--start-at must be like Q4, "Q4 5:00" or OT1, not {self.start_at!r}')
+            period = rules.periods + int(number or 1) if label.upper() == "OT" else int(number or 0)
+            length, after = rules.period_length(period), 0
+            if (parts := _PARTS.get(label.upper(), rules.periods)) != rules.periods and period <= parts:
+                length = rules.regulation_s // parts
+                after = (parts - period) * length
+            clock = int(minutes) * 60 + int(seconds) if minutes else length
+            if 1 <= period <= MAX_PERIOD and clock <= length:
+                if length == rules.period_length(period):
+                    return period, clock
+                periods_left = max(math.ceil((after + clock) / rules.period_s), 1)
+                return rules.periods - periods_left + 1, after + clock - (periods_left - 1) * rules.period_s
+        raise InputError(f'--start-at must be like Q4, "Q4 5:00", H2 or OT1, not {self.start_at!r}')

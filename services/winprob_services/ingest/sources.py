@@ -36,7 +36,7 @@ def past_game_id(source: str) -> str:
 
 def check_sources(sources: Sequence[str], settings: IngestSettings) -> None:
     """Raise InputError for whatever would stop the sources from starting."""
-    _ = settings.pace, settings.start
+    _ = settings.pace, [settings.start_in(rules) for rules in settings.leagues]
     for source in sources:
         _check(source, settings)
     if sources and all(kind_of(source) == "path" and not os.path.exists(source) for source in sources):  # noqa: PTH110
