@@ -20,6 +20,7 @@ import pytest
 import redis
 from prometheus_client import CollectorRegistry
 
+from tests.clock import CLOCK
 from tests.needs import command
 from winprob.alerts.alert import Alert
 from winprob_services.bus import keys, timelines
@@ -133,7 +134,7 @@ class Stack:
 
     async def settle(self, at=None, heard=()):
         """Send a tick, at the time `at` if given, and wait until it has been through the monitor."""
-        self._ticked = at = max(at or time.time(), self._ticked + 1e-4)
+        self._ticked = at = max(at or self.bus.now(), self._ticked + 1e-4)
         await self.publisher.tick(at, heard)
 
         async def through():
@@ -149,7 +150,7 @@ class Stack:
         await self.settle()
 
     async def replay(self, game, source="test", rank=0, is_backfill=False):
-        envelope = (game.details.game_id, source, time.time(), rank, is_backfill)
+        envelope = (game.details.game_id, source, self.bus.now(), rank, is_backfill)
         await self.send(Describe(*envelope, game.details), Put(*envelope, game.plays))
 
     async def ticker(self, game_id):
@@ -203,7 +204,7 @@ def redis_url():
 
 @pytest.fixture
 async def bus(redis_url):
-    async with connect(BusSettings(redis_url=redis_url)) as bus:
+    async with connect(BusSettings(redis_url=redis_url), now=CLOCK) as bus:
         yield bus
 
 

@@ -15,6 +15,12 @@ def test_no_test_imports_another_or_a_benchmark():
     assert [file.name for file in (ROOT / "tests").rglob("*.py") if forbidden.search(file.read_text())] == []
 
 
+def test_no_test_patches_the_time():
+    """The services take theirs from `connect(now=...)`."""
+    patches = re.compile(r"""(?:setattr|patch|patch\.object)\(\s*(?:[\w.]+,\s*)?["']?(?:\w+\.)*time\b""")
+    assert [file.name for file in (ROOT / "tests").rglob("*.py") if patches.search(file.read_text())] == []
+
+
 def test_no_folder_of_source_is_crowded():
     modules = (file for top in ("shared", "services") for file in (ROOT / top).rglob("[!_]*.py"))
     counts = Counter(file.parent for file in modules)

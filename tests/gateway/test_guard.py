@@ -4,8 +4,6 @@ import logging
 import socket
 import subprocess
 import sys
-import time
-from types import SimpleNamespace
 
 import aiohttp
 import pytest
@@ -128,7 +126,7 @@ async def test_the_rate_limit_lifts_again_and_spares_the_probes(bus, monkeypatch
         assert [reply.status for reply in replies] == [200, 200, 200, 429]
         assert int(replies[-1].headers["Retry-After"]) > 0
         await gateway.get("/healthz")
-        monkeypatch.setattr(limits, "time", SimpleNamespace(monotonic=lambda: time.monotonic() + 3600))
+        monkeypatch.setattr(limits, "WINDOW_S", 0)
         await gateway.get("games")
 
 

@@ -1,7 +1,5 @@
 """A feed that refuses us is named, with what to try, for as long as it does."""
 
-import time
-
 import pytest
 
 from tests.feeds import providers as write
@@ -67,12 +65,9 @@ async def test_plays_that_lag_the_tip_or_a_passing_error_make_no_notice(bus, sit
         assert "The NBA refuses our requests (HTTP 429). It is asked too often" in caplog.text
 
 
-async def test_a_feed_that_cannot_be_reached_is_named_and_a_dead_ingests_notice_lapses(
-    bus, site, monkeypatch
-):
+async def test_a_feed_that_cannot_be_reached_is_named_and_a_dead_ingests_notice_lapses(bus, site, clock):
     async with ingesting(bus, "nba", site=site, nba_url=f"http://127.0.0.1:{free_port()}"):
         [notice] = await eventually(lambda: notices.read(bus))
     assert (notice.problem, "HTTPS_PROXY" in notice.advice) == ("The NBA does not answer.", True)
-    later = time.time() + PULSE_STALE_S + 1
-    monkeypatch.setattr(time, "time", lambda: later)
+    clock.now += PULSE_STALE_S + 1
     assert await notices.read(bus) == []

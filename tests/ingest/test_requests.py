@@ -129,8 +129,9 @@ def test_a_proxy_that_cannot_be_used_is_refused_without_quoting_it(monkeypatch, 
         ("9" * 30, 60),
         ("Fri, 01 Jan 2100 00:00:00 GMT", 60),
         ("Sat, 01 Jan 2000 00:00:00 GMT", 0),
+        ("Tue, 14 Nov 2023 22:13:50 GMT", 30),
         ("soon", 0),
     ],
 )
 def test_retry_after_is_seconds_or_a_date(stated, wait_s):
-    assert retry_after_s({"Retry-After": stated}, 60) == wait_s
+    assert retry_after_s({"Retry-After": stated}, 60, now=1_700_000_000) == wait_s

@@ -4,6 +4,7 @@ import asyncio
 import itertools
 import json
 import time
+from types import SimpleNamespace
 
 import pytest
 
@@ -16,6 +17,7 @@ from winprob.errors import InputError
 from winprob.feeds.sportradar import documents as sportradar
 from winprob.feeds.sportradar import stream as sportradar_stream
 from winprob_services.bus import keys, notices
+from winprob_services.bus.connection import Bus
 from winprob_services.ingest.polled import quota
 from winprob_services.ingest.polled.fetching import FeedError
 from winprob_services.ingest.polled.followed import CORRECTIONS_S, Followed
@@ -93,11 +95,12 @@ async def test_a_trials_replicas_share_one_call_a_second_and_ask_once_for_the_st
     assert all(later - earlier > 1000 for earlier, later in itertools.pairwise(booked))
 
 
-def test_a_trial_spends_about_300_calls_on_a_game(monkeypatch):
-    feed = Sportradar(Sender(None, "sportradar", 0), IngestSettings(sportradar_url=TRIAL))
+def test_a_trial_spends_about_300_calls_on_a_game():
+    context = SimpleNamespace(bus=Bus(None, 1, lambda: now))
+    now, calls, length_s = 0, 0, 2.25 * 3600
+    feed = Sportradar(Sender(context, "sportradar", 0), IngestSettings(sportradar_url=TRIAL))
     [details] = sportradar.read_schedule({"games": [write.sportradar_game()]}, pytest.fail).values()
-    game, now, calls, length_s = Followed(UUID, details), 0, 0, 2.25 * 3600
-    monkeypatch.setattr(time, "time", lambda: now)
+    game = Followed(UUID, details, context.bus.now)
     while now < length_s + CORRECTIONS_S:
         game.over_at = length_s if now >= length_s else None
         now, calls = now + feed.wait_s(game), calls + 1

@@ -2,10 +2,10 @@
 
 import datetime
 import random
-import time
 
 from msgspec.structs import replace
 
+from tests.clock import CLOCK
 from winprob.game.details import Details, Game
 from winprob.game.plays import Play
 from winprob.game.rules import period_length
@@ -47,7 +47,7 @@ def readings(*moments, final=False):
 
 
 def message(kind, *fields, game_id=GAME, source="test", at=None, rank=0, is_backfill=False, **named):
-    return kind(game_id, source, at or time.time(), rank, is_backfill, *fields, **named)
+    return kind(game_id, source, at or CLOCK(), rank, is_backfill, *fields, **named)
 
 
 def scored(game, model=DEFAULT_MODEL):
@@ -69,8 +69,3 @@ async def at_time(stack, at, *messages, heard=()):
     await stack.publisher.publish(messages)
     await stack.settle(at, [Heard(GAME, *one) for one in heard])
     return await stack.ticker(GAME)
-
-
-def skip_ahead(monkeypatch, seconds):
-    now = time.time
-    monkeypatch.setattr(time, "time", lambda: now() + seconds)

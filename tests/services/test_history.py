@@ -1,6 +1,6 @@
 """What is kept so that a delayed view can be rebuilt, and when it is let go."""
 
-from tests.services.games import GAME, made_up, message, scored, skip_ahead
+from tests.services.games import GAME, made_up, message, scored
 from winprob.game.details import Game
 from winprob.game.points import Point
 from winprob_services.bus import keys, timelines
@@ -14,12 +14,12 @@ async def rows_at(stack, ticker):
     return (await timelines.read(stack.bus, GAME, ticker.version)).rows.get(ticker.forecaster)
 
 
-async def test_a_recent_version_survives_corrections_and_the_final(stack, monkeypatch):
+async def test_a_recent_version_survives_corrections_and_the_final(stack, clock):
     details, plays = GAME_SO_FAR
     await stack.replay(Game(details, plays[:10]))
     old = await stack.ticker(GAME)
     await stack.send(message(Put, plays[10:20]))
-    skip_ahead(monkeypatch, HISTORY_S + 1)
+    clock.now += HISTORY_S + 1
     await stack.send(message(Put, plays[20:30]))
     recent = await stack.ticker(GAME)
     await stack.send(message(Delete, ["2"]), message(Put, plays[30:]))
@@ -27,20 +27,20 @@ async def test_a_recent_version_survives_corrections_and_the_final(stack, monkey
     assert await rows_at(stack, old) is None
 
 
-async def test_a_held_version_survives_however_long_the_hold(stack, monkeypatch):
+async def test_a_held_version_survives_however_long_the_hold(stack, clock):
     details, plays = GAME_SO_FAR
     await stack.replay(Game(details, plays[:10]))
     await stack.send(message(Control, held=True))
     await stack.send(message(Put, plays[10:20]))
-    skip_ahead(monkeypatch, HISTORY_S + 1)
+    clock.now += HISTORY_S + 1
     await stack.send(message(Put, plays[20:]))
     assert await rows_at(stack, await stack.ticker(GAME)) == scored(GAME_SO_FAR)[:10]
 
 
-async def test_updates_are_kept_by_age(stack, monkeypatch):
+async def test_updates_are_kept_by_age(stack, clock):
     for play in GAME_SO_FAR.plays[:4]:
         await stack.send(message(Put, [play]))
-        skip_ahead(monkeypatch, 0.4 * HISTORY_S)
+        clock.now += 0.4 * HISTORY_S
     await stack.settle()
     assert [update.number for update in await stack.updates() if update.kind == "game"][:3] == [2, 3, 4]
 
@@ -57,11 +57,11 @@ async def test_a_backfill_leaves_a_few_games_on_an_idle_board_and_none_beside_re
     assert await board() == {GAME}
 
 
-async def test_a_series_that_is_restated_again_and_again_does_not_keep_every_version(stack, monkeypatch):
+async def test_a_series_that_is_restated_again_and_again_does_not_keep_every_version(stack, clock):
     for version in range(1, 15):
         points = [Point(f"{n}", version / 100, sequence=n) for n in range(2000)]
         await stack.send(message(PutPoints, "pundit", points, series=True))
-        skip_ahead(monkeypatch, HISTORY_S + 1)
+        clock.now += HISTORY_S + 1
     names = stack.bus.keys_of(GAME)
     assert max([await stack.bus.redis.llen(key(GAME)) for key in (names.journal, names.timeline)]) < 8
     assert [row.p_home for row in await stack.rows(GAME)] == [0.14] * 2000

@@ -5,7 +5,7 @@ import time
 import pytest
 from msgspec.structs import replace
 
-from tests.services.games import COLLAPSE, DETAILS, GAME, follow, message, skip_ahead
+from tests.services.games import COLLAPSE, DETAILS, GAME, follow, message
 from winprob.game.points import Point
 from winprob_services.bus.hiding import set_hidden
 from winprob_services.bus.messages.inputs import AllPlays, Control, Delete, Put, PutPoints
@@ -53,21 +53,21 @@ async def test_an_outside_forecast_of_the_first_quarter_is_no_news_in_the_fourth
 
 
 @pytest.mark.parametrize(("hidden_s", "news"), [(10, 3), (3600, 0)])
-async def test_a_game_shown_again_announces_only_what_is_still_news(stack, monkeypatch, hidden_s, news):
+async def test_a_game_shown_again_announces_only_what_is_still_news(stack, clock, hidden_s, news):
     await follow(stack, COLLAPSE[:3])
     await set_hidden(stack.bus, await stack.ticker(GAME), True)
     await stack.send(message(Put, COLLAPSE[3:]))
     assert await announced(stack) == []
-    skip_ahead(monkeypatch, hidden_s)
+    clock.now += hidden_s
     await set_hidden(stack.bus, await stack.ticker(GAME), False)
     await stack.settle()
     await stack.settle()
     assert (len(await stack.alerts()), len(await announced(stack))) == (3, news)
 
 
-async def test_a_correction_long_after_the_final_retracts_but_raises_nothing_on_air(stack, monkeypatch):
+async def test_a_correction_long_after_the_final_retracts_but_raises_nothing_on_air(stack, clock):
     await follow(stack, COLLAPSE)
-    skip_ahead(monkeypatch, 3600)
+    clock.now += 3600
     await stack.send(message(Put, [replace(play, away_score=105) for play in COLLAPSE[3:]]))
     assert (await announced(stack))[3:] == [("swing", "retracted")]
 

@@ -2,15 +2,14 @@
 
 import asyncio
 import json
-import time
 from base64 import b64decode, b64encode
 from itertools import chain
 from pathlib import Path
-from unittest import mock
 
 import pytest
 from msgspec.structs import replace
 
+from tests.clock import CLOCK
 from tests.services.games import COLLAPSE, DETAILS, message, scored
 from tests.stack import stack_on, valkey
 from winprob.audit import Summary, summarize_game
@@ -67,7 +66,7 @@ async def commands_that_make(redis, key):
 
 async def present_format(url):
     """A finished game, an open one with an outside forecast, and a play still waiting in its stream."""
-    async with connect(BusSettings(redis_url=url)) as bus:
+    async with connect(BusSettings(redis_url=url), now=CLOCK) as bus:
         async with stack_on(bus, BROWNIAN) as stack:
             await stack.replay(game("ended", COLLAPSE))
             await stack.replay(game("open", COLLAPSE[:2]))
@@ -83,7 +82,7 @@ async def present_format(url):
 
 
 if __name__ == "__main__":
-    now, ago = time.time, time.time() - 1.7e9  # Saved in the past of any clock that a test may have.
-    with valkey() as url, mock.patch("time.time", lambda: now() - ago):
+    CLOCK.now = 1.7e9  # Saved in the past of any clock that a test may have.
+    with valkey() as url:
         lines = map(json.dumps, asyncio.run(present_format(url)))
     (STORED / f"format-{FORMAT_VERSION}.json").write_text("[\n" + ",\n".join(lines) + "\n]\n")

@@ -3,7 +3,8 @@
 import asyncio
 import logging
 import sys
-from collections.abc import AsyncIterator, Awaitable
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from hashlib import sha1
@@ -35,6 +36,8 @@ OLDEST_SERVER = 7  # For SET with NX and GET, and for scripts with flags. Every 
 # What to catch around any use of Redis. Nothing is known of a command that raised one of these.
 BUS_ERRORS = (RedisError, RedisClusterException, OSError)
 
+WallClock = Callable[[], float]  # Seconds since 1970.
+
 _CONNECTIONS = 256
 _OPTIONS: dict[str, Any] = {
     "protocol": 2,
@@ -64,6 +67,7 @@ def _keep_cancellations() -> None:
 class Bus:
     redis: Commands
     shards: int
+    now: WallClock  # Every time that a service stamps or compares comes from here.
 
     def keys_of(self, game_id: str) -> keys.ShardKeys:
         return keys.shard(keys.shard_of(game_id, self.shards))
@@ -100,7 +104,11 @@ class Script:
 
 
 @asynccontextmanager
-async def connect(settings: BusSettings, patience_s: float | None = None) -> AsyncIterator[Bus]:
+async def connect(
+    settings: BusSettings,
+    patience_s: float | None = None,
+    now: WallClock = time.time,  # noqa: TID251
+) -> AsyncIterator[Bus]:
     """Wait for Redis, forever unless `patience_s` is given, and check that it is fit to use."""
     _keep_cancellations()
     url = settings.redis_url or DEFAULT_URL
@@ -108,7 +116,7 @@ async def connect(settings: BusSettings, patience_s: float | None = None) -> Asy
     began, warned = loop.time(), False
     while True:
         try:
-            bus = await _open(url, settings.shards)
+            bus = await _open(url, settings.shards, now)
             break
         except AuthenticationError as error:
             raise InputError(f"Redis refused the password in --redis-url: {error}") from None
@@ -124,7 +132,7 @@ async def connect(settings: BusSettings, patience_s: float | None = None) -> Asy
         await bus.redis.aclose()
 
 
-async def _open(url: str, shards: int) -> Bus:
+async def _open(url: str, shards: int, now: WallClock) -> Bus:
     try:
         redis = await sentinel.primary(url, _OPTIONS) if "+sentinel://" in url else _server(url)
     except InputError:
@@ -137,7 +145,7 @@ async def _open(url: str, shards: int) -> Bus:
         if (await redis.info("cluster"))["cluster_enabled"]:
             await redis.aclose()
             redis = RedisCluster.from_url(url, max_connections=2**31, **_OPTIONS)
-        bus = Bus(redis, shards)
+        bus = Bus(redis, shards, now)
         await _check(bus)
     except BaseException:
         await redis.aclose()

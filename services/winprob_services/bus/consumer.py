@@ -131,7 +131,7 @@ class Consumer(Generic[Message]):
             self.metrics.set_aside.inc(len(rejections))
             self.metrics.rejected.inc(len(writes.rejections))
         if messages:
-            self.metrics.lag.observe(max(0, time.time() - messages[0].at))
+            self.metrics.lag.observe(max(0, self.bus.now() - messages[0].at))
         for count in writes.afterwards:
             count()
         return True

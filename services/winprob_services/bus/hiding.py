@@ -1,7 +1,5 @@
 """Which games are hidden. The set `keys.HIDDEN` owns that fact, and changing it needs only Redis."""
 
-import time
-
 from msgspec import json
 
 from winprob_services.bus import keys
@@ -32,7 +30,7 @@ async def set_hidden(bus: Bus, game: Ticker, hidden: bool) -> None:
     missed = [] if hidden else whole_timelines(game)
     written = [keys.HIDDEN, keys.GAMES, keys.UPDATES, keys.HUB_CURSOR]
     await _SET_HIDDEN(
-        bus, written, game.game_id, json.encode(hidden), time.time(), json.encode(missed), keys.GAMES_CHANNEL
+        bus, written, game.game_id, json.encode(hidden), bus.now(), json.encode(missed), keys.GAMES_CHANNEL
     )
 
 

@@ -1,6 +1,5 @@
 """What is wrong with a feed, from ingest to the pages. A notice lapses unless some ingest renews it."""
 
-import time
 from collections.abc import Collection
 from typing import Annotated
 
@@ -18,7 +17,7 @@ class Notice(Struct, frozen=True, order=True):
 
 
 async def post(bus: Bus, standing: Collection[Notice], withdrawn: Collection[Notice]) -> None:
-    now, pipeline = time.time(), bus.redis.pipeline(transaction=False)
+    now, pipeline = bus.now(), bus.redis.pipeline(transaction=False)
     pipeline.zremrangebyscore(keys.NOTICES, "-inf", now - PULSE_STALE_S)
     for notice in withdrawn:
         pipeline.zrem(keys.NOTICES, json.encode(notice))
@@ -28,5 +27,5 @@ async def post(bus: Bus, standing: Collection[Notice], withdrawn: Collection[Not
 
 
 async def read(bus: Bus) -> list[Notice]:
-    stored = await bus.redis.zrangebyscore(keys.NOTICES, time.time() - PULSE_STALE_S, "+inf")
+    stored = await bus.redis.zrangebyscore(keys.NOTICES, bus.now() - PULSE_STALE_S, "+inf")
     return sorted(json.decode(notice, type=Notice) for notice in stored)

@@ -38,9 +38,9 @@ class Recorder:
         self._last = 0.0
         self._failing = False
 
-    async def keep(self, source: str, rank: int, kind: str, key: str, body: bytes) -> None:
+    async def keep(self, now: float, source: str, rank: int, kind: str, key: str, body: bytes) -> None:
         """A full disk costs the recording, never the broadcast."""
-        self._last = at = max(time.time(), self._last + 2e-6)
+        self._last = at = max(now, self._last + 2e-6)
         day = time.strftime("%Y-%m-%d", time.gmtime(at))
         path = self._folder / day / f"{at:.6f}_{source}_{rank}_{kind}_{key}{RECORDED}"
         try:

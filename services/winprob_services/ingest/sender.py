@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import time
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -53,9 +52,12 @@ class Sender:
     is_backfill: bool = False
     muted: bool = False  # Redis has had all this before; it is read again only for the reader's own state.
 
+    def now(self) -> float:
+        return self.context.bus.now()
+
     def stamp(self, game_id: str) -> tuple[str, str, float, int, bool]:
         """The fields that every message begins with."""
-        return game_id, self.source, time.time(), self.rank, self.is_backfill
+        return game_id, self.source, self.now(), self.rank, self.is_backfill
 
     def describe(self, game_id: str, details: Details, overrules: bool = False) -> Describe:
         origin = "replay" if self.replayed and details.origin != "simulated" else details.origin
@@ -96,14 +98,14 @@ class Sender:
 
     async def record(self, kind: str, key: str, body: bytes) -> None:
         if self.context.recorder and not self.replayed:
-            await self.context.recorder.keep(self.source, self.rank, kind, key, body)
+            await self.context.recorder.keep(self.now(), self.source, self.rank, kind, key, body)
 
     def note_lag(self, happened: float | None) -> None:
         if happened is not None and not self.replayed:
-            self.context.metrics.lag.labels(self.source).observe(max(time.time() - happened, 0))
+            self.context.metrics.lag.labels(self.source).observe(max(self.now() - happened, 0))
 
     def note_alive(self) -> None:
-        self.context.metrics.last_heard.labels(self.source).set_to_current_time()
+        self.context.metrics.last_heard.labels(self.source).set(self.now())
 
     def note_error(self, cause: str) -> None:
         self.context.metrics.errors.labels(self.source, cause).inc()

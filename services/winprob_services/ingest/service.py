@@ -1,7 +1,6 @@
 """The ingest service: every source as a task, and the ticks."""
 
 import asyncio
-import time
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -35,7 +34,7 @@ async def serve(
     async with rehearsal.ending_when_stopped(), asyncio.TaskGroup() as tasks:
         tasks.create_task(_tick_for_ever(context, rehearsal))
         await _follow(context, rehearsal, settings, list(dict.fromkeys(sources)))
-        ended = time.time()
+        ended = context.bus.now()
         await _tick(context)
         while await patiently(lambda: pulse(bus)) < ended:
             await asyncio.sleep(_PULSE_POLL_S)
@@ -92,4 +91,4 @@ async def _tick_for_ever(context: IngestContext, rehearsal: Rehearsal) -> None:
 async def _tick(context: IngestContext) -> None:
     heard = [Heard(game_id, source, at) for (game_id, source), at in context.heard.items()]
     with suppress(Busy):
-        await context.publisher.tick(time.time(), heard)
+        await context.publisher.tick(context.bus.now(), heard)

@@ -1,6 +1,7 @@
 """How much a client may ask: requests, open streams, and the size and pace of bodies."""
 
 import asyncio
+import math
 import resource
 import time
 from collections import Counter
@@ -28,17 +29,17 @@ class Load:
         self.open_requests = 0
         self._max_open = min(MAX_OPEN_REQUESTS, _raise_open_files() - _SPARE_FILES)
         self._requests: Counter[str | None] = Counter()
-        self._window_ends = 0.0
+        self._window_began = -math.inf
 
     def admit(self, request: web.Request) -> None:
         """Count the request, and refuse it if it is one too many."""
-        if (now := time.monotonic()) >= self._window_ends:
-            self._window_ends = now + WINDOW_S
+        if (now := time.monotonic()) >= self._window_began + WINDOW_S:
+            self._window_began = now
             self._requests.clear()
         self._requests[request.remote] += 1
         if self._requests[request.remote] > MAX_REQUESTS_PER_WINDOW:
             limit = f"{MAX_REQUESTS_PER_WINDOW} in {WINDOW_S:g} seconds from one address"
-            wait = {"Retry-After": str(int(self._window_ends - now) + 1)}
+            wait = {"Retry-After": str(int(self._window_began + WINDOW_S - now) + 1)}
             raise Refusal(429, f"too many requests: the limit is {limit}", wait)
         if self.open_requests >= self._max_open:
             message = f"too many open requests and streams: the limit is {self._max_open}"

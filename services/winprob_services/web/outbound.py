@@ -1,6 +1,5 @@
 """What requests to feeds and webhooks share: our name, the proxy variables, and Retry-After."""
 
-import time
 from collections.abc import Mapping
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
@@ -31,10 +30,10 @@ def proxy_for(url: URL) -> URL | None:
     raise InputError(f"{url.scheme.upper()}_PROXY must be http://[USER:PASSWORD@]HOST:PORT, or https://")
 
 
-def retry_after_s(headers: Mapping[str, str], longest_s: float) -> float:
+def retry_after_s(headers: Mapping[str, str], longest_s: float, now: float) -> float:
     stated = headers.get("Retry-After", "0")
     try:
-        wait_s = int(stated) if stated.isdigit() else parsedate_to_datetime(stated).timestamp() - time.time()
+        wait_s = int(stated) if stated.isdigit() else parsedate_to_datetime(stated).timestamp() - now
     except (ValueError, OverflowError):
         return 0
     return max(min(wait_s, longest_s), 0)

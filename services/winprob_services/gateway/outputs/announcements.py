@@ -1,7 +1,6 @@
 """The alerts that one receiver has yet to get. Its cursor is in Redis, so a restart loses none."""
 
 import asyncio
-import time
 from collections.abc import AsyncIterator, Iterator
 from contextlib import suppress
 
@@ -26,7 +25,7 @@ async def announcements(bus: Bus, receiver: str, wanted: AlertFilter) -> AsyncIt
 
 
 async def _from_the_cursor(bus: Bus, receiver: str, wanted: AlertFilter) -> AsyncIterator[ShownAlert]:
-    first = f"{int(1000 * (time.time() - wanted.delay - _HEAD_START_S))}-0".encode()
+    first = f"{int(1000 * (bus.now() - wanted.delay - _HEAD_START_S))}-0".encode()
     cursor, key = await bus.redis.hget(keys.DELIVERED, receiver), keys.standing_at(receiver)
     unsaved: set[str] = set()  # Of those that stand at the receiver, while Redis is full.
 
@@ -48,12 +47,12 @@ async def _from_the_cursor(bus: Bus, receiver: str, wanted: AlertFilter) -> Asyn
             if alert.status != "raised":
                 # It goes to those who got the alert, even if that is now hidden or outside their filter.
                 if alert.id in unsaved or await bus.redis.sismember(key, alert.id):
-                    await _until_due(alert, wanted.delay)
+                    await _until_due(bus, alert, wanted.delay)
                     yield alert
                     unsaved.discard(alert.id)
                     await forget(bus, receiver, alert)
             elif wanted.wants_alert(alert):
-                await _until_due(alert, wanted.delay)
+                await _until_due(bus, alert, wanted.delay)
                 if not await is_withheld(bus, alert):
                     await note_sent(alert.id)  # First, since a crash may come just after it has arrived.
                     yield alert
@@ -71,9 +70,9 @@ async def forget(bus: Bus, receiver: str, alert: ShownAlert) -> None:
         await bus.redis.srem(keys.standing_at(receiver), alert.id)
 
 
-async def _until_due(alert: ShownAlert, delay: float) -> None:
+async def _until_due(bus: Bus, alert: ShownAlert, delay: float) -> None:
     if delay:
-        await asyncio.sleep(alert.at + delay - time.time())
+        await asyncio.sleep(alert.at + delay - bus.now())
 
 
 async def _raised_up_to(bus: Bus, cursor: bytes | None, wanted: AlertFilter) -> set[str]:

@@ -3,7 +3,6 @@
 import asyncio
 import html
 import logging
-import time
 from contextlib import suppress
 from datetime import UTC, datetime
 from hashlib import sha256
@@ -64,7 +63,7 @@ async def _post_until_taken(
     waits = backoff()
     for tries in count(1):
         try:
-            status, asked_s = await _post(session, webhook, alert)
+            status, asked_s = await _post(bus, session, webhook, alert)
             problem = f"status {status}"
         except (aiohttp.ClientError, OSError, ValueError) as error:
             status, asked_s, problem = 0, 0, type(error).__name__  # Its message would quote the URL.
@@ -72,7 +71,7 @@ async def _post_until_taken(
             return "sent"
         if status == HTTPStatus.GONE:
             return "gone"
-        if time.time() - alert.at > RETRY_FOR_S or (status in REFUSALS and tries >= TRIES_IF_REFUSED):
+        if bus.now() - alert.at > RETRY_FOR_S or (status in REFUSALS and tries >= TRIES_IF_REFUSED):
             break
         if tries == 1:
             log.warning("%s failed (%s); trying again", webhook, problem)
@@ -86,15 +85,17 @@ async def _post_until_taken(
     return "abandoned"
 
 
-async def _post(session: aiohttp.ClientSession, webhook: Webhook, alert: ShownAlert) -> tuple[int, float]:
+async def _post(
+    bus: Bus, session: aiohttp.ClientSession, webhook: Webhook, alert: ShownAlert
+) -> tuple[int, float]:
     """The answer's status, and how long it asks us to wait."""
     body = json.encode(slack_body(alert) if webhook.options.format == "slack" else alert)
     message_id = sha256(f"{alert.id} {alert.status} {alert.at}".encode()).hexdigest()[:32]
-    now = int(time.time())
+    now = int(bus.now())
     headers = {"Content-Type": "application/json", "Webhook-Id": message_id, "Webhook-Timestamp": str(now)}
     if webhook.signer:
         headers["Webhook-Signature"] = webhook.signer.sign(message_id, datetime.fromtimestamp(now, UTC), body)
     async with session.post(
         webhook.url, data=body, headers=headers, proxy=webhook.proxy, allow_redirects=False
     ) as response:
-        return response.status, retry_after_s(response.headers, RETRY_FOR_S)
+        return response.status, retry_after_s(response.headers, RETRY_FOR_S, bus.now())

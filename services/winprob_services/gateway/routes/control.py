@@ -1,6 +1,5 @@
 """The operator's routes: hide, hold or void a game, pin its source, correct its spread."""
 
-import time
 from typing import Annotated
 
 from aiohttp import web
@@ -70,12 +69,12 @@ async def control_game(context: Context, request: web.Request, _: Query) -> web.
     if decision.hidden is not None:
         await set_hidden(context.bus, game, decision.hidden)
     if decision.concerns_the_model:
-        await context.publisher.publish([_for_the_model(game.game_id, decision)])
+        await context.publisher.publish([_for_the_model(game.game_id, decision, context.bus.now())])
     return web.json_response(body=json.encode(Accepted(True)), status=202)
 
 
-def _for_the_model(game_id: str, decision: Decision) -> Control:
-    stamp = (game_id, SOURCE, time.time(), 0, False)
+def _for_the_model(game_id: str, decision: Decision, now: float) -> Control:
+    stamp = (game_id, SOURCE, now, 0, False)
     return Control(
         *stamp,
         held=decision.held,

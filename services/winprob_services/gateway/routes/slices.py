@@ -1,6 +1,5 @@
 """Calibration for some of a forecaster's games, added up from each game's summary."""
 
-import time
 from collections import deque
 from collections.abc import AsyncIterator
 from typing import Any, NamedTuple
@@ -48,7 +47,7 @@ class Sums(NamedTuple):
 
 
 async def sliced(context: Context, view: View, standing: Standing, query: Slice, *, in_full: bool) -> Sums:
-    key = (Slice.part_of(query), in_full, hash(json.encode(standing)), time.time() // _KEPT_S)
+    key = (Slice.part_of(query), in_full, hash(json.encode(standing)), context.bus.now() // _KEPT_S)
     # The monitor's settings, so that a slice is judged as the whole is.
     whole, book = standing.all_time, book_of(standing.pool, standing.forecaster)
     standard = Standard(2 ** -whole["evidence_needed_bits"], whole["departure_allowed_bits"])

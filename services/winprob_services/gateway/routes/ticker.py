@@ -1,6 +1,5 @@
 """Flat rows with fixed keys, for graphics systems that poll a table."""
 
-import time
 from typing import Literal
 
 from aiohttp import web
@@ -92,7 +91,7 @@ async def get_ticker(context: Context, request: web.Request, query: TickerQuery)
     games = await chosen_or_hidden_games(context, query)
     if query.team and not query.game:
         games = _of_teams(games, query.team)
-    rows = [flatten(game, time.time() - query.delay) for game in games if not game.hidden]
+    rows = [flatten(game, context.bus.now() - query.delay) for game in games if not game.hidden]
     match request.match_info.get("ending", query.format):
         case "csv":
             return reply(request, await off_the_loop(as_csv, rows, FlatRow.__struct_fields__), CSV)

@@ -1,7 +1,6 @@
 """What no output waits for, whatever its delay: that the pipeline has stopped, and which games are hidden."""
 
 import asyncio
-import time
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
@@ -13,8 +12,8 @@ from winprob_services.bus.limits import MAX_DELAY_S, PULSE_STALE_S
 POLL_S = 0.25
 
 
-def is_old(pulse: float) -> bool:
-    return time.time() - pulse > PULSE_STALE_S
+def is_old(pulse: float, now: float) -> bool:
+    return now - pulse > PULSE_STALE_S
 
 
 class Health:
@@ -28,8 +27,8 @@ class Health:
 
     def stale(self, delay: float) -> bool:
         """A delayed output is flagged at once, and again when its own time reaches the outage."""
-        then = time.time() - delay
-        return is_old(self.pulse) or any(began <= then < ended for began, ended in self.outages)
+        now = self._bus.now()
+        return is_old(self.pulse, now) or any(began <= now - delay < ended for began, ended in self.outages)
 
     async def watch(self) -> None:
         while True:
@@ -41,8 +40,8 @@ class Health:
         pipeline = self._bus.redis.pipeline(transaction=False)
         async with self._reading:
             stored, hidden = await pipeline.get(keys.PULSE).smembers(keys.HIDDEN).execute()
-        pulse, now = float(stored or 0), time.time()
-        if self.pulse and is_old(self.pulse) and not is_old(pulse):
+        pulse, now = float(stored or 0), self._bus.now()
+        if self.pulse and is_old(self.pulse, now) and not is_old(pulse, now):
             self.outages.append((self.pulse + PULSE_STALE_S, now))
         while self.outages and self.outages[0][1] < now - MAX_DELAY_S:
             self.outages.popleft()

@@ -23,7 +23,7 @@ async def tonight(bus: Bus, delay: float = 0) -> list[Game]:
     """In tip-off order, without those that are hidden."""
     view = View(History(bus, delay), delay)
     games, _ = await read_board(view)
-    stale = is_old(await pulse(bus))
+    stale = is_old(await pulse(bus), bus.now())
     return [add_display(game, stale) for game in games if not game.hidden]
 
 

@@ -5,7 +5,6 @@ Values are read first and the updates afterwards: then none that changed a value
 """
 
 import asyncio
-import time
 from collections import deque
 from collections.abc import Sequence
 from itertools import compress, takewhile
@@ -41,7 +40,7 @@ class History:
     async def recent(self) -> deque[Update]:
         """Oldest first, from the last one before the span began."""
         async with self._reading:
-            began = time.time() - self._span_s
+            began = self.bus.now() - self._span_s
             newer, joins = await self._read_back_to(began)
             if not joins:
                 self._updates.clear()
@@ -71,7 +70,7 @@ class View:
     def __init__(self, history: History, delay: float) -> None:
         self.bus = history.bus
         self.delay = delay
-        self.at = time.time() - delay
+        self.at = self.bus.now() - delay
         self._history = history
         self._undone: dict[UpdateKind, dict[str, bytes]] = {kind: {} for kind in _HASHES}
         self._undone_to = 0

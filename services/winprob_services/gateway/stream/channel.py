@@ -3,7 +3,6 @@
 import asyncio
 import logging
 import math
-import time
 from collections.abc import Iterable
 from contextlib import suppress
 from itertools import islice
@@ -61,7 +60,7 @@ class Channel:
                 while True:
                     await self._send(await reader.next())
             except Gap:
-                reader, self._gap_at = None, time.time()
+                reader, self._gap_at = None, self._history.bus.now()
                 self._metrics.reloads.inc()
             except BUS_ERRORS:
                 await asyncio.sleep(RETRY_S)
@@ -77,7 +76,7 @@ class Channel:
                 self._games.setdefault(game.game_id, self._at_hand(game))
 
     def games(self, wanted: GameFilter, *, hidden: bool = False) -> list[Game]:
-        game_ids = set(wanted.game or still_on(self._ended, time.time() - self.delay))
+        game_ids = set(wanted.game or still_on(self._ended, self._history.bus.now() - self.delay))
         known = (self._games[game_id] for game_id in game_ids & self._games.keys())
         return in_order(
             g for g in known if events.follows(wanted, g) and (g.game_id in self._hidden) == hidden
@@ -99,7 +98,9 @@ class Channel:
 
     def heartbeat(self) -> Event:
         pulse = self._health.pulse
-        heartbeat = events.Heartbeat(self._stale, round(max(0, time.time() - pulse), 1) if pulse else None)
+        heartbeat = events.Heartbeat(
+            self._stale, round(max(0, self._history.bus.now() - pulse), 1) if pulse else None
+        )
         return Event("heartbeat", self.number, lambda: heartbeat)
 
     async def missed(self, number: int) -> tuple[list[Event], int, bool]:
@@ -113,7 +114,7 @@ class Channel:
 
     def is_unsettled(self) -> bool:
         """Whether a client that was away may have missed a snapshot that no update accounts for."""
-        after_gap = time.time() - self._gap_at < HISTORY_S
+        after_gap = self._history.bus.now() - self._gap_at < HISTORY_S
         # With a delay, a game is hidden or shown before the update that says so is due.
         return bool(self._stale or self._health.outages or self.delay or after_gap)
 
@@ -142,7 +143,7 @@ class Channel:
     def _tidy(self, gone: set[str]) -> None:
         listed = self._ended
         staying = {game_id: at for game_id, at in listed.items() if game_id not in gone or at == math.inf}
-        self._ended = still_on(staying, time.time() - self.delay)
+        self._ended = still_on(staying, self._history.bus.now() - self.delay)
         for game_id in self._games.keys() - self._ended.keys() - self._named():
             del self._games[game_id]
         if len(self._ended) < len(listed):

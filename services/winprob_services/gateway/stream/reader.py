@@ -1,7 +1,6 @@
 """Reading the `updates` stream in order, each update when its delay has passed."""
 
 import asyncio
-import time
 from collections import deque
 
 from winprob_services.bus import keys
@@ -38,7 +37,7 @@ class Reader:
         """Wait for at least one update. Only the live reader blocks, so delays need no connections."""
         while not (updates := await self.due(None if self._delay else _BLOCK_MS)):
             if self._early:
-                await asyncio.sleep(self._early[0].at + self._delay - time.time())
+                await asyncio.sleep(self._early[0].at + self._delay - self._bus.now())
             else:
                 await self.check()
                 await asyncio.sleep(min(self._delay, _LONGEST_NAP_S))
@@ -47,7 +46,7 @@ class Reader:
     async def due(self, block_ms: int | None = None) -> list[Update]:
         if not self._early:
             self._early.extend(await read_after(self._bus, self.position.number, block_ms=block_ms))
-        updates, then = [], time.time() - self._delay
+        updates, then = [], self._bus.now() - self._delay
         while self._early and (not self._delay or self._early[0].at <= then):
             updates.append(self._early.popleft())
         if updates:

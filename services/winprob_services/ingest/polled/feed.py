@@ -2,7 +2,6 @@
 
 import asyncio
 import datetime
-import time
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -112,15 +111,15 @@ class Feed(ABC):
         if (game := self.games.get(key)) is None:
             if len(self.games) >= MAX_GAMES:
                 raise InputError(f"too many games: the limit is {MAX_GAMES} in three days")
-            game = self.games[key] = Followed(key, details)
+            game = self.games[key] = Followed(key, details, self.sender.now)
         # A stale copy cannot take a game back to before its tip.
         if not (details.status == "scheduled" and game.details.status in ("live", "final")):
             if details.status != game.details.status:
-                game.news_at, game.over_at = time.time(), None
+                game.news_at, game.over_at = self.sender.now(), None
                 game.wake.set()
             game.details = details
         if game.details.status == "final":
-            game.over_at = game.over_at or time.time()
+            game.over_at = game.over_at or self.sender.now()
         await self._describe(game)
         return game
 
@@ -159,7 +158,7 @@ class Feed(ABC):
         last = plays[-1]
         if game.last_play and last.play_id != game.last_play.play_id:
             self.sender.note_lag(last.time)
-        game.last_play, game.news_at = last, time.time()
+        game.last_play, game.news_at = last, self.sender.now()
         near_a_horn = any(play.kind in ("period_end", "game_end") for play in plays[-10:])
         is_over = near_a_horn and replay(plays)[-1].phase == FINAL
         game.over_at = (game.over_at or game.news_at) if is_over else None
@@ -169,10 +168,15 @@ class Feed(ABC):
     def note_heard(self, games: Iterable[Followed]) -> None:
         for game in games:
             if game.game_id and game.task and not game.task.done():
-                self.sender.context.heard[game.game_id, self.sender.source] = time.time()
+                self.sender.context.heard[game.game_id, self.sender.source] = self.sender.now()
 
     def connect(self, session: aiohttp.ClientSession) -> Client:
-        return Client(session, self.settings.feed_timeout, self.settings.headers_for(self.sender.source))
+        return Client(
+            session,
+            self.sender.now,
+            self.settings.feed_timeout,
+            self.settings.headers_for(self.sender.source),
+        )
 
     def session(self) -> aiohttp.ClientSession:
         # No limit on connections, so that games that hang leave room for the rest.
@@ -206,7 +210,7 @@ class Feed(ABC):
         poller = self.poller(client, "schedule")
         while True:
             try:
-                await poller.poll(self.schedule_url(league_date(time.time())))
+                await poller.poll(self.schedule_url(league_date(self.sender.now())))
             except FeedError as error:
                 self.has_asked.set()
                 self._trouble.failed(poller.what, error, poller.backoff.failures + 1)
@@ -223,7 +227,7 @@ class Feed(ABC):
                 continue
             if game.is_worth_polling:
                 game.task = tasks.create_task(self._follow_game(client, game))
-            elif time.time() - game.news_at > FORGET_S:
+            elif self.sender.now() - game.news_at > FORGET_S:
                 del self.games[game.key]
 
     async def _follow_game(self, client: Client, game: Followed) -> None:
@@ -257,5 +261,5 @@ class Feed(ABC):
 
     def wait_s(self, game: Followed) -> float:
         if game.over_at is not None:
-            return max(self.poll_s, (time.time() - game.over_at) / 10)
+            return max(self.poll_s, (self.sender.now() - game.over_at) / 10)
         return self.poll_s * (1 if game.has_begun else 2)

@@ -12,6 +12,7 @@ import aiohttp
 from yarl import URL
 
 from winprob.errors import InputError
+from winprob_services.bus.connection import WallClock
 from winprob_services.ingest.sender import Sender
 from winprob_services.web.outbound import proxy_for, retry_after_s
 
@@ -46,12 +47,14 @@ class Client:
     def __init__(
         self,
         session: aiohttp.ClientSession,
+        now: WallClock,
         timeout_s: float,
         private: Mapping[str, str],
         toll: Callable[[], Awaitable[None]] | None = None,
     ) -> None:
         self.timeout_s = timeout_s
         self._session = session
+        self._now = now
         self._private = private
         self._toll = toll
 
@@ -64,7 +67,7 @@ class Client:
                     raise _proxy_refusal(response.status)
                 if response.status not in (HTTPStatus.OK, HTTPStatus.NOT_MODIFIED):
                     cause = str(response.status) if response.status in (401, 403, 404, 429) else "status"
-                    wait_s = retry_after_s(response.headers, MAX_RETRY_AFTER_S)
+                    wait_s = retry_after_s(response.headers, MAX_RETRY_AFTER_S, self._now())
                     raise FeedError(cause, f"HTTP {response.status}", wait_s)
                 yield response
 

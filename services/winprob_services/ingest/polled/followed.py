@@ -1,12 +1,12 @@
 """One game as one polled feed has it, and whether it is still worth asking about."""
 
 import asyncio
-import time
 from dataclasses import dataclass, field
 
 from winprob.feeds.lines import Line
 from winprob.game.details import Details
 from winprob.game.plays import Play
+from winprob_services.bus.connection import WallClock
 
 CORRECTIONS_S = 4 * 3600  # The NBA has edited a play three and a half hours later.
 GIVE_UP_S = 8 * 3600  # On a game with no news.
@@ -16,16 +16,20 @@ GIVE_UP_S = 8 * 3600  # On a game with no news.
 class Followed:
     key: str  # What the feed's URLs call it.
     details: Details
+    now: WallClock
     game_id: str | None = None  # None while another feed is left to name it.
     described: Details | None = None
     unsent_line: Line | None = None  # Kept until the game has an id.
     priced: bool = False  # This feed has sent its line.
     is_dropped: bool = False  # The feed has deleted it.
     last_play: Play | None = None
-    news_at: float = field(default_factory=time.time)
+    news_at: float = field(init=False)
     over_at: float | None = None
     wake: asyncio.Event = field(default_factory=asyncio.Event)
     task: asyncio.Task[None] | None = None
+
+    def __post_init__(self) -> None:
+        self.news_at = self.now()
 
     @property
     def has_begun(self) -> bool:
@@ -33,7 +37,7 @@ class Followed:
 
     @property
     def is_worth_polling(self) -> bool:
-        now = time.time()
+        now = self.now()
         if self.is_dropped or self.details.status in ("postponed", "abandoned"):
             return False
         if self.over_at is not None:
@@ -41,4 +45,4 @@ class Followed:
         return now - max(self.news_at, self.details.tip_off or 0) < GIVE_UP_S
 
     def tips_within(self, seconds: float) -> bool:
-        return self.has_begun or time.time() + seconds >= (self.details.tip_off or float("inf"))
+        return self.has_begun or self.now() + seconds >= (self.details.tip_off or float("inf"))

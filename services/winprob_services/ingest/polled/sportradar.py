@@ -4,7 +4,6 @@ import asyncio
 import datetime
 import logging
 import re
-import time
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, ClassVar
@@ -76,7 +75,7 @@ class Sportradar(Feed):
                 self.sender.context.bus, key, calls, TRIAL_GAP_S * settings.is_sportradar_trial
             ).spend
         headers = {"X-Api-Key": key} | settings.headers_for(self.sender.source)
-        return Client(session, settings.feed_timeout, headers, toll)
+        return Client(session, self.sender.now, settings.feed_timeout, headers, toll)
 
     def schedule_url(self, today: datetime.date) -> str:
         return f"{self._url}/v8/en/games/{today:%Y/%m/%d}/schedule.json"
@@ -92,7 +91,7 @@ class Sportradar(Feed):
     def wait_s(self, game: Followed) -> float:
         wait_s = max(super().wait_s(game), self.poll_s * POLLS_WITH_STREAM * self._streaming)
         if game.over_at and self.settings.is_sportradar_trial:
-            return max(wait_s, time.time() - game.over_at)
+            return max(wait_s, self.sender.now() - game.over_at)
         return wait_s
 
     async def take(self, kind: str, key: str, document: Any) -> Play | None:

@@ -6,7 +6,6 @@ crash. Redis tells the two apart by a record that a clean stop deletes, and that
 
 import asyncio
 import logging
-import time
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
@@ -74,7 +73,7 @@ class Rehearsal:
 
     async def _unless_rewound(self, sender: Sender, before: Ticker) -> Ticker | None:
         """Wait for the rewind, which in one batch with new plays would be announced as a correction."""
-        asked_at, has_passed = time.time(), False
+        asked_at, has_passed = sender.now(), False
         while (ticker := await sender.ticker(before.game_id)) and ticker.version == before.version:
             if has_passed:  # An operator holds the ticker, or someone has sent the game live plays.
                 return None if ticker.held else ticker

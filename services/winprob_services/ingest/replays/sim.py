@@ -3,7 +3,6 @@
 import asyncio
 import itertools
 import math
-import time
 from functools import partial
 
 from msgspec.structs import replace
@@ -63,14 +62,14 @@ async def simulate(sender: Sender, settings: IngestSettings) -> None:
 
 async def _opened_at(sender: Sender, number: int) -> float:
     redis, field = sender.context.bus.redis, f"sim:{number}"
-    await patiently(lambda: redis.hsetnx(keys.REPLAYED, field, int(time.time())))
+    await patiently(lambda: redis.hsetnx(keys.REPLAYED, field, int(sender.now())))
     stored = await patiently(lambda: redis.hget(keys.REPLAYED, field))
-    return float(stored or time.time())
+    return float(stored or sender.now())
 
 
 async def _is_spent(sender: Sender, number: int, slate: list[Showing]) -> bool:
     """Whether too little is left of an earlier run's slate to open on."""
-    old = time.time() - await _opened_at(sender, number) > RESUME_WITHIN_S
+    old = sender.now() - await _opened_at(sender, number) > RESUME_WITHIN_S
     return old or sum(showing.finished for showing in slate) > SLATE // 3
 
 

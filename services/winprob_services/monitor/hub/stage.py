@@ -1,6 +1,5 @@
 """The monitor's last stage: it merges the shards into one numbered stream, and owns the totals."""
 
-import time
 from collections.abc import Sequence
 
 from msgspec import msgpack
@@ -30,7 +29,7 @@ class HubStage:
     async def process(self, messages: Sequence[Change | Pulse]) -> Writes:
         if not self._is_loaded:
             await self._load()
-        out = Outbox(self._state, time.time())
+        out = Outbox(self._state, self._bus.now())
         alerting = Alerting(self._bus, out, self._hidden, self._state.withheld)
         changes = [message for message in messages if isinstance(message, Change)]
         await self._board.load({change.game_id for change in changes})

@@ -1,6 +1,5 @@
 """The monitor's first stage: from one shard's forecasts to timelines, tickers, alerts and summaries."""
 
-import time
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -47,7 +46,7 @@ class ShardStage:
         for game_id, revisions in zip(missing, records, strict=True):
             self._games[game_id] = MonitoredGame(revisions, self._thresholds)
 
-        writes, now = Writes(), time.time()
+        writes, now = Writes(), self._bus.now()
         changes = [self._revise(game_id, news, now, writes) for game_id, news in by_game.items()]
         if changes or pulses:
             writes.add("XADD", self._keys.changes, "*", "messages", msgpack.encode([*changes, *pulses]))
