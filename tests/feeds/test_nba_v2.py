@@ -11,7 +11,7 @@ from winprob.game.plays import Play
 
 def test_each_event_becomes_a_play(tmp_path):
     [(details, plays)], errors = read_frame(v2_table(), tmp_path)
-    assert (details, errors) == (Details(GAME, "DET", "MIA", season_type="regular"), [])
+    assert (details, errors) == (Details(GAME, "DET", "MIA", season_type="regular", league="nba"), [])
     assert [(play.kind, play.team, play.points, play.value) for play in plays] == [
         ("period_start", None, 0, 0),
         ("jump_ball", "away", 0, 0),
@@ -93,6 +93,6 @@ def test_a_bad_cell_costs_only_its_own_game(column, cell, tmp_path):
 
 
 def test_another_league_is_refused_by_name(tmp_path):
-    [game], [error] = read_frame(v2_table("1022400001", "0042300401"), tmp_path)
+    [game], [error] = read_frame(v2_table("2022400001", "0042300401"), tmp_path)
     assert game.details.season_type == "playoffs"
-    assert "line 2: game 1022400001 is from the WNBA" in error
+    assert "line 2: game 2022400001 is from the G League" in error

@@ -11,6 +11,7 @@ from tests.feeds.providers import espn_summary, made_up_game, nba_play_by_play, 
 from winprob.feeds import espn
 from winprob.feeds.nba import live as nba_live
 from winprob.feeds.order import in_game_order
+from winprob.game.leagues import NBA
 from winprob.game.machine import replay
 from winprob.game.state import FINAL, LIVE
 
@@ -25,7 +26,7 @@ def ids(plays):
 
 
 def filed(plays, *numbers, **options):
-    return in_game_order([plays[number - 1] for number in numbers], **options)
+    return in_game_order([plays[number - 1] for number in numbers], NBA, **options)
 
 
 def basket(team, clock, period=1):
@@ -93,8 +94,8 @@ def test_a_mistyped_clock_does_not_become_the_latest_play():
 
 def test_a_premature_end_does_not_end_a_game_that_may_go_on():
     plays = scored(basket("home", 30, 4), play("period_end", None, 0, 4), play("turnover", "away", 20, 4))
-    assert replay(in_game_order(plays, may_go_on=True))[-1].phase == LIVE
-    assert replay(in_game_order(plays))[-1].phase == FINAL
+    assert replay(in_game_order(plays, NBA, may_go_on=True))[-1].phase == LIVE
+    assert replay(in_game_order(plays, NBA))[-1].phase == FINAL
 
 
 def test_a_basket_that_the_end_has_counted_is_late_even_in_a_game_that_may_go_on():

@@ -17,6 +17,7 @@ from winprob.feeds.order import in_game_order
 from winprob.feeds.pushed import plays as pushed
 from winprob.feeds.pushed.file import read_games
 from winprob.feeds.sportradar import documents as sportradar
+from winprob.game.leagues import NBA
 from winprob.game.lists.playlist import PlayList
 from winprob.game.machine import advance
 from winprob.game.plays import Play, Player
@@ -229,7 +230,7 @@ def test_the_new_kinds_move_neither_the_state_nor_a_periods_end(kind):
     state, play = State(), Play("2", 1, 0.0, kind, "home", home_score=9)
     assert advance(state, play) is state
     filed = [Play("1", 1, 0.0, "period_end"), play]
-    assert in_game_order(filed) == filed
+    assert in_game_order(filed, NBA) == filed
 
 
 def test_richer_plays_replace_those_of_an_earlier_release_once():

@@ -205,9 +205,8 @@ def test_another_league_is_refused_by_name(read):
     summary, push = write.espn_summary([]), write.sportradar_push(scored(TIP)[0])
     summary["header"]["league"] = {"slug": "wnba", "name": "WNBA"}
     push["metadata"]["league"] = "WNBA"
-    rest = write.sportradar_play_by_play(scored(TIP)) | {"reference": "1022600001"}
     pushed = {"game_id": "1", "league": "WNBA", "home": "LVA"}
-    for document in (summary, push, rest, pushed, write.nba_scoreboard(game_id="1022600001")):
+    for document in (summary, push, pushed):
         errors = []
         assert read([document], errors.append) == []
         assert len(errors) == 1

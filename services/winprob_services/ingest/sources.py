@@ -11,6 +11,7 @@ from yarl import URL
 
 from winprob.errors import InputError
 from winprob.feeds.nba import conventions as nba
+from winprob.game.leagues import NBA
 from winprob_services.bus.mqtt import Broker
 from winprob_services.ingest.settings import IngestSettings
 from winprob_services.web.outbound import proxy_for
@@ -70,7 +71,8 @@ def _check(source: str, settings: IngestSettings) -> None:
             game_id = past_game_id(source)
             if not re.fullmatch(r"[0-9]{10}", game_id):
                 raise InputError(f"{source}: an NBA game id has ten digits, such as 0022400196")
-            nba.season_type(game_id)  # Refuses another league.
+            if nba.described(game_id).league != NBA.league:
+                raise InputError(f"game {game_id} is from the WNBA, and the NBA's feed does not have it")
         case "mqtt":
             if not source.lower().startswith("mqtt"):
                 raise InputError(f"{source.partition('://')[0]}://... is no source; a source is {_CHOICES}")

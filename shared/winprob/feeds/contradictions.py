@@ -3,6 +3,7 @@
 from winprob.errors import InputError
 from winprob.game.machine import replay
 from winprob.game.plays import Play
+from winprob.game.rules import Rules
 
 # Scorers' slips stay under these in every game of the archives.
 MOST_CROSSED = 3  # Baskets in a row that raise the other side's score.
@@ -42,9 +43,9 @@ def check_scores(game_id: str, plays: list[Play]) -> None:
         raise contradiction(game_id, f"its score goes down at {falls} baskets; two games may share the id")
 
 
-def check_winner(game_id: str, plays: list[Play], home: int, away: int) -> None:
+def check_winner(game_id: str, plays: list[Play], home: int, away: int, rules: Rules) -> None:
     """Refuse plays that do not end with the winner of the official final score."""
-    last = replay(plays)[-1]
+    last = replay(plays, None, rules)[-1]
     if home != away and (last.home_score - last.away_score) * (home - away) <= 0:
         raise contradiction(
             game_id,

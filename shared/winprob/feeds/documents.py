@@ -4,10 +4,11 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
 
 import msgspec
+from msgspec.structs import replace
 
 from winprob.errors import InputError
 from winprob.game.details import Details
-from winprob.game.teams import find_team, may_be_one_team
+from winprob.game.teams import find_team, may_be_one_team, tricode
 
 T = TypeVar("T")
 Read = TypeVar("Read")
@@ -59,8 +60,10 @@ def each_entry(
 
 
 def with_known(read: Details, known: Details | None) -> Details:
-    """What a feed says of a game, under what was already known of it."""
+    """What a feed says of a game, under what was already known of it. The feed's league stands."""
     if known:
+        league = read.league or known.league
+        read, known = (with_codes(replace(details, league=league)) for details in (read, known))
         _check_teams(read, known)
     listed = msgspec.structs.asdict(known) if known else {}
     fields = msgspec.structs.asdict(read) | {
@@ -69,17 +72,29 @@ def with_known(read: Details, known: Details | None) -> Details:
     return shaped(fields, Details).dated()
 
 
+def with_codes(details: Details) -> Details:
+    """With the league's own code for each team that it lists."""
+    league = details.rules.league
+    home, away = (tricode(name, league) or name for name in (details.home, details.away))
+    return replace(details, home=home, away=away)
+
+
 def _check_teams(read: Details, known: Details) -> None:
     """A line is for one pair of teams, one way round."""
+    league = read.rules.league
     straight = [(a, b) for a, b in ((read.home, known.home), (read.away, known.away)) if a and b]
     crossed = [(a, b) for a, b in ((read.home, known.away), (read.away, known.home)) if a and b]
-    differing = [(a, b) for a, b in straight if not may_be_one_team(a, b)]
+    differing = [(a, b) for a, b in straight if not may_be_one_team(a, b, league)]
     is_swapped = read.home != read.away and any(a == b for a, b in crossed)
-    # Outside the NBA a team has names that cannot be foreseen, so one strange name proves nothing.
-    if not (is_swapped or len(differing) == 2 or any(find_team(a) and find_team(b) for a, b in differing)):
+    # An unlisted team has names that cannot be foreseen, so one strange name proves nothing.
+    if not (
+        is_swapped
+        or len(differing) == 2
+        or any(find_team(a, league) and find_team(b, league) for a, b in differing)
+    ):
         return
     fix = "correct the listed id or teams"
-    if crossed and all(may_be_one_team(a, b) for a, b in crossed):
+    if crossed and all(may_be_one_team(a, b, league) for a, b in crossed):
         fix = "swap the listed teams and the sign of the spread"
     raise InputError(
         f"game {read.game_id} is {read.away} at {read.home} in its plays but is listed as "

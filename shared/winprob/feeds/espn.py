@@ -179,10 +179,12 @@ def read_summary(document: Any, on_error: OnError = refuse) -> Summary:
     summary = stated(document, _Summary)
     event = stated(summary.header, _Event)
     details = check_teams(_details(event))
-    plays = in_game_order(_plays(summary.plays or [], event, on_error), may_go_on=details.status != "final")
+    plays = in_game_order(
+        _plays(summary.plays or [], event, on_error), details.rules, may_go_on=details.status != "final"
+    )
     check_scores(event.id, plays)
     if plays and details.final_score:
-        check_winner(event.id, plays, *details.final_score)
+        check_winner(event.id, plays, *details.final_score, details.rules)
     # The probabilities are not in game order, and can run ahead of the plays.
     whole = f"ESPN's probabilities for game {event.id}"
     p_home = dict(each_entry(_entries(summary.winprobability), _Probability, astuple, whole, on_error))

@@ -4,9 +4,9 @@ from itertools import accumulate, groupby, pairwise
 
 from msgspec.structs import replace
 
-from winprob.game import rules
 from winprob.game.machine import STRAY_S
 from winprob.game.plays import NO_EFFECT, Play
+from winprob.game.rules import Rules
 
 # A clock is mistyped if this many plays carry on from the one before it, and all are this far behind it.
 CARRIED_ON = 3
@@ -17,7 +17,7 @@ _ENDS = {"period_end": 1, "game_end": 2}
 Moment = tuple[int, float]  # The period, and the seconds of the game that have been played.
 
 
-def in_game_order(plays: list[Play], *, may_go_on: bool = False) -> list[Play]:
+def in_game_order(plays: list[Play], rules: Rules, *, may_go_on: bool = False) -> list[Play]:
     """The plays by period and clock. If any has moved, each gets its new place as its `sequence`.
 
     Plays on one clock stay as filed, unless their scores or the rules say otherwise. In a game that
@@ -25,8 +25,9 @@ def in_game_order(plays: list[Play], *, may_go_on: bool = False) -> list[Play]:
     """
     if _is_in_order(plays):
         return plays
-    filed = plays[::-1] if _is_newest_first(plays) else plays
-    moments = _moments(filed, may_go_on)
+    stated = [(play.period, rules.elapsed(play.period, play.clock)) for play in plays]
+    filed, stated = (plays[::-1], stated[::-1]) if _is_newest_first(stated) else (plays, stated)
+    moments = _moments(filed, stated, may_go_on)
     reached = accumulate(moments, max)
     late = {play.play_id for play, at, furthest in zip(filed, moments, reached, strict=True) if at < furthest}
     places = sorted(range(len(filed)), key=moments.__getitem__)
@@ -57,30 +58,27 @@ def _is_in_order(plays: list[Play]) -> bool:
     return True
 
 
-def _moment(play: Play) -> Moment:
-    return play.period, rules.elapsed(play.period, play.clock)
-
-
-def _is_newest_first(plays: list[Play]) -> bool:
-    steps = list(pairwise(map(_moment, plays)))
+def _is_newest_first(stated: list[Moment]) -> bool:
+    steps = list(pairwise(stated))
     return sum(after < before for before, after in steps) > 2 * sum(after > before for before, after in steps)
 
 
-def _moments(plays: list[Play], may_go_on: bool) -> list[Moment]:
+def _moments(plays: list[Play], stated: list[Moment], may_go_on: bool) -> list[Moment]:
     """When each play happened. One that was filed before its clock had come stays where the game was."""
-    moments = list(map(_moment, plays))
+    moments = list(stated)
     open_period = max(moments)[0] if may_go_on and all(play.kind != "game_end" for play in plays) else None
     reached = moments[0]
     for place, play in enumerate(plays[1:], 1):
         if play.kind in _ENDS:
             is_early = play.period == open_period and any(
-                _resumes(later, play, reached) for later in plays[place + 1 :]
+                stated[k] >= reached and _resumes(plays[k], play) for k in range(place + 1, len(plays))
             )
         else:
             is_early = (
                 moments[place][1] - reached[1] > FAR_S
                 and sum(
-                    _carries_on(later, play, reached) for later in plays[place + 1 : place + 1 + CARRIED_ON]
+                    _carries_on(stated[k], stated[place], reached) and not _has_lower_score(plays[k], play)
+                    for k in range(place + 1, min(place + 1 + CARRIED_ON, len(plays)))
                 )
                 == CARRIED_ON
             )
@@ -90,16 +88,15 @@ def _moments(plays: list[Play], may_go_on: bool) -> list[Moment]:
     return moments
 
 
-def _carries_on(play: Play, suspect: Play, reached: Moment) -> bool:
+def _carries_on(at: Moment, suspect: Moment, reached: Moment) -> bool:
     """Whether a play goes on from where the game was, as if the suspect's clock had not been reached."""
-    at = _moment(play)
-    return reached <= at and at[1] < _moment(suspect)[1] - FAR_S and not _has_lower_score(play, suspect)
+    return reached <= at and at[1] < suspect[1] - FAR_S
 
 
-def _resumes(play: Play, end: Play, reached: Moment) -> bool:
+def _resumes(play: Play, end: Play) -> bool:
     """Whether a play that was filed after a period's end came after it, for all that can be told."""
     counted = play.points and _total(play) is not None and _total(play) == _total(end)
-    return play.kind not in NO_EFFECT and play.clock > STRAY_S and _moment(play) >= reached and not counted
+    return play.kind not in NO_EFFECT and play.clock > STRAY_S and not counted
 
 
 def _on_one_clock(tied: list[Play], late: set[str]) -> list[Play]:

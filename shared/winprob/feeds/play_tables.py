@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable, Iterator, Mapping
-from itertools import islice, repeat
+from itertools import groupby, islice, repeat
 from typing import Any, NamedTuple
 
 import msgspec
@@ -12,12 +12,13 @@ import polars as pl
 from winprob.errors import InputError
 from winprob.feeds.contradictions import check_scores, contradiction
 from winprob.feeds.documents import OnError, with_known
-from winprob.feeds.nba import conventions as nba
+from winprob.feeds.league_checks import WrongClock, check_clocks, with_advice
 from winprob.feeds.order import in_game_order
 from winprob.feeds.players import players_in
-from winprob.game import rules
-from winprob.game.details import Details, Game
+from winprob.game.details import Details, Game, SeasonType
+from winprob.game.leagues import rules_of
 from winprob.game.plays import MAX_NAME, MAX_PERIOD, MAX_PLAYS, MAX_SCORE, MAX_TEXT, Play
+from winprob.game.rules import League, Rules
 from winprob.game.teams import tricode
 from winprob.tables import Table
 
@@ -25,27 +26,54 @@ FIRST_BATCH = 4  # Games. Batches then grow, so the first game comes soon and th
 LARGEST_BATCH = 128
 ONE_NIGHT = 15  # Games. A table with more is an archive, and only its last game can be cut short.
 SHUFFLED = 0.1  # The share of steps back in time above which a table was sorted by something else.
+# The fields of `Details` that a format may give on a game's rows. The first that is stated counts.
+GAME_COLUMNS = (
+    *("home", "away", "home_name", "away_name", "date", "tip_off"),
+    *("home_spread", "total", "neutral", "season_type"),
+)
 
 
 class TableFormat(NamedTuple):
-    """`translate` gives a row for each of the table's: the fields of `Play` that the format has, with
-    `number` for `play_id`, `team_name` where a row names the team that acted, and `order` if the
-    format numbers its rows in game order."""
+    """`translate` gives a row for each of the table's, or for those that it keeps: the fields of `Play`
+    that the format has, with `number` for `play_id`, `team_name` where a row names the team that acted,
+    `order` if the format numbers its rows in game order, and any of `GAME_COLUMNS`."""
 
     name: str
     required: tuple[str, ...]  # The game's id first, then the two columns that mark the format.
     optional: tuple[str, ...]
-    translate: Callable[[Table, pl.Series], pl.DataFrame]  # From the table and each row's game.
-    complete: Callable[[list[Play], bool], list[Play]] = lambda plays, archived: plays
+    translate: Callable[[Table, pl.Series, Rules], pl.DataFrame]  # The series is each row's game.
+    complete: Callable[[list[Play], bool, Rules], list[Play]] = lambda plays, archived, rules: plays
+    game_id: Callable[[str], str] = lambda written: written.removesuffix(".0")  # As pandas saves a number.
+    league: Callable[[str], League | None] = lambda game_id: None  # Where the format or the id says.
+    season_type: Callable[[str], SeasonType | None] = lambda game_id: None
 
     @property
     def marks(self) -> tuple[str, ...]:
         return self.required[1:3]
 
 
+class _Reading(NamedTuple):
+    """What holds for every game of a batch."""
+
+    table: Table
+    form: TableFormat
+    known: Mapping[str, Details]
+    on_error: OnError
+    league: League | None
+    assumed: bool  # The table itself does not say the league.
+
+    def advised(self, error: InputError) -> InputError:
+        return with_advice(error, rules_of(self.league)) if self.assumed else error
+
+
 def read_play_table(
-    table: Table, form: TableFormat, known: Mapping[str, Details], on_error: OnError
+    table: Table,
+    form: TableFormat,
+    known: Mapping[str, Details],
+    on_error: OnError,
+    league: League | None = None,
 ) -> Iterator[Game]:
+    """`league` is that of the games for which neither the table nor `known` gives one."""
     for column in form.required:
         table.require(column)
     id_column = form.required[0]
@@ -54,29 +82,36 @@ def read_play_table(
     except InputError as error:
         ids = table.text(id_column)
         on_error(error)
-    ids = map_distinct(ids, nba.game_id, pl.String)
+    ids = map_distinct(ids, form.game_id, pl.String)
     games = ids.alias("id").to_frame().with_row_index().drop_nulls().group_by("id", maintain_order=True).all()
-
     games = games.with_columns(archived=(pl.len() > ONE_NIGHT) & (pl.int_range(pl.len()) < pl.len() - 1))
+
+    def league_of(game_id: str) -> tuple[League | None, bool]:
+        stated, listed = form.league(game_id), known.get(game_id)
+        return stated or (listed.league if listed else None) or league, not stated
+
     start, size = 0, FIRST_BATCH
     while start < len(games):
-        yield from _read_batch(table, games.slice(start, size), form, known, on_error)
-        start, size = start + size, min(size * 4, LARGEST_BATCH)
+        choice, run = next(groupby(games["id"].slice(start, size), league_of))
+        batch = games.slice(start, len(list(run)))
+        yield from _read_batch(batch, _Reading(table, form, known, on_error, *choice))
+        start, size = start + len(batch), min(size * 4, LARGEST_BATCH)
 
 
-def _read_batch(
-    table: Table, games: pl.DataFrame, form: TableFormat, known: Mapping[str, Details], on_error: OnError
-) -> Iterator[Game]:
+def _read_batch(games: pl.DataFrame, reading: _Reading) -> Iterator[Game]:
+    form, rules = reading.form, rules_of(reading.league)
     rows = games.with_row_index("game").explode("index")
-    part = table.take(rows["index"].to_numpy())
+    part = reading.table.take(rows["index"].to_numpy())
     try:
-        frame = _as_filed(_without_repeats(form.translate(part, rows["game"]).with_columns(rows["game"])))
+        frame = form.translate(part, rows["game"], rules)
+        frame = frame if "game" in frame else frame.with_columns(rows["game"])
+        frame = _as_filed(_without_repeats(frame), rules)
     except InputError as error:
         if len(games) == 1:
-            on_error(InputError(f"{error}; game {games['id'][0]} is left out"))
+            reading.on_error(InputError(f"{reading.advised(error)}; game {games['id'][0]} is left out"))
             return
         for half in (games[: len(games) // 2], games[len(games) // 2 :]):
-            yield from _read_batch(table, half, form, known, on_error)
+            yield from _read_batch(half, reading)
         return
 
     stated = {column.name for column in frame if column.count()}
@@ -85,36 +120,48 @@ def _read_batch(
         for field in msgspec.structs.fields(Play)
     ]
     plays = map(Play, *columns)
-    name, team = pl.col("team_name"), pl.col("team")
-    summaries = frame.group_by("game", maintain_order=True).agg(
-        pl.len(),
-        **{
-            side: name.filter(team == side).drop_nulls().unique(maintain_order=True)
-            for side in ("home", "away")
-        },
-    )
-    for game, count, home, away in summaries.rows():
-        game_id, archived = games["id"][game], games["archived"][game]
-        own = list(islice(plays, count))
+    for summary in _summaries(frame).iter_rows(named=True):
+        game_id, archived = games["id"][summary["game"]], games["archived"][summary["game"]]
+        own = list(islice(plays, count := summary["len"]))
         try:
             if count > (most := MAX_PLAYS - 2 * MAX_PERIOD):  # Room for rows that the reader adds.
                 raise InputError(f"game {game_id} has {count:,} plays; the limit in a table is {most:,}")
-            teams = _one_team(game_id, "home", home), _one_team(game_id, "away", away)
-            read = Details(game_id, *teams, season_type=nba.season_type(game_id))
-            details = with_known(read, known.get(game_id))
-            own = in_game_order(own)
+            details = _details(game_id, summary, reading)
+            if reading.assumed:
+                check_clocks(game_id, own, rules)
+            own = in_game_order(own, rules)
             check_scores(game_id, own)
         except InputError as error:
-            on_error(InputError(f"{part.where(rows['id'].index_of(game_id) or 0)}: {error}"))
+            where = part.where(rows["id"].index_of(game_id) or 0)
+            reading.on_error(InputError(f"{where}: {reading.advised(error)}"))
         else:
-            yield Game(details, form.complete(own, archived))
+            yield Game(details, form.complete(own, archived, rules))
 
 
-def _one_team(game_id: str, side: str, names: list[str]) -> str | None:
-    teams = list(dict.fromkeys(filter(None, map(tricode, names))))
-    if len(teams) > 1:
-        raise contradiction(game_id, f"{teams[0]} and {teams[1]} are both the {side} side")
-    return next(iter(teams + names), None)
+def _summaries(frame: pl.DataFrame) -> pl.DataFrame:
+    name, team = pl.col("team_name"), pl.col("team")
+    return frame.group_by("game", maintain_order=True).agg(
+        pl.len(),
+        *(pl.col(column).drop_nulls().first() for column in GAME_COLUMNS if column in frame),
+        **{
+            f"{side}_acting": name.filter(team == side).drop_nulls().unique(maintain_order=True)
+            for side in ("home", "away")
+            if "team_name" in frame
+        },
+    )
+
+
+def _details(game_id: str, summary: dict[str, Any], reading: _Reading) -> Details:
+    league = rules_of(reading.league).league
+    fields = {column: summary[column] for column in GAME_COLUMNS if summary.get(column) is not None}
+    for side in ("home", "away"):
+        names = [fields[side]] if side in fields else summary.get(f"{side}_acting", [])
+        teams = list(dict.fromkeys(filter(None, (tricode(name, league) for name in names))))
+        if len(teams) > 1:
+            raise contradiction(game_id, f"{teams[0]} and {teams[1]} are both the {side} side")
+        fields[side] = next(iter(teams + names), None)
+    fields.setdefault("season_type", reading.form.season_type(game_id))
+    return with_known(Details(game_id, league=reading.league, **fields), reading.known.get(game_id))
 
 
 def _values(column: pl.Series) -> list[Any]:
@@ -147,10 +194,10 @@ def _without_repeats(frame: pl.DataFrame) -> pl.DataFrame:
     return frame.with_columns(ids).drop_nulls("play_id")
 
 
-def _as_filed(frame: pl.DataFrame) -> pl.DataFrame:
+def _as_filed(frame: pl.DataFrame, rules: Rules) -> pl.DataFrame:
     """Keep the table's order, unless the feed gave its own or the rows were sorted by something else."""
     game, number, period, clock = pl.col("game"), pl.col("number"), pl.col("period"), pl.col("clock")
-    steps_back = ((period * rules.PERIOD_S - clock).diff() < 0) & (game.diff() == 0)
+    steps_back = ((period * rules.period_s - clock).diff() < 0) & (game.diff() == 0)
     if "order" in frame and not frame["order"].has_nulls():
         frame = frame.sort(game, "order", maintain_order=True)
     elif frame.select(steps_back.any()).item():
@@ -186,12 +233,17 @@ def optional_integers(table: Table, name: str) -> pl.Series:
     )
 
 
-def periods_and_clocks(table: Table, period_column: str, clock_column: str) -> tuple[pl.Series, pl.Series]:
+def periods_and_clocks(
+    table: Table, period_column: str, clock_column: str, rules: Rules
+) -> tuple[pl.Series, pl.Series]:
     period = table.integers(period_column, required=True)
     table.refuse(period_column, ~period.is_between(1, MAX_PERIOD), f"but must be from 1 to {MAX_PERIOD}")
     clock = table.clocks(clock_column)
-    too_long = (clock > rules.PERIOD_S) | ((period > rules.PERIODS) & (clock > rules.OVERTIME_S))
-    table.refuse(clock_column, too_long, "which is more than the period's length")
+    too_long = (clock > rules.period_s) | ((period > rules.periods) & (clock > rules.overtime_s))
+    try:
+        table.refuse(clock_column, too_long, "which is more than the period's length")
+    except InputError as error:
+        raise WrongClock(str(error)) from None
     return period, clock
 
 

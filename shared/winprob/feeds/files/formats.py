@@ -24,7 +24,10 @@ from winprob.feeds.play_tables import TableFormat, read_play_table
 from winprob.feeds.pushed import file as pushed_file
 from winprob.feeds.sportradar import stream as sportradar_stream
 from winprob.game.details import Details, Game
+from winprob.game.plays import MAX_NAME
 from winprob.game.points import Point
+from winprob.game.rules import League
+from winprob.game.teams import tricode
 from winprob.tables import Frame, Table, column_key, read_table
 
 MAX_JSON_BYTES = 500_000_000
@@ -38,6 +41,13 @@ class Input(NamedTuple):
     known: Mapping[str, Details]  # From the games table and from listings in the same input.
     on_error: OnError  # For a fault that spares the file's other games. Its message names the file.
     espn: dict[str, list[Point]]  # Where to leave ESPN's own probabilities, by game id.
+    league: League | None = None  # Of the games for which neither the file nor `known` gives one.
+
+    @property
+    def game_id(self) -> str:
+        """The id of a document that states none: the file's name, without its endings."""
+        stem = re.sub(r"(\.(json|jsonl|ndjson|txt))+$", "", Path(self.name).name, flags=re.IGNORECASE)
+        return re.sub(r"[^A-Za-z0-9_.:-]+", "-", stem).strip("_.:-")[:MAX_NAME] or "game"
 
     def report(self, error: InputError) -> None:
         self.on_error(InputError(f"{self.name}, {error}"))
@@ -98,14 +108,13 @@ def read_tabular(source: Path | bytes | Frame, file: Input) -> Iterable[Game]:
         raise _unknown_format(file.name, table.header)
     if not len(table):
         raise InputError(f"{file.name} has a header but no plays")
-    return read_play_table(table, form, file.known, file.on_error)
+    return read_play_table(table, form, file.known, file.on_error, file.league)
 
 
 def _table_format(table: Table) -> TableFormat | None:
-    if table.find(*nba_v2.FORMAT.marks):
-        return nba_v2.FORMAT
-    if not table.find(*nba_v3.FORMAT.marks):
-        return None
+    form = next((form for form in TABLE_FORMATS if table.find(*form.marks)), None)
+    if form is not nba_v3.FORMAT:
+        return form
     action_types = table.raw(table.require("actionType")).unique(maintain_order=True)
     return nba_v3.FORMAT if is_v3(action_types, bool(table.find("actionId"))) else nba_live_table.FORMAT
 
@@ -124,11 +133,13 @@ def _with_listed_line(details: Details, known: Mapping[str, Details]) -> Details
     teams = {details.home, details.away}
     if details.date is None or None in teams:
         return details
+    league = details.rules.league
     listings = [
         listed
         for listed in known.values()
         if listed.date == details.date
-        and {listed.home, listed.away} == teams
+        and listed.league in (None, league)
+        and {tricode(team, league) or team for team in (listed.home, listed.away)} == teams
         and listed.game_id != details.game_id
     ]
     return (
@@ -159,13 +170,15 @@ def _has_v3_actions(document: Any) -> bool:
     return is_v3(action_types, _has(actions, 0, "actionId"))
 
 
-def _actions(read: Callable[[Any, Details | None], Game]) -> Callable[[Any, Input], list[Game]]:
-    return lambda document, file: [read(document, file.known.get(str(document["game"].get("gameId"))))]
+def _actions(read: Callable[..., Game]) -> Callable[[Any, Input], list[Game]]:
+    return lambda json, file: [
+        read(json, file.known.get(str(json["game"].get("gameId"))), league=file.league)
+    ]
 
 
 def _v2(document: Any, file: Input) -> Iterable[Game]:
     table = nba_v2.table_of(document, file.name)
-    return read_play_table(table, nba_v2.FORMAT, file.known, file.on_error)
+    return read_play_table(table, nba_v2.FORMAT, file.known, file.on_error, file.league)
 
 
 def _espn(document: Any, file: Input) -> list[Game]:
@@ -176,7 +189,7 @@ def _espn(document: Any, file: Input) -> list[Game]:
 
 def _sportradar(document: Any, file: Input) -> list[Game]:
     details, filed = sportradar_stream.read_game(document)
-    plays = in_game_order(filed, may_go_on=details.status != "final")
+    plays = in_game_order(filed, details.rules, may_go_on=details.status != "final")
     check_scores(details.game_id, plays)
     return [Game(details, plays)]
 

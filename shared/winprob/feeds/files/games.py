@@ -10,10 +10,12 @@ from winprob.errors import InputError
 from winprob.feeds.documents import RECORDED, OnError, refuse, with_known
 from winprob.feeds.files.formats import Input, is_listing, read_file, read_tabular
 from winprob.feeds.files.games_table import read_games_table
-from winprob.game import rules
-from winprob.game.details import Game
+from winprob.feeds.league_checks import check_assumed_league
+from winprob.game.details import Details, Game
 from winprob.game.ending import closing_plays
+from winprob.game.leagues import rules_of
 from winprob.game.machine import replay
+from winprob.game.plays import Play
 from winprob.game.points import Point
 from winprob.tables import Frame, PathOrFrame
 
@@ -25,15 +27,18 @@ def read_games(
     games_table: PathOrFrame | None = None,
     on_error: OnError = refuse,
     espn: dict[str, list[Point]] | None = None,
+    league: str | None = None,
 ) -> Iterator[Game]:
     """Games from play-by-play, whose format is recognised from its content.
 
     Args:
         sources: A file, a folder, a polars or pandas frame, a dictionary of columns, or several of those.
-        games_table: A file or a frame of game_id with date, home, away, home_spread, p_pregame and total.
+        games_table: A file or a frame of game_id with date, home, away, home_spread, p_pregame, total,
+            league, neutral, home_name, away_name, home_colour and away_colour.
         on_error: Called with the error for each file, game or row of `games_table` that cannot be read.
             The rest carry on, unless it raises the error, as the default does.
         espn: Where to leave ESPN's own probabilities, by game id.
+        league: That of the games for which neither the file nor `games_table` gives one. Else the NBA.
 
     Yields:
         Each game once, as its `details` and its `plays`, in the order of the input, holding one file in
@@ -42,16 +47,21 @@ def read_games(
     Raises:
         InputError: The games table cannot be used at all, or `on_error` raised it.
     """
+    assumed = None if league is None else rules_of(league).league
     known = {} if games_table is None else read_games_table(games_table, on_error)
     finished: set[str] = set()
     unfinished: dict[str, Game] = {}
     for name, source in _named(sources, games_table, on_error):
-        file = Input(name, known, on_error, {} if espn is None else espn)
+        file = Input(name, known, on_error, {} if espn is None else espn, assumed)
         try:
             games = read_file(source, file) if isinstance(source, Path) else read_tabular(source, file)
             for details, plays in games:
                 game_id = details.game_id
-                game = Game(with_known(details, known.get(game_id)), plays)
+                try:
+                    game = Game(_settled(details, plays, file), plays)
+                except InputError as error:
+                    on_error(InputError(f"{name}: {error}"))
+                    continue
                 if not plays:
                     known[game_id] = game.details
                 elif game_id in finished:
@@ -69,10 +79,22 @@ def read_games(
     yield from map(_closed, unfinished.values())
 
 
+def _settled(details: Details, plays: list[Play], file: Input) -> Details:
+    """With all that is known of the game, and with a league if any was given."""
+    listed = file.known.get(details.game_id)
+    if plays and not details.league:
+        details = replace(details, league=(listed.league if listed else None) or file.league)
+        check_assumed_league(details.game_id, plays, details.rules)
+    return with_known(details, listed)
+
+
 def _closed(game: Game) -> Game:
     """The end of the input is the wait after which the service would end such a game."""
     details, plays = game
-    closing = enumerate(closing_plays(details, plays, replay(plays)[-1]), int(plays[-1].sequence or 0) + 1)
+    closing = enumerate(
+        closing_plays(details, plays, replay(plays, None, details.rules)[-1]),
+        int(plays[-1].sequence or 0) + 1,
+    )
     return Game(details, [*plays, *(replace(play, sequence=sequence) for sequence, play in closing)])
 
 
@@ -117,10 +139,13 @@ def _has_ended(game: Game) -> bool:
     ends = [play for play in game.plays[-10:] if play.period == period and play.kind.endswith("_end")]
     return any(
         end.kind == "game_end"
-        or (period >= rules.PERIODS and (end.home_score is None or end.home_score != end.away_score))
+        or (
+            period >= game.details.rules.periods
+            and (end.home_score is None or end.home_score != end.away_score)
+        )
         for end in ends
     )
 
 
 def _reach(game: Game) -> tuple[float, int]:
-    return rules.elapsed(game.plays[-1].period, game.plays[-1].clock), len(game.plays)
+    return game.details.rules.elapsed(game.plays[-1].period, game.plays[-1].clock), len(game.plays)

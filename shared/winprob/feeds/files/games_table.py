@@ -1,21 +1,33 @@
 """The table that `--games` names: teams, dates and betting lines. Its scores are never read."""
 
 from dataclasses import replace
-from typing import Literal
+from itertools import chain
+from typing import Any, Literal
 
 import polars as pl
 
 from winprob.errors import InputError
-from winprob.feeds.documents import OnError, shaped
+from winprob.feeds.documents import OnError, shaped, with_codes
 from winprob.feeds.lines import disagree
 from winprob.feeds.nba import conventions as nba
-from winprob.feeds.play_tables import map_distinct
 from winprob.game.details import MAX_SPREAD, MAX_TOTAL, MIN_TOTAL, Details
-from winprob.game.teams import tricode
+from winprob.game.leagues import rules_of
 from winprob.tables import Frame, PathOrFrame, Table, column_key, read_table
 
-COLUMNS = ("game_id", "date", "home", "away", "home_spread", "total", "p_pregame")
-SYNONYMS = {"date": "game_date", "home": "home_team", "away": "away_team"}
+COLUMNS = (
+    *("game_id", "date", "home", "away", "home_spread", "total", "p_pregame"),
+    *("league", "neutral", "home_name", "away_name", "home_colour", "away_colour"),
+)
+SYNONYMS = {
+    "date": ("game_date",),
+    "neutral": ("neutral_site", "neutral_court", "is_neutral"),
+    **{side: (f"{side}_team",) for side in ("home", "away")},
+    **{f"{side}_name": (f"{side}_team_name", f"{side}_display_name") for side in ("home", "away")},
+    **{
+        f"{side}_colour": (f"{side}_color", f"{side}_team_colour", f"{side}_team_color")
+        for side in ("home", "away")
+    },
+}
 RANGES: dict[str, tuple[int, int, Literal["both", "none"]]] = {
     "total": (MIN_TOTAL, MAX_TOTAL, "both"),
     "p_pregame": (0, 1, "none"),
@@ -42,10 +54,10 @@ class _Listing(Table):
 def read_games_table(source: PathOrFrame, on_error: OnError) -> dict[str, Details]:
     """Each game's details, by id. A bad row is reported and left out; a bad table is an error."""
     name = "the games frame" if isinstance(source, Frame) else ""
-    table = read_table(source, (*COLUMNS, *SYNONYMS.values(), "spread"), name)
+    table = read_table(source, (*COLUMNS, *chain(*SYNONYMS.values()), "spread"), name)
     if not table.find("p_pregame") and table.find("spread"):
         table.require("home_spread", fix="name it so if it is negative when the home side is favoured")
-    if not any(table.find(name, SYNONYMS.get(name, name)) for name in COLUMNS[1:]):
+    if not any(table.find(name, *SYNONYMS.get(name, ())) for name in COLUMNS[1:]):
         table.require("home_spread")
     if not len(table):
         raise InputError(f"{table.name} has a header but no games")
@@ -61,9 +73,8 @@ def read_games_table(source: PathOrFrame, on_error: OnError) -> dict[str, Detail
             table = table.filter(~error.rows)
     games: dict[str, Details] = {}
     for place, row in enumerate(pl.DataFrame(columns).iter_rows(named=True)):
-        row["game_id"] = nba.game_id(row["game_id"])
         try:
-            details = shaped(row, Details)
+            details = _details(row)
             _check(details)
             if games.setdefault(details.game_id, details) != details:
                 raise InputError(f"game {details.game_id} is listed again, differently; the first row stands")
@@ -72,9 +83,19 @@ def read_games_table(source: PathOrFrame, on_error: OnError) -> dict[str, Detail
     return games
 
 
+def _details(row: dict[str, Any]) -> Details:
+    """The teams stay as they are written until the game's league is known."""
+    league = row.get("league") and rules_of(row["league"]).league
+    padded = nba.game_id(row["game_id"])
+    game_id = padded if league in (None, nba.league_of(padded)) else row["game_id"]
+    details = shaped(row | {"game_id": game_id, "league": league}, Details)
+    return with_codes(details) if league or nba.league_of(game_id) == details.rules.league else details
+
+
 def _check(game: Details) -> None:
-    if game.home and game.home == game.away:
-        raise InputError(f"{game.home} is both home and away")
+    coded = with_codes(game)
+    if coded.home and coded.home == coded.away:
+        raise InputError(f"{coded.home} is both home and away")
     if game.home_spread is not None and disagree(game.home_spread, game.p_pregame):
         raise InputError(
             f"home_spread is {game.home_spread:g} and p_pregame is {game.p_pregame}, which favour different "
@@ -87,12 +108,16 @@ def _column(table: Table, name: str) -> pl.Series | None:
         ids = table.text(name, required=True)
         table.refuse(name, ~ids.str.contains(r"^[\w.:-]+$"), "but an id has only letters, digits and _ . : -")
         return ids
-    if not (found := table.find(name, SYNONYMS.get(name, name))):
+    if not (found := table.find(name, *SYNONYMS.get(name, ()))):
         return None
     if name == "date":
         return table.dates(found)
-    if name in ("home", "away"):
-        return map_distinct(table.text(found), lambda team: tricode(team) or team, pl.String)
+    if name == "neutral":
+        return table.flags(found)
+    if name.endswith("_colour"):
+        return _colours(table, found)
+    if name in ("home", "away", "league", "home_name", "away_name"):
+        return table.text(found)
     if name != "home_spread":
         numbers, (low, high, closed) = table.numbers(found), RANGES[name]
         table.refuse(name, ~numbers.is_between(low, high, closed), f"but must be between {low} and {high}")
@@ -104,3 +129,10 @@ def _column(table: Table, name: str) -> pl.Series | None:
     spread = table.numbers(name)
     table.refuse(name, spread.abs() > MAX_SPREAD, f"but a spread is at most {MAX_SPREAD} points")
     return spread
+
+
+def _colours(table: Table, column: str) -> pl.Series:
+    """As #rrggbb, from that or from the short #rgb, with or without the #."""
+    digits = table.text(column).str.to_lowercase().str.strip_prefix("#")
+    table.refuse(column, ~digits.str.contains("^([0-9a-f]{3}){1,2}$"), "which is not a colour like #1d428a")
+    return "#" + digits.str.replace("^(.)(.)(.)$", "$1$1$2$2$3$3")

@@ -6,12 +6,13 @@ from collections.abc import Mapping
 from functools import lru_cache
 
 from winprob.errors import InputError
-from winprob.game.details import SeasonType
+from winprob.game.details import Details, SeasonType
 from winprob.game.plays import Foul
+from winprob.game.rules import League
 
 ID_LENGTH = 10
+LEAGUE_IDS: dict[str, League] = {"00": "nba", "10": "wnba"}
 OTHER_LEAGUES = {
-    "10": "the WNBA",
     "12": "the NBA 2K League",
     "13": "the Summer League",
     "14": "the Summer League",
@@ -50,12 +51,22 @@ def game_id(written: object) -> str:
     return digits[1].zfill(ID_LENGTH) if digits else text
 
 
+def league_of(nba_id: str) -> League | None:
+    return LEAGUE_IDS.get(nba_id[:2]) if re.fullmatch(r"\d{10}", nba_id) else None
+
+
+def described(nba_id: str) -> Details:
+    """What the id alone says of a game."""
+    return Details(nba_id, season_type=season_type(nba_id), league=league_of(nba_id))
+
+
 def season_type(nba_id: str) -> SeasonType | None:
-    """What kind of game an id stands for. An All-Star game, or another league's, is refused."""
+    """What kind of game an id stands for. An All-Star game, or an unknown league's, is refused."""
     if not re.fullmatch(r"\d{10}", nba_id):
         return None
-    if league := OTHER_LEAGUES.get(nba_id[:2], "" if nba_id[:2] == "00" else f"league {nba_id[:2]}"):
-        raise InputError(f"game {nba_id} is from {league}, and only NBA games can be scored")
+    if nba_id[:2] not in LEAGUE_IDS:
+        league = OTHER_LEAGUES.get(nba_id[:2], f"league {nba_id[:2]}")
+        raise InputError(f"game {nba_id} is from {league}, whose games cannot be scored")
     if nba_id[2] == ALL_STAR:
         raise InputError(f"game {nba_id} is an All-Star game, which has rules of its own")
     return SEASON_TYPES.get(nba_id[2])

@@ -5,10 +5,12 @@ from collections import Counter
 from typing import Any
 
 from msgspec import Struct, field
+from msgspec.structs import replace
 
 from winprob.errors import InputError
 from winprob.feeds.contradictions import check_scores
 from winprob.feeds.documents import OnError, refuse, shaped, with_known
+from winprob.feeds.league_checks import check_assumed_league
 from winprob.feeds.nba import conventions as nba
 from winprob.feeds.nba.actions import V3_ONLY, id_and_actions
 from winprob.feeds.nba.scoreboard import Team
@@ -17,7 +19,9 @@ from winprob.feeds.play_rows import FeedRow, plays_of, side_of, typed_rows
 from winprob.feeds.players import id_of, player_of
 from winprob.game.clock import clock_seconds
 from winprob.game.details import Details, Game
+from winprob.game.leagues import rules_of
 from winprob.game.plays import MAX_NAME, MAX_TEXT, Kind, Side
+from winprob.game.rules import League, Rules
 from winprob.game.teams import tricode
 
 KINDS: dict[str, Kind] = {
@@ -79,33 +83,38 @@ class _BoxScore(Struct, rename="camel"):
     game_code: str = ""
 
 
-def read_play_by_play(document: object, details: Details | None = None, on_error: OnError = refuse) -> Game:
-    """The game so far. The document does not say who is at home: `details` or the first basket does."""
+def read_play_by_play(
+    document: object, details: Details | None = None, on_error: OnError = refuse, league: League | None = None
+) -> Game:
+    """The game so far. The document does not say who is at home: `details` or the first basket does.
+
+    `league` counts where neither the id nor `details` gives one.
+    """
     game_id, entries = id_and_actions(document)
-    season_type = nba.season_type(game_id)
+    read = nba.described(game_id)
+    league = read.league or (details.league if details else None) or league
+    rules = rules_of(league)
     rows = typed_rows(entries, _Action)
     actions = [row for row in rows if isinstance(row, _Action)]
     if all(action.order_number is not None for action in actions):
         actions.sort(key=lambda action: (action.period, action.order_number))
         in_order = iter(actions)
         rows = [next(in_order) if isinstance(row, _Action) else row for row in rows]
-    sides = _sides(actions, details)
-    plays = plays_of(rows, lambda action: _translate(action, sides), f"game {game_id}, action", on_error)
-    plays = in_game_order(plays, may_go_on=True)
+    sides = _sides(actions, details, rules.league)
+    plays = plays_of(
+        rows, lambda action: _translate(action, sides, rules), f"game {game_id}, action", on_error
+    )
+    if not read.league:
+        check_assumed_league(game_id, plays, rules)
+    plays = in_game_order(plays, rules, may_go_on=True)
     check_scores(game_id, plays)
     codes = {
-        sides[action.team_id]: tricode(action.team_id) or action.team_tricode
+        sides[action.team_id]: tricode(action.team_id, rules.league) or action.team_tricode
         for action in {action.team_id: action for action in actions}.values()
         if action.team_id in sides
     }
     tip_off = plays[0].time if plays and (plays[0].period, plays[0].kind) == (1, "period_start") else None
-    read = Details(
-        game_id,
-        codes.get("home"),
-        codes.get("away"),
-        tip_off=tip_off,
-        season_type=season_type,
-    )
+    read = replace(read, home=codes.get("home"), away=codes.get("away"), tip_off=tip_off, league=league)
     return Game(with_known(read, details), plays)
 
 
@@ -116,11 +125,12 @@ def read_box_score(document: dict[str, Any]) -> Details:
         date = datetime.date.fromisoformat(game.game_code[:8])
     except ValueError:
         date = None
-    teams = game.home_team.code, game.away_team.code
-    return with_known(Details(game.game_id, *teams, date, season_type=nba.season_type(game.game_id)), None)
+    read = nba.described(game.game_id)
+    home, away = (team.code(read.rules.league) for team in (game.home_team, game.away_team))
+    return with_known(replace(read, home=home, away=away, date=date), None)
 
 
-def _sides(actions: list[_Action], details: Details | None) -> dict[int | None, Side]:
+def _sides(actions: list[_Action], details: Details | None, league: League) -> dict[int | None, Side]:
     """Each team id's side: by the score that its baskets raise, or before any basket by `details`."""
     codes = {action.team_id: action.team_tricode for action in actions}
     busiest = Counter(action.team_id for action in actions if action.team_id).most_common(2)
@@ -139,7 +149,7 @@ def _sides(actions: list[_Action], details: Details | None) -> dict[int | None, 
     if not any(votes.values()) and details:
         for name, vote in ((details.home, 1), (details.away, -1)):
             for team_id in votes if name else ():
-                is_named = (tricode(team_id) or codes[team_id]) == (tricode(name) or name)
+                is_named = (tricode(team_id, league) or codes[team_id]) == (tricode(name, league) or name)
                 votes[team_id] += vote if is_named else -vote
     if not any(votes.values()):
         return {}
@@ -147,7 +157,7 @@ def _sides(actions: list[_Action], details: Details | None) -> dict[int | None, 
     return {team_id: "home" if (team_id == surest) == (votes[surest] > 0) else "away" for team_id in votes}
 
 
-def _translate(action: _Action, sides: dict[int | None, Side]) -> dict[str, Any]:
+def _translate(action: _Action, sides: dict[int | None, Side], rules: Rules) -> dict[str, Any]:
     action_type, sub_type, result = action.action_type.lower(), action.sub_type, action.shot_result.lower()
     if action_type in V3_ONLY:
         raise InputError(
@@ -162,6 +172,8 @@ def _translate(action: _Action, sides: dict[int | None, Side]) -> dict[str, Any]
         "player_id": id_of(action.person_id) if action.team_id else None,
         "text": action.description[:MAX_TEXT].replace("\N{NO-BREAK SPACE}", " "),
     }
+    if play["clock"] > rules.period_length(action.period):
+        raise InputError(f"period {action.period} has no clock of {play['clock']:g} seconds")
     play["kind"] = kind = KINDS.get(action_type) or KINDS.get(action_type + sub_type.lower(), "other")
     play["team"] = side_of(action.team_id, sides, kind)
     play["time"], play["revision"] = nba.timestamp(action.time_actual), nba.timestamp(action.edited)

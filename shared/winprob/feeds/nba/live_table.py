@@ -18,14 +18,13 @@ from winprob.feeds.play_tables import (
     periods_and_clocks,
 )
 from winprob.feeds.players import ASSIST, nba_ids, players_where
-from winprob.game import rules
 from winprob.game.machine import replay
 from winprob.game.plays import Kind, Play
+from winprob.game.rules import Rules
 from winprob.game.state import FREE_THROWS
 from winprob.tables import Table
 
 DRIBBLE_OUT_S = 40.0  # A shot clock, and a team rebound or a violation that nobody logs.
-SHOT_CLOCK_S = 24.0
 LAST_SHOT_S = 2.0
 
 # Words in lower case, which are never part of a name, before the word for the action.
@@ -37,8 +36,8 @@ _PLAYER = (
 )
 
 
-def _translate(table: Table, games: pl.Series) -> pl.DataFrame:
-    period, clock = periods_and_clocks(table, "period", "clock")
+def _translate(table: Table, games: pl.Series, rules: Rules) -> pl.DataFrame:
+    period, clock = periods_and_clocks(table, "period", "clock", rules)
     text = descriptions(table)
     action = table.text("actionType").str.to_lowercase()
     table.refuse("actionType", action.is_in(V3_ONLY), "which is PlayByPlayV3's word, among liveData's")
@@ -132,7 +131,7 @@ def _sides(rows: pl.DataFrame) -> pl.LazyFrame:
     return votes.select("game", "team_id", team=side)
 
 
-def _add_period_rows(plays: list[Play], archived: bool) -> list[Play]:
+def _add_period_rows(plays: list[Play], archived: bool, rules: Rules) -> list[Play]:
     """A period has ended if a later one has begun, and the game if nobody would play on."""
     if "period_start" in map(attrgetter("kind"), plays):
         return plays
@@ -142,12 +141,12 @@ def _add_period_rows(plays: list[Play], archived: bool) -> list[Play]:
         if play.period > period:
             if period:
                 whole.append(_marker("period_end", period, 0.0, f"End of period {period}"))
-            if period or (play.period == 1 and play.clock > rules.PERIOD_S - DRIBBLE_OUT_S * 2):
+            if period or (play.period == 1 and play.clock > rules.period_s - DRIBBLE_OUT_S * 2):
                 length = rules.period_length(play.period)
                 whole.append(_marker("period_start", play.period, length, f"Start of period {play.period}"))
             period = play.period
         whole.append(play)
-    if period >= rules.PERIODS and _is_over(whole, archived):
+    if period >= rules.periods and _is_over(whole, archived, rules):
         whole.append(_marker("game_end", period, 0.0, "End of game"))
     for place, play in enumerate(whole):
         force_setattr(play, "sequence", float(place))  # Nobody else has seen these plays yet.
@@ -158,17 +157,17 @@ def _marker(kind: Kind, period: int, clock: float, text: str) -> Play:
     return Play(f"{kind}-{period}", period, float(clock), kind, text=text)
 
 
-def _is_over(plays: list[Play], archived: bool) -> bool:
+def _is_over(plays: list[Play], archived: bool, rules: Rules) -> bool:
     """Whether the last play left the trailing side without the time or the ball to answer."""
     if min(play.clock for play in plays[-10:]) > DRIBBLE_OUT_S:
         return False
-    state = replay(plays[-40:])[-1]
+    state = replay(plays[-40:], None, rules)[-1]
     margin = state.home_score - state.away_score
     if not margin or (state.phase == FREE_THROWS and (state.clock or abs(margin) <= 3)):
         return False
     if abs(margin) > 3:
-        return state.clock <= (DRIBBLE_OUT_S if abs(margin) > 6 else SHOT_CLOCK_S + 1)
-    return state.clock <= (SHOT_CLOCK_S if archived or state.ball * margin > 0 else LAST_SHOT_S)
+        return state.clock <= (DRIBBLE_OUT_S if abs(margin) > 6 else rules.shot_clock_s + 1)
+    return state.clock <= (rules.shot_clock_s if archived or state.ball * margin > 0 else LAST_SHOT_S)
 
 
 FORMAT = TableFormat(
@@ -180,4 +179,7 @@ FORMAT = TableFormat(
     optional=("qualifier", "qualifiers", "orderNumber", "personId"),
     translate=_translate,
     complete=_add_period_rows,
+    game_id=nba.game_id,
+    league=nba.league_of,
+    season_type=nba.season_type,
 )

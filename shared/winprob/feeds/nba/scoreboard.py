@@ -3,12 +3,15 @@
 from typing import Any
 
 from msgspec import Struct, field
+from msgspec.structs import replace
 
 from winprob.feeds.documents import OnError, each_entry, stated
-from winprob.feeds.listings import called_off, has_an_nba_team, listing
+from winprob.feeds.listings import called_off, listing
 from winprob.feeds.nba import conventions as nba
 from winprob.game.details import Details, Status
-from winprob.game.teams import tricode
+from winprob.game.leagues import rules_of
+from winprob.game.rules import League
+from winprob.game.teams import find_team, tricode
 
 STATUSES: dict[int, Status] = {1: "scheduled", 2: "live", 3: "final"}
 
@@ -18,9 +21,8 @@ class Team(Struct, rename="camel"):
     team_tricode: str | None = None
     score: Any = None
 
-    @property
-    def code(self) -> str:
-        return tricode(self.team_id) or self.team_tricode or "TBD"
+    def code(self, league: League) -> str:
+        return tricode(self.team_id, league) or self.team_tricode or "TBD"
 
 
 class _Game(Struct, rename="camel"):
@@ -46,8 +48,11 @@ def read_scoreboard(document: Any, on_error: OnError) -> list[Details]:
 
 
 def _details(game: _Game) -> Details | None:
-    if not has_an_nba_team(*(teams := (game.home_team.code, game.away_team.code))):
-        return None
+    league = rules_of(stated_league := nba.league_of(game.game_id)).league
+    teams = game.home_team.code(league), game.away_team.code(league)
+    if not any(find_team(team, league) for team in teams):
+        return None  # An All-Star game, or a play-off game that awaits both teams.
     status = called_off(game.game_status_text) or STATUSES.get(game.game_status, "scheduled")
     score = game.home_team.score, game.away_team.score
-    return listing(game.game_id, *teams, game.tip_off, nba.season_type(game.game_id), status, score)
+    listed = listing(game.game_id, *teams, game.tip_off, nba.season_type(game.game_id), status, score)
+    return replace(listed, league=stated_league)

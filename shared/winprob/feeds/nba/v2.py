@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from winprob.errors import InputError
 from winprob.feeds.documents import shaped
+from winprob.feeds.nba import conventions as nba
 from winprob.feeds.play_tables import (
     TableFormat,
     checked_score,
@@ -16,6 +17,7 @@ from winprob.feeds.play_tables import (
 )
 from winprob.feeds.players import nba_ids, players_where
 from winprob.game.plays import Foul, Kind
+from winprob.game.rules import Rules
 from winprob.tables import Table
 
 MADE, MISSED, FREE_THROW, REBOUND, TURNOVER, FOUL = range(1, 7)
@@ -89,8 +91,8 @@ def table_of(document: dict[str, Any], name: str) -> Table:
     return Table.of(pl.DataFrame(columns, schema=dict.fromkeys(columns, pl.String)), name)
 
 
-def _translate(table: Table, games: pl.Series) -> pl.DataFrame:
-    period, clock = periods_and_clocks(table, "PERIOD", "PCTIMESTRING")
+def _translate(table: Table, games: pl.Series, rules: Rules) -> pl.DataFrame:
+    period, clock = periods_and_clocks(table, "PERIOD", "PCTIMESTRING", rules)
     stated = optional_text(table, "SCORE")
     away, home = stated.str.extract_groups(r"^(\d{1,9}) *[-–] *(\d{1,9})$").struct.unnest().cast(pl.Int64)
     if home.null_count() > stated.null_count():
@@ -194,4 +196,7 @@ FORMAT = TableFormat(
         *("PLAYER1_ID", "PLAYER2_ID", "PLAYER2_NAME", "PLAYER3_ID", "PLAYER3_NAME"),
     ),
     translate=_translate,
+    game_id=nba.game_id,
+    league=nba.league_of,
+    season_type=nba.season_type,
 )

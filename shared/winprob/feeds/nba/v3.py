@@ -21,6 +21,7 @@ from winprob.feeds.play_tables import (
 from winprob.feeds.players import ASSIST, nba_ids, players_where
 from winprob.game.details import Details, Game
 from winprob.game.plays import Kind, Side
+from winprob.game.rules import League, Rules
 from winprob.tables import Table
 
 KINDS: dict[str, Kind] = {
@@ -39,7 +40,7 @@ PERIOD_KINDS: dict[str, Kind] = {"start": "period_start", "end": "period_end"}
 SIDES: dict[str, Side] = {"h": "home", "v": "away"}
 
 
-def read_play_by_play(document: object, details: Details | None = None) -> Game:
+def read_play_by_play(document: object, details: Details | None = None, league: League | None = None) -> Game:
     game_id, entries = id_and_actions(document)
     if not entries or not all(isinstance(entry, dict) for entry in entries):
         raise InputError(f"the actions of game {game_id} must be a list of objects")
@@ -49,12 +50,12 @@ def read_play_by_play(document: object, details: Details | None = None) -> Game:
     }
     cells["gameId"] = [game_id] * len(entries)
     table = Table.of(pl.DataFrame(cells, schema=dict.fromkeys(cells, pl.String)), f"game {game_id}")
-    [game] = read_play_table(table, FORMAT, {game_id: details} if details else {}, refuse)
+    [game] = read_play_table(table, FORMAT, {game_id: details} if details else {}, refuse, league)
     return game
 
 
-def _translate(table: Table, games: pl.Series) -> pl.DataFrame:
-    period, clock = periods_and_clocks(table, "period", "clock")
+def _translate(table: Table, games: pl.Series, rules: Rules) -> pl.DataFrame:
+    period, clock = periods_and_clocks(table, "period", "clock", rules)
     action = table.text("actionType").str.to_lowercase().fill_null("")
     table.refuse("actionType", action.is_in(LIVE_DATA_ONLY), "which is liveData's word, among PlayByPlayV3's")
     location = table.text("location").str.to_lowercase()
@@ -181,4 +182,7 @@ FORMAT = TableFormat(
         *("shotValue", "scoreHome", "scoreAway"),
     ),
     translate=_translate,
+    game_id=nba.game_id,
+    league=nba.league_of,
+    season_type=nba.season_type,
 )
