@@ -7,7 +7,7 @@ import pytest
 from tests.feeds import providers as write
 from tests.feeds.nba_samples import MIAMI, action, live_actions, live_document, live_table, read, read_frame
 from winprob.errors import InputError
-from winprob.feeds import espn
+from winprob.feeds.espn import documents as espn
 from winprob.feeds.nba import live as nba_live
 from winprob.feeds.nba import scoreboard as nba_scoreboard
 from winprob.feeds.nba import v3 as nba_v3
@@ -71,7 +71,7 @@ def test_an_all_star_game_is_refused_by_name(tmp_path):
         summary["header"]["competitions"][0]["competitors"], ("STARS", "WORLD"), strict=True
     ):
         side["team"]["abbreviation"] = code
-    with pytest.raises(InputError, match="WORLD at STARS is not an NBA game"):
+    with pytest.raises(InputError, match="WORLD at STARS is not a game of the NBA's teams"):
         espn.read_summary(summary)
 
 

@@ -6,8 +6,8 @@ import polars as pl
 import pytest
 
 from tests.needs import real_data
-from winprob.feeds import espn
 from winprob.feeds.documents import refuse
+from winprob.feeds.espn import documents as espn
 from winprob.feeds.files.games import read_games
 from winprob.feeds.nba import odds as nba_odds
 from winprob.feeds.nba import scoreboard as nba_scoreboard
@@ -84,10 +84,9 @@ def test_two_formats_of_a_game_agree_at_made_shots(tmp_path):
     assert sum(agreed) >= 0.99 * len(agreed)
 
 
-def test_a_folder_of_every_capture_refuses_only_the_college_games():
-    errors = []
-    assert len(list(read_games([real_data("feeds")], None, errors.append))) == 15
-    assert ["NCAA Women's Basketball" in str(error) for error in errors] == [True, True]
+def test_a_folder_of_every_capture_gives_each_game_its_league():
+    leagues = [game.details.rules.league for game in read_games([real_data("feeds")])]
+    assert sorted(leagues) == ["nba"] * 15 + ["ncaa-women"] * 2
 
 
 def test_the_scoreboards():

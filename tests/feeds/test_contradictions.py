@@ -18,8 +18,8 @@ from tests.feeds.providers import (
     sportradar_play_by_play,
 )
 from winprob.errors import InputError
-from winprob.feeds import espn
 from winprob.feeds.documents import with_known
+from winprob.feeds.espn import documents as espn
 from winprob.feeds.nba import live as nba_live
 from winprob.game.details import Details
 from winprob.game.machine import replay

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from tests.feeds.nba_samples import live_actions, live_table, read_frame
 from tests.feeds.providers import espn_summary, made_up_game, nba_play_by_play, play, scored
-from winprob.feeds import espn
+from winprob.feeds.espn import documents as espn
 from winprob.feeds.nba import live as nba_live
 from winprob.feeds.order import in_game_order
 from winprob.game.leagues import NBA

@@ -10,8 +10,8 @@ from msgspec.structs import replace
 from tests.feeds import providers
 from tests.feeds.nba_samples import DETROIT, GAME, MIAMI, action, live_document, live_table, read_frame
 from winprob.errors import InputError
-from winprob.feeds import espn
 from winprob.feeds.documents import refuse
+from winprob.feeds.espn import documents as espn
 from winprob.feeds.nba import live
 from winprob.feeds.order import in_game_order
 from winprob.feeds.pushed import plays as pushed

@@ -12,7 +12,7 @@ from tests.feeds import providers as write
 from tests.feeds.damage import damaged
 from tests.feeds.providers import made_up_game, play, scored
 from winprob.errors import InputError
-from winprob.feeds import espn
+from winprob.feeds.espn import documents as espn
 from winprob.feeds.files.games import read_games
 from winprob.feeds.json_stream import MAX_OBJECT_BYTES, Splitter
 from winprob.feeds.lines import Line
@@ -203,14 +203,14 @@ def test_espns_probabilities_follow_the_plays_and_not_their_own_order():
 
 def test_another_league_is_refused_by_name(read):
     summary, push = write.espn_summary([]), write.sportradar_push(scored(TIP)[0])
-    summary["header"]["league"] = {"slug": "wnba", "name": "WNBA"}
-    push["metadata"]["league"] = "WNBA"
-    pushed = {"game_id": "1", "league": "WNBA", "home": "LVA"}
+    summary["header"]["league"] = {"slug": "nba-development", "name": "G League"}
+    push["metadata"]["league"] = "G League"
+    pushed = {"game_id": "1", "league": "G League", "home": "LVA"}
     for document in (summary, push, pushed):
         errors = []
         assert read([document], errors.append) == []
         assert len(errors) == 1
-        assert "WNBA" in errors[0]
+        assert "G League" in errors[0]
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ from tests.ingest.ingesting import clean_rows, counted, essentials, ingesting, t
 from tests.ingest.site import answer, hang
 from tests.needs import real_data
 from tests.stack import eventually
-from winprob.feeds import espn
+from winprob.feeds.espn import documents as espn
 from winprob.feeds.nba import live as nba_live
 from winprob.feeds.sportradar import stream as sportradar_stream
 from winprob.game.teams import find_team

@@ -84,8 +84,11 @@ def _check_teams(read: Details, known: Details) -> None:
     league = read.rules.league
     straight = [(a, b) for a, b in ((read.home, known.home), (read.away, known.away)) if a and b]
     crossed = [(a, b) for a, b in ((read.home, known.away), (read.away, known.home)) if a and b]
-    differing = [(a, b) for a, b in straight if not may_be_one_team(a, b, league)]
-    is_swapped = read.home != read.away and any(a == b for a, b in crossed)
+    names = {read.home: read.home_name, read.away: read.away_name}  # A school's code may hide its name.
+    differing = [
+        (a, b) for a, b in straight if not any(may_be_one_team(own, b, league) for own in (a, names[a] or a))
+    ]
+    is_swapped = read.home != read.away and any(b in (a, names[a]) for a, b in crossed)
     # An unlisted team has names that cannot be foreseen, so one strange name proves nothing.
     if not (
         is_swapped
@@ -94,7 +97,7 @@ def _check_teams(read: Details, known: Details) -> None:
     ):
         return
     fix = "correct the listed id or teams"
-    if crossed and all(may_be_one_team(a, b, league) for a, b in crossed):
+    if crossed and all(b == names[a] or may_be_one_team(a, b, league) for a, b in crossed):
         fix = "swap the listed teams and the sign of the spread"
     raise InputError(
         f"game {read.game_id} is {read.away} at {read.home} in its plays but is listed as "

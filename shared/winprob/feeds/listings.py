@@ -3,45 +3,45 @@
 import re
 from contextlib import suppress
 
-import msgspec
+from msgspec.structs import asdict, replace
 
 from winprob.errors import InputError
 from winprob.feeds.documents import shaped
 from winprob.feeds.nba import conventions as nba
-from winprob.game.details import Details, SeasonType, Status
+from winprob.game.details import Details, Status
 from winprob.game.plays import Score
-from winprob.game.teams import find_team
+from winprob.game.teams import find_team, teams_of
+
+UNDECIDED = "TBD"  # A side of a play-off game that has yet to be earned.
 
 
-def listing(
-    game_id: str,
-    home: str,
-    away: str,
-    tip_off: str | None,
-    season_type: SeasonType | None,
-    status: Status,
-    score: tuple[object, object] = (None, None),
-) -> Details:
-    """A game's details, within their bounds."""
-    details = Details(
-        game_id, home, away, tip_off=nba.timestamp(tip_off), season_type=season_type, status=status
-    )
-    details = shaped(msgspec.structs.asdict(details), Details).dated()
-    if status == "final":
+def listing(details: Details, tip_off: str | None, score: tuple[object, object] = (None, None)) -> Details:
+    """The details within their bounds, with the time of the tip and a finished game's score."""
+    details = shaped(asdict(details) | {"tip_off": nba.timestamp(tip_off)}, Details).dated()
+    if details.status == "final":
         with suppress(InputError):  # The plays may still give it.
             points = shaped(score, tuple[Score, Score])
-            return msgspec.structs.replace(details, final_score=points if points[0] != points[1] else None)
+            return replace(details, final_score=points if points[0] != points[1] else None)
     return details
 
 
-def has_an_nba_team(home: str | None, away: str | None) -> bool:
+def colour(written: str) -> str | None:
+    digits = re.fullmatch("#?([0-9a-f]{6})", written.strip().lower())
+    return f"#{digits[1]}" if digits else None
+
+
+def has_a_league_team(details: Details) -> bool:
     """All-Star games have none, and rules of their own. Nor has a play-off game that awaits both teams."""
-    return bool(find_team(home) or find_team(away))
+    league, teams = details.rules.league, (details.home, details.away)
+    if teams_of(league):
+        return any(find_team(team, league) for team in teams)
+    return teams != (UNDECIDED, UNDECIDED)
 
 
 def check_teams(details: Details) -> Details:
-    if not has_an_nba_team(details.home, details.away):
-        raise InputError(f"{details.away} at {details.home} is not an NBA game, and only those can be scored")
+    if not has_a_league_team(details):
+        title, fix = details.rules.title, "" if details.league else "; give its league with --league"
+        raise InputError(f"{details.away} at {details.home} is not a game of the {title}'s teams{fix}")
     return details
 
 

@@ -8,8 +8,10 @@ import msgspec
 
 from winprob.errors import InputError
 from winprob.feeds.documents import OnError, shaped, stated
+from winprob.game.clock import clock_seconds
 from winprob.game.lists.gaps import UnreadableRow
 from winprob.game.plays import MAX_NAME, MAX_PLAYS, NO_EFFECT, Kind, Play, Side
+from winprob.game.rules import Rules
 
 
 class FeedRow(msgspec.Struct, gc=False):
@@ -83,3 +85,10 @@ def side_of(team: object, sides: Mapping[Any, Side], kind: Kind) -> Side | None:
     if team and sides and team not in sides and kind not in NO_EFFECT:
         raise InputError(f"its team is {str(team)[:40]}, which is neither the home nor the away side")
     return sides.get(team)
+
+
+def clock_in(period: int, written: str, rules: Rules) -> float:
+    """The seconds on a row's clock, which the league's period must have room for."""
+    if (clock := clock_seconds(written)) > rules.period_length(period):
+        raise InputError(f"period {period} has no clock of {clock:g} seconds")
+    return clock

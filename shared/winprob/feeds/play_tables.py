@@ -46,6 +46,7 @@ class TableFormat(NamedTuple):
     game_id: Callable[[str], str] = lambda written: written.removesuffix(".0")  # As pandas saves a number.
     league: Callable[[str], League | None] = lambda game_id: None  # Where the format or the id says.
     season_type: Callable[[str], SeasonType | None] = lambda game_id: None
+    leagues: Callable[[Table, pl.Series], Mapping[str, League]] = lambda table, ids: {}  # Where the rows say.
 
     @property
     def marks(self) -> tuple[str, ...]:
@@ -85,9 +86,10 @@ def read_play_table(
     ids = map_distinct(ids, form.game_id, pl.String)
     games = ids.alias("id").to_frame().with_row_index().drop_nulls().group_by("id", maintain_order=True).all()
     games = games.with_columns(archived=(pl.len() > ONE_NIGHT) & (pl.int_range(pl.len()) < pl.len() - 1))
+    shown = form.leagues(table, ids)
 
     def league_of(game_id: str) -> tuple[League | None, bool]:
-        stated, listed = form.league(game_id), known.get(game_id)
+        stated, listed = form.league(game_id) or shown.get(game_id), known.get(game_id)
         return stated or (listed.league if listed else None) or league, not stated
 
     start, size = 0, FIRST_BATCH

@@ -5,8 +5,9 @@ from collections.abc import Mapping
 from typing import Any, ClassVar
 
 from winprob.errors import InputError
-from winprob.feeds import espn
 from winprob.feeds.documents import OnError
+from winprob.feeds.espn import FORECASTER
+from winprob.feeds.espn import documents as espn
 from winprob.game.details import Details
 from winprob.game.plays import Play
 from winprob_services.bus.messages.inputs import AllPlays, GameInput, PutPoints
@@ -58,7 +59,7 @@ class Espn(Feed):
         await self.price(game, line, late=line)  # Once a game is on, it is the closing line.
         messages: list[GameInput] = [AllPlays(*self.sender.stamp(game_id), plays, gaps=gaps)]
         if points:
-            messages.append(PutPoints(*self.sender.stamp(game_id), espn.FORECASTER, points, whole=not errors))
+            messages.append(PutPoints(*self.sender.stamp(game_id), FORECASTER, points, whole=not errors))
         await self.sender.send(messages)
         return plays[-1]
 

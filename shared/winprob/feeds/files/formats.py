@@ -9,9 +9,11 @@ from typing import Any, NamedTuple
 from msgspec.structs import replace
 
 from winprob.errors import InputError
-from winprob.feeds import espn, json_stream
+from winprob.feeds import json_stream
 from winprob.feeds.contradictions import check_scores
 from winprob.feeds.documents import OnError, with_known
+from winprob.feeds.espn import documents as espn
+from winprob.feeds.espn import table as espn_table
 from winprob.feeds.nba import live as nba_live
 from winprob.feeds.nba import live_table as nba_live_table
 from winprob.feeds.nba import odds as nba_odds
@@ -182,7 +184,7 @@ def _v2(document: Any, file: Input) -> Iterable[Game]:
 
 
 def _espn(document: Any, file: Input) -> list[Game]:
-    details, line, plays, points = espn.read_summary(document)
+    details, line, plays, points = espn.read_summary(document, league=file.league)
     file.espn[details.game_id] = max(file.espn.get(details.game_id, points), points, key=len)
     return [Game(line.on(details), plays)] if plays else _listings([line.on(details)])
 
@@ -204,7 +206,7 @@ def _odds(document: Any, file: Input) -> list[Game]:
     return _listings(odds.latest.on(Details(game_id)) for game_id, odds in games.items())
 
 
-TABLE_FORMATS = (nba_v2.FORMAT, nba_v3.FORMAT, nba_live_table.FORMAT)
+TABLE_FORMATS = (nba_v2.FORMAT, nba_v3.FORMAT, nba_live_table.FORMAT, espn_table.FORMAT)
 DOCUMENT_FORMATS = (
     DocumentFormat("PlayByPlayV2", lambda json: _has(json, "resultSets", 0, "rowSet"), _v2),
     DocumentFormat("PlayByPlayV3", _has_v3_actions, _actions(nba_v3.read_play_by_play)),
@@ -228,7 +230,7 @@ DOCUMENT_FORMATS = (
     DocumentFormat(
         "ESPN scoreboard",
         lambda json: _has(json, "leagues") and _has(json, "events"),
-        lambda json, file: _listings(espn.read_scoreboard(json, file.report)),
+        lambda json, file: _listings(espn.read_scoreboard(json, file.report, file.league)),
     ),
     DocumentFormat(
         "Sportradar play-by-play",

@@ -146,7 +146,7 @@ def _add_period_rows(plays: list[Play], archived: bool, rules: Rules) -> list[Pl
                 whole.append(_marker("period_start", play.period, length, f"Start of period {play.period}"))
             period = play.period
         whole.append(play)
-    if period >= rules.periods and _is_over(whole, archived, rules):
+    if period >= rules.periods and is_over(whole, archived, rules):
         whole.append(_marker("game_end", period, 0.0, "End of game"))
     for place, play in enumerate(whole):
         force_setattr(play, "sequence", float(place))  # Nobody else has seen these plays yet.
@@ -157,7 +157,7 @@ def _marker(kind: Kind, period: int, clock: float, text: str) -> Play:
     return Play(f"{kind}-{period}", period, float(clock), kind, text=text)
 
 
-def _is_over(plays: list[Play], archived: bool, rules: Rules) -> bool:
+def is_over(plays: list[Play], archived: bool, rules: Rules) -> bool:
     """Whether the last play left the trailing side without the time or the ball to answer."""
     if min(play.clock for play in plays[-10:]) > DRIBBLE_OUT_S:
         return False

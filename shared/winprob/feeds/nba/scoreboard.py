@@ -3,15 +3,14 @@
 from typing import Any
 
 from msgspec import Struct, field
-from msgspec.structs import replace
 
 from winprob.feeds.documents import OnError, each_entry, stated
-from winprob.feeds.listings import called_off, listing
+from winprob.feeds.listings import called_off, has_a_league_team, listing
 from winprob.feeds.nba import conventions as nba
 from winprob.game.details import Details, Status
 from winprob.game.leagues import rules_of
 from winprob.game.rules import League
-from winprob.game.teams import find_team, tricode
+from winprob.game.teams import tricode
 
 STATUSES: dict[int, Status] = {1: "scheduled", 2: "live", 3: "final"}
 
@@ -50,9 +49,10 @@ def read_scoreboard(document: Any, on_error: OnError) -> list[Details]:
 def _details(game: _Game) -> Details | None:
     league = rules_of(stated_league := nba.league_of(game.game_id)).league
     teams = game.home_team.code(league), game.away_team.code(league)
-    if not any(find_team(team, league) for team in teams):
-        return None  # An All-Star game, or a play-off game that awaits both teams.
+    if not has_a_league_team(Details(game.game_id, *teams, league=league)):
+        return None
     status = called_off(game.game_status_text) or STATUSES.get(game.game_status, "scheduled")
-    score = game.home_team.score, game.away_team.score
-    listed = listing(game.game_id, *teams, game.tip_off, nba.season_type(game.game_id), status, score)
-    return replace(listed, league=stated_league)
+    details = Details(
+        game.game_id, *teams, season_type=nba.season_type(game.game_id), status=status, league=stated_league
+    )
+    return listing(details, game.tip_off, (game.home_team.score, game.away_team.score))

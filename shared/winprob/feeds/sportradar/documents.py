@@ -10,14 +10,15 @@ from winprob.errors import InputError
 from winprob.feeds.documents import OnError, each_entry, refuse, stated
 from winprob.feeds.listings import called_off, check_teams, listing
 from winprob.feeds.nba import conventions as nba
-from winprob.feeds.play_rows import FeedRow, plays_of, side_of, typed_rows
+from winprob.feeds.play_rows import FeedRow, clock_in, plays_of, side_of, typed_rows
 from winprob.feeds.players import player_of
-from winprob.game import rules
-from winprob.game.clock import clock_seconds
 from winprob.game.details import Details, GameId, Status
+from winprob.game.leagues import rules_of
 from winprob.game.plays import MAX_LINEUP, MAX_TEXT, Kind, Name, Play, Player, Score, Side
+from winprob.game.rules import League, Rules
 from winprob.game.teams import tricode
 
+LEAGUES: dict[str, League] = {"nba": "nba", "wnba": "wnba"}  # By the name in a URL.
 STATUSES: dict[str, Status] = {
     "inprogress": "live",
     "halftime": "live",
@@ -51,6 +52,10 @@ class _Team(Struct, gc=False):
     alias: str = ""
     reference: str = ""
     points: Score | None = None
+
+    def listed_in(self, league: League) -> str | None:
+        """Its code. A name alone would make the Suns of South East Melbourne's Phoenix."""
+        return tricode(self.reference, league) or tricode(self.market + self.name, league)
 
 
 class _Player(Struct, gc=False):
@@ -114,6 +119,7 @@ class _Game(Struct):
     status: str = ""
     scheduled: str | None = None
     reference: str = ""
+    neutral_site: bool | None = None
     periods: list[_Played] = []
     deleted_events: list[Any] = []
 
@@ -134,7 +140,7 @@ class _Payload(Struct):
 
 
 class _Metadata(Struct):
-    league: str = rules.LEAGUE
+    league: str = ""
     operation: str = "update"
 
 
@@ -146,7 +152,7 @@ class _Push(Struct):
 class Update(NamedTuple):
     """What a play-by-play document or a push message says of one game."""
 
-    uuid: str  # Sportradar's id. That of the details is the NBA's, where it is known.
+    uuid: str  # Sportradar's id. That of the details is the league's, where it is known.
     details: Details
     plays: list[Play]
     deleted: list[str]
@@ -192,7 +198,7 @@ def read_play_by_play(document: Any, on_error: OnError = refuse) -> Update:
         for entry in period.events
     ]
     plays, home, away = [], 0, 0
-    for play in _plays(entries, game, on_error):
+    for play in _plays(entries, game, details.rules, on_error):
         home, away = home + points_for("home", play), away + points_for("away", play)
         adds_up = (play.home_score, play.away_score) == (home, away)
         plays.append(replace(play, home_score=None, away_score=None) if adds_up else play)
@@ -208,14 +214,14 @@ def read_push(document: Any) -> Update | None:
         return None
     message = stated(document, _Push)
     game, event, metadata = message.payload.game, message.payload.event, message.metadata or _Metadata()
-    if metadata.league.lower() != rules.LEAGUE:
-        raise InputError(f"game {game.id} is from the {metadata.league}, and only NBA games can be scored")
+    if metadata.league and metadata.league.lower() not in LEAGUES:
+        raise _other_league(game, f"the {metadata.league}")
     details = _details(game)
     if event.get("deleted") or metadata.operation == "delete":
         deletion = stated(event, _Event)
         return Update(game.id, details, [], [deletion.id], nba.timestamp(deletion.deleted))
     score = {"home_points": game.home.points, "away_points": game.away.points}
-    return Update(game.id, details, _plays([event | score], game, refuse), [], None)
+    return Update(game.id, details, _plays([event | score], game, details.rules, refuse), [], None)
 
 
 def points_for(side: Side, play: Play) -> int:
@@ -225,24 +231,32 @@ def points_for(side: Side, play: Play) -> int:
 def _details(game: _Game) -> Details:
     # The vendor's simulations have a reference like 4444444444.
     real = re.fullmatch(r"[0-9]{10}", game.reference) and len(set(game.reference)) > 1
-    game_id = game.reference if real else game.id
-    # A name alone would make the Suns of South East Melbourne's Phoenix.
-    home, away = (
-        tricode(team.reference) or tricode(team.market + team.name) or team.alias or team.name
-        for team in (game.home, game.away)
-    )
+    game_id, teams = game.reference if real else game.id, (game.home, game.away)
+    season_type = nba.season_type(game_id)
+    listing_them = (league for league in LEAGUES.values() if any(team.listed_in(league) for team in teams))
+    league = nba.league_of(game_id) or next(listing_them, None)
+    if league is None and all(team.market for team in teams):  # Or Memphis Tigers would be the Grizzlies.
+        raise _other_league(game, f"{game.home.market} {game.home.name}'s league")
+    home, away = (team.listed_in(rules_of(league).league) or team.alias or team.name for team in teams)
     status = called_off(game.status) or STATUSES.get(game.status.strip().lower(), "scheduled")
-    score = game.home.points, game.away.points
-    return check_teams(listing(game_id, home, away, game.scheduled, nba.season_type(game_id), status, score))
+    details = Details(
+        game_id, home, away, season_type=season_type, status=status, league=league, neutral=game.neutral_site
+    )
+    return check_teams(listing(details, game.scheduled, (game.home.points, game.away.points)))
 
 
-def _plays(entries: list[Any], game: _Game, on_error: OnError) -> list[Play]:
+def _other_league(game: _Game, league: str) -> InputError:
+    known = ", ".join(LEAGUES.values())
+    return InputError(f"game {game.id} is from {league[:80]}; Sportradar is read only for {known}")
+
+
+def _plays(entries: list[Any], game: _Game, rules: Rules, on_error: OnError) -> list[Play]:
     sides: dict[str, Side] = {game.home.id: "home", game.away.id: "away"}
     events = typed_rows(entries, _Event)
-    return plays_of(events, lambda event: _translate(event, sides), f"game {game.id}, event", on_error)
+    return plays_of(events, lambda event: _translate(event, sides, rules), f"game {game.id}, event", on_error)
 
 
-def _translate(event: _Event, sides: dict[str, Side]) -> dict[str, Any]:
+def _translate(event: _Event, sides: dict[str, Side], rules: Rules) -> dict[str, Any]:
     if event.period is None:
         raise InputError("it has no period")
     name, statistics = event.event_type.lower(), {statistic.type: statistic for statistic in event.statistics}
@@ -252,7 +266,7 @@ def _translate(event: _Event, sides: dict[str, Side]) -> dict[str, Any]:
     team = event.possession if kind == "jump_ball" else event.attribution
     play: dict[str, Any] = {
         "period": event.period.sequence,
-        "clock": clock_seconds(event.clock_decimal or event.clock),
+        "clock": clock_in(event.period.sequence, event.clock_decimal or event.clock, rules),
         "kind": kind,
         "team": side_of(team and team.id, sides, kind),
         "home_score": event.home_points,

@@ -3,7 +3,6 @@
 import math
 import re
 from contextlib import suppress
-from functools import lru_cache
 from typing import Any, NamedTuple
 
 from msgspec import Struct
@@ -12,47 +11,35 @@ from msgspec.structs import astuple
 from winprob.errors import InputError
 from winprob.feeds.contradictions import check_scores, check_winner
 from winprob.feeds.documents import OnError, each_entry, refuse, stated
+from winprob.feeds.espn.plays import Action, states_the_score, translate
+from winprob.feeds.espn.teams import Team, with_teams
 from winprob.feeds.lines import Line, line_of
-from winprob.feeds.listings import called_off, check_teams, has_an_nba_team, listing
+from winprob.feeds.listings import called_off, check_teams, has_a_league_team, listing
 from winprob.feeds.nba import conventions as nba
 from winprob.feeds.order import in_game_order
-from winprob.feeds.play_rows import FeedRow, plays_of, side_of, typed_rows
-from winprob.feeds.players import id_of, player_of
-from winprob.game import rules
-from winprob.game.clock import clock_seconds
+from winprob.feeds.play_rows import FeedRow, clock_in, plays_of, typed_rows
+from winprob.feeds.players import id_of
 from winprob.game.details import Details, SeasonType, Status
-from winprob.game.plays import MAX_NAME, MAX_TEXT, NO_EFFECT, Kind, Name, Play, Side
+from winprob.game.plays import NO_EFFECT, Name, Play, Side
 from winprob.game.points import Point
+from winprob.game.rules import League, Rules
 from winprob.game.teams import tricode
 from winprob.models.prior import moneyline_probability
 
-FORECASTER = "espn"
-
 SEASON_TYPES: dict[int, SeasonType] = {1: "preseason", 2: "regular", 3: "playoffs", 5: "play_in"}
 STATES: dict[str, Status] = {"pre": "scheduled", "in": "live", "post": "final"}
-# ESPN has hundreds of type ids, so a play goes by its type's words. The first match decides.
-_KINDS: tuple[tuple[str, Kind], ...] = (
-    (r"timeout$|^challenge$", "timeout"),
-    (r"^substitution", "substitution"),
-    (r"^no (turnover|foul|shot)|challenge|review|ejection", "other"),
-    (r"^free throw", "free_throw"),
-    (r"rebound", "rebound"),
-    (r"turnover|traveling|offensive goaltending", "turnover"),
-    (r"foul|technical|charge", "foul"),
-    (r"^jump ?ball$", "jump_ball"),
-    (r"^end period", "period_end"),
-    (r"^end game", "game_end"),
-)
+LEAGUES: dict[str, League] = {
+    "nba": "nba",
+    "wnba": "wnba",
+    "mens-college-basketball": "ncaa-men",
+    "womens-college-basketball": "ncaa-women",
+}
+
 _HANDICAP = re.compile(r"(.{1,40}?) ([+-][0-9]{1,2}(?:\.[0-9]+)?)")
-_PLAYER = re.compile(
-    r"(?:.*? blocks (.+?) ?'s )|(.+?) (?:makes|misses|(?:off|def)ensive (?:rebound|foul|charge)|bad pass"
-    r"|lost ball|out of bounds|traveling|(?:shooting|personal|loose ball|technical|flagrant)( take)? foul)"
-)
-_HELPER = re.compile(r"\(([^()]+) (?:assists|steals)\)")
 
 
 class _League(Struct):
-    slug: str = rules.LEAGUE
+    slug: str = ""
     name: str = ""
 
 
@@ -60,14 +47,9 @@ class _Season(Struct):
     type: int = 0
 
 
-class _Named(Struct):
-    id: str = ""
-    abbreviation: str = "TBD"
-
-
 class _Competitor(Struct, rename="camel"):
     home_away: Side
-    team: _Named
+    team: Team
     score: Any = None
 
 
@@ -80,10 +62,11 @@ class _Status(Struct):
     type: _StatusType
 
 
-class _Competition(Struct):
+class _Competition(Struct, rename="camel"):
     competitors: list[_Competitor]
     status: _Status
     date: str | None = None
+    neutral_site: bool | None = None
 
 
 class _Event(Struct):
@@ -110,12 +93,12 @@ class _Clock(Struct, rename="camel", gc=False):
     display_value: str
 
 
-class _Athlete(Struct, gc=False):
+class _Identified(Struct, gc=False):
     id: int | str | None = None
 
 
 class _Participant(Struct, gc=False):
-    athlete: _Athlete | None = None
+    athlete: _Identified | None = None
 
 
 class _Play(FeedRow, rename="camel"):
@@ -124,7 +107,7 @@ class _Play(FeedRow, rename="camel"):
     clock: _Clock
     type: _Type | None = None
     text: str | None = None
-    team: _Named | None = None
+    team: _Identified | None = None
     home_score: int | None = None
     away_score: int | None = None
     scoring_play: bool = False
@@ -133,6 +116,15 @@ class _Play(FeedRow, rename="camel"):
     points_attempted: int = 0
     wallclock: str | None = None
     participants: tuple[_Participant, ...] = ()
+
+    def action(self) -> Action:
+        first, second, *_ = (
+            *[each.athlete.id if each.athlete else None for each in self.participants],
+            None,
+            None,
+        )
+        shot = self.scoring_play, self.shooting_play, self.score_value, self.points_attempted
+        return Action(self.type.text if self.type else None, self.text, *shot, first, second)
 
 
 class _Probability(Struct, rename="camel", gc=False):
@@ -153,8 +145,17 @@ class _Pick(Struct, rename="camel"):
     away_team_odds: _TeamOdds | None = None
 
 
+class _Periods(Struct):
+    periods: int | None = None
+
+
+class _Format(Struct):
+    regulation: _Periods | None = None
+
+
 class _Summary(Struct):
     header: Any
+    format: _Format | None = None
     plays: list[Any] | None = None
     winprobability: Any = None
     pickcenter: Any = None
@@ -167,21 +168,23 @@ class Summary(NamedTuple):
     points: list[Point]  # ESPN's own probabilities, in the order of the plays.
 
 
-def read_scoreboard(document: Any, on_error: OnError) -> list[Details]:
+def read_scoreboard(document: Any, on_error: OnError, league: League | None = None) -> list[Details]:
+    """`league` is that of a document which states none."""
     scoreboard = stated(document, _Scoreboard)
-    for league in scoreboard.leagues:
-        _check_league(league, "the scoreboard")
-    games = each_entry(scoreboard.events, _Event, _details, "the schedule", on_error)
-    return [details for details in games if has_an_nba_team(details.home, details.away)]
+    league = _league(next(iter(scoreboard.leagues), None), league, "the scoreboard")
+    games = each_entry(
+        scoreboard.events, _Event, lambda event: _details(event, league), "the schedule", on_error
+    )
+    return list(filter(has_a_league_team, games))
 
 
-def read_summary(document: Any, on_error: OnError = refuse) -> Summary:
+def read_summary(document: Any, on_error: OnError = refuse, league: League | None = None) -> Summary:
     summary = stated(document, _Summary)
     event = stated(summary.header, _Event)
-    details = check_teams(_details(event))
-    plays = in_game_order(
-        _plays(summary.plays or [], event, on_error), details.rules, may_go_on=details.status != "final"
-    )
+    details = check_teams(_details(event, league))
+    _check_periods(summary.format, details)
+    filed = _plays(summary.plays or [], event, details.rules, on_error)
+    plays = in_game_order(filed, details.rules, may_go_on=details.status != "final")
     check_scores(event.id, plays)
     if plays and details.final_score:
         check_winner(event.id, plays, *details.final_score, details.rules)
@@ -200,24 +203,35 @@ def _entries(extra: Any) -> list[Any]:
     return extra if isinstance(extra, list) else []
 
 
-def _check_league(league: _League, what: str) -> None:
-    if league.slug != rules.LEAGUE:
-        raise InputError(f"{what} is from {league.name or league.slug}, and only NBA games can be scored")
+def _league(written: _League | None, otherwise: League | None, what: str) -> League | None:
+    if not (written and written.slug):
+        return otherwise
+    if written.slug not in LEAGUES:
+        known = ", ".join(LEAGUES.values())
+        raise InputError(f"{what} is from {written.name or written.slug}; ESPN is read only for {known}")
+    return LEAGUES[written.slug]
 
 
-def _details(event: _Event) -> Details:
-    _check_league(event.league or _League(), f"game {event.id}")
-    teams = {
-        side.home_away: side.team.abbreviation for game in event.competitions[:1] for side in game.competitors
-    }
-    if len(teams) != 2:
+def _check_periods(played: _Format | None, game: Details) -> None:
+    """Women played halves until 2015, and the WNBA until 2005."""
+    periods = played and played.regulation and played.regulation.periods
+    if periods and periods != game.rules.periods:
+        usual = f"{game.rules.title} games have {game.rules.periods}"
+        raise InputError(f"game {game.game_id} has {periods} periods, where {usual}")
+
+
+def _details(event: _Event, league: League | None) -> Details:
+    league = _league(event.league, league, f"game {event.id}")
+    sides = {side.home_away: side for game in event.competitions[:1] for side in game.competitors}
+    if len(sides) != 2:
         raise InputError(f"game {event.id} does not say who is at home and who is away")
-    game = event.competitions[0]
-    home, away = (tricode(code) or code for code in (teams["home"], teams["away"]))
+    game, home, away = event.competitions[0], sides["home"], sides["away"]
     status = called_off(game.status.type.name) or STATES.get(game.status.type.state, "scheduled")
-    scores = {side.home_away: side.score for side in game.competitors}
     season_type = SEASON_TYPES.get((event.season or _Season()).type)
-    return listing(event.id, home, away, game.date, season_type, status, (scores["home"], scores["away"]))
+    details = Details(
+        event.id, season_type=season_type, status=status, league=league, neutral=game.neutral_site
+    )
+    return listing(with_teams(details, home.team, away.team), game.date, (home.score, away.score))
 
 
 def _line(picks: list[Any], game: Details) -> Line:
@@ -238,7 +252,7 @@ def _home_spread(pick: _Pick, game: Details) -> float | None:
     votes = []  # For the sign of the home side's handicap.
     spread = pick.spread
     if written := _HANDICAP.fullmatch(pick.details.strip()):
-        side = {game.home: 1, game.away: -1}.get(tricode(written[1]) or written[1], 0)
+        side = {game.home: 1, game.away: -1}.get(tricode(written[1], game.rules.league) or written[1], 0)
         votes.append(side * math.copysign(1, float(written[2])))
         spread = float(written[2]) if spread is None and side else spread
     home, away = (bool(odds and odds.favorite) for odds in (pick.home_team_odds, pick.away_team_odds))
@@ -246,12 +260,7 @@ def _home_spread(pick: _Pick, game: Details) -> float | None:
     return math.copysign(spread, sum(votes) or spread) if spread else spread
 
 
-@lru_cache(maxsize=1024)
-def _kind(words: str) -> Kind:
-    return next((kind for pattern, kind in _KINDS if re.search(pattern, words)), "other")
-
-
-def _plays(entries: list[Any], event: _Event, on_error: OnError) -> list[Play]:
+def _plays(entries: list[Any], event: _Event, rules: Rules, on_error: OnError) -> list[Play]:
     sides = {side.team.id: side.home_away for side in event.competitions[0].competitors}
     after_gap = False
 
@@ -260,63 +269,14 @@ def _plays(entries: list[Any], event: _Event, on_error: OnError) -> list[Play]:
         after_gap = True
         on_error(error)
 
-    def translate(row: _Play) -> dict[str, Any]:
+    def fields(row: _Play) -> dict[str, Any]:
         nonlocal after_gap
-        play = _translate(row, sides)
-        # A row that scored nothing often keeps the score from before a correction. Its score is
-        # taken only where a basket may have been missed.
-        if row.scoring_play or play["kind"] in ("period_end", "game_end") or after_gap:
+        play = translate(action := row.action(), id_of(row.team.id) if row.team else None, sides)
+        play["period"], play["time"] = row.period.number, nba.timestamp(row.wallclock)
+        play["clock"] = clock_in(row.period.number, row.clock.display_value, rules)
+        if after_gap or states_the_score(play["kind"], action):  # A gap may hide a basket.
             play["home_score"], play["away_score"] = row.home_score, row.away_score
         after_gap &= play["kind"] in NO_EFFECT
         return play
 
-    return plays_of(typed_rows(entries, _Play), translate, f"game {event.id}, play", report)
-
-
-def _translate(row: _Play, sides: dict[str, Side]) -> dict[str, Any]:
-    words = " ".join((row.type.text if row.type else "").lower().split())
-    text = " ".join((row.text or "").split())[:MAX_TEXT]
-    kind = _kind(words[:100])
-    if kind != "free_throw" and (row.shooting_play or row.scoring_play):
-        kind = "shot"
-    named = _PLAYER.match(text)
-    play: dict[str, Any] = {
-        "period": row.period.number,
-        "clock": clock_seconds(row.clock.display_value),
-        "kind": kind,
-        "team": side_of(row.team and row.team.id, sides, kind),
-        "player": (named[1] or named[2])[:MAX_NAME] if named else None,
-        "text": text,
-        "time": nba.timestamp(row.wallclock),
-    }
-    if kind == "shot":
-        points = row.score_value if row.scoring_play else 0
-        play["points"] = points
-        play["value"] = points or row.points_attempted or (3 if "three point" in text else 2)
-    elif kind == "free_throw":
-        play |= nba.free_throw(words, words)
-        play["points"] = int(row.scoring_play)
-    elif kind == "foul":
-        play["foul"] = nba.named_foul(words) or "personal"
-    elif kind == "turnover":
-        play["stolen"] = "steals" in text
-    elif kind == "timeout":
-        play["challenge"] = words == "challenge"
-    if kind != "jump_ball":  # Its participants are the two who jumped.
-        _add_players(play, row.participants)
-    return play
-
-
-def _add_players(play: dict[str, Any], participants: tuple[_Participant, ...]) -> None:
-    """The participants have the ids, with who acted first, and the text has the names."""
-    kind, text = play["kind"], play["text"]
-    first, second, *_ = *[each.athlete.id if each.athlete else None for each in participants], None, None
-    if kind == "substitution":
-        entering, said, leaving = text.partition(" enters the game for ")
-        play["entering"], play["leaving"] = player_of(said and entering, first), player_of(leaving, second)
-        return
-    play["player_id"] = id_of(first)
-    if kind == "shot" and " blocks " in text:
-        play["blocked_by"] = player_of(text.partition(" blocks ")[0], second)
-    elif kind in ("shot", "turnover") and (helper := _HELPER.search(text)):
-        play["assisted_by" if kind == "shot" else "stolen_by"] = player_of(helper[1], second)
+    return plays_of(typed_rows(entries, _Play), fields, f"game {event.id}, play", report)
