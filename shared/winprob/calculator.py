@@ -7,12 +7,12 @@ import msgspec
 from msgspec import Meta, Struct
 
 from winprob.errors import InputError
-from winprob.game import rules
 from winprob.game.clock import clock_seconds
 from winprob.game.details import Details, Pregame, Spread, Total
 from winprob.game.plays import Clock, Count, Period, Side
+from winprob.game.rules import League, Rules
 from winprob.game.state import BREAK, FINAL, PHASES, SIGNS, Phase, State
-from winprob.models import Model, States, forecast, prior_spread
+from winprob.models import Model, States, forecast, prior_of
 from winprob.models.prior import moneyline_probability
 
 MAX_MARGIN = 100
@@ -32,7 +32,7 @@ class Situation(Struct, frozen=True, forbid_unknown_fields=True):
     off_free_throw: bool = False  # The pending rebound is off a free throw.
     home_technicals: Count = 0  # Technical free throws that the home side has still to shoot.
     away_technicals: Count = 0
-    home_fouls: Fouls | None = None  # Team fouls in this period. Without them, as many as is usual by then.
+    home_fouls: Fouls | None = None  # Team fouls, as the scoreboard shows them. Without them, as is usual.
     away_fouls: Fouls | None = None
     tip_winner: Side | None = None
     home_spread: Spread | None = None
@@ -40,6 +40,8 @@ class Situation(Struct, frozen=True, forbid_unknown_fields=True):
     away_moneyline: float | None = None
     p_pregame: Pregame | None = None
     total: Total | None = None
+    one_and_one: bool = False  # Free throws of which only a make earns the second.
+    neutral: bool = False  # With no line, the home side then has no edge.
 
 
 class Answer(Struct, frozen=True):
@@ -52,6 +54,7 @@ class Answer(Struct, frozen=True):
     phase: Phase
     home_spread: float | None  # As given, or as the moneyline or pre-game probability implies.
     model: str
+    league: League
 
 
 def situation(**fields: Any) -> Situation:
@@ -60,7 +63,7 @@ def situation(**fields: Any) -> Situation:
     With no field, even teams are at the opening tip.
 
     Args:
-        period: 1 to 4, then 5 for the first overtime. In a break, the one that has just ended.
+        period: From 1, and on through the overtimes. In a break, the one that has just ended.
         clock: Time left in the period, as "0:18" or in seconds.
         margin: The home score minus the away score.
         ball: "home" or "away": who has the ball, missed the shot or shoots the free throws.
@@ -116,16 +119,26 @@ def calculate(model: Model, situation: Situation) -> Answer:
         >>> round(answer.p_home, 4), answer.odds, answer.underdog
         (0.1587, 'about 5.3 to 1', 'home')
     """
-    state = state_of(situation)
-    spread = _spread(model, situation)
+    state, details = state_of(situation, model.rules), _details(situation)
+    spread, spread_sd = prior_of(model, details)
+    has_line = details.home_spread is not None or details.p_pregame is not None
     p_home, p_no_spread, leverage = (
-        float(values[0]) for values in forecast(model, States.of([state], spread, situation.total))
+        float(values[0]) for values in forecast(model, States.of([state], spread, situation.total, spread_sd))
     )
     odds = odds_against(min(p_home, 1 - p_home))
     underdog: Side | None = None if odds == "about even" else "home" if p_home < 0.5 else "away"
     phase = PHASES[state.phase]
     return Answer(
-        p_home, 1 - p_home, p_no_spread, round(leverage, 3), underdog, odds, phase, spread, model.name
+        p_home,
+        1 - p_home,
+        p_no_spread,
+        round(leverage, 3),
+        underdog,
+        odds,
+        phase,
+        spread if has_line else None,
+        model.name,
+        model.rules.league,
     )
 
 
@@ -146,39 +159,44 @@ def odds_against(p: float) -> str:
     return "about even" if against < 1.05 else f"about {float(f'{against:.2g}'):,g} to 1"
 
 
-def state_of(situation: Situation) -> State:
+def state_of(situation: Situation, rules: Rules) -> State:
     """The state that the machine would be in. Fields that contradict each other are refused."""
     period, margin, side = situation.period, situation.margin, SIGNS[situation.ball]
-    phase = _phase(situation)
+    phase = _phase(situation, rules)
     length = rules.period_length(period)
     has_ended = phase in ("break", "final")
     clock = situation.clock if situation.clock is not None else 0 if has_ended else length
+    free_throws = situation.free_throws or 2 * situation.one_and_one
     contradictions = {
-        f"period {period} is only {length // 60} minutes long": clock > length,
+        f"{rules.league} has no one-and-one": situation.one_and_one and not rules.one_and_ones,
+        "a one-and-one is two free throws at most, and the ball is live after them": situation.one_and_one
+        and (situation.keeps_ball or free_throws > 2),
+        f"period {period} is only {length // 60} minutes long in the league {rules.league}": clock > length,
         f"the phase {phase} needs a clock of 0": has_ended and clock > 0,
         "a game cannot end level": phase == "final" and not margin,
         f"the phase {phase} needs the ball: the side that shoots": phase in ("rebound", "free_throws")
         and not side,
         f"nobody has the ball in the phase {phase}": side and (has_ended or phase == "jump_ball"),
-        "the phase free_throws needs their number": phase == "free_throws" and not situation.free_throws,
-        f"the phase {phase} has no free throws": phase != "free_throws" and situation.free_throws,
+        "the phase free_throws needs their number": phase == "free_throws" and not free_throws,
+        f"the phase {phase} has no free throws": phase != "free_throws" and free_throws,
         "keeps_ball needs free throws to come": phase != "free_throws" and situation.keeps_ball,
         "off_free_throw needs the phase rebound": phase != "rebound" and situation.off_free_throw,
     }
     if problem := next((problem for problem, holds in contradictions.items() if holds), None):
         raise InputError(problem)
     number = PHASES.index(phase)
-    home_fouls, home_to_give = _fouls(situation.home_fouls, period, clock)
-    away_fouls, away_to_give = _fouls(situation.away_fouls, period, clock)
+    home_fouls, home_to_give = _fouls(situation.home_fouls, period, clock, rules)
+    away_fouls, away_to_give = _fouls(situation.away_fouls, period, clock, rules)
     return State(
         period=period,
         clock=clock,
         home_score=max(margin, 0),
         away_score=max(-margin, 0),
-        phase=FINAL if number == BREAK and period >= rules.PERIODS and margin else number,
+        phase=FINAL if number == BREAK and period >= rules.periods and margin else number,
         ball=0 if phase == "rebound" else side,
         shooter=side if phase in ("rebound", "free_throws") else 0,
-        free_throws=situation.free_throws,
+        free_throws=2 if situation.one_and_one else free_throws,
+        one_and_one=situation.one_and_one,
         keeps_ball=situation.keeps_ball,
         off_free_throw=situation.off_free_throw,
         home_technicals=situation.home_technicals,
@@ -191,27 +209,29 @@ def state_of(situation: Situation) -> State:
     )
 
 
-def _phase(situation: Situation) -> Phase:
+def _phase(situation: Situation, rules: Rules) -> Phase:
     if situation.phase:
         return situation.phase
-    if situation.free_throws:
+    if situation.free_throws or situation.one_and_one:
         return "free_throws"
     if situation.off_free_throw:
         return "rebound"
-    opens_with_tip = not 1 < situation.period <= rules.PERIODS
+    opens_with_tip = rules.opens_with_a_jump(situation.period)
     at_start = situation.clock in (None, rules.period_length(situation.period))
     return "jump_ball" if opens_with_tip and at_start and not situation.ball else "live"
 
 
-def _fouls(given: int | None, period: int, clock: float) -> tuple[int, int]:
+def _fouls(given: int | None, period: int, clock: float, rules: Rules) -> tuple[int, int]:
     """A side's team fouls and those that it has left to give."""
-    allowed = rules.fouls_to_give(period)
-    usual = int((allowed + 1) * (1 - clock / rules.period_length(period)))
+    length = rules.period_length(period)
+    # A side usually ends a period about as its fouls begin to cost two shots.
+    limit = rules.fouls_left_to_give(0, period, length) + rules.one_and_ones + 1
+    usual = limit if rules.carries_fouls_into(period) else int(limit * (1 - clock / length))
     fouls = usual if given is None else given
     return fouls, rules.fouls_left_to_give(fouls, period, clock)
 
 
-def _spread(model: Model, situation: Situation) -> float | None:
+def _details(situation: Situation) -> Details:
     home, away, p = situation.home_moneyline, situation.away_moneyline, situation.p_pregame
     has_moneyline = home is not None or away is not None
     if has_moneyline + (p is not None) + (situation.home_spread is not None) > 1:
@@ -220,6 +240,10 @@ def _spread(model: Model, situation: Situation) -> float | None:
         p = moneyline_probability(home, -home if away is None else away)
     elif away is not None:
         p = moneyline_probability(-away, away)
-    if p is None:
-        return situation.home_spread
-    return prior_spread(model, Details("calc", p_pregame=p, total=situation.total))
+    return Details(
+        "calc",
+        home_spread=situation.home_spread,
+        p_pregame=p,
+        total=situation.total,
+        neutral=situation.neutral,
+    )

@@ -13,15 +13,18 @@ from winprob.audit.verdict import STANDARD
 from winprob.errors import InputError
 from winprob.feeds.documents import OnError, refuse
 from winprob.game_source import GameSource
-from winprob.models import DEFAULT_MODEL, Model, load_model
+from winprob.models import DEFAULT_MODEL, Model
+from winprob.models.registry import assumed_league, models_called
 from winprob.score_table import score_in_parts
 from winprob.tables import PathOrFrame
+from winprob.timeline import Models
 
 
 def score(
     frame_or_path: PathOrFrame | Iterable[PathOrFrame],
     games: PathOrFrame | None = None,
     *,
+    league: str | None = None,
     model: str | Path | Model = DEFAULT_MODEL,
     no_spread: bool = False,
     summary: bool = False,
@@ -34,6 +37,7 @@ def score(
         frame_or_path: Play-by-play in any known format: a file, a folder, a polars or pandas frame, a
             dictionary of columns, or several of those.
         games: A file or a frame of game_id with date, home, away, home_spread, p_pregame and total.
+        league: That of games whose files and table state none: nba, wnba, ncaa-men, ncaa-women or fiba.
         model: A name, a file from `winprob fit`, or a model from `load_model`.
         no_spread: Take the teams as even, whatever the betting line.
         summary: Give one row per game: excitement, comeback odds, biggest play and top player.
@@ -49,7 +53,7 @@ def score(
         InputError: Some input cannot be used. The message names the place and the cause.
 
     Warns:
-        UserWarning: `games` was given but has no prior for some games, which are taken as even.
+        UserWarning: `games` was given but has no prior for some games.
 
     Example:
         A home three with four minutes left, by the Brownian model, gives Φ(3 / (2√4)) = 0.773.
@@ -63,8 +67,12 @@ def score(
         >>> table.select("home_score", "ball", pl.col("p_home", "wpa").round(3)).row(0)
         (3, 'away', 0.773, 0.273)
     """
-    loaded = load_model(model) if isinstance(model, str | Path) else model
-    source = GameSource(frame_or_path, games, on_error or refuse, no_spread)
+    loaded: Models
+    if isinstance(model, str | Path):
+        loaded, league = models_called(model), assumed_league([model], league)
+    else:
+        loaded, league = model, league or model.rules.league
+    source = GameSource(frame_or_path, games, on_error or refuse, league, no_spread)
     try:
         table = pl.concat(score_in_parts(loaded, source, summary=summary, players=players))
     except InputError as error:

@@ -17,11 +17,11 @@ from winprob.batching import batched
 from winprob.errors import InputError
 from winprob.game.details import Game
 from winprob.game.rows import home_won
-from winprob.game.rules import PERIODS, REGULATION_S
+from winprob.game.rules import Rules
 from winprob.models import Model
 from winprob.timeline import timelines
 
-MINUTES: Final = (*map(str, range(1, REGULATION_S // 60 + 1)), "OT")
+OVERTIME: Final = "OT"
 GAMES_PER_PART: Final = 64
 
 # The sums kept for each game and minute.
@@ -42,11 +42,11 @@ def evaluate(models: Mapping[str, Model], games: Iterable[Game]) -> Json:
         games: From `read_games` or `simulate_games`. Unfinished ones are counted and left out.
 
     Returns:
-        The counts `games`, `unfinished` and `rows`; under `models`, each one's figures, overall and by
-        minute; and with two models `gain`, the loss that the first saves over the second.
+        The `league`; the counts `games`, `unfinished` and `rows`; under `models`, each one's figures, overall
+        and by minute; and with two models `gain`, the loss that the first saves over the second.
 
     Raises:
-        InputError: No game is finished.
+        InputError: No game is finished, or a game is not of the models' league.
 
     Example:
         The home side's only row is Φ(4 / (2√4)) = 0.841 and it wins, so the log loss is −ln 0.841.
@@ -72,15 +72,16 @@ def evaluate(models: Mapping[str, Model], games: Iterable[Game]) -> Json:
                 if (forecasts := [row for row in rows if row.phase != "final"])
             ]
             if finished:
-                paths = Paths.of_games(finished)
+                paths = Paths.of_games(finished, model.rules)
                 totals[name] += summarize_all(paths)[0]
-                parts[name].append(_sums(paths))
+                parts[name].append(_sums(paths, model.rules))
     if not all(parts.values()):
         raise InputError("the input has no finished game")
 
     sums = {name: np.concatenate(each, axis=1) for name, each in parts.items()}
     first, *others = sums.values()
     return {
+        "league": next(iter(models.values())).rules.league,
         "games": first.shape[1],
         "unfinished": read - first.shape[1],
         "rows": int(first[ROWS].sum()),
@@ -89,11 +90,12 @@ def evaluate(models: Mapping[str, Model], games: Iterable[Game]) -> Json:
     }
 
 
-def _sums(paths: Paths) -> Floats:
-    """An array of sum by game by minute."""
+def _sums(paths: Paths, rules: Rules) -> Floats:
+    """An array of sum by game by minute, with all of overtime as one more."""
     assert paths.period is not None
-    minute = np.ceil(paths.time / 60).clip(1, len(MINUTES) - 1).astype(np.intp) - 1
-    minute[paths.period > PERIODS] = len(MINUTES) - 1
+    minutes = rules.regulation_s // 60 + 1
+    minute = np.ceil(paths.time / 60).clip(1, minutes - 1).astype(np.intp) - 1
+    minute[paths.period > rules.quarter(rules.periods, 0)] = minutes - 1
     won = paths.outcome[paths.owner]
     miss = np.abs(won - paths.p)
     columns = (
@@ -104,12 +106,13 @@ def _sums(paths: Paths) -> Floats:
         np.maximum(paths.p, 1 - paths.p),
         (paths.p >= 0.5) == won,
     )
-    cell, size = paths.owner * len(MINUTES) + minute, len(paths) * len(MINUTES)
-    return np.reshape([np.bincount(cell, column, size) for column in columns], (-1, len(paths), len(MINUTES)))
+    cell, size = paths.owner * minutes + minute, len(paths) * minutes
+    return np.reshape([np.bincount(cell, column, size) for column in columns], (-1, len(paths), minutes))
 
 
 def _by_minute(sums: Floats) -> list[tuple[str, Floats]]:
-    return [(name, sums[:, :, place]) for place, name in enumerate(MINUTES) if sums[ROWS, :, place].any()]
+    names = (*map(str, range(1, sums.shape[2])), OVERTIME)
+    return [(name, sums[:, :, place]) for place, name in enumerate(names) if sums[ROWS, :, place].any()]
 
 
 def _model_figures(total: Summary, sums: Floats) -> Json:

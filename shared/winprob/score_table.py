@@ -9,8 +9,8 @@ from winprob.batching import batched
 from winprob.errors import InputError
 from winprob.game.details import Details, Game
 from winprob.game.rows import Row, home_won
-from winprob.models import Model
 from winprob.story import story
+from winprob.timeline import Models
 from winprob.timeline import timelines as timelines_of
 
 Timeline = tuple[Details, Sequence[Row]]
@@ -36,6 +36,7 @@ PLAY_COLUMNS = pl.Schema(
         "team": pl.String,
         "player": pl.String,
         "text": pl.String,
+        "league": pl.String,
     }
 )
 GAME_COLUMNS = pl.Schema(
@@ -55,15 +56,23 @@ GAME_COLUMNS = pl.Schema(
         "biggest_play_wpa": pl.Float64,
         "top_player": pl.String,
         "top_player_wpa": pl.Float64,
+        "league": pl.String,
     }
 )
 PLAYER_COLUMNS = pl.Schema(
-    {"game_id": pl.String, "team": pl.String, "player": pl.String, "plays": pl.Int32, "wpa": pl.Float64}
+    {
+        "game_id": pl.String,
+        "team": pl.String,
+        "player": pl.String,
+        "plays": pl.Int32,
+        "wpa": pl.Float64,
+        "league": pl.String,
+    }
 )
 
 
 def score_in_parts(
-    model: Model, games: Iterable[Game], *, summary: bool = False, players: bool = False
+    model: Models, games: Iterable[Game], *, summary: bool = False, players: bool = False
 ) -> Iterator[pl.DataFrame]:
     """`score`'s table, a few games at a time. With no games it is one empty part, which has the columns."""
     if summary and players:
@@ -82,8 +91,13 @@ def play_table(timelines: Sequence[Timeline]) -> pl.DataFrame:
     """One row per play."""
     every_row = [row for _, rows in timelines for row in rows]
     games = pl.DataFrame(
-        [(details.game_id, details.date, home_won(rows), details.home_spread) for details, rows in timelines],
-        schema={name: PLAY_COLUMNS[name] for name in ("game_id", "date", "home_won", "home_spread")},
+        [
+            (details.game_id, details.date, home_won(rows), details.home_spread, details.rules.league)
+            for details, rows in timelines
+        ],
+        schema={
+            name: PLAY_COLUMNS[name] for name in ("game_id", "date", "home_won", "home_spread", "league")
+        },
         orient="row",
     )
     counts = pl.Series([len(rows) for _, rows in timelines], dtype=pl.UInt32)
@@ -102,6 +116,7 @@ def game_table(timelines: Sequence[Timeline]) -> pl.DataFrame:
         game = {
             **{name: getattr(details, name) for name in ("game_id", "date", "home", "away", "home_spread")},
             "home_won": home_won(rows),
+            "league": details.rules.league,
             "excitement": told.excitement,
         }
         if rows:
@@ -120,9 +135,16 @@ def game_table(timelines: Sequence[Timeline]) -> pl.DataFrame:
 
 
 def player_table(timelines: Sequence[Timeline]) -> pl.DataFrame:
-    """One row per player per game, with the probability that he added."""
+    """One row per player per game, with the probability that they added."""
     totals = [
-        (details.game_id, getattr(details, total.team) or total.team, total.player, total.plays, total.wpa)
+        (
+            details.game_id,
+            getattr(details, total.team) or total.team,
+            total.player,
+            total.plays,
+            total.wpa,
+            details.rules.league,
+        )
         for details, rows in timelines
         for total in story(rows).players
     ]

@@ -1,18 +1,23 @@
 """From plays to timeline rows. The model service and `winprob score` both run this."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
 from winprob.batching import batched
+from winprob.errors import InputError
 from winprob.game.details import Details, Game
 from winprob.game.ending import without_undone_finals
 from winprob.game.machine import states_of
 from winprob.game.plays import Play
 from winprob.game.rows import Row
+from winprob.game.rules import League
 from winprob.game.state import PHASES, SIDES, State
-from winprob.models import Model, States, forecast, prior_spread
+from winprob.models import Model, States, forecast, prior_of
 
 _GAMES_PER_CALL = 16
+
+Models = Model | Callable[[League], Model]  # One league's, or each league's.
 
 
 class Stretch(NamedTuple):
@@ -29,15 +34,22 @@ class Scored(NamedTuple):
 
 
 def score_stretches(model: Model, stretches: Sequence[Stretch]) -> list[Scored]:
-    """The rows of every stretch, from one call of the model."""
+    """The rows of every stretch, from one call of the model. A game of another league is refused."""
     states: list[State] = []
     spreads: list[float] = []
+    spread_sds: list[float] = []
     totals: list[float] = []
     for details, _, own_states in stretches:
+        if (league := details.rules.league) != model.rules.league:
+            raise InputError(
+                f"{details.game_id} is a {league} game, and the model is for {model.rules.league}"
+            )
         states += without_undone_finals(own_states)
-        spreads += [prior_spread(model, details)] * len(own_states)
+        spread, spread_sd = prior_of(model, details)
+        spreads += [spread] * len(own_states)
+        spread_sds += [spread_sd] * len(own_states)
         totals += [details.total or float("nan")] * len(own_states)
-    p_home, p_no_spread, leverage = forecast(model, States.of(states, spreads, totals))
+    p_home, p_no_spread, leverage = forecast(model, States.of(states, spreads, totals, spread_sds))
     forecasts = zip(states, p_home.tolist(), p_no_spread.tolist(), leverage.round(3).tolist(), strict=True)
     return [_score(stretch.plays, forecasts) for stretch in stretches]
 
@@ -69,9 +81,11 @@ def _score(plays: Sequence[Play], forecasts: Iterator[tuple[State, float, float,
     return Scored(p_before, rows)
 
 
-def timelines(model: Model, games: Iterable[Game]) -> Iterator[tuple[Details, list[Row]]]:
+def timelines(model: Models, games: Iterable[Game]) -> Iterator[tuple[Details, list[Row]]]:
     """Each game's rows, one for each play."""
-    for some in batched(games, _GAMES_PER_CALL):
-        stretches = [Stretch(details, plays, states_of(plays)) for details, plays in some]
-        for game, scored in zip(some, score_stretches(model, stretches), strict=True):
-            yield game.details, scored.rows
+    for rules, of_one_league in groupby(games, lambda game: game.details.rules):
+        own = model(rules.league) if callable(model) else model
+        for some in batched(of_one_league, _GAMES_PER_CALL):
+            stretches = [Stretch(details, plays, states_of(plays, None, rules)) for details, plays in some]
+            for game, scored in zip(some, score_stretches(own, stretches), strict=True):
+                yield game.details, scored.rows

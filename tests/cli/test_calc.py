@@ -18,7 +18,7 @@ def test_the_answer_in_words_and_as_json():
 
 
 def test_a_fitted_file_is_named_as_the_model(tmp_path):
-    shutil.copy(ROOT / "shared/winprob/models/fitted/possession.npz", tmp_path / "mine.npz")
+    shutil.copy(ROOT / "shared/winprob/models/fitted/nba/possession.npz", tmp_path / "mine.npz")
     assert winprob("calc", "--model", tmp_path / "mine.npz").stdout.endswith("Model: mine.npz.\n")
 
 

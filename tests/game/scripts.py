@@ -6,9 +6,9 @@ from typing import get_args
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
+from winprob.game.leagues import NBA
 from winprob.game.machine import replay
 from winprob.game.plays import MAX_PERIOD, MAX_SCORE, Foul, Kind, Play
-from winprob.game.rules import period_length
 
 OTHER = {"home": "away", "away": "home", None: None}
 
@@ -54,12 +54,12 @@ def swapped(one):
     return replace(one, home_score=one.away_score, away_score=one.home_score, **sides)
 
 
-def small_game(seed):
+def small_game(seed, rules=NBA):
     """A whole game of shots and rebounds, in which the home side shoots a little better."""
     draw, plays, margin, period = random.Random(seed), [], 0, 0
-    while period < 4 or not margin:
+    while period < rules.periods or not margin:
         period += 1
-        team, clock = draw.choice(["home", "away"]), period_length(period)
+        team, clock = draw.choice(["home", "away"]), rules.period_length(period)
         plays.append(play("period_start", clock=clock, period=period))
         while (clock := clock - draw.randint(2, 28)) > 0:
             when = {"clock": clock, "period": period, "player": f"{team} {draw.randint(1, 3)}"}
@@ -74,14 +74,14 @@ def small_game(seed):
 
 
 @st.composite
-def _any_play(draw):
+def _any_play(draw, rules):
     period = draw(st.sampled_from([1, 2, 4, 4, 4, 5, MAX_PERIOD]))
     sides, counts = st.sampled_from(list(OTHER)), st.integers(0, 3)
     scores = st.none() | st.integers(0, 4) | st.just(MAX_SCORE)
     return Play(
         "p",
         period,
-        draw(st.sampled_from([0.0, 0.4, 3.0, 100.0, period_length(period)])),
+        draw(st.sampled_from([0.0, 0.4, 3.0, 100.0, rules.period_length(period)])),
         draw(st.sampled_from(get_args(Kind))),
         draw(sides),
         *(draw(counts), draw(counts), draw(st.sampled_from([None, *get_args(Foul)])), draw(counts)),
@@ -89,4 +89,8 @@ def _any_play(draw):
     )
 
 
-any_plays = st.lists(_any_play(), min_size=1, max_size=30).map(numbered)
+def any_plays_of(rules):
+    return st.lists(_any_play(rules), min_size=1, max_size=30).map(numbered)
+
+
+any_plays = any_plays_of(NBA)

@@ -2,11 +2,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.game.scripts import any_plays, small_game, swapped
+from tests.game.scripts import any_plays, any_plays_of, small_game, swapped
 from winprob.game.details import Details, Game
+from winprob.game.leagues import LEAGUES
 from winprob.game.machine import replay
 from winprob.game.plays import MAX_SCORE
-from winprob.game.rules import FOULS_TO_GIVE, period_length
 from winprob.game.state import BREAK, FINAL, FREE_THROWS, LIVE, REBOUND
 from winprob.models import MODEL_NAMES, load_model
 from winprob.timeline import timelines
@@ -20,17 +20,18 @@ def probabilities(model, plays, spread):
     return [row.p_home for row in rows]
 
 
-@settings(max_examples=300)
-@given(any_plays)
-def test_no_plays_lead_to_an_impossible_state(plays):
-    for state in replay(plays):
-        assert 0 <= state.clock <= period_length(state.period)
+@settings(max_examples=400)
+@given(st.sampled_from(list(LEAGUES.values())), st.data())
+def test_no_plays_lead_to_an_impossible_state(rules, data):
+    for state in replay(data.draw(any_plays_of(rules)), None, rules):
+        assert not state.one_and_one or state.free_throws == 2
+        assert 0 <= state.clock <= rules.period_length(state.period)
         assert 0 <= min(state[2:4]) <= max(state[2:4]) <= MAX_SCORE
         assert (state.phase == FREE_THROWS) == (state.free_throws > 0)
         assert (state.phase in (FREE_THROWS, REBOUND)) == (state.shooter != 0)
         assert state.phase in (LIVE, FREE_THROWS) or not state.ball
         assert {state.free_throws, state.home_technicals, state.away_technicals} <= {0, 1, 2, 3}
-        assert {state.home_fouls_to_give, state.away_fouls_to_give} <= {*range(FOULS_TO_GIVE + 1)}
+        assert {state.home_fouls_to_give, state.away_fouls_to_give} <= {*range(rules.fouls_to_give + 1)}
         assert state.phase < BREAK or state.clock == 0
         assert state.phase != FINAL or state.home_score != state.away_score
 

@@ -7,8 +7,6 @@ import numpy as np
 from winprob.audit import Paths, figures
 from winprob.audit.measuring import LOSS_FLOOR, summarize_all
 from winprob.feeds.files.games import read_games
-from winprob.game.leagues import NBA
-from winprob.game.rules import PERIODS
 from winprob.game.state import AFTER_TWO, FREE_THROWS
 from winprob.models.history import KINDS, TrainingGames
 
@@ -24,7 +22,7 @@ def history(data, years, form="v2"):
 
 
 def seconds(games):
-    return NBA.elapsed(games.states.period, np.floor(games.states.clock)).astype(int)
+    return games.rules.elapsed(games.states.period, np.floor(games.states.clock)).astype(int)
 
 
 def log_loss(p, won):
@@ -45,7 +43,7 @@ def audit(games, p, rows):
 def style(games):
     """What a spectator would notice, per game."""
     states, last = games.states, last_of(games.game)
-    count, regulation = last.sum(), states.period <= PERIODS
+    count, regulation = last.sum(), states.period <= games.rules.periods
     and_one = np.roll(states.phase == FREE_THROWS, -1) & (states.gained == AFTER_TWO)
     held = (states.ball != 0) & regulation & ~and_one
     changes = np.count_nonzero(

@@ -7,16 +7,18 @@ import pytest
 from tests.needs import winprob
 from winprob.errors import InputError
 from winprob.game.details import Details, Game
+from winprob.game.leagues import NBA
 from winprob.game.plays import Play
 from winprob.models import load_model
 from winprob.models.history import TrainingGames, season_of
 from winprob.models.possession.chances import observe_chances, steps_of
 from winprob.models.possession.fit import allow_for_comebacks, fit_process
 from winprob.models.possession.process import Ending
-from winprob.models.possession.table import KNOT_LEFT_S
+from winprob.models.possession.table import knot_seconds_left
 from winprob.simulate.possession import simulate_games
 
 TRUTH = load_model("possession").process
+KNOT_LEFT_S = knot_seconds_left(NBA)
 
 
 @pytest.fixture(scope="module")
@@ -29,7 +31,7 @@ def refit(games, seed=0):
 
 
 def test_chances_are_read_as_they_were_drawn(drawn):
-    seen = observe_chances(steps_of(drawn))
+    seen = observe_chances(steps_of(drawn), TRUTH.rates, np.random.default_rng(0))
     expected = TRUTH.endings(seen.at).sum(axis=0)
     assert np.all(np.abs(np.bincount(seen.ending) - expected) < 4 * np.sqrt(expected))
     timed = seen.ending != Ending.HORN
@@ -38,7 +40,7 @@ def test_chances_are_read_as_they_were_drawn(drawn):
 
 
 def test_a_fit_recovers_the_process(drawn):
-    found, at = refit(drawn), observe_chances(steps_of(drawn)).at
+    found, at = refit(drawn), observe_chances(steps_of(drawn), TRUTH.rates, np.random.default_rng(0)).at
     assert found.rates.free_throw == pytest.approx(TRUTH.rates.free_throw, abs=0.015)
     assert found.rates.offensive_rebound == pytest.approx(TRUTH.rates.offensive_rebound, abs=0.012)
     assert np.abs(found.endings(at) - TRUTH.endings(at)).mean() < 0.01
@@ -52,7 +54,7 @@ def test_a_fit_is_seeded(drawn):
 
 def test_comebacks_draw_in_only_the_near_certainties_of_mid_game():
     z = np.arange(-70, 71) / 10
-    drawn_in = allow_for_comebacks(np.tile(z, (len(KNOT_LEFT_S), 1)))
+    drawn_in = allow_for_comebacks(np.tile(z, (len(KNOT_LEFT_S), 1)), NBA)
     assert np.diff(drawn_in).min() > 0
     assert drawn_in == pytest.approx(-drawn_in[:, ::-1])
     assert np.all(drawn_in[np.isin(KNOT_LEFT_S, (0, 2880))] == z)

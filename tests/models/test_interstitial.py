@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from winprob.game.leagues import NBA
 from winprob.game.state import AWAY, BREAK, FREE_THROWS, HOME, JUMP_BALL, LIVE, NEITHER, REBOUND, State
 from winprob.models import States, p_home
 from winprob.models.interstitial import Rates
@@ -12,7 +13,7 @@ class Linear:
     """A point is worth 0.05, the ball 0.02 either way, and a minute on the clock 0.001."""
 
     name = version = "linear"
-    rates = Rates()
+    rules, rates = NBA, Rates(shooting_foul=0.4)
 
     def pure(self, at):
         return 0.5 + 0.05 * at.margin + 0.02 * at.ball + 0.001 * at.clock / 60 + 0 * at.home_spread
@@ -50,6 +51,18 @@ def test_missed_last_free_throw():
 def test_and_one():
     assert trip(1) == pytest.approx(ONE_SHOT)
     assert trip(1, AWAY) == pytest.approx(1 - ONE_SHOT)
+
+
+def test_a_one_and_one():
+    assert trip(2, one_and_one=True) == pytest.approx(0.756 * (ONE_SHOT + 0.05) + 0.244 * MISSED_LAST)
+
+
+def test_a_foul_that_may_have_been_on_a_shot():
+    assert value(ball=HOME, unsure_foul=True) == pytest.approx(0.4 * trip(2) + 0.6 * 0.52)
+    either = 0.4 * trip(2) + 0.6 * trip(2, one_and_one=True)
+    assert trip(2, one_and_one=True, unsure_foul=True) == pytest.approx(either)
+    first_missed = value(phase=REBOUND, shooter=HOME, off_free_throw=True, unsure_foul=True)
+    assert 0.756 * (ONE_SHOT + 0.05) + 0.244 * first_missed == pytest.approx(either)
 
 
 def test_two_and_three_shots():

@@ -16,7 +16,7 @@ from winprob.models.parameters import read_parameters
 from winprob.models.registry import SHIPPED
 
 MODEL = load_model("local-logistic")
-PARAMETERS = read_parameters(SHIPPED / "local-logistic.npz")
+PARAMETERS = read_parameters(SHIPPED / "nba/local-logistic.npz")
 
 
 def p(**fields):

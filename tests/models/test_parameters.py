@@ -11,7 +11,7 @@ from winprob.models import load_model, parameters
 from winprob.models.parameters import read_parameters, write_parameters
 from winprob.models.registry import SHIPPED
 
-GOOD = SHIPPED / "possession.npz"
+GOOD = SHIPPED / "nba/possession.npz"
 
 
 def test_a_name_may_be_typed_in_any_case():

@@ -5,7 +5,7 @@ import itertools
 import numpy as np
 import pytest
 
-from winprob.game.rules import fouls_to_give, period_length
+from winprob.game.leagues import NBA
 from winprob.game.state import (
     AFTER_TWO,
     AWAY,
@@ -22,8 +22,10 @@ from winprob.game.state import (
 )
 from winprob.models import States, load_model, p_home
 from winprob.models.parameters import read_parameters
-from winprob.models.possession.table import KNOT_CLOCKS, KNOT_PERIODS
+from winprob.models.possession.table import knots
 from winprob.models.registry import SHIPPED
+
+KNOT_PERIODS, KNOT_CLOCKS = knots(NBA)
 
 MODEL = load_model("possession")
 MARGINS = np.arange(-64, 65)
@@ -53,10 +55,10 @@ def chance(period, clock, margin, home_spread=0.0, total=None, **fields):
 
 
 def test_the_shipped_file_is_small_and_says_what_made_it():
-    header = read_parameters(SHIPPED / "possession.npz").header
+    header = read_parameters(SHIPPED / "nba/possession.npz").header
     assert (header.seasons[0], header.seasons[-1], len(header.seasons)) == ("2013-14", "2023-24", 11)
     assert header.command.startswith("winprob fit 2013-14.parquet")
-    assert (SHIPPED / "possession.npz").stat().st_size < 3e6
+    assert (SHIPPED / "nba/possession.npz").stat().st_size < 3e6
 
 
 @pytest.mark.parametrize(("home_spread", "tip"), [(-50, HOME), (-50, AWAY), (50, HOME), (50, AWAY)])
@@ -111,7 +113,7 @@ def test_no_jump_at_a_period_break(period, tip, home_spread):
 @pytest.mark.parametrize("home_spread", [0, -6, 15])
 @pytest.mark.parametrize("period", [4, 5, 9])
 def test_no_jump_into_overtime(period, home_spread):
-    to_give = dict.fromkeys(("home_fouls_to_give", "away_fouls_to_give"), fouls_to_give(period + 1))
+    to_give = dict.fromkeys(("home_fouls_to_give", "away_fouls_to_give"), NBA.overtime_fouls_to_give)
     tip_off = chance(period + 1, 300, 0, home_spread, 200, phase=JUMP_BALL, ball=NEITHER, **to_give)
     assert chance(period, 0, 0, home_spread, 200, phase=BREAK, ball=NEITHER) == tip_off
     assert chance(period, 0, 0, home_spread, 200, ball=NEITHER) == pytest.approx(tip_off, abs=0.01)
@@ -119,7 +121,7 @@ def test_no_jump_into_overtime(period, home_spread):
 
 @pytest.mark.parametrize("period", [1, 2, 3, 4, 5])
 def test_no_jump_from_one_tenth_of_a_second_to_the_next(period):
-    clocks = np.arange(period_length(period) * 10 + 1) / 10
+    clocks = np.arange(NBA.period_length(period) * 10 + 1) / 10
     for fields in [{"phase": LIVE, "ball": HOME}, *PENDING[:3]]:
         states = [
             State(period, clock, home_fouls_to_give=1, away_fouls_to_give=1, **fields) for clock in clocks

@@ -33,10 +33,12 @@ def check_output(output: Path | None, inputs: Sequence[Path | None]) -> None:
 class GameFiles:
     """Iterate it inside `with`. If some input was bad, leaving the block exits with status 1."""
 
-    def __init__(self, files: Sequence[Path], games_table: Path | None, no_spread: bool = False) -> None:
+    def __init__(
+        self, files: Sequence[Path], games_table: Path | None, league: str | None, no_spread: bool = False
+    ) -> None:
         if not files:
             raise InputError("name at least one file or folder of play-by-play")
-        self._source = GameSource(files, games_table, self._say, no_spread)
+        self._source = GameSource(files, games_table, self._say, league, no_spread)
         self._games_table = games_table
         self._shows_progress = sys.stderr.isatty()
 

@@ -10,16 +10,11 @@ from winprob.alerts.thresholds import Thresholds
 from winprob.alerts.watch import Cause, moment_of
 from winprob.game.details import Details
 from winprob.game.rows import Row
-from winprob.game.rules import elapsed
+from winprob.game.rules import Rules
 from winprob.game.teams import nickname
+from winprob.models.norms import MOVE_SIZES, STRETCH_MINUTES
+from winprob.models.registry import league_norms
 from winprob.on_air import percentages
-
-# The share of real NBA games with a move of at least each size, by the default model:
-# `python -m benchmarks.alert_rates 2019-20 2020-21 2021-22 2022-23 2023-24`.
-SIZES = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
-SWING_SHARES = (0.36, 0.14, 0.062, 0.027, 0.015, 0.0098, 0.0066, 0.0034, 0.0014)
-STRETCH_SHARES = (0.99, 0.87, 0.67, 0.45, 0.24, 0.1, 0.036, 0.0066, 0.00016)
-STRETCH_MINUTES = 6
 
 _ONE_PLAY_S = 60  # With room for a long possession and its offensive rebounds.
 
@@ -28,12 +23,15 @@ def alert_for(
     cause: Cause, details: Details, forecaster: str, rows: Sequence[Row], limits: Thresholds
 ) -> Alert:
     row = rows[cause.row]
-    team = details.home if cause.side == "home" else details.away
-    name = nickname(team) if team else f"The {cause.side} side"
+    rules = details.rules
+    team, name = (
+        (details.home, details.home_name) if cause.side == "home" else (details.away, details.away_name)
+    )
+    name = name or (nickname(team, rules.league) if team else f"The {cause.side} side")
     parts = [details.game_id, forecaster, cause.kind, cause.side, f"{cause.threshold:g}"]
     if cause.kind == "swing":
         parts.append(moment_of(row))
-    text, size = _say(cause, name, rows, limits)
+    text, size = _say(cause, name, rows, limits, rules)
     return Alert(
         id="/".join(parts),
         kind=cause.kind,
@@ -49,6 +47,7 @@ def alert_for(
         clock=row.clock if row.period else None,
         home_score=row.home_score,
         away_score=row.away_score,
+        league=rules.league if row.period else None,
         origin=details.origin or "live",
     )
 
@@ -62,23 +61,24 @@ def stall_alert(details: Details, since: float) -> Alert:
         game_id=details.game_id,
         home=details.home,
         away=details.away,
+        league=details.rules.league,
         origin=details.origin or "live",
     )
 
 
-def _say(cause: Cause, name: str, rows: Sequence[Row], limits: Thresholds) -> tuple[str, float]:
+def _say(cause: Cause, name: str, rows: Sequence[Row], limits: Thresholds, rules: Rules) -> tuple[str, float]:
     before, after, row = cause.before, cause.after, rows[cause.row]
-    gain = after - before
+    gain, usually = after - before, league_norms(rules.league)
     went = f"{name} went from {percent(before)} to {'the win' if row.phase == 'final' else percent(after)}"
     at_most = f"That should happen {one_in(before / max(after, before, 1e-9), hedge='at most ')}."
     match cause.kind:
-        case "swing" if _is_one_play(rows[cause.row - 1], row):
-            return f"{went} on one play. {_how_rare('A swing', gain, SWING_SHARES)}", gain
+        case "swing" if _is_one_play(rows[cause.row - 1], row, rules):
+            return f"{went} on one play. {_how_rare('A swing', gain, usually.swing_shares)}", gain
         case "swing":
             return f"{went} in one step. {at_most}", gain
         case "stretch":
             usual = limits.stretch_minutes == STRETCH_MINUTES
-            rarity = _how_rare("A run", gain, STRETCH_SHARES) if usual else at_most
+            rarity = _how_rare("A run", gain, usually.stretch_shares) if usual else at_most
             minutes = "a minute" if limits.stretch_minutes == 1 else f"{limits.stretch_minutes:g} minutes"
             return f"{went} inside {minutes}. {rarity}", gain
         case "extreme":
@@ -96,13 +96,14 @@ def _say(cause: Cause, name: str, rows: Sequence[Row], limits: Thresholds) -> tu
             return f"{text} That should happen {one_in(before)}.", 1 - before
 
 
-def _is_one_play(last: Row, row: Row) -> bool:
+def _is_one_play(last: Row, row: Row, rules: Rules) -> bool:
     """A scoreboard or an outside forecaster may report only now and then."""
-    return row.period > 0 and elapsed(row.period, row.clock) - elapsed(last.period, last.clock) <= _ONE_PLAY_S
+    seconds: float = rules.elapsed(row.period, row.clock) - rules.elapsed(last.period, last.clock)
+    return row.period > 0 and seconds <= _ONE_PLAY_S
 
 
 def _how_rare(what: str, size: float, shares: Sequence[float]) -> str:
-    share = math.exp(np.interp(size, SIZES, np.log(shares)))
+    share = math.exp(np.interp(size, MOVE_SIZES, np.log(shares)))
     return f"{what} that big comes in {one_in(share, 'game', 'about ')}."
 
 

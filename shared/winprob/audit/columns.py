@@ -9,9 +9,9 @@ import polars as pl
 from winprob.audit.paths import Floats, Ints
 from winprob.errors import InputError
 from winprob.game.plays import MAX_PERIOD
-from winprob.game.rules import PERIODS
 from winprob.tables import Table
 
+_USUAL_PERIODS = 4
 _DATE = r"\d+([-/.])\w+\1\d{4}|\d+[-/]\w+[-/]|.*[A-Za-z]{3}"
 _OVERTIME = r"(?i)(^|[^a-z])(ot|overtime)([^a-z]|$)"
 
@@ -127,7 +127,9 @@ def _worded_periods(table: Table, name: str) -> pl.Series:
         cells.str.contains(_OVERTIME),
     )
     table.refuse(name, number.is_null() & ~is_overtime, "which is not a period like 2, Q2 or OT")
-    return number.fill_null(1) + is_overtime.cast(pl.Int64) * (number.filter(~is_overtime).max() or PERIODS)
+    return number.fill_null(1) + is_overtime.cast(pl.Int64) * (
+        number.filter(~is_overtime).max() or _USUAL_PERIODS
+    )
 
 
 def outcomes(table: Table, name: str | None, owner: Ints, count: int) -> Floats:

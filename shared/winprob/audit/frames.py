@@ -89,7 +89,9 @@ def read_forecasts(
     load = table_loader(source)
     given = [part for name in named.values() if name for part in (name, *name.split(","))]
     own_outcome = f"{columns.prob}_outcome"  # As prob1 has prob1_outcome.
-    table = load([*given, *chain(*USUAL.values()), *PERIOD_NAMES, *CLOCK_NAMES, own_outcome])
+    table = load(
+        [*given, *chain(*USUAL.values()), *PERIOD_NAMES, *CLOCK_NAMES, game_clock.LEAGUE, own_outcome]
+    )
     found = {role: _find(table, role, name, lenient) for role, name in named.items()}
     if not found["prob"]:
         table.require(USUAL["prob"][0], fix="name the probability's column with --prob")
@@ -134,7 +136,7 @@ def _assemble(table: Table, found: Found, columns: Columns, load: mixtures.Load)
     period_name = None
     if on_clock := len(found["time"]) == 2:
         period = read.periods(table, found["time"][0])
-        time = game_clock.time_played(table, found["time"][1], columns.countdown, owner, period, p)
+        time, period = game_clock.time_played(table, found["time"][1], columns.countdown, owner, period, p)
         is_dated = False
     else:
         time, is_dated = read.times(table, time_name, columns.countdown)
@@ -183,7 +185,7 @@ def _grouping(owner: Ints) -> Ints:
 
 def _refuse_guesswork(table: Table, found: Found, columns: Columns, time: Floats) -> None:
     """Going without a series or a time is safe only if no other column could be the one."""
-    used = {column_key(name) for name in chain(*found.values(), ["period"])}
+    used = {column_key(name) for name in chain(*found.values(), ["period", game_clock.LEAGUE])}
     if not (others := ", ".join(name for name in table.header if name and column_key(name) not in used)):
         return
     if not found["time"] and not columns.time:

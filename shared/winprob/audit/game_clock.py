@@ -1,13 +1,19 @@
 """A time that starts again in every period, as one that runs through the game."""
 
+from collections.abc import Iterator
+from contextlib import suppress
+
 import numpy as np
 import polars as pl
 
 from winprob.audit import columns as read
-from winprob.audit.paths import Floats, Ints, Paths
-from winprob.game.leagues import NBA
+from winprob.audit.paths import Flags, Floats, Ints, Paths
+from winprob.errors import InputError
+from winprob.game.leagues import rules_of
+from winprob.game.rules import Rules
 from winprob.tables import Table, column_key
 
+LEAGUE = "league"
 CLEARLY = 0.25  # Against the rows' order, a clock counts up only if that shrinks the jumps to this share.
 
 
@@ -25,16 +31,32 @@ def mixes_periods(paths: Paths) -> bool:
 
 def time_played(
     table: Table, name: str, countdown: bool | None, owner: Ints, period: Ints, p: Floats
-) -> Floats:
-    """From each row's period and its clock, which is the column `name`."""
+) -> tuple[Floats, Ints]:
+    """From each row's period and its clock, the column `name`. With it, the periods, halves as quarters."""
     clock = read.readings(table, name, hours=False)
     table.refuse(name, pl.Series(clock < 0), "but a period's clock is never negative")
     longest = float(clock.max())  # Another sport's periods may be longer.
     countdown = read.counts_down(name, countdown)
     if countdown is False or (countdown is None and _counts_up(clock, owner, period, p)):
-        return (period - 1) * longest + clock
-    is_basketball = column_key(name) == "clock" and longest <= NBA.period_s
-    return NBA.elapsed(period, clock) if is_basketball else period * longest - clock
+        return (period - 1) * longest + clock, period
+    time, quarter = period * longest - clock, period.copy()
+    if column_key(name) == "clock":
+        for rules, rows in _leagues(table):
+            if clock[rows].max() <= rules.period_s:
+                time[rows] = rules.elapsed(period[rows], clock[rows])
+                quarter[rows] = rules.quarter(period[rows], clock[rows])
+    return time, quarter
+
+
+def _leagues(table: Table) -> Iterator[tuple[Rules, Flags | slice]]:
+    """The rows of each league that the table names and that we know. Without any, all are the default's."""
+    if not (column := table.find(LEAGUE)):
+        yield rules_of(None), slice(None)
+        return
+    names = table.raw(column).cast(pl.String).fill_null("")
+    for name in names.unique():
+        with suppress(InputError):  # Another sport's.
+            yield rules_of(name), (names == name).to_numpy()
 
 
 def direction(values: Floats | Ints, group: Ints) -> int:

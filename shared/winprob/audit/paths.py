@@ -31,7 +31,7 @@ class Paths:
     time: Floats
     lengths: Ints
     outcome: Floats  # For each series 1, 0, or NaN while it is unfinished.
-    period: Ints | None = None  # Without periods, a series is cut into four equal spans of time.
+    period: Ints | None = None  # Halves count as quarters. Without any, a series is cut into four spans.
     rounding: float | None = None  # The step of the published values. None finds it series by series.
 
     @classmethod
@@ -78,12 +78,13 @@ class Paths:
             raise InputError("a game with no forecast cannot be audited")
         rows = [row for timeline, _ in games for row in timeline]
         period = np.array([row.period for row in rows], np.int64)
+        clock = np.array([row.clock for row in rows], float)
         return cls(
             p=np.array([row.p_home for row in rows], float),
-            time=rules.elapsed(period, np.array([row.clock for row in rows], float)),
+            time=rules.elapsed(period, clock),
             lengths=np.array([len(timeline) for timeline, _ in games], np.int64),
             outcome=np.array([outcome for _, outcome in games], float),
-            period=period,
+            period=rules.quarter(period, clock),
         )
 
     def __len__(self) -> int:

@@ -5,15 +5,15 @@ import html
 from winprob.charts.pages import page
 from winprob.charts.theme import LIGHT, Chart, Json, axis, figure
 from winprob.charts.traces import dotted, error_bars
+from winprob.game.leagues import rules_of
 
-OVERTIME_MINUTE = 50  # Drawn a little apart from minute 48.
-TICKS = {"tickvals": [1, 12, 24, 36, 48, OVERTIME_MINUTE], "ticktext": ["1", "12", "24", "36", "48", "OT"]}
+OVERTIME_APART = 2  # From the last minute of regulation.
 
 
 def evaluation_page(evaluation: Json) -> str:
-    models = evaluation["models"]
-    charts = [_gain(evaluation["gain"], *models)] if evaluation["gain"] else []
-    charts += [_log_loss(models), _calibration(models)]
+    models, last = evaluation["models"], rules_of(evaluation["league"]).regulation_s // 60
+    charts = [_gain(evaluation["gain"], last, *models)] if evaluation["gain"] else []
+    charts += [_log_loss(models, last), _calibration(models)]
     return page(
         " against ".join(models),
         charts,
@@ -25,8 +25,13 @@ def evaluation_page(evaluation: Json) -> str:
     )
 
 
-def _minutes(rows: list[Json]) -> list[int]:
-    return [OVERTIME_MINUTE if row["minute"] == "OT" else int(row["minute"]) for row in rows]
+def _minutes(rows: list[Json], last: int) -> list[int]:
+    return [last + OVERTIME_APART if row["minute"] == "OT" else int(row["minute"]) for row in rows]
+
+
+def _minute_axis(last: int) -> Json:
+    ticks = [1, *range(last // 4, last + 1, last // 4)]
+    return axis(LIGHT, "Minute", tickvals=[*ticks, last + OVERTIME_APART], ticktext=[*map(str, ticks), "OT"])
 
 
 def _points(x: list[float] | list[int], rows: list[Json], value: str, interval: str) -> Json:
@@ -35,23 +40,23 @@ def _points(x: list[float] | list[int], rows: list[Json], value: str, interval: 
     return {"x": x, "y": y, "mode": "markers", "error_y": error_bars(y, intervals)}
 
 
-def _gain(gain: Json, first: str, second: str) -> Chart:
-    points = _points(_minutes(gain["minutes"]), gain["minutes"], "log_loss", "log_loss_interval")
+def _gain(gain: Json, last: int, first: str, second: str) -> Chart:
+    points = _points(_minutes(gain["minutes"], last), gain["minutes"], "log_loss", "log_loss_interval")
     yaxis = axis(LIGHT, "Log loss saved", zeroline=True, zerolinecolor=LIGHT.guide)
     return Chart(
         id="gain",
         title="Gain by game minute",
         caption=f"Above zero, {first} forecast better than {second}.",
-        figure=figure(LIGHT, [points], xaxis=axis(LIGHT, "Minute", **TICKS), yaxis=yaxis),
+        figure=figure(LIGHT, [points], xaxis=_minute_axis(last), yaxis=yaxis),
         wide=True,
     )
 
 
-def _log_loss(models: Json) -> Chart:
+def _log_loss(models: Json, last: int) -> Chart:
     lines = [
         {
             "name": html.escape(name),
-            "x": _minutes(scores["minutes"]),
+            "x": _minutes(scores["minutes"], last),
             "y": [row["log_loss"] for row in scores["minutes"]],
             "mode": "markers",
         }
@@ -61,7 +66,7 @@ def _log_loss(models: Json) -> Chart:
         id="log-loss",
         title="Log loss by game minute",
         caption="Lower is better. A coin scores 0.693.",
-        figure=figure(LIGHT, lines, xaxis=axis(LIGHT, "Minute", **TICKS), yaxis=axis(LIGHT, "Log loss")),
+        figure=figure(LIGHT, lines, xaxis=_minute_axis(last), yaxis=axis(LIGHT, "Log loss")),
     )
 
 

@@ -26,6 +26,7 @@ _OTHERS: Final = (
         fouls_to_give=4,
         late_fouls_to_give=1,
         overtime_fouls_to_give=3,
+        season_month=1,
     ),
     Rules(
         league="ncaa-men",

@@ -110,6 +110,7 @@ class Play(Struct, frozen=True, omit_defaults=True, gc=False):
     challenge: bool = False  # On a timeout, that it was called for a coach's challenge.
 
     def __post_init__(self) -> None:
+        # A play does not know its league, so whoever does checks that league's own limit.
         if self.clock > _LONGEST_S.get(
             self.period, self.clock
         ):  # Its own league's limit is the reader's to check.

@@ -60,7 +60,7 @@ def _shot(game: Draft, play: Play, team: int, rules: Rules) -> None:
         _note_first_ball(game, team, rules)
     game.dead_ball = play.points > 0  # A tip-in is often logged before the rebound that led to it.
     if game.phase == FREE_THROWS and game.shooter == team and play.points:
-        game.free_throws = 1  # An and-one whose foul was logged first.
+        _await_free_throws(game, team, 1, game.keeps_ball)  # An and-one whose foul was logged first.
     elif play.points:
         give_ball(game, -team, AFTER_TWO if play.points == 2 else INBOUND)
         game.scorer = team
@@ -81,12 +81,13 @@ def _free_throw(game: Draft, play: Play, team: int, rules: Rules) -> None:
     elif play.attempt and play.attempts:
         left = play.attempts - play.attempt
     elif expected:
-        left = game.free_throws - 1
+        left = 0 if game.one_and_one and not play.points else game.free_throws - 1
     else:  # No foul was logged: the first of two, unless this side has only just missed one.
         left = int(play.attempt < 2 and play.attempts != 1 and not game.off_free_throw)
     # An away-from-play foul on a made basket does not give the ball back, and only the foul knew that.
     known = expected and play.foul in (None, "away_from_play")
     keeps_ball = game.keeps_ball if known else play.foul in SHOTS_AND_BALL
+    may_shoot_again = game.one_and_one and game.unsure_foul and not play.attempts
     game.scorer, game.dead_ball = NEITHER, play.points > 0 or left > 0 or keeps_ball
     if left > 0 and team:
         _await_free_throws(game, team, left, keeps_ball)
@@ -97,6 +98,7 @@ def _free_throw(game: Draft, play: Play, team: int, rules: Rules) -> None:
         game.scorer = team
     else:
         _await_rebound(game, team, off_free_throw=True)
+        game.unsure_foul = may_shoot_again
 
 
 def _rebound(game: Draft, play: Play, team: int, rules: Rules) -> None:
@@ -120,32 +122,55 @@ def _steal(game: Draft, play: Play, team: int, rules: Rules) -> None:
 
 
 def _foul(game: Draft, play: Play, team: int, rules: Rules) -> None:
-    if not team or play.foul == "double":
+    if not team:
         return
-    if play.foul == "technical":
+    foul = play.foul
+    # Where both kinds are team fouls, little is lost if the ball was not followed and this guess is wrong.
+    if foul is None and rules.every_foul_counts and not play.attempts and _was_attacking(game, team):
+        foul = "offensive"
+    if game.phase == JUMP_BALL and foul not in ("double", "technical"):
+        _note_first_ball(game, team if foul == "offensive" else -team, rules)
+    if foul not in ("double", "technical", "offensive"):
+        _defensive_foul(game, play, team, rules)
+        return
+    if rules.every_foul_counts:
+        _charge_team_foul(game, team)
+    if foul == "technical":
         # Technicals on both sides at one stoppage cancel.
         owed = game.home_technicals if team == HOME else game.away_technicals
         _add_technicals(game, *((team, -1) if owed else (-team, play.attempts or rules.technical_shots)))
-        return
-    if game.phase == JUMP_BALL:
-        _note_first_ball(game, team if play.foul == "offensive" else -team, rules)
-    if play.foul == "offensive":  # It is no team foul, and its turnover has a row of its own.
-        return
+    elif play.foul is None:  # A stated offensive foul leaves that to its turnover's own row.
+        give_ball(game, -team)
+
+
+def _was_attacking(game: Draft, team: int) -> bool:
+    """Whether the side has the ball, or has lost it at this stoppage with the turnover logged first."""
+    if game.phase != LIVE or game.scorer:
+        return False
+    return game.ball == team or (game.ball == -team and game.dead_ball and game.gained == INBOUND)
+
+
+def _defensive_foul(game: Draft, play: Play, team: int, rules: Rules) -> None:
     in_penalty = _charge_team_foul(game, team)
     and_one = game.scorer == -team
     keeps_ball = play.foul in SHOTS_AND_BALL and not (and_one and play.foul == "away_from_play")
-    if play.attempts:
-        shots = play.attempts
-    elif and_one:
-        shots = 1
-    elif play.foul == "shooting":
-        shots = max(play.value, 2)
-    else:
-        shots = SHOTS_AND_BALL.get(play.foul, 2 if in_penalty else 0)
-    if shots:
-        _await_free_throws(game, -team, shots, keeps_ball)
+    if shots := play.attempts or and_one or _shots_for(play):
+        _await_free_throws(game, -team, int(shots), keeps_ball)
+        return
+    may_be_on_a_shot = play.foul is None and game.phase == LIVE
+    if in_penalty:
+        _await_free_throws(game, -team, 2, keeps_ball)
+        fouls = game.home_fouls if team == HOME else game.away_fouls
+        game.one_and_one = 0 < fouls - rules.fouls_to_give <= rules.one_and_ones
+        game.unsure_foul = may_be_on_a_shot and game.one_and_one
     elif game.phase != FREE_THROWS:
         give_ball(game, -team, SIDE_OUT)
+        game.unsure_foul = may_be_on_a_shot
+
+
+def _shots_for(foul: Play) -> int:
+    """The free throws that this kind of foul gives, whatever the count of team fouls."""
+    return max(foul.value, 2) if foul.foul == "shooting" else SHOTS_AND_BALL.get(foul.foul, 0)
 
 
 def _charge_team_foul(game: Draft, team: int) -> bool:
@@ -173,6 +198,8 @@ def _jump_ball(game: Draft, play: Play, team: int, rules: Rules) -> None:
     game.scorer = NEITHER
     if not team:
         game.phase = JUMP_BALL
+    elif rules.arrow:  # It now points to the other side, which starts the next period.
+        game.tip_winner = -team * rules.starter(game.period + 1, HOME)
 
 
 def _period_start(game: Draft, play: Play, team: int, rules: Rules) -> None:

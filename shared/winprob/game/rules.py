@@ -8,6 +8,7 @@ League = Literal["nba", "wnba", "ncaa-men", "ncaa-women", "fiba"]
 
 ONE_BASKET = 3  # The most points that it can be worth.
 LATE_S = 120  # The last two minutes of a period.
+_QUARTERS = 4
 _AROUND_A_POSSESSION_S = 11  # The clock also runs through the inbound, the shot's flight and a rebound.
 
 
@@ -35,6 +36,7 @@ class Rules(Struct, frozen=True, kw_only=True, cache_hash=True, gc=False):
     technical_shots: int = 1
     arrow: bool = False  # The sides take held balls and the starts of periods in turn.
     overtime_jump: bool = True
+    season_month: int = 9  # A season is named for the year that this month of it falls in.
 
     @property
     def regulation_s(self) -> int:
@@ -68,6 +70,13 @@ class Rules(Struct, frozen=True, kw_only=True, cache_hash=True, gc=False):
         """Until the horn that could end the game, for numbers or arrays."""
         return (period < self.periods) * (self.periods - period) * self.period_s + clock
 
+    def quarter(self, period: Any, clock: Any) -> Any:
+        """The quarter of the game, from 1 to 4 even in halves, and then 5 on. For numbers or arrays."""
+        if self.periods == _QUARTERS:
+            return period
+        is_early = (clock >= self.period_s / 2) & (period <= self.periods)
+        return period + (period > 1) + (period > 0) - is_early * (period > 0)
+
     def carries_fouls_into(self, period: int) -> bool:
         return period > self.periods and self.overtime_fouls_to_give is None
 
@@ -76,6 +85,13 @@ class Rules(Struct, frozen=True, kw_only=True, cache_hash=True, gc=False):
         allowed = self.overtime_fouls_to_give if period > self.periods else None
         to_give = max((self.fouls_to_give if allowed is None else allowed) - fouls, 0)
         return min(to_give, self.most_fouls_to_give(clock))
+
+    def fouls_before_two_shots(self, fouls: Any, to_give: Any) -> Any:
+        """The common fouls that a side has left before each costs two shots. For numbers or arrays."""
+        if not self.one_and_ones:
+            return to_give
+        left = self.fouls_to_give + self.one_and_ones - fouls
+        return left * (left > 0)
 
     def most_fouls_to_give(self, clock: float) -> int:
         is_late = clock <= LATE_S

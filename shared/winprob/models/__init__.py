@@ -1,7 +1,7 @@
 """From a game's state to the home side's probability of winning."""
 
 from winprob.models.model import Forecast, Model, forecast, p_home
-from winprob.models.prior import prior_spread
+from winprob.models.prior import prior_of, prior_spread
 from winprob.models.registry import DEFAULT_MODEL, MODEL_NAMES, load_model
 from winprob.models.states import States
 
@@ -14,5 +14,6 @@ __all__ = [
     "forecast",
     "load_model",
     "p_home",
+    "prior_of",
     "prior_spread",
 ]

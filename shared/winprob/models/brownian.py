@@ -5,18 +5,20 @@ from typing import Final
 import numpy as np
 from scipy.special import ndtr
 
-from winprob.game.rules import PERIOD_S, PERIODS, REGULATION_S
+from winprob.game.leagues import NBA
+from winprob.game.rules import Rules
 from winprob.models.interstitial import Rates
+from winprob.models.norms import NBA_NORMS, Norms
 from winprob.models.states import Floats, Possessions
+from winprob.models.unknown_spread import believed_spread
 
-SIGMA: Final = 2.0  # Points per square root of a minute.
 SHORTEST_S: Final = 1.0  # A clock that shows 0:00 can hide 0.9 seconds.
 
 
 class Brownian:
-    """p = Φ((margin − home_spread·r/48) / (σ√r)) with r minutes left and σ = 2 (Stern, 1994).
+    """p = Φ((margin − home_spread·r/T) / (σ√r)) with r of the game's T minutes left (Stern, 1994).
 
-    It ignores the ball.
+    σ is the league's, and 2 in the NBA. The model ignores the ball.
 
     Example:
         At the tip, a 7-point favourite has Φ(7 / (2√48)).
@@ -27,12 +29,17 @@ class Brownian:
     """
 
     name = "brownian"
-    version = f"sigma{SIGMA:g}"
     rates = Rates()
 
+    def __init__(self, rules: Rules = NBA, norms: Norms = NBA_NORMS) -> None:
+        self.rules, self.norms, self.version = rules, norms, f"sigma{norms.sigma:g}"
+
     def pure(self, possessions: Possessions) -> Floats:
-        later_periods = np.maximum(PERIODS - possessions.period, 0)
-        left_s = np.maximum(later_periods * PERIOD_S + possessions.clock, SHORTEST_S)
-        expected = possessions.margin - possessions.home_spread * left_s / REGULATION_S
-        p: Floats = ndtr(expected / (SIGMA * np.sqrt(left_s / 60)))
+        rules, sigma = self.rules, self.norms.sigma
+        left_s = np.maximum(rules.seconds_left(possessions.period, possessions.clock), SHORTEST_S)
+        spread, variance = believed_spread(possessions, rules, sigma)
+        expected, sd = possessions.margin - spread * left_s / rules.regulation_s, sigma * np.sqrt(left_s / 60)
+        if variance is not None:
+            sd = sd * np.sqrt(1 + variance * (left_s / rules.regulation_s / sd) ** 2)
+        p: Floats = ndtr(expected / sd)
         return p

@@ -10,6 +10,7 @@ from winprob.errors import InputError
 from winprob.game.details import Details, Game
 from winprob.game.machine import replay
 from winprob.game.plays import NO_EFFECT, Foul, Kind
+from winprob.game.rules import Rules
 from winprob.game.state import FINAL
 from winprob.models.states import Floats, Ints, Mask, States
 
@@ -30,11 +31,20 @@ class TrainingGames:
     season: Ints  # The year in which it began.
     details: list[Details]
 
+    @property
+    def rules(self) -> Rules:
+        return self.details[0].rules
+
     @classmethod
     def of(cls, games: Iterable[Game]) -> Self:
-        details, values, kinds, winners = [], [], [], []
+        details: list[Details] = []
+        values, kinds, winners = [], [], []
         for game in games:
-            states = replay(game.plays)
+            rules = game.details.rules
+            if details and rules != details[0].rules:
+                leagues = f"{details[0].rules.league} and {rules.league}"
+                raise InputError(f"a model is for one league, and these games are of {leagues}")
+            states = replay(game.plays, None, rules)
             if not states or states[-1].phase != FINAL:
                 continue
             details.append(game.details)
@@ -76,15 +86,21 @@ class TrainingGames:
         return ~np.isin(self.kind, [KINDS[kind] for kind in NO_EFFECT])
 
     def season_names(self) -> tuple[str, ...]:
-        return tuple(f"{year}-{(year + 1) % 100:02}" for year in np.unique(self.season) if year)
+        years = [year for year in np.unique(self.season) if year]
+        spans_two = self.rules.season_month > 1
+        return tuple(f"{year}-{(year + 1) % 100:02}" if spans_two else str(year) for year in years)
+
+    def last_rows(self) -> Ints:
+        """Each game's final."""
+        return np.flatnonzero(np.append(np.diff(self.game) != 0, True))
 
 
 def season_of(details: Details) -> int:
-    """From an NBA game id, which holds it, or else from the date."""
+    """From an NBA or WNBA game id, which holds it, or else from the date."""
     game_id = details.game_id
-    if len(game_id) == 10 and game_id.isdigit() and game_id.startswith("00"):
+    if len(game_id) == 10 and game_id.isdigit() and game_id.startswith(("00", "10")):
         year = int(game_id[3:5])
         return year + (1900 if year >= 46 else 2000)
     if details.date:
-        return details.date.year - (details.date.month < 9)
+        return details.date.year - (details.date.month < details.rules.season_month)
     return UNKNOWN_SEASON

@@ -7,9 +7,9 @@ from math import comb
 from typing import Annotated, Any, Final, NamedTuple
 
 import numpy as np
-from msgspec import Meta, Struct
+from msgspec import UNSET, Meta, Struct, UnsetType
 
-from winprob.game.rules import FOULS_TO_GIVE, OVERTIME_FOULS_TO_GIVE, OVERTIME_S, PERIOD_S, PERIODS, starter
+from winprob.game.rules import Rules
 from winprob.game.state import (
     AFTER_TWO,
     AWAY,
@@ -40,14 +40,16 @@ class Rates(Struct, frozen=True):
     free_throw_offensive_rebound: Rate = 0.134
     # The rates at the game's last horn, when the shooters are behind and when they are not.
     closing: "tuple[Rates, Rates] | None" = None
+    # The share of fouls that were on a shot, where a feed does not say. Unset if the fitted games all said.
+    shooting_foul: Rate | UnsetType = UNSET
 
     def at_horn(self, behind: bool) -> "Rates":
         return self.closing[not behind] if self.closing else self
 
 
-def closing_share(period: Any, clock: Any) -> Any:
+def closing_share(period: Any, clock: Any, rules: Rules) -> Any:
     """How far the closing rates have taken over, for numbers or arrays: half way with 40 seconds left."""
-    return (period >= PERIODS) * CLOSING_S / (CLOSING_S + clock)
+    return (period >= rules.periods) * CLOSING_S / (CLOSING_S + clock)
 
 
 class Outcome(NamedTuple):
@@ -57,12 +59,12 @@ class Outcome(NamedTuple):
     next_period: bool = False
 
 
-def outcomes(state: State, rates: Rates) -> dict[Outcome, float]:
+def outcomes(state: State, rates: Rates, rules: Rules) -> dict[Outcome, float]:
     """The pure states that can follow `state`, with their probabilities."""
     weights: dict[Outcome, float] = defaultdict(float)
     for home_made, home_weight in _made(state.home_technicals, rates):
         for away_made, away_weight in _made(state.away_technicals, rates):
-            for outcome, weight in _after_phase(state, rates):
+            for outcome, weight in _after_phase(state, rates, rules):
                 points = outcome.points + home_made - away_made
                 weights[outcome._replace(points=points)] += home_weight * away_weight * weight
     return weights
@@ -73,9 +75,21 @@ def _made(shots: int, rates: Rates) -> Iterator[tuple[int, float]]:
         yield made, comb(shots, made) * rates.free_throw**made * (1 - rates.free_throw) ** (shots - made)
 
 
-def _after_phase(state: State, rates: Rates) -> Iterator[tuple[Outcome, float]]:
+def _after_phase(state: State, rates: Rates, rules: Rules) -> Iterator[tuple[Outcome, float]]:
     shooter = state.shooter
-    if state.phase == FREE_THROWS and shooter and state.keeps_ball:
+    if state.unsure_foul and rates.shooting_foul:
+        common = state._replace(unsure_foul=False)
+        shots = 1 if state.phase == REBOUND else 2  # The rebound is off what may be the first of two.
+        on_a_shot = State(phase=FREE_THROWS, shooter=shooter or state.ball, free_throws=shots)
+        for case, share in (common, 1 - rates.shooting_foul), (on_a_shot, rates.shooting_foul):
+            for outcome, weight in _after_phase(case, rates, rules):
+                yield outcome, weight * share
+    elif state.phase == FREE_THROWS and shooter and state.one_and_one:
+        for outcome, weight in _after_phase(state._replace(one_and_one=False, free_throws=1), rates, rules):
+            yield outcome._replace(points=outcome.points + shooter), weight * rates.free_throw
+        for ball, gained, share in _rebound(shooter, rates.free_throw_offensive_rebound):
+            yield Outcome(0, ball, gained), (1 - rates.free_throw) * share
+    elif state.phase == FREE_THROWS and shooter and state.keeps_ball:
         for made, weight in _made(state.free_throws, rates):
             yield Outcome(shooter * made, shooter, SIDE_OUT), weight
     elif state.phase == FREE_THROWS and shooter and state.free_throws:
@@ -88,8 +102,8 @@ def _after_phase(state: State, rates: Rates) -> Iterator[tuple[Outcome, float]]:
         for ball, gained, share in _rebound(shooter, rate):
             yield Outcome(0, ball, gained), share
     elif state.phase == BREAK:
-        plays_on = state.period < PERIODS or state.home_score == state.away_score
-        for ball, share in _either(starter(state.period + 1, state.tip_winner)):
+        plays_on = state.period < rules.periods or state.home_score == state.away_score
+        for ball, share in _either(rules.starter(state.period + 1, state.tip_winner)):
             yield Outcome(0, ball, next_period=plays_on), share
     else:
         for ball, share in _either(state.ball):
@@ -107,7 +121,7 @@ def _either(ball: int) -> list[tuple[int, float]]:
 # The fields that `outcomes` reads, with the range in which they make a difference. They are the
 # digits of one number, the situation, whose last digit says who is ahead.
 _DIGITS: Final = {
-    "period": (1, PERIODS),
+    "period": (1, 5),
     "phase": (0, len(PHASES) - 1),
     "ball": (AWAY, HOME),
     "shooter": (AWAY, HOME),
@@ -118,6 +132,8 @@ _DIGITS: Final = {
     "away_technicals": (0, 3),
     "tip_winner": (AWAY, HOME),
     "gained": (INBOUND, AFTER_TWO),
+    "one_and_one": (0, 1),
+    "unsure_foul": (0, 1),
 }
 _FIELDS: Final = np.array([COLUMNS[name] for name in _DIGITS])
 _LOWEST, _HIGHEST = np.array(list(_DIGITS.values()), dtype=np.float64).T.copy()
@@ -129,8 +145,8 @@ _ZERO: Final = float(_LOWEST @ _PLACES) + AWAY
 class Expansion:
     """`outcomes` for arrays. Each situation is worked out when it is first met, then looked up."""
 
-    def __init__(self, rates: Rates) -> None:
-        self._rates = rates
+    def __init__(self, rates: Rates, rules: Rules) -> None:
+        self._rates, self._rules = rates, rules
         self._counts = np.zeros(np.prod(_BASES), np.int8)
         self._ends = np.zeros(np.prod(_BASES), np.int32)
         self._outcomes = np.empty((len(Outcome._fields) + 2, 0))
@@ -152,10 +168,11 @@ class Expansion:
         source = States(states.values.take(owner, axis=0).astype(np.float64, copy=False))
         period, clock = source.period, source.clock
         if np.count_nonzero(closing):
-            weight = weight + closing * closing_share(period, clock)
+            weight = weight + closing * closing_share(period, clock, self._rules)
         if np.count_nonzero(next_period):
-            _open_next_period(source, next_period > 0)
-        pure = Possessions(period, clock, margin[owner] + points, ball, source.home_spread, gained, source)
+            _open_next_period(source, next_period > 0, self._rules)
+        prior = source.home_spread, source.spread_sd
+        pure = Possessions(period, clock, margin[owner] + points, ball, *prior, gained, source)
         return owner, weight, pure
 
     def _learn(self, situation: int) -> None:
@@ -163,21 +180,25 @@ class Expansion:
         fields = {name: int(digit) + _DIGITS[name][0] for name, digit in zip(_DIGITS, digits, strict=True)}
         state = State(home_score=int(ahead), away_score=1, **fields)  # type: ignore[arg-type]
         behind = (state.away_score - state.home_score) * state.shooter > 0
-        usual, closing = outcomes(state, self._rates), outcomes(state, self._rates.at_horn(behind))
+        usual = outcomes(state, self._rates, self._rules)
+        closing = outcomes(state, self._rates.at_horn(behind), self._rules)
         found = [(*outcome, weight, closing[outcome] - weight) for outcome, weight in usual.items()]
         self._outcomes = np.hstack([self._outcomes, np.transpose(found)])
         self._ends[situation] = self._outcomes.shape[1]
         self._counts[situation] = len(found)
 
 
-def _open_next_period(states: States, rows: Mask) -> None:
+def _open_next_period(states: States, rows: Mask, rules: Rules) -> None:
     states.period[rows] += 1
-    overtime = states.period[rows] > PERIODS
-    states.clock[rows] = np.where(overtime, OVERTIME_S, PERIOD_S)
-    to_give = np.where(overtime, OVERTIME_FOULS_TO_GIVE, FOULS_TO_GIVE)
-    states.home_fouls_to_give[rows] = states.away_fouls_to_give[rows] = to_give
+    for period in map(int, set(states.period[rows].tolist())):
+        opening = rows & (states.period == period)
+        states.clock[opening] = length = rules.period_length(period)
+        if not rules.carries_fouls_into(period):
+            to_give = rules.fouls_left_to_give(0, period, length)
+            states.home_fouls[opening] = states.away_fouls[opening] = 0
+            states.home_fouls_to_give[opening] = states.away_fouls_to_give[opening] = to_give
 
 
 @cache
-def expansion(rates: Rates) -> Expansion:
-    return Expansion(rates)
+def expansion(rates: Rates, rules: Rules) -> Expansion:
+    return Expansion(rates, rules)

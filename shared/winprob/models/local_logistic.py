@@ -2,19 +2,15 @@
 
 From the side of the team with the ball, logit p = logits[time left, lead] + slopes[time left]·edge,
 where the edge is the margin that the spread expects for that team. Overtime is read as the same
-time left in period 4. The rows for the last seconds come from a decision tree.
+time left in the last period. The rows for the last seconds come from a decision tree.
 """
 
 import numpy as np
 
-from winprob.game.rules import PERIOD_S, PERIODS
+from winprob.game.leagues import LEAGUES
 from winprob.models.parameters import Parameters
 from winprob.models.states import Floats, Possessions
-
-
-def seconds_left(period: Floats, clock: Floats) -> Floats:
-    left: Floats = np.maximum(PERIODS - period, 0) * PERIOD_S + clock
-    return left
+from winprob.models.unknown_spread import believed_spread
 
 
 def expit(logit: Floats) -> Floats:
@@ -26,7 +22,8 @@ class LocalLogistic:
 
     def __init__(self, parameters: Parameters) -> None:
         self.version = parameters.digest()
-        self.rates = parameters.header.rates
+        header = parameters.header
+        self.rules, self.rates, self.norms = LEAGUES[header.league], header.rates, header.norms
         self._times, self._logits, self._slopes = (
             parameters.arrays[name].astype(np.float64) for name in ("times", "logits", "slopes")
         )
@@ -40,13 +37,20 @@ class LocalLogistic:
 
     def pure(self, possessions: Possessions) -> Floats:
         ball = possessions.ball
-        place = np.interp(seconds_left(possessions.period, possessions.clock), self._times, self._places)
+        left = self.rules.seconds_left(possessions.period, possessions.clock)
+        place = np.interp(left, self._times, self._places)
         row = np.minimum(place.astype(np.intp), len(self._times) - 2)
         lead = (possessions.margin * ball).clip(-self._max_lead, self._max_lead)
         column = lead.astype(np.intp) + self._max_lead
-        edge = -possessions.home_spread * ball
+        spread, variance = believed_spread(possessions, self.rules, self.norms.sigma)
+        edge = -spread * ball
         below, above = (self._logits[at, column] + self._slopes[at] * edge for at in (row, row + 1))
-        return expit(ball * (below + (place - row) * (above - below)))
+        logit = ball * (below + (place - row) * (above - below))
+        if variance is not None:  # A logit is about √(8/π) normal deviates.
+            logit = logit / np.sqrt(
+                1 + np.pi / 8 * variance * np.interp(left, self._times, self._slopes) ** 2
+            )
+        return expit(logit)
 
 
 load = LocalLogistic

@@ -1,6 +1,6 @@
 """Fitting `local-logistic` on the pure-possession states of finished games.
 
-At each of the TIMES, the states nearby are weighted by a tricube window and fitted in two
+At each of some times, the states nearby are weighted by a tricube window and fitted in two
 steps: one logistic regression on the ball, the lead and the spread, then a local correction around
 each lead. Both windows are chosen by cross-validation, with whole games left out.
 """
@@ -13,16 +13,16 @@ import numpy as np
 from scipy.optimize import isotonic_regression
 
 from winprob.errors import InputError
-from winprob.game.rules import REGULATION_S
 from winprob.game.state import LIVE
 from winprob.models.history import TrainingGames
 from winprob.models.interstitial import Rates
-from winprob.models.local_logistic import expit, seconds_left
+from winprob.models.local_logistic import expit
 from winprob.models.parameters import Header, Parameters
 from winprob.models.states import Floats, Ints
 
 TREE_S: Final = 8  # With less left than this, one shot decides and no smooth curve fits.
-TIMES: Final = np.r_[0:20, 20:60:4, 60:180:10, 180:720:30, 720 : REGULATION_S + 1 : 90].astype(np.float64)
+LATE_TIMES: Final = np.r_[0:20, 20:60:4, 60:180:10, 180:720:30].astype(np.float64)
+EARLY_STEP_S: Final = 90
 LEADS: Final = np.arange(-60.0, 61.0)
 EDGES: Final = np.arange(-16.0, 17.0, 2.0)
 
@@ -45,6 +45,7 @@ class _Sample(NamedTuple):
     edge: Floats
     won: Floats
     fold: Ints
+    whole_s: int  # Regulation time.
 
 
 class _Counts(NamedTuple):
@@ -55,22 +56,23 @@ class _Counts(NamedTuple):
 
 
 def fit(history: TrainingGames, seed: int, progress: Callable[[str], None]) -> Parameters:
-    sample = _sample(history, seed)
-    stages = np.searchsorted(STAGES_S, TIMES, side="right")
-    logits, slopes = np.empty((len(TIMES), len(LEADS))), np.empty(len(TIMES))
-    windows = np.empty((len(TIMES), 2))
+    sample, whole_s = _sample(history, seed), history.rules.regulation_s
+    times = np.r_[LATE_TIMES, np.linspace(720, whole_s, round((whole_s - 720) / EARLY_STEP_S) + 1)]
+    stages = np.searchsorted(STAGES_S, times, side="right")
+    logits, slopes = np.empty((len(times), len(LEADS))), np.empty(len(times))
+    windows = np.empty((len(times), 2))
     for stage in np.unique(stages):
         progress(f"choosing the windows, stage {stage + 1} of {len(STAGES_S) + 1}")
         (rows,) = np.nonzero(stages == stage)
-        share, width = _choose_windows(sample, TIMES[rows][TIMES[rows] >= TREE_S][::2])
+        share, width = _choose_windows(sample, times[rows][times[rows] >= TREE_S][::2])
         for row in rows:
-            half_width = _half_width(TIMES[row], share)
-            counts = _Counts(*_count(sample, TIMES[row], half_width).sum(axis=1))
-            line, slopes[row] = _regress(counts, TIMES[row])
+            half_width = _half_width(times[row], share)
+            counts = _Counts(*_count(sample, times[row], half_width).sum(axis=1))
+            line, slopes[row] = _regress(counts, times[row], whole_s)
             logits[row], windows[row] = _correct(counts, line, slopes[row], width), (half_width, width)
     progress("growing the tree for the last seconds")
     logits[:TREE_S] = _tree_logits(sample, logits[:TREE_S], seed)
-    arrays = {"times": TIMES, "logits": logits, "slopes": slopes, "windows": windows}
+    arrays = {"times": times, "logits": logits, "slopes": slopes, "windows": windows}
     return Parameters(
         Header("local-logistic", Rates()), {name: array.astype(np.float32) for name, array in arrays.items()}
     )
@@ -80,9 +82,9 @@ def _sample(history: TrainingGames, seed: int) -> _Sample:
     if (games := len(np.unique(history.game))) < MIN_GAMES:
         raise InputError(f"local-logistic needs at least {MIN_GAMES} finished games, and there are {games}")
     states = history.states
-    is_pure = (states.phase == LIVE) & (states.ball != 0) & history.has_effect()
+    is_pure = (states.phase == LIVE) & (states.unsure_foul == 0) & (states.ball != 0) & history.has_effect()
     (rows,) = np.nonzero(is_pure & (states.home_technicals + states.away_technicals == 0))
-    left = seconds_left(states.period[rows], states.clock[rows])
+    left = history.rules.seconds_left(states.period[rows], states.clock[rows])
     rows = rows[np.argsort(left, kind="stable")]
     ball = states.ball[rows]
     folds = np.random.default_rng(seed).permutation(len(history.details)) % FOLDS
@@ -92,6 +94,7 @@ def _sample(history: TrainingGames, seed: int) -> _Sample:
         -states.home_spread[rows] * ball.astype(np.float64),
         (history.home_won[rows] == (ball > 0)).astype(np.float64),
         folds[history.game[rows]],
+        history.rules.regulation_s,
     )
 
 
@@ -122,7 +125,7 @@ def _choose_windows(sample: _Sample, times: Floats) -> tuple[float, float]:
             by_fold = _count(sample, left, _half_width(left, share))
             for fold in range(FOLDS):
                 counts = _Counts(*np.delete(by_fold, fold, axis=1).sum(axis=1))
-                line, slope = _regress(counts, left)
+                line, slope = _regress(counts, left, sample.whole_s)
                 states, wins = held_out[:, fold]
                 for width in LEAD_WINDOWS:
                     logit = _correct(counts, line, slope, width)[:, None] + slope * EDGES
@@ -130,13 +133,13 @@ def _choose_windows(sample: _Sample, times: Floats) -> tuple[float, float]:
     return min(losses, key=losses.__getitem__)
 
 
-def _regress(counts: _Counts, left: float) -> tuple[Floats, float]:
+def _regress(counts: _Counts, left: float, whole_s: int) -> tuple[Floats, float]:
     """The logit at each lead for even teams, and its slope in the edge."""
     spread_of_outcomes = np.sqrt(left / 60 + 0.25)
     lead, edge = np.meshgrid(LEADS, EDGES, indexing="ij")
     features = np.stack([np.ones(lead.size), lead.ravel(), edge.ravel()])
     # It starts from Brownian motion, with the ball worth half a point.
-    prior = np.array([0.5, 1, max(left, 60) / REGULATION_S]) * 0.85 / spread_of_outcomes
+    prior = np.array([0.5, 1, max(left, 60) / whole_s]) * 0.85 / spread_of_outcomes
     states, wins, beta = counts.states.ravel(), counts.wins.ravel(), prior
     for _ in range(NEWTON_STEPS * 2):
         p = expit(beta @ features)

@@ -4,21 +4,22 @@ from typing import Final, NamedTuple, Protocol
 
 import numpy as np
 
+from winprob.game.rules import Rules
 from winprob.game.state import FINAL
 from winprob.models.interstitial import Rates, expansion
+from winprob.models.norms import Norms
 from winprob.models.states import Floats, Possessions, States
 
 FLOOR: Final = 1e-6  # Nothing is certain before the final.
 CHUNK: Final = 2048  # States at a time, so that the working arrays stay in the processor's cache.
 
 # Leverage asks every model about the same typical possession.
-POSSESSION_S: Final = 14.0
+SHOT_CLOCK_USED: Final = 14 / 24
 POSSESSION_POINTS: Final = {0: 0.52, 2: 0.34, 3: 0.14}
-AVERAGE_SWING: Final = 0.0231  # Its mean over the plays of 2023-24, by the default model.
 
 # A pure state is evaluated as it is, without the spread, and after each end of that possession.
 _POINTS: Final = np.array([0.0, 0.0, *POSSESSION_POINTS])[:, None]
-_SECONDS: Final = np.array([0, 0, POSSESSION_S, POSSESSION_S, POSSESSION_S])[:, None]
+_SHOT_CLOCKS: Final = np.array([0.0, 0, 1, 1, 1])[:, None] * SHOT_CLOCK_USED
 _BALL: Final = np.array([1.0, 1, -1, -1, -1])[:, None]
 _SAME_POSSESSION: Final = np.array([1.0, 1, 0, 0, 0])[:, None]
 _SPREAD: Final = np.array([1.0, 0, 1, 1, 1])[:, None]
@@ -34,7 +35,14 @@ class Model(Protocol):
         """A short digest of the parameters."""
 
     @property
+    def rules(self) -> Rules:
+        """Those of the one league that it serves."""
+
+    @property
     def rates(self) -> Rates: ...
+
+    @property
+    def norms(self) -> Norms: ...
 
     def __hash__(self) -> int: ...
 
@@ -76,7 +84,7 @@ def p_home(model: Model, states: States) -> Floats:
     result = np.empty(len(states))
     for start in range(0, len(states), CHUNK):
         chunk = states[start : start + CHUNK]
-        owner, weight, pure = expansion(model.rates)(chunk)
+        owner, weight, pure = expansion(model.rates, model.rules)(chunk)
         result[start : start + CHUNK] = np.bincount(owner, weight * model.pure(pure))
     return _settle(result, states)
 
@@ -84,8 +92,8 @@ def p_home(model: Model, states: States) -> Floats:
 def forecast(model: Model, states: States) -> Forecast:
     """`p_home`, with the same for even teams and the leverage, each as an array with a value a state.
 
-    Leverage is the swing expected from a possession of 14 seconds that scores 0, 2 or 3 points, over the
-    mean swing in the plays of 2023-24. It is 0 at the final.
+    Leverage is the swing expected from a possession that scores 0, 2 or 3 points, over the mean swing in the
+    league's plays. It is 0 at the final. In the NBA the possession takes 14 seconds, and:
 
         leverage = (0.52·|p₀ − p| + 0.34·|p₂ − p| + 0.14·|p₃ − p|) / 0.0231
 
@@ -99,16 +107,18 @@ def forecast(model: Model, states: States) -> Forecast:
         [7.65]
     """
     result = np.empty((len(Forecast._fields), len(states)))
+    seconds = _SHOT_CLOCKS * model.rules.shot_clock_s
     for start in range(0, len(states), CHUNK):
         rows = slice(start, start + CHUNK)
-        owner, weight, pure = expansion(model.rates)(states[rows])
+        owner, weight, pure = expansion(model.rates, model.rules)(states[rows])
         p = model.pure(
             Possessions(
                 pure.period,
-                np.maximum(pure.clock - _SECONDS, 0.0),
+                np.maximum(pure.clock - seconds, 0.0),
                 pure.margin + pure.ball * _POINTS,
                 pure.ball * _BALL,
                 pure.home_spread * _SPREAD,
+                pure.spread_sd * _SPREAD,
                 pure.gained * _SAME_POSSESSION,
                 pure.source,
             )
@@ -118,7 +128,7 @@ def forecast(model: Model, states: States) -> Forecast:
         result[1, rows] = np.bincount(owner, weight * p[1])
         result[2, rows] = np.bincount(owner, weight * (swings[0] + swings[1] + swings[2]))
     with_spread, without = _settle(result[:2], states)
-    return Forecast(with_spread, without, result[2] * (states.phase != FINAL) / AVERAGE_SWING)
+    return Forecast(with_spread, without, result[2] * (states.phase != FINAL) / model.norms.average_swing)
 
 
 def _settle(p: Floats, states: States) -> Floats:

@@ -12,7 +12,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from winprob.errors import InputError
+from winprob.game.leagues import DEFAULT_LEAGUE
+from winprob.game.rules import League
 from winprob.models.interstitial import Rates
+from winprob.models.norms import NBA_NORMS, Norms
 
 MAX_UNPACKED_BYTES: Final = 200_000_000
 
@@ -24,6 +27,9 @@ class Header(msgspec.Struct, frozen=True):
     games: int = 0
     command: str = ""
     format: Literal[1] = 1
+    league: League = DEFAULT_LEAGUE
+    norms: Norms = NBA_NORMS
+    borrowed_from: League | None = None  # The larger league whose fit this one started from.
 
 
 class Parameters(NamedTuple):
@@ -33,6 +39,8 @@ class Parameters(NamedTuple):
     def digest(self) -> str:
         """Changes with the numbers, not with the record of how they were made."""
         digest = hashlib.sha256(msgspec.json.encode((self.header.model, self.header.rates)))
+        if (self.header.league, self.header.norms) != (DEFAULT_LEAGUE, NBA_NORMS):
+            digest.update(msgspec.json.encode((self.header.league, self.header.norms)))
         for name in sorted(self.arrays):
             digest.update(np.ascontiguousarray(self.arrays[name]).data)
         return digest.hexdigest()[:10]
@@ -48,13 +56,13 @@ def write_parameters(parameters: Parameters, path: Path) -> None:
         raise InputError(f"cannot write {path}: {error.strerror or error}") from error
 
 
-def read_parameters(path: Path) -> Parameters:
+def read_parameters(path: Path, *, header_only: bool = False) -> Parameters:
     try:
         with path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
             assert archive.zip is not None
             if sum(member.file_size for member in archive.zip.infolist()) > MAX_UNPACKED_BYTES:
                 raise ValueError(f"it unpacks to more than {MAX_UNPACKED_BYTES:,} bytes")
-            arrays = dict(archive)
+            arrays = {name: archive[name] for name in (["header"] if header_only else archive)}
         header = msgspec.json.decode(bytes(arrays.pop("header")), type=Header)
         for name, array in arrays.items():
             if not np.isfinite(array).all():

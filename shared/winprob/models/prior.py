@@ -1,20 +1,34 @@
 """What is believed before tip-off, as a spread, whichever way it was given."""
 
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
 from winprob.errors import InputError
 from winprob.game.details import MAX_SPREAD, Details
-from winprob.game.state import State
+from winprob.game.state import before_the_tip
 from winprob.models.model import Model, p_home
 from winprob.models.states import Floats, States
 
 _SPREADS = np.linspace(MAX_SPREAD, -MAX_SPREAD, 401)
 
 
+class Prior(NamedTuple):
+    home_spread: float
+    spread_sd: float = 0.0  # How far off that may be. The models already allow for a line's own error.
+
+
+def prior_of(model: Model, details: Details) -> Prior:
+    """`prior_spread`, which is only a guess in a game that has no line."""
+    has_line = details.home_spread is not None or details.p_pregame is not None
+    return Prior(prior_spread(model, details), 0.0 if has_line else model.norms.spread_sd)
+
+
 def prior_spread(model: Model, details: Details) -> float:
-    """The game's spread, else the one at which `model` gives its pre-game probability, else 0.
+    """The game's spread, else the one at which `model` gives its pre-game probability.
+
+    With neither it is what home sides are usually given in the model's league, or 0 on a neutral court.
 
     Example:
         For the Brownian model that spread is −2√48·Φ⁻¹(p).
@@ -26,13 +40,15 @@ def prior_spread(model: Model, details: Details) -> float:
     if details.home_spread is not None:
         return details.home_spread
     if details.p_pregame is None:
-        return 0.0
+        return 0.0 if details.neutral else 0.0 - model.norms.home_edge
     return round(float(np.interp(details.p_pregame, _pregame(model, details.total), _SPREADS)), 6)
 
 
 @lru_cache(maxsize=256)
 def _pregame(model: Model, total: float | None) -> Floats:
-    return np.maximum.accumulate(p_home(model, States.of([State()] * len(_SPREADS), _SPREADS, total)))
+    return np.maximum.accumulate(
+        p_home(model, States.of([before_the_tip(model.rules)] * len(_SPREADS), _SPREADS, total))
+    )
 
 
 def moneyline_probability(home: float, away: float) -> float:

@@ -1,15 +1,18 @@
 """Finding a model by its name or its file."""
 
-from collections.abc import Callable
-from functools import cache
+from collections.abc import Callable, Iterable
+from functools import cache, partial
 from importlib import import_module
 from pathlib import Path
 from typing import Final
 
 from winprob.errors import InputError
+from winprob.game.leagues import LEAGUES, rules_of
+from winprob.game.rules import League
 from winprob.models.history import TrainingGames
 from winprob.models.model import Model
-from winprob.models.parameters import Parameters, read_parameters
+from winprob.models.norms import Norms
+from winprob.models.parameters import Header, Parameters, read_parameters
 
 DEFAULT_MODEL: Final = "possession"
 SHIPPED: Final = Path(__file__).with_name("fitted")
@@ -36,22 +39,51 @@ def load_model(name_or_path: str | Path = DEFAULT_MODEL, league: str | None = No
             "possession", a process of possessions, solved backward from the buzzer;
             "local-logistic", Mike Beuoy's locally weighted logistic regression (inpredictable);
             "brownian", the margin as Brownian motion with drift (Stern, 1994).
+        league: Whose model it is to be. Without one, a name means the NBA's, and a file its own league's.
 
     Raises:
-        InputError: There is no such name or file, or the file is not a sound model.
+        InputError: There is no such name or file, the file is not a sound model, or it is another league's.
 
     Example:
-        >>> load_model().name
-        'possession'
+        >>> load_model().name, load_model("brownian", "fiba").rules.title
+        ('possession', 'FIBA')
     """
     if (name := model_name(str(name_or_path))) in MODEL_NAMES:
-        return _shipped(name)
+        return _shipped(name, rules_of(league).league)
     path = Path(name_or_path)
     if not path.is_file():
         raise InputError(
             f"no model {str(name_or_path)!r}: give {', '.join(MODEL_NAMES)} or a file from `winprob fit`"
         )
-    return _from_file(path)
+    return _of_league(_from_file(path), league, path)
+
+
+def models_called(name_or_path: str | Path) -> Callable[[League | None], Model]:
+    """`load_model` for any league, each loaded when first asked for. A bad name or file is refused now."""
+    if model_name(str(name_or_path)) in MODEL_NAMES:
+        return partial(load_model, name_or_path)
+    return partial(_of_league, load_model(name_or_path), path=name_or_path)
+
+
+def assumed_league(models: Iterable[str | Path], league: str | None) -> League | None:
+    """The league of games that state none: the one given, or else that of a fitted file among `models`."""
+    if league:
+        return rules_of(league).league
+    files = (Path(model) for model in models if model_name(str(model)) not in MODEL_NAMES)
+    fitted_for = (read_parameters(file, header_only=True).header.league for file in files)
+    return next(fitted_for, None)
+
+
+def shipped_header(name: str, league: League) -> Header | None:
+    """The record of a shipped fit, if the league has one of this model."""
+    path = SHIPPED / league / f"{name}.npz"
+    return read_parameters(path, header_only=True).header if path.is_file() else None
+
+
+@cache
+def league_norms(league: League) -> Norms:
+    header = shipped_header(DEFAULT_MODEL, league)
+    return header.norms if header else Norms()
 
 
 def from_parameters(parameters: Parameters) -> Model:
@@ -67,12 +99,20 @@ def fitter(name: str) -> Callable[[TrainingGames, int, Callable[[str], None]], P
 
 
 @cache
-def _shipped(name: str) -> Model:
-    if name in FITTED_MODELS:
-        return _from_file(SHIPPED / f"{name}.npz")
-    from winprob.models.brownian import Brownian
+def _shipped(name: str, league: League) -> Model:
+    if name not in FITTED_MODELS:
+        from winprob.models.brownian import Brownian
 
-    return Brownian()
+        return Brownian(LEAGUES[league], league_norms(league))
+    if not (path := SHIPPED / league / f"{name}.npz").is_file():
+        raise InputError(f"no {name} model is shipped for {league}: make one with `winprob fit`")
+    return _from_file(path)
+
+
+def _of_league(model: Model, league: str | None, path: str | Path) -> Model:
+    if league and (wanted := rules_of(league).league) != model.rules.league:
+        raise InputError(f"{path} was fitted for {model.rules.league}, so it cannot forecast a {wanted} game")
+    return model
 
 
 def _from_file(path: Path) -> Model:

@@ -8,18 +8,20 @@ from typing import Final, NamedTuple, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from winprob.game.rules import Rules
 from winprob.game.state import State
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.intp]
 Mask = NDArray[np.bool_]
 
-COLUMNS: Final = {name: column for column, name in enumerate((*State._fields, "home_spread", "total"))}
+_OF_THE_GAME: Final = ("home_spread", "total", "spread_sd")
+COLUMNS: Final = {name: column for column, name in enumerate((*State._fields, *_OF_THE_GAME))}
 
 
 @dataclass(frozen=True, slots=True)
 class States:
-    """One row per state. Every field of `State` is an attribute, as are `home_spread` and `total`."""
+    """One row per state. Every field of `State` is an attribute, as are the other arguments of `of`."""
 
     values: Floats
 
@@ -29,6 +31,7 @@ class States:
         states: Sequence[State],
         home_spread: ArrayLike | None = 0.0,
         total: ArrayLike | None = None,
+        spread_sd: ArrayLike = 0.0,
     ) -> Self:
         """From states of the state machine, and the betting lines of their games.
 
@@ -36,17 +39,19 @@ class States:
             states: From `replay`, or built by hand.
             home_spread: One number or one per state. None or NaN is not known, and is taken as 0.
             total: The betting total, in the same way. None or NaN leaves the model's usual one.
+            spread_sd: How far off `home_spread` may be, where it is a guess and not a line.
 
         Example:
             >>> States.of([State(home_score=5), State(away_score=2)], home_spread=-3).margin.tolist()
             [5.0, -2.0]
         """
         count, width = len(states), len(State._fields)
-        values = np.empty((count, width + 2))
+        values = np.empty((count, len(COLUMNS)))
         fields = np.fromiter(chain.from_iterable(states), np.float64, count * width)
         values[:, :width] = fields.reshape(count, width)
         values[:, width] = home_spread
         values[:, width + 1] = total
+        values[:, width + 2] = spread_sd
         spread = values[:, width]
         spread[np.isnan(spread)] = 0.0
         return cls(values)
@@ -66,6 +71,11 @@ class States:
     def margin(self) -> Floats:
         return self.home_score - self.away_score
 
+    def fouls_before_two_shots(self, rules: Rules) -> tuple[Floats, Floats]:
+        """`Rules.fouls_before_two_shots` for the home and the away side."""
+        home = rules.fouls_before_two_shots(self.home_fouls, self.home_fouls_to_give)
+        return home, rules.fouls_before_two_shots(self.away_fouls, self.away_fouls_to_give)
+
 
 class Possessions(NamedTuple):
     """Pure states: one side has the ball and nothing is pending. The arrays broadcast together."""
@@ -75,5 +85,6 @@ class Possessions(NamedTuple):
     margin: Floats  # Whole points.
     ball: Floats  # HOME or AWAY.
     home_spread: Floats
+    spread_sd: Floats
     gained: Floats  # How the side came by the ball.
     source: States  # The state that each came from, along the last axis, for fouls and the tip.

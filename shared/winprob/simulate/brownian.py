@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING
 import numpy as np
 from scipy.special import ndtr
 
-from winprob.audit.paths import Floats, Paths
+from winprob.audit.paths import Floats, Ints, Paths
 from winprob.errors import InputError
 from winprob.game.details import MAX_SPREAD
-from winprob.game.rules import PERIOD_S, REGULATION_S
+from winprob.game.leagues import NBA
+from winprob.game.rules import Rules
 
 if TYPE_CHECKING:
     import polars as pl
 
-MINUTES = REGULATION_S // 60
 MAX_RATE = 6000
 BATCH_ROWS = 100_000
 
@@ -25,8 +25,8 @@ BATCH_ROWS = 100_000
 class BrownianProcess:
     """The margin as Brownian motion with drift (Stern, 1994), and a forecaster of it.
 
-    After t minutes the margin is −home_spread·t/48 + σ·W(t). With r minutes left the forecaster says
-    Φ((margin − home_spread·r/48) / (s√r)), which is calibrated if its `forecaster_sigma` s is the true σ.
+    After t of T minutes the margin is −home_spread·t/T + σ·W(t). With r left the forecaster says
+    Φ((margin − home_spread·r/T) / (s√r)), which is calibrated if its `forecaster_sigma` s is the true σ.
 
     Raises:
         InputError: A field is out of range.
@@ -43,6 +43,7 @@ class BrownianProcess:
     home_spread: float = 0.0
     rate: float = 10.0  # Forecasts a minute.
     forecaster_sigma: float | None = None  # What the forecaster believes. None is the truth.
+    rules: Rules = NBA
 
     def __post_init__(self) -> None:
         if not all(0.01 <= sigma <= 100 for sigma in (self.sigma, self.believed_sigma)):
@@ -57,8 +58,12 @@ class BrownianProcess:
         return self.sigma if self.forecaster_sigma is None else self.forecaster_sigma
 
     @property
+    def minutes(self) -> int:
+        return self.rules.regulation_s // 60
+
+    @property
     def steps(self) -> int:
-        return round(MINUTES * self.rate)
+        return round(self.minutes * self.rate)
 
     def draw(self, games: int, seed: int) -> Iterator["BrownianGames"]:
         """A batch at a time. A longer run with one seed begins with the games of a shorter one.
@@ -70,7 +75,7 @@ class BrownianProcess:
         for first in range(0, games, size):
             walks = np.zeros((min(size, games - first), self.steps + 1))
             generator.standard_normal((len(walks), self.steps)).cumsum(axis=1, out=walks[:, 1:])
-            walks *= self.sigma * np.sqrt(MINUTES / self.steps)
+            walks *= self.sigma * np.sqrt(self.minutes / self.steps)
             walks -= self.home_spread
             yield BrownianGames(self, f"brownian-{seed}-", first + 1, walks)
 
@@ -84,18 +89,25 @@ class BrownianGames:
 
     @cached_property
     def seconds(self) -> Floats:
-        return np.arange(self.process.steps + 1) * REGULATION_S / self.process.steps
+        return np.arange(self.process.steps + 1) * self.process.rules.regulation_s / self.process.steps
+
+    @cached_property
+    def moments(self) -> tuple[Ints, Floats]:
+        """The period and the clock at each of `seconds`."""
+        length = self.process.rules.period_s
+        period = np.maximum(np.ceil(self.seconds / length), 1).astype(np.int64)
+        return period, period * length - self.seconds
 
     @cached_property
     def home_won(self) -> Floats:
         return (self.expected[:, -1] > 0).astype(float)
 
     def margins(self) -> Floats:
-        return self.expected + self.process.home_spread * (1 - self.seconds / REGULATION_S)
+        return self.expected + self.process.home_spread * (1 - self.seconds / self.process.rules.regulation_s)
 
     def _z(self) -> Floats:
         """Φ⁻¹ of each forecast before the buzzer."""
-        minutes_left = MINUTES - self.seconds[:-1] / 60
+        minutes_left = self.process.minutes - self.seconds[:-1] / 60
         z: Floats = self.expected[:, :-1] * (1 / (self.process.believed_sigma * np.sqrt(minutes_left)))
         return z
 
@@ -108,7 +120,7 @@ class BrownianGames:
     def paths(self) -> Paths:
         games, moments = self.expected.shape
         p = np.column_stack([ndtr(self._z()), self.home_won])
-        period = np.maximum(np.ceil(self.seconds / PERIOD_S), 1).astype(np.int64)
+        period = self.process.rules.quarter(*self.moments)
         lengths = np.full(games, moments)
         return Paths(p.ravel(), np.tile(self.seconds, games), lengths, self.home_won, np.tile(period, games))
 
@@ -116,15 +128,15 @@ class BrownianGames:
         import polars as pl
 
         paths = self.paths
-        assert paths.period is not None
+        period, clock = (np.tile(values, len(paths)) for values in self.moments)
         ids = pl.Series([f"{self.prefix}{self.first_number + game}" for game in range(len(paths))])
         return pl.DataFrame(
             {
                 "game_id": ids.gather(paths.owner),
-                "period": paths.period.astype(np.int32),
-                "clock": (paths.period * PERIOD_S - paths.time).round(3),
+                "period": period.astype(np.int32),
+                "clock": clock.round(3),
                 "margin": self.margins().ravel().round(3),
                 "p_home": paths.p,
                 "home_won": self.home_won.astype(np.int8)[paths.owner],
             }
-        )
+        ).with_columns(league=pl.lit(self.process.rules.league))

@@ -8,11 +8,11 @@ import numpy as np
 
 from winprob.errors import InputError
 from winprob.game.details import Details, Game
+from winprob.game.leagues import DEFAULT_LEAGUE, rules_of
 from winprob.game.machine import advance
 from winprob.game.plays import MAX_PERIOD, Foul, Kind, Play
-from winprob.game.rules import PERIODS, period_length
-from winprob.game.state import AWAY, FINAL, FREE_THROWS, HOME, JUMP_BALL, REBOUND, SIDES, State
-from winprob.game.teams import TEAMS
+from winprob.game.state import AWAY, FINAL, FREE_THROWS, HOME, JUMP_BALL, REBOUND, SIDES, before_the_tip
+from winprob.game.teams import teams_of
 from winprob.models import Model, load_model
 from winprob.models.interstitial import Rates, closing_share
 from winprob.models.possession import PossessionModel
@@ -20,8 +20,13 @@ from winprob.models.possession.process import Chances, Ending, Process, rebound_
 from winprob.models.states import Floats, Ints
 
 BATCH: Final = 120  # Games played side by side, so that one call of the networks serves them all.
-SLATE: Final = len(TEAMS) // 2
-SPREAD_MEAN, SPREAD_SD, WIDEST_SPREAD = -2.2, 6.5, 20
+HOME_EDGE, SPREAD_SD, WIDEST_SPREAD = 2.2, 6.5, 20  # The first two, for a fit that did not measure them.
+# For a league that lists no teams.
+MADE_UP_TEAMS: Final = (
+    *("Badgers", "Bison", "Comets", "Cougars", "Cranes", "Dolphins", "Elks", "Falcons", "Foxes", "Geckos"),
+    *("Herons", "Ibex", "Jaguars", "Kestrels", "Lions", "Marlins", "Moose", "Narwhals", "Orcas", "Otters"),
+    *("Owls", "Pumas", "Rams", "Ravens", "Seals", "Stags", "Tigers", "Vipers", "Walruses", "Yaks"),
+)
 
 # Colour that has no effect on the score.
 PLAYERS: Final = ("guard 1", "guard 2", "forward 1", "forward 2", "center")
@@ -40,31 +45,37 @@ TIMEOUT_CLOCKS: Final = (180, 420)
 Draws = Generator[tuple[float, ...], tuple[int, int], None]
 
 
-def simulate_games(count: int, seed: int, model: Model | None = None) -> Iterator[Game]:
+def simulate_games(
+    count: int, seed: int, model: Model | None = None, league: str | None = None
+) -> Iterator[Game]:
     """Whole games of play-by-play, drawn from the process that the possession model solves.
 
     That model's forecast of them is therefore calibrated, but for its allowance for real long shots.
 
     Args:
-        count: How many. Each 15 in turn use every team once.
+        count: How many. No team plays again until all the others have.
         seed: The same seed gives the same games.
-        model: A possession model. Without one, the shipped one.
+        model: A possession model. Without one, the league's shipped one.
+        league: Without one, the model's, or else the NBA.
 
     Yields:
-        Games `sim-<seed>-1` to `sim-<seed>-<count>`, each with its teams and a drawn spread.
+        Games `sim-<seed>-1` to `sim-<seed>-<count>`, each with its teams and a drawn spread. Outside
+        the NBA the league's name follows `sim-`.
 
     Raises:
-        InputError: The model is of another kind.
+        InputError: The model is of another kind or another league.
 
     Example:
         >>> [(details.game_id, plays[-1].kind) for details, plays in simulate_games(2, seed=7)]
         [('sim-7-1', 'game_end'), ('sim-7-2', 'game_end')]
     """
-    model = model or load_model("possession")
+    model = model or load_model("possession", league)
+    if league and rules_of(league) != model.rules:
+        raise InputError(f"the model is for {model.rules.league}, so it cannot draw {league} games")
     if not isinstance(model, PossessionModel):
         raise InputError(f"{model.name} has no process to draw plays from: use a possession model")
     for first in range(0, count, BATCH):
-        games = [_Simulation(model.process, seed, n) for n in range(first, min(first + BATCH, count))]
+        games = [_Simulation(model, seed, n) for n in range(first, min(first + BATCH, count))]
         _play_together(model.process, [game.play() for game in games])
         yield from (Game(game.details, game.plays) for game in games)
 
@@ -94,31 +105,36 @@ def _draw(p: Floats, uniform: Floats) -> Ints:
 class _Simulation:
     """One game. The real state machine keeps its score, ball, fouls and free throws."""
 
-    def __init__(self, process: Process, seed: int, index: int) -> None:
-        self.process, self.random = process, Random(f"game {seed} {index}")
-        slate, place = divmod(index, SLATE)
-        home, away = Random(f"slate {seed} {slate}").sample(TEAMS, len(TEAMS))[2 * place : 2 * place + 2]
-        spread = round(2 * self.random.gauss(SPREAD_MEAN, SPREAD_SD)) / 2
+    def __init__(self, model: PossessionModel, seed: int, index: int) -> None:
+        self.process, self.rules, self.random = model.process, model.rules, Random(f"game {seed} {index}")
+        league, norms = model.rules.league, model.norms
+        teams = [team.tricode for team in teams_of(league)] or MADE_UP_TEAMS
+        slate, place = divmod(index, len(teams) // 2)
+        home, away = Random(f"slate {seed} {slate}").sample(teams, len(teams))[2 * place : 2 * place + 2]
+        spread = (
+            round(2 * self.random.gauss(-(norms.home_edge or HOME_EDGE), norms.spread_sd or SPREAD_SD)) / 2
+        )
         self.spread = float(min(max(spread, -WIDEST_SPREAD), WIDEST_SPREAD))
-        self.names = {HOME: home.tricode, AWAY: away.tricode}
+        self.names = {HOME: home, AWAY: away}
+        game_id = f"sim-{league}-{seed}-{index + 1}".replace(f"sim-{DEFAULT_LEAGUE}-", "sim-")
         self.details = Details(
-            f"sim-{seed}-{index + 1}", home.tricode, away.tricode, home_spread=self.spread, origin="simulated"
+            game_id, home, away, home_spread=self.spread, origin="simulated", league=league
         )
         self.plays: list[Play] = []
-        self.state, self.period, self.clock, self.time = State(), 0, 0, 0.0
+        self.state, self.period, self.clock, self.time = before_the_tip(self.rules), 0, 0, 0.0
         self.scores = {HOME: 0, AWAY: 0}
 
     def play(self) -> Draws:
         while self.state.phase != FINAL and self.period < MAX_PERIOD:
             self.period += 1
-            self.clock = period_length(self.period)
+            self.clock = self.rules.period_length(self.period)
             self._log("period_start", f"Start of period {self.period}")
             if self.state.phase == JUMP_BALL:
                 self._act("jump_ball", self.random.choice((HOME, AWAY)), "gets the tip")
             yield from self._play_period()
             self._run_clock(self.clock)
             self._log("period_end", f"End of period {self.period}")
-            self.time += (HALF_TIME_S - PAUSE_S["period_end"]) * (2 * self.period == PERIODS)
+            self.time += (HALF_TIME_S - PAUSE_S["period_end"]) * (self.period == self.rules.half)
         self.time -= PAUSE_S["period_end"]
         self._log("game_end", "Final")
 
@@ -126,7 +142,12 @@ class _Simulation:
         timeouts, uniform = [clock for clock in TIMEOUT_CLOCKS if clock < self.clock], self.random.random
         while True:
             state, ball = self.state, self.state.ball
-            to_give = state.away_fouls_to_give if ball == HOME else state.home_fouls_to_give
+            fouls, to_give = (
+                (state.away_fouls, state.away_fouls_to_give)
+                if ball == HOME
+                else (state.home_fouls, state.home_fouls_to_give)
+            )
+            to_give = self.rules.fouls_before_two_shots(fouls, to_give)
             lead = self.scores[ball] - self.scores[-ball]
             start = (self.period, self.clock, lead, state.gained, to_give, -self.spread * ball)
             ending, seconds = yield (*start, uniform(), uniform())
@@ -170,6 +191,9 @@ class _Simulation:
         rate = self._rates(team).free_throw
         for attempt in range(1, attempts + 1):
             made = int(self.random.random() < rate)
+            if self.state.one_and_one and not made:
+                self._act("free_throw", team, "misses the front end of a one-and-one", player)
+                return
             self.scores[team] += made
             text = f"{'makes' if made else 'misses'} free throw {attempt} of {attempts}"
             self._act("free_throw", team, text, player, points=made, attempt=attempt, attempts=attempts)
@@ -178,13 +202,15 @@ class _Simulation:
         rates = self._rates(shooter)
         rate = rates.free_throw_offensive_rebound if self.state.off_free_throw else rates.offensive_rebound
         offensive = self.random.random() < rate
-        shares = self.process.rebound_seconds[rebound_stage(self.period, self.clock), int(offensive)].tolist()
+        shares = self.process.rebound_seconds[
+            rebound_stage(self.period, self.clock, self.rules), int(offensive)
+        ].tolist()
         self._run_clock(min(self.random.choices(range(len(shares)), shares)[0], self.clock))
         text = f"gets the {'offensive' if offensive else 'defensive'} rebound"
         self._act("rebound", shooter if offensive else -shooter, text)
 
     def _rates(self, shooter: int) -> Rates:
-        if self.random.random() < closing_share(self.period, self.clock):
+        if self.random.random() < closing_share(self.period, self.clock, self.rules):
             return self.process.rates.at_horn(behind=self.scores[shooter] < self.scores[-shooter])
         return self.process.rates
 
@@ -214,5 +240,5 @@ class _Simulation:
             **fields,
         )
         self.plays.append(play)
-        self.state = advance(self.state, play)
+        self.state = advance(self.state, play, self.rules)
         self.time += PAUSE_S.get(kind, 0)

@@ -21,7 +21,8 @@ class ScoredGames:
 
     @cached_property
     def paths(self) -> Paths:
-        return Paths.of_games([(rows, bool(home_won(rows))) for _, rows in self.games])
+        rules = self.games[0][0].rules
+        return Paths.of_games([(rows, bool(home_won(rows))) for _, rows in self.games], rules)
 
     @property
     def home_won(self) -> Floats:
@@ -43,4 +44,5 @@ class ScoredGames:
 
 def draw_scored(games: int, seed: int, forecaster: Model) -> Iterator[ScoredGames]:
     """Games of the possession process, a batch at a time."""
-    return map(ScoredGames, in_parts(timelines(forecaster, simulate_games(games, seed))))
+    drawn = simulate_games(games, seed, league=forecaster.rules.league)
+    return map(ScoredGames, in_parts(timelines(forecaster, drawn)))

@@ -16,12 +16,14 @@ Flag = Annotated[bool, Parameter(negative=())]
 
 def calc(
     *,
+    league: str | None = None,
     period: int = 1,
     clock: str | None = None,
     margin: int = 0,
     ball: Side | None = None,
     phase: Phase | None = None,
     free_throws: int = 0,
+    one_and_one: Flag = False,
     keeps_ball: Flag = False,
     off_free_throw: Flag = False,
     home_technicals: int = 0,
@@ -34,36 +36,40 @@ def calc(
     away_moneyline: float | None = None,
     p_pregame: float | None = None,
     total: float | None = None,
+    neutral: Flag = False,
     model: str = DEFAULT_MODEL,
     json: Flag = False,
 ) -> None:
     """Give the probability in one situation.
 
     Args:
-        period: 1 to 4, then 5 for the first overtime. In a break, the one that has just ended.
+        league: nba, wnba, ncaa-men, ncaa-women or fiba. Without it, a fitted file's own, or else nba.
+        period: From 1, and on through the overtimes. In a break, the one that has just ended.
         clock: Time left in the period, as 0:18 or in seconds. Without it, the period's start.
         margin: The home score minus the away score.
         ball: Who has the ball, missed the shot or shoots the free throws. Without it, either side.
         phase: What is pending. Without it, what the other options imply.
         free_throws: Free throws to come.
+        one_and_one: A one-and-one is to come, in a league that has them.
         keeps_ball: The shooters have the ball afterwards, as for a flagrant, clear-path or take foul.
         off_free_throw: The pending rebound is off a free throw.
         home_technicals: Technical free throws that the home side has still to shoot.
         away_technicals: The same for the away side.
-        home_fouls: The home side's team fouls in this period. Without it, as many as is usual by then.
+        home_fouls: The home side's team fouls, as on the scoreboard. Without it, as many as is usual by then.
         away_fouls: The same for the away side.
-        tip_winner: Who won the opening tip, and so starts period 4.
+        tip_winner: Who won the opening tip, which settles who starts each period.
         home_spread: The betting line, negative when the home side is favoured.
         home_moneyline: American odds on the home side before the game, in place of a spread.
         away_moneyline: The same on the away side. With both, the bookmaker's margin is taken out.
         p_pregame: The home side's probability before the game, in place of a spread.
         total: The betting total.
+        neutral: Neither side is on its own court, which matters only with no line.
         model: brownian, local-logistic, possession, or a file from `winprob fit`.
         json: Print one JSON object.
     """
-    fields = {name: value for name, value in locals().items() if name not in ("model", "json")}
+    fields = {name: value for name, value in locals().items() if name not in ("league", "model", "json")}
     described = situation(**fields)
-    answer = calculate(load_model(model), described)
+    answer = calculate(load_model(model, league), described)
     print(msgspec.json.encode(answer).decode() if json else _in_words(answer, Path(model).name))
 
 
@@ -73,8 +79,10 @@ def _in_words(answer: Answer, model: str) -> str:
     least = min(answer.p_home, answer.p_away)
     places = 1 if least >= 0.01 else 2 if least >= 0.0001 else 4
     odds = f"{answer.odds} against the {answer.underdog} side" if answer.underdog else answer.odds
-    if answer.home_spread is None:
+    if answer.home_spread is None and answer.p_home == answer.p_home_no_spread:
         prior = "No spread, so the teams are taken as even."
+    elif answer.home_spread is None:
+        prior = f"No spread; for teams known to be even, {answer.p_home_no_spread:.{places}%}."
     else:
         prior = (
             f"Home spread {answer.home_spread:+.1f}; for even teams, {answer.p_home_no_spread:.{places}%}."

@@ -3,6 +3,7 @@
 import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from pathlib import Path
 from typing import Annotated
 
@@ -15,16 +16,18 @@ from winprob.charts.evaluation import evaluation_page
 from winprob.errors import InputError
 from winprob.evaluate import evaluate as evaluate_models
 from winprob.game.details import Game
-from winprob.models import DEFAULT_MODEL, MODEL_NAMES, load_model
+from winprob.game.rules import League
+from winprob.models import DEFAULT_MODEL, MODEL_NAMES
 from winprob.models.history import season_of
 from winprob.models.parameters import read_parameters
-from winprob.models.registry import FITTED_MODELS, SHIPPED, model_name
+from winprob.models.registry import assumed_league, model_name, models_called, shipped_header
 from winprob_services.cli.game_files import Flag, GameFiles, check_output
 
 
 def evaluate(
     *files: Path,
     games: Path | None = None,
+    league: str | None = None,
     model: Annotated[tuple[str, ...], Parameter(negative=(), consume_multiple=False)] = (DEFAULT_MODEL,),
     no_spread: Flag = False,
     json: Flag = False,
@@ -35,6 +38,7 @@ def evaluate(
     Args:
         files: Play-by-play files or folders, in any known format.
         games: A table of game_id with date, home, away, home_spread and total.
+        league: That of games whose files and table state none: nba, wnba, ncaa-men, ncaa-women or fiba.
         model: A name, or a file from `winprob fit`. Given twice, the first's gain over the second is shown.
         no_spread: Take the teams as even, whatever the betting line.
         json: Print one JSON object.
@@ -43,15 +47,19 @@ def evaluate(
     if len(model) > 2 or len(set(model)) < len(model):
         raise InputError("give --model once, or twice with different models")
     check_output(html, [*files, games])
-    models = {name: load_model(name) for name in model}
+    loaders = {name: models_called(name) for name in model}
     seasons: Counter[int] = Counter()
-    with GameFiles(files, games, no_spread) as source:
-        evaluation = evaluate_models(models, _counting(source, seasons))
+    with GameFiles(files, games, assumed_league(model, league), no_spread) as source:
+        first = next(read := _counting(source, seasons))
+        models = {name: load(first.details.rules.league) for name, load in loaders.items()}
+        evaluation = evaluate_models(models, chain([first], read))
         if html:
             write_page(html, evaluation_page(evaluation))
         print(msgspec.json.encode(evaluation).decode() if json else _report(evaluation))
         for name in models:
-            if seen := sum(seasons[int(season[:4])] for season in _fitted_seasons(name)):
+            if seen := sum(
+                seasons[int(season[:4])] for season in _fitted_seasons(name, models[name].rules.league)
+            ):
                 notice = (
                     f"{seen:,} of these games are from seasons that {name} was fitted on, which flatters it"
                 )
@@ -64,10 +72,10 @@ def _counting(games: Iterable[Game], seasons: Counter[int]) -> Iterator[Game]:
         yield game
 
 
-def _fitted_seasons(name_or_path: str) -> tuple[str, ...]:
-    if (name := model_name(name_or_path)) in FITTED_MODELS:
-        return read_parameters(SHIPPED / f"{name}.npz").header.seasons
-    return () if name in MODEL_NAMES else read_parameters(Path(name_or_path)).header.seasons
+def _fitted_seasons(name_or_path: str, league: League) -> tuple[str, ...]:
+    if (name := model_name(name_or_path)) not in MODEL_NAMES:
+        return read_parameters(Path(name_or_path), header_only=True).header.seasons
+    return header.seasons if (header := shipped_header(name, league)) else ()
 
 
 def _report(evaluation: Json) -> str:

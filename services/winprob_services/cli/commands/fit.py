@@ -6,11 +6,11 @@ import time
 from pathlib import Path
 from typing import Annotated
 
-import numpy as np
 from cyclopts import Parameter
 from msgspec.structs import replace
 
 from winprob.errors import InputError
+from winprob.fitting import fit as fit_model
 from winprob.models.history import TrainingGames
 from winprob.models.parameters import write_parameters
 from winprob.models.registry import fitter
@@ -21,6 +21,7 @@ def fit(
     *files: Path,
     output: Annotated[Path, Parameter(alias="-o")],
     games: Path | None = None,
+    league: str | None = None,
     model: str = "possession",
     seed: int = 0,
 ) -> None:
@@ -30,10 +31,11 @@ def fit(
         files: Play-by-play files or folders, in any known format.
         output: Where to write the model.
         games: A table of game_id with date, home, away, home_spread and total.
+        league: That of games whose files and table state none: nba, wnba, ncaa-men, ncaa-women or fiba.
         model: possession or local-logistic.
         seed: The same seed and games give the same model.
     """
-    fit_model = fitter(model)
+    fitter(model)  # An unknown model is refused before the games are read.
     if seed < 0:
         raise InputError("--seed must be 0 or more")
     check_output(output, [*files, games])
@@ -42,13 +44,11 @@ def fit(
     def progress(step: str) -> None:
         print(f"{time.monotonic() - started:4.0f} s  {step}", file=sys.stderr, flush=True)
 
-    with GameFiles(files, games) as source:
+    with GameFiles(files, games, league) as source:
         progress("reading the games")
         history = TrainingGames.of(source)
-        if not np.any(history.states.home_spread):
-            raise InputError("no game has a spread, so its effect cannot be learned: give --games")
         progress(f"read {len(history.details):,} finished games, {len(history):,} plays")
-        parameters = fit_model(history, seed, progress)
+        parameters = fit_model(model, history, seed, progress)
 
         # Names only: a model file gets passed around, and its maker's folders are nobody's business.
         command = [
@@ -57,12 +57,8 @@ def fit(
             *(file.name for file in files),
             *(["--games", games.name] if games else []),
         ]
-        command += ["--model", parameters.header.model, "--seed", str(seed), "-o", output.name]
-        header = replace(
-            parameters.header,
-            seasons=history.season_names(),
-            games=len(history.details),
-            command=shlex.join(command),
-        )
+        command += ["--league", parameters.header.league, "--model", parameters.header.model]
+        command += ["--seed", str(seed), "-o", output.name]
+        header = replace(parameters.header, command=shlex.join(command))
         write_parameters(parameters._replace(header=header), output)
         progress(f"wrote {output}, version {parameters.digest()}")

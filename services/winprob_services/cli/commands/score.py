@@ -5,7 +5,8 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from winprob.models import DEFAULT_MODEL, load_model
+from winprob.models import DEFAULT_MODEL
+from winprob.models.registry import assumed_league, models_called
 from winprob.score_table import score_in_parts
 from winprob.tables import write_table
 from winprob_services.cli.game_files import Flag, GameFiles, check_output
@@ -14,6 +15,7 @@ from winprob_services.cli.game_files import Flag, GameFiles, check_output
 def score(
     *files: Path,
     games: Path | None = None,
+    league: str | None = None,
     model: str = DEFAULT_MODEL,
     no_spread: Flag = False,
     summary: Flag = False,
@@ -25,6 +27,7 @@ def score(
     Args:
         files: Play-by-play files or folders, in any known format.
         games: A table of game_id with date, home, away, home_spread and total.
+        league: That of games whose files and table state none: nba, wnba, ncaa-men, ncaa-women or fiba.
         model: brownian, local-logistic, possession, or a file from `winprob fit`.
         no_spread: Take the teams as even, whatever the betting line.
         summary: Write one row per game: excitement, comeback odds, biggest play and top player.
@@ -32,6 +35,6 @@ def score(
         output: A .csv or .parquet file. Without it, CSV goes to standard output.
     """
     check_output(output, [*files, games])
-    loaded = load_model(model)
-    with GameFiles(files, games, no_spread) as source:
+    loaded = models_called(model)
+    with GameFiles(files, games, assumed_league([model], league), no_spread) as source:
         write_table(score_in_parts(loaded, source, summary=summary, players=players), output)

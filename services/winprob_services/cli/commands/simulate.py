@@ -14,6 +14,8 @@ from winprob.charts import audit_charts, page, write_page
 from winprob.charts.facts import audit_facts
 from winprob.charts.games import games_chart
 from winprob.errors import InputError
+from winprob.game.leagues import rules_of
+from winprob.models.registry import league_norms, load_model
 from winprob.simulate.brownian import BrownianProcess
 from winprob.simulate.tally import Games, Tally
 
@@ -23,6 +25,7 @@ CHARTS = ("peaks", "calibration", "quarter-ends", "quarters")
 def simulate(
     *,
     process: Literal["brownian", "possession"] = "brownian",
+    league: str | None = None,
     games: int = 10_000,
     seed: int = 0,
     sigma: float | None = None,
@@ -38,9 +41,10 @@ def simulate(
 
     Args:
         process: brownian draws the margin alone; possession draws every play.
+        league: nba, wnba, ncaa-men, ncaa-women or fiba.
         games: How many games.
         seed: The same seed gives the same games.
-        sigma: Brownian: the margin's standard deviation over one minute, 2 by default.
+        sigma: Brownian: the margin's standard deviation over one minute, by default the league's.
         home_spread: Brownian: the betting line, negative when home is favoured, 0 by default.
         rate: Brownian: forecasts a minute, 10 by default.
         forecaster_sigma: Brownian: the sigma that the forecaster believes, if not the true one.
@@ -53,7 +57,7 @@ def simulate(
         raise InputError("--games must be at least 1, and --seed at least 0")
     options = {"sigma": sigma, "home_spread": home_spread, "rate": rate, "forecaster_sigma": forecaster_sigma}
     given = {name: value for name, value in options.items() if value is not None}
-    batches, description = _draw(process, games, seed, given, forecaster)
+    batches, description = _draw(process, games, seed, given, forecaster, league)
     tally = Tally(is_audited=html is not None)
     counted = _counted(batches, tally, games)
     if output:
@@ -70,12 +74,13 @@ def simulate(
 
 
 def _draw(
-    process: str, games: int, seed: int, given: dict[str, float], forecaster: str | None
+    process: str, games: int, seed: int, given: dict[str, float], forecaster: str | None, league: str | None
 ) -> tuple[Iterable[Games], str]:
     if process == "brownian":
         if forecaster:
             raise InputError("--forecaster is for --process possession; here, give --forecaster-sigma")
-        brownian = BrownianProcess(**given)
+        rules = rules_of(league)
+        brownian = BrownianProcess(**{"sigma": league_norms(rules.league).sigma} | given, rules=rules)
         return brownian.draw(games, seed), (
             f"The margin is Brownian motion with sigma {brownian.sigma:g} and a spread of "
             f"{brownian.home_spread:g}, forecast {brownian.rate:g} times a minute "
@@ -83,10 +88,9 @@ def _draw(
         )
     if given:
         raise InputError(f"--{next(iter(given)).replace('_', '-')} is for --process brownian")
-    from winprob.models import load_model
     from winprob.simulate.scored import draw_scored
 
-    model = load_model(forecaster or "possession")
+    model = load_model(forecaster or "possession", league)
     return draw_scored(
         games, seed, model
     ), f"Plays drawn from the possession model, forecast by {model.name}."

@@ -3,17 +3,19 @@
 from typing import NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 
+from winprob.game.rules import Rules
 from winprob.game.state import AFTER_TWO, BREAK, FREE_THROWS, LIVE, REBOUND, STEAL
 from winprob.models.history import FOULS, KINDS, TrainingGames
 from winprob.models.interstitial import Rates, closing_share
 from winprob.models.possession.process import (
     BALL_WORTH,
     LONGEST_REBOUND_S,
-    LONGEST_S,
     REBOUND_STAGES_S,
     Chances,
     Ending,
+    longest_s,
     rebound_stage,
 )
 from winprob.models.states import Floats, Ints, Mask, States
@@ -29,6 +31,7 @@ class Observed(NamedTuple):
     ending: Ints
     seconds: Ints
     worth: Floats  # The points gained by the next chance, plus the worth of the ball then.
+    has_spread: Mask
 
 
 class Steps(NamedTuple):
@@ -40,6 +43,7 @@ class Steps(NamedTuple):
     foul: Ints
     game: Ints
     seasons_ago: Floats  # From the season to be forecast, which is the one after the last.
+    rules: Rules
 
 
 def steps_of(history: TrainingGames) -> Steps:
@@ -51,11 +55,12 @@ def steps_of(history: TrainingGames) -> Steps:
         history.foul[rows],
         history.game[rows],
         np.minimum(history.season.max() + 1 - history.season[rows], 20).astype(np.float64),
+        history.rules,
     )
 
 
-def observe_chances(steps: Steps) -> Observed:
-    ending = _endings(steps)
+def observe_chances(steps: Steps, rates: Rates, rng: np.random.Generator) -> Observed:
+    ending = _endings(steps, rates, rng)
     rows = np.flatnonzero(ending >= 0)
     # Some plays only move the clock, such as an offensive foul before its turnover.
     before, after = steps.before, steps.after
@@ -64,7 +69,7 @@ def observe_chances(steps: Steps) -> Observed:
     began = np.maximum.accumulate(np.arange(len(idle)) * ~np.roll(idle, 1))
     start, ending, ball = before[began[rows]], ending[rows], before.ball[rows]
     clock, gained = start.clock.astype(np.intp), start.gained.astype(np.intp)
-    seconds = np.clip(clock - after.clock[rows].astype(np.intp), 0, LONGEST_S)
+    seconds = np.clip(clock - after.clock[rows].astype(np.intp), 0, longest_s(steps.rules))
 
     following = np.minimum(np.arange(len(rows)) + 1, len(rows) - 1)
     same_game = steps.game[rows][following] == steps.game[rows]
@@ -73,7 +78,8 @@ def observe_chances(steps: Steps) -> Observed:
     scored = (start.margin[following] - start.margin) * same_game
     worth = ball * (scored + goes_on * ball[following] * BALL_WORTH[gained[following]])
 
-    to_give = np.where(ball > 0, start.away_fouls_to_give, start.home_fouls_to_give)
+    home_to_give, away_to_give = start.fouls_before_two_shots(steps.rules)
+    to_give = np.where(ball > 0, away_to_give, home_to_give)
     at = Chances(
         start.period.astype(np.intp),
         clock,
@@ -83,10 +89,10 @@ def observe_chances(steps: Steps) -> Observed:
         -start.home_spread.astype(np.float64) * ball,
         steps.seasons_ago[rows],
     )
-    return Observed(at, ending, seconds, worth)
+    return Observed(at, ending, seconds, worth, start.spread_sd == 0)
 
 
-def _endings(steps: Steps) -> Ints:
+def _endings(steps: Steps, rates: Rates, rng: np.random.Generator) -> Ints:
     """How each step ends a chance, or −1 where it does not."""
     before, after, ball = steps.before, steps.after, steps.before.ball
     points = (after.margin - before.margin) * ball
@@ -98,15 +104,24 @@ def _endings(steps: Steps) -> Ints:
     loses_ball = np.isin(steps.kind, [KINDS["turnover"], KINDS["steal"], KINDS["foul"], KINDS["jump_ball"]])
     harmless = np.isin(steps.foul, [FOULS["technical"], FOULS["double"], FOULS["offensive"]])
     horn = (after.phase >= BREAK) | (after.period != before.period)
+    unstated = foul & (steps.foul == FOULS[None]) & (after.ball == ball)
+    is_shown, on_a_shot = _unsure_fouls(steps)
+    if rates.shooting_foul:  # Nothing tells a made one-and-one from two shots.
+        usual, behind = rates.shooting_foul, rates.at_horn(behind=True).shooting_foul or 0.0
+        closing = np.where(before.margin * ball < 0, behind, rates.at_horn(behind=False).shooting_foul or 0.0)
+        share = usual + closing_share(before.period, before.clock, steps.rules) * (closing - usual)
+        on_a_shot |= ~is_shown & (after.unsure_foul > 0) & (rng.random(len(share)) < share)
     cases: list[tuple[Mask, Ints | int]] = [
         ((before.phase != LIVE) | (ball == 0), -1),
-        (horn, np.where(before.clock <= LONGEST_S, Ending.HORN, -1)),
+        (horn, np.where(before.clock <= longest_s(steps.rules), Ending.HORN, -1)),
         ((one_shot_to == -ball) & (before.gained == AFTER_TWO), Ending.AND_ONE),
         (shot & (points == 2), Ending.TWO),
         (shot & (points == 3), Ending.THREE),
         (shot & (after.phase == REBOUND) & (after.shooter == ball), Ending.MISS),
         (to_the_line & ((after.free_throws == 3) | np.roll(first_of_three, -1)), Ending.FOULED_ON_THREE),
         (to_the_line & (steps.foul == FOULS["shooting"]), Ending.FOULED_ON_TWO),
+        (unstated & (_free_throws_after(steps) == 3), Ending.FOULED_ON_THREE),
+        (unstated & on_a_shot, Ending.FOULED_ON_TWO),
         (foul & ~harmless & (after.ball == ball), Ending.FOUL),
         (loses_ball & (after.ball == -ball) & (after.phase == LIVE), Ending.TURNOVER),
     ]
@@ -114,14 +129,34 @@ def _endings(steps: Steps) -> Ints:
     return endings
 
 
+def _free_throws_after(steps: Steps) -> Ints:
+    """How many of the next three steps are free throws in a row."""
+    is_one = (steps.kind == KINDS["free_throw"]) & (steps.foul != FOULS["technical"])
+    count: Ints = np.cumprod([np.roll(is_one, -ahead) for ahead in (1, 2, 3)], axis=0, dtype=np.int8).sum(
+        axis=0
+    )
+    return count
+
+
+def _unsure_fouls(steps: Steps) -> tuple[Mask, Mask]:
+    """The fouls of unstated kind whose free throws show what it was, and of those the ones on a shot."""
+    after, shots = steps.after, _free_throws_after(steps)
+    unsure = (steps.kind == KINDS["foul"]) & (after.unsure_foul > 0)
+    first_missed = (shots > 0) & (np.roll(after.margin, -1) == after.margin)
+    is_shown = unsure & ((after.one_and_one == 0) | first_missed)
+    return is_shown, is_shown & (shots > after.one_and_one)
+
+
 def observe_rates(steps: Steps, weight: Floats) -> Rates:
     """The usual rates come from the last season or two. The closing ones need all the games there are."""
     before, published = steps.before, Rates()
     rebound, offensive = _rebounds(steps)
     rebound &= before.clock > BOOKKEEPING_S
-    free_throw = (steps.kind == KINDS["free_throw"]) & (before.phase == FREE_THROWS)
-    share = closing_share(before.period, before.clock.astype(np.float64))
-    lead = before.margin * before.shooter
+    free_throw = (steps.kind == KINDS["free_throw"]) & (
+        (before.phase == FREE_THROWS) | (before.unsure_foul > 0)
+    )
+    share = closing_share(before.period, before.clock.astype(np.float64), steps.rules)
+    lead = before.margin * np.where(before.shooter, before.shooter, before.ball)
 
     def rate(cases: Mask, hits: Mask, prior: float) -> list[float]:
         def mean(rows: Mask, weights: Floats) -> float:
@@ -143,7 +178,10 @@ def observe_rates(steps: Steps, weight: Floats) -> Rates:
         rate(rebound & (before.off_free_throw == 1), offensive, published.free_throw_offensive_rebound),
         strict=True,
     )
-    return Rates(*usual, closing=(Rates(*behind), Rates(*otherwise)))
+    found = [Rates(*usual), Rates(*behind), Rates(*otherwise)]
+    if (fouls := _unsure_fouls(steps))[0].any():
+        found = [replace(each, shooting_foul=p) for each, p in zip(found, rate(*fouls, 0.5), strict=True)]
+    return replace(found[0], closing=(found[1], found[2]))
 
 
 def observe_rebound_seconds(steps: Steps, weight: Floats) -> Floats:
@@ -151,7 +189,7 @@ def observe_rebound_seconds(steps: Steps, weight: Floats) -> Floats:
     rows = np.flatnonzero(rebound & (np.abs(steps.before.margin) <= CLOSE_LEAD))
     clock = np.floor(steps.before.clock[rows])
     seconds = np.clip(clock - np.floor(steps.after.clock[rows]), 0, LONGEST_REBOUND_S).astype(np.intp)
-    stage = rebound_stage(steps.before.period[rows], clock)
+    stage = rebound_stage(steps.before.period[rows], clock, steps.rules)
     counts = np.ones((len(REBOUND_STAGES_S) + 1, 2, LONGEST_REBOUND_S + 1))
     recent = 0.5 ** (steps.seasons_ago[rows] / RATES_HALF_LIFE_SEASONS)
     weight = np.where(stage == len(REBOUND_STAGES_S), recent, weight[rows])

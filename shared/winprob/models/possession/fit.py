@@ -6,7 +6,8 @@ from typing import Final
 import numpy as np
 
 from winprob.errors import InputError
-from winprob.game.rules import PERIOD_S, PERIODS, REGULATION_S
+from winprob.game.leagues import LEAGUES
+from winprob.game.rules import Rules
 from winprob.game.state import INBOUND
 from winprob.models.history import TrainingGames
 from winprob.models.interstitial import Rates
@@ -22,7 +23,6 @@ from winprob.models.possession.chances import (
 from winprob.models.possession.process import (
     DRIFT_TERMS,
     ENDGAME_S,
-    LONGEST_S,
     Chances,
     Ending,
     Process,
@@ -30,9 +30,11 @@ from winprob.models.possession.process import (
     duration_inputs,
     ending_inputs,
     ending_worth,
+    longest_s,
 )
-from winprob.models.possession.solve import EDGE, EDGES, TIPS, solve
-from winprob.models.possession.table import KNOT_LEFT_S, pack, z_of
+from winprob.models.possession.solve import EDGE_SIGNS, TIPS, solve
+from winprob.models.possession.table import PossessionModel, knot_seconds_left, pack, z_of
+from winprob.models.registry import load_model, shipped_header
 from winprob.models.states import Floats, Ints
 
 HALF_LIFE_SEASONS: Final = 4.0
@@ -41,64 +43,100 @@ ORDINARY_CHANCES: Final = 400_000
 LAST_MINUTE_S: Final = 60
 DECISIVE_LEAD: Final = 8
 DRIFT_RIDGE: Final = 100.0
+BORROWED_DRIFT_RIDGE: Final = 3000.0
+LEAST_EDGE: Final = 6.0
 BLOCK: Final = 100_000
 CAUTION: Final = 0.08  # Chosen on 2018-19 to 2023-24, each predicted from earlier seasons.
 
 
 def fit(history: TrainingGames, seed: int, progress: Callable[[str], None]) -> Parameters:
-    process = fit_process(history, np.random.default_rng(seed), progress)
-    table = pack(*table_terms(solve(process, progress)))
-    finals = np.append(np.diff(history.game) != 0, True)
-    latest = history.states[finals & (history.season == history.season.max())]
+    rules, finals = history.rules, history[history.last_rows()]
+    if lender := larger_league(rules):
+        progress(f"starting from the fit for {lender.rules.league}")
+    process = fit_process(history, np.random.default_rng(seed), progress, lender)
+    # The table is linear in the edge, so it is solved at one that is typical of the league.
+    edge = max(LEAST_EDGE, float(np.abs(finals.states.home_spread).mean()))
+    table = pack(*table_terms(solve(process, edge, progress), edge, rules))
+    latest = finals.states[finals.season == finals.season.max()]
     usual_total = np.array([np.mean(latest.home_score + latest.away_score, dtype=np.float64)])
-    return Parameters(
-        Header("possession", process.rates), process.arrays() | table | {"usual_total": usual_total}
+    header = Header(
+        "possession",
+        process.rates,
+        league=rules.league,
+        borrowed_from=lender.rules.league if lender else None,
     )
+    return Parameters(header, process.arrays() | table | {"usual_total": usual_total})
 
 
-def table_terms(values: Floats) -> tuple[Floats, Floats, Floats]:
+def larger_league(rules: Rules) -> Process | None:
+    """The process of the shipped league with this shot clock and the most games, unless it is this one."""
+    alike = [other.league for other in LEAGUES.values() if other.shot_clock_s == rules.shot_clock_s]
+    games = {league: header.games for league in alike if (header := shipped_header("possession", league))}
+    largest = max(games, key=games.__getitem__, default=rules.league)
+    if largest == rules.league:
+        return None
+    model = load_model("possession", largest)
+    assert isinstance(model, PossessionModel)
+    return model.process
+
+
+def table_terms(values: Floats, edge: float, rules: Rules) -> tuple[Floats, Floats, Floats]:
     """The level, the slope by edge and the slope by tip, from the four scenarios."""
-    z = np.moveaxis(allow_for_comebacks(z_of(values)), 2, -2)
+    z = np.moveaxis(allow_for_comebacks(z_of(values), rules), 2, -2)
     typical = z[:, INBOUND, 1, 1]
-    return z.mean(axis=-1), (typical * EDGES).mean(axis=-1) / EDGE**2, (typical * TIPS).mean(axis=-1)
+    return z.mean(axis=-1), (typical * EDGE_SIGNS).mean(axis=-1) / edge, (typical * TIPS).mean(axis=-1)
 
 
-def allow_for_comebacks(z: Floats) -> Floats:
+def allow_for_comebacks(z: Floats, rules: Rules) -> Floats:
     """Draws in near-certainties, by knot: real long shots come in more often than the process's do.
 
     Close games are right as they are, and so are the tip-off and the finish.
     """
-    share = np.interp(KNOT_LEFT_S, [0, REGULATION_S - PERIOD_S, REGULATION_S], [0, CAUTION, 0])
+    share = np.interp(knot_seconds_left(rules) / rules.regulation_s, [0, 0.75, 1], [0, CAUTION, 0])
     drawn_in: Floats = z * (1 - (share * np.tanh(z.T / 2) ** 2).T)
     return drawn_in
 
 
-def fit_process(history: TrainingGames, rng: np.random.Generator, progress: Callable[[str], None]) -> Process:
-    steps = steps_of(history)
+def fit_process(
+    history: TrainingGames,
+    rng: np.random.Generator,
+    progress: Callable[[str], None],
+    lender: Process | None = None,
+) -> Process:
+    steps, rules = steps_of(history), history.rules
     recent = 0.5 ** (steps.seasons_ago / HALF_LIFE_SEASONS)
     rates, rebound_seconds = observe_rates(steps, recent), observe_rebound_seconds(steps, recent)
-    seen = observe_chances(steps)
+    seen = observe_chances(steps, rates, rng)
     if np.all(seen.ending == Ending.HORN):
         raise InputError("the games have no shots, turnovers or fouls to learn from")
 
     progress(f"learning how {len(seen.ending):,} chances end")
-    sample = _sample(seen.at, rng)
-    endings = network.train(*ending_inputs(seen.at.take(sample)), seen.ending[sample], rng)
+    sample = _sample(seen.at, rules, rng)
+    endings = network.train(
+        *ending_inputs(seen.at.take(sample), rules),
+        seen.ending[sample],
+        rng,
+        lender.ending_layers if lender else None,
+    )
 
     progress("learning how long they take")
     timed = sample[seen.ending[sample] != Ending.HORN]
     durations = network.train(
-        *duration_inputs(seen.at.take(timed), seen.ending[timed]), seen.seconds[timed], rng
+        *duration_inputs(seen.at.take(timed), seen.ending[timed], rules),
+        seen.seconds[timed],
+        rng,
+        lender.duration_layers if lender else None,
     )
 
     progress("learning what the spread and a lead do to scoring")
-    return Process(rates, endings, durations, _fit_drift(seen, endings, rates), rebound_seconds)
+    drift = _fit_drift(seen, endings, rates, rules, lender)
+    return Process(rules, rates, endings, durations, drift, rebound_seconds)
 
 
-def _sample(at: Chances, rng: np.random.Generator) -> Ints:
+def _sample(at: Chances, rules: Rules, rng: np.random.Generator) -> Ints:
     """Rows to train on. Ordinary chances are all alike, so they are thinned; decisive ones are repeated."""
     copies = 0.5 ** (at.seasons_ago / TACTICS_HALF_LIFE_SEASONS)
-    last_period = at.period >= PERIODS
+    last_period = at.period >= rules.periods
     ordinary = at.clock > np.where(last_period, ENDGAME_S / 2, LAST_MINUTE_S)
     copies[ordinary] *= ORDINARY_CHANCES / max(copies[ordinary].sum(), ORDINARY_CHANCES)
     copies[~ordinary] *= 1.5
@@ -106,21 +144,24 @@ def _sample(at: Chances, rng: np.random.Generator) -> Ints:
     return np.arange(len(copies)).repeat((copies + rng.random(len(copies))).astype(np.intp))
 
 
-def _fit_drift(seen: Observed, endings: network.Layers, rates: Rates) -> Floats:
+def _fit_drift(
+    seen: Observed, endings: network.Layers, rates: Rates, rules: Rules, lender: Process | None
+) -> Floats:
     """The lean at which chances are worth, on average, what they really brought.
 
     That takes in what the process holds fixed, such as a better team's rebounds and free throws.
     """
-    weight = 0.5 ** (seen.at.seasons_ago / HALF_LIFE_SEASONS)
-    weight *= seen.at.clock > LONGEST_S  # Near the horn the ball has no steady worth.
-    normal, target = DRIFT_RIDGE * np.eye(DRIFT_TERMS), np.zeros(DRIFT_TERMS)
+    weight = 0.5 ** (seen.at.seasons_ago / HALF_LIFE_SEASONS) * seen.has_spread
+    weight *= seen.at.clock > longest_s(rules)  # Near the horn the ball has no steady worth.
+    normal = (BORROWED_DRIFT_RIDGE if lender else DRIFT_RIDGE) * np.eye(DRIFT_TERMS)
+    target = normal @ lender.drift if lender else np.zeros(DRIFT_TERMS)
     for start in range(0, len(weight), BLOCK):
         rows = slice(start, start + BLOCK)
         at = seen.at.take(rows)
-        p, worth = network.predict(endings, *ending_inputs(at)), ending_worth(rates, at)
+        p, worth = network.predict(endings, *ending_inputs(at, rules)), ending_worth(rates, at, rules)
         expected = (p * worth).sum(axis=1)
         variance = (p * worth**2).sum(axis=1) - expected**2
-        terms = drift_terms(at)
+        terms = drift_terms(at, rules)
         normal += (terms.T * (weight[rows] * variance)) @ terms
         target += terms.T @ (weight[rows] * (seen.worth[rows] - expected))
     return np.linalg.solve(normal, target).astype(np.float64)

@@ -15,6 +15,7 @@ HIDDEN: Final = (64, 48)
 BATCH: Final = 512
 LEARNING_RATE: Final = 4e-3
 WEIGHT_DECAY: Final = 0.1
+BORROWED_DECAY: Final = 3.0
 EPOCHS: Final = 14
 WARM_UP_STEPS: Final = 200
 
@@ -23,10 +24,19 @@ def predict(layers: Layers, inputs: Singles, allowed: Mask) -> Floats:
     return _softmax(_activations(layers, inputs)[-1].astype(np.float64), allowed)
 
 
-def train(inputs: Singles, allowed: Mask, chosen: Ints, rng: np.random.Generator) -> Layers:
-    """Maximum likelihood by AdamW, at a rate that falls to nothing so that little noise is left."""
+def train(
+    inputs: Singles, allowed: Mask, chosen: Ints, rng: np.random.Generator, borrowed: Layers | None = None
+) -> Layers:
+    """Maximum likelihood by AdamW, at a rate that falls to nothing so that little noise is left.
+
+    Borrowed weights are where the search starts, and what the weights then decay toward in place of zero.
+    """
     sizes = (inputs.shape[1], *HIDDEN, allowed.shape[1])
     layers = [rng.normal(0, 1 / np.sqrt(n), (n + 1, m)).astype(np.float32) for n, m in pairwise(sizes)]
+    anchors, decay = [np.zeros_like(layer) for layer in layers], WEIGHT_DECAY
+    if borrowed:
+        anchors = [_resized(theirs, len(layer)) for theirs, layer in zip(borrowed, layers, strict=True)]
+        layers, decay = [anchor.copy() for anchor in anchors], BORROWED_DECAY
     means, squares = [np.zeros_like(layer) for layer in layers], [np.zeros_like(layer) for layer in layers]
     steps = WARM_UP_STEPS + EPOCHS * len(chosen) // BATCH
     for step in range(steps):
@@ -36,13 +46,21 @@ def train(inputs: Singles, allowed: Mask, chosen: Ints, rng: np.random.Generator
         error[np.arange(BATCH), chosen[rows]] -= 1
         error /= BATCH
         rate = LEARNING_RATE * min(step / WARM_UP_STEPS, 1) * (1 - step / steps)
-        for layer, mean, square, values in reversed(list(zip(layers, means, squares, below, strict=True))):
+        by_layer = list(zip(layers, anchors, means, squares, below, strict=True))
+        for layer, anchor, mean, square, values in reversed(by_layer):
             gradient = np.vstack([values.T @ error, error.sum(axis=0)])
             error = (error @ layer[:-1].T) * (values > 0)
             mean += 0.1 * (gradient - mean)
             square += 0.005 * (gradient**2 - square)
-            layer -= rate * (mean / np.sqrt(square + 1e-12) + WEIGHT_DECAY * layer)
+            layer -= rate * (mean / np.sqrt(square + 1e-12) + decay * (layer - anchor))
     return layers
+
+
+def _resized(layer: Singles, rows: int) -> Singles:
+    """With its last inputs dropped, or more added that have no weight."""
+    resized, shared = np.zeros((rows, layer.shape[1]), np.float32), min(rows, len(layer)) - 1
+    resized[:shared], resized[-1] = layer[:shared], layer[-1]
+    return resized
 
 
 def _activations(layers: Layers, inputs: Singles) -> list[Singles]:

@@ -14,17 +14,18 @@ import numpy as np
 from msgspec.structs import astuple
 from numpy.typing import NDArray
 
-from winprob.game.rules import FOULS_TO_GIVE, PERIOD_S, PERIODS, REGULATION_S
+from winprob.game.rules import Rules
 from winprob.game.state import AFTER_TWO
 from winprob.models.interstitial import Rates, closing_share
 from winprob.models.possession.network import Layers, Singles, predict
 from winprob.models.states import Floats, Ints, Mask
 
 LIVE_STARTS: Final = AFTER_TWO + 1  # The values of `State.gained`.
-LONGEST_S: Final = 29  # The clock runs through an inbound, so a chance can outlast the shot clock.
+INBOUND_S: Final = 5
+MANY_TO_GIVE: Final = 4  # More fouls to give than this change nobody's tactics.
 LONGEST_REBOUND_S: Final = 6
 REBOUND_STAGES_S: Final = np.array([1, 2, 3, 4, 5, 9, 21, 61])
-ENDGAME_S: Final = 360  # Before this, and in the first three periods, tactics ignore the score.
+ENDGAME_S: Final = 360  # Before this, and before the last period, tactics ignore the score.
 TACTICAL_MARGIN: Final = 16
 
 
@@ -48,12 +49,17 @@ class Chances(NamedTuple):
     clock: Ints
     lead: Ints
     gained: Ints
-    to_give: Ints  # The defence's fouls to give.
+    to_give: Ints  # The defence's fouls to give, and then those that cost only a one-and-one.
     edge: Floats  # The points by which the side was favoured.
     seasons_ago: Floats
 
     def take(self, rows: Ints | slice | Mask) -> "Chances":
         return Chances._make(column[rows] for column in self)
+
+
+def longest_s(rules: Rules) -> int:
+    """The clock runs through an inbound, so a chance can outlast the shot clock."""
+    return rules.shot_clock_s + INBOUND_S
 
 
 _CLOCK_RAMPS: Final = np.array([1, 2, 3, 5, 8, 12, 17, 24, 29, 36, 45, 60, 90, 120, 180, 360, 720], "f4")
@@ -66,8 +72,8 @@ def _one_hot(values: Ints, count: int) -> Mask:
     return hot
 
 
-def _situation(at: Chances, *more: Mask) -> Singles:
-    last_period = at.period >= PERIODS
+def _situation(at: Chances, rules: Rules, *more: Mask) -> Singles:
+    last_period = at.period >= rules.periods
     urgency = last_period * np.clip(2 - 2 * at.clock / ENDGAME_S, 0, 1)
     columns = [
         np.maximum(1 - at.clock[:, None] / _CLOCK_RAMPS, 0) * 2,
@@ -79,46 +85,52 @@ def _situation(at: Chances, *more: Mask) -> Singles:
     return np.concatenate(columns, axis=1, dtype=np.float32)
 
 
-def ending_inputs(at: Chances) -> tuple[Singles, Mask]:
+def ending_inputs(at: Chances, rules: Rules) -> tuple[Singles, Mask]:
     allowed = np.ones((len(at.clock), len(Ending)), bool)
     allowed[:, Ending.AND_ONE] = at.gained == AFTER_TWO
-    allowed[:, Ending.HORN] = at.clock <= LONGEST_S
-    return _situation(at, _one_hot(at.to_give, FOULS_TO_GIVE + 1)), allowed
+    allowed[:, Ending.HORN] = at.clock <= longest_s(rules)
+    fouls = [_one_hot(np.clip(at.to_give - rules.one_and_ones, 0, MANY_TO_GIVE), MANY_TO_GIVE + 1)]
+    if rules.one_and_ones:  # Last, so that a league without them can borrow the other weights.
+        fouls.append(is_one_and_one(at.to_give, rules)[:, None])
+    return _situation(at, rules, *fouls), allowed
 
 
-def duration_inputs(at: Chances, ending: Ints) -> tuple[Singles, Mask]:
-    return _situation(at, _one_hot(ending, Ending.HORN)), np.arange(LONGEST_S + 1) <= at.clock[:, None]
+def is_one_and_one(to_give: Ints, rules: Rules) -> Mask:
+    return (to_give > 0) & (to_give <= rules.one_and_ones)
 
 
-_LEAD_KNOTS_S: Final = np.array([0, 720, 1440, 2160, 2520, 2760, 2880])
-_EDGE_KNOTS_S: Final = np.array([0, 720, 1440, 2160, 2880])
-DRIFT_TERMS: Final = len(_EDGE_KNOTS_S) + 1 + 2 * (len(_LEAD_KNOTS_S) - 1)
+def duration_inputs(at: Chances, ending: Ints, rules: Rules) -> tuple[Singles, Mask]:
+    allowed = np.arange(longest_s(rules) + 1) <= at.clock[:, None]
+    return _situation(at, rules, _one_hot(ending, Ending.HORN)), allowed
 
 
-def _hats(values: Floats, knots: Ints) -> Floats:
+# As shares of regulation time.
+_LEAD_KNOTS: Final = np.array([0, 6, 12, 18, 21, 23, 24]) / 24
+_EDGE_KNOTS: Final = np.linspace(0, 1, 5)
+DRIFT_TERMS: Final = len(_EDGE_KNOTS) + 1 + 2 * (len(_LEAD_KNOTS) - 1)
+
+
+def _hats(values: Floats, knots: Floats) -> Floats:
     return np.column_stack([np.interp(values, knots, row) for row in np.eye(len(knots))])
 
 
-def _left_s(at: Chances) -> Floats:
-    left: Floats = np.maximum(PERIODS - at.period, 0) * PERIOD_S + at.clock.astype(np.float64)
-    return left
-
-
-def _closeness(at: Chances) -> Floats:
+def _closeness(at: Chances, left: Floats) -> Floats:
     """Roughly what a point matters, from 1 in a level game to 0 in a decided one."""
-    close: Floats = np.exp(-(at.lead**2) / (2 * (16 + 150 * _left_s(at) / REGULATION_S)))
+    close: Floats = np.exp(-(at.lead**2) / (2 * (16 + 150 * left)))
     return close
 
 
-def drift_terms(at: Chances) -> Floats:
+def drift_terms(at: Chances, rules: Rules) -> Floats:
     """Each term changes sign with the side, and its weight varies through the game."""
-    played = REGULATION_S - _left_s(at)
-    by_time = _hats(played, _LEAD_KNOTS_S)[:, :-1]  # At the very end a lead is all tactics.
-    by_edge = _hats(played, _EDGE_KNOTS_S) * at.edge[:, None] / 10
+    left = rules.seconds_left(at.period, at.clock) / rules.regulation_s
+    played = 1 - left
+    by_time = _hats(played, _LEAD_KNOTS)[:, :-1]  # At the very end a lead is all tactics.
+    by_edge = _hats(played, _EDGE_KNOTS) * at.edge[:, None] / 10
     return np.hstack(
         [
             by_edge,
-            (at.edge / 10 * (1 - _closeness(at)))[:, None],  # The better side eases off in a decided game.
+            # The better side eases off in a decided game.
+            (at.edge / 10 * (1 - _closeness(at, left)))[:, None],
             by_time * np.tanh(at.lead / 25)[:, None] * 2.5,
             by_time * np.tanh(at.lead / 4)[:, None] / 2,
         ]
@@ -130,11 +142,11 @@ def drift_terms(at: Chances) -> Floats:
 BALL_WORTH: Final = np.array([0.53, 0.58, 0.75, 0.62, 0.55, 0.47])
 
 
-def ending_worth(rates: Rates, at: Chances) -> Floats:
+def ending_worth(rates: Rates, at: Chances, rules: Rules) -> Floats:
     """The points expected from each ending, plus the worth of the ball afterwards."""
     usual, behind, otherwise = (np.array(astuple(r)[:3]) for r in (rates, *map(rates.at_horn, (True, False))))
     change = np.where(at.lead[:, None] < 0, behind, otherwise) - usual
-    made, rebounded, tipped = (usual + closing_share(at.period, at.clock)[:, None] * change).T
+    made, rebounded, tipped = (usual + closing_share(at.period, at.clock, rules)[:, None] * change).T
     inbound, defensive, steal, offensive, side_out, after_two = BALL_WORTH
     last_shot = made * (1 - inbound) + (1 - made) * (tipped * offensive - (1 - tipped) * defensive)
     worth = np.zeros((len(made), len(Ending)))
@@ -144,7 +156,10 @@ def ending_worth(rates: Rates, at: Chances) -> Floats:
     worth[:, Ending.MISS] = rebounded * offensive - (1 - rebounded) * defensive
     worth[:, Ending.TURNOVER] = -inbound
     worth[:, Ending.STEAL] = -steal
-    worth[:, Ending.FOUL] = np.where(at.to_give, side_out, made + last_shot)
+    one_and_one = last_shot + made * (inbound + last_shot)  # A make earns a shot in place of the inbound.
+    worth[:, Ending.FOUL] = np.select(
+        [at.to_give == 0, is_one_and_one(at.to_give, rules)], [made + last_shot, one_and_one], side_out
+    )
     worth[:, Ending.FOULED_ON_TWO] = made + last_shot
     worth[:, Ending.FOULED_ON_THREE] = 2 * made + last_shot
     return worth
@@ -152,6 +167,7 @@ def ending_worth(rates: Rates, at: Chances) -> Floats:
 
 @dataclass(frozen=True)
 class Process:
+    rules: Rules
     rates: Rates
     ending_layers: Layers
     duration_layers: Layers
@@ -160,20 +176,20 @@ class Process:
 
     def tactics(self, at: Chances) -> Floats:
         """The probability of each ending, before the drift."""
-        return predict(self.ending_layers, *ending_inputs(at))
+        return predict(self.ending_layers, *ending_inputs(at, self.rules))
 
     def lean(self, at: Chances) -> Floats:
         """What the drift adds to an ending's log odds for each point that the ending is worth."""
-        return drift_terms(at) @ self.drift
+        return drift_terms(at, self.rules) @ self.drift
 
     def endings(self, at: Chances) -> Floats:
-        odds = self.tactics(at) * np.exp(self.lean(at)[:, None] * ending_worth(self.rates, at))
+        odds = self.tactics(at) * np.exp(self.lean(at)[:, None] * ending_worth(self.rates, at, self.rules))
         p: Floats = odds / odds.sum(axis=1, keepdims=True)
         return p
 
     def durations(self, at: Chances, ending: Ints) -> Floats:
         """The probability that a chance with this ending takes 0, 1, 2... seconds."""
-        return predict(self.duration_layers, *duration_inputs(at, ending))
+        return predict(self.duration_layers, *duration_inputs(at, ending, self.rules))
 
     def arrays(self) -> dict[str, NDArray[Any]]:
         return {
@@ -184,13 +200,15 @@ class Process:
         }
 
     @classmethod
-    def from_arrays(cls, rates: Rates, arrays: dict[str, NDArray[Any]]) -> Self:
+    def from_arrays(cls, rules: Rules, rates: Rates, arrays: dict[str, NDArray[Any]]) -> Self:
         def layers(network: str) -> Layers:
             return [arrays[name] for name in sorted(arrays) if name.startswith(network)]
 
-        return cls(rates, layers("ending_"), layers("duration_"), arrays["drift"], arrays["rebound_seconds"])
+        return cls(
+            rules, rates, layers("ending_"), layers("duration_"), arrays["drift"], arrays["rebound_seconds"]
+        )
 
 
-def rebound_stage(period: Any, clock: Any) -> Any:
+def rebound_stage(period: Any, clock: Any, rules: Rules) -> Any:
     """Rebounds come quicker as the last horn nears. For numbers or arrays."""
-    return REBOUND_STAGES_S.searchsorted(clock + (period < PERIODS) * PERIOD_S, "right")
+    return REBOUND_STAGES_S.searchsorted(clock + (period < rules.periods) * rules.period_s, "right")

@@ -10,15 +10,7 @@ from typing import Final
 
 import numpy as np
 
-from winprob.game.rules import (
-    FOULS_TO_GIVE,
-    LATE_FOULS_TO_GIVE,
-    LATE_S,
-    PERIODS,
-    fouls_to_give,
-    period_length,
-    starter,
-)
+from winprob.game.rules import Rules
 from winprob.game.state import (
     AFTER_TWO,
     AWAY,
@@ -43,71 +35,71 @@ from winprob.models.interstitial import (
 from winprob.models.possession.process import (
     LIVE_STARTS,
     LONGEST_REBOUND_S,
-    LONGEST_S,
     TACTICAL_MARGIN,
     Chances,
     Ending,
     Process,
     ending_worth,
+    longest_s,
     rebound_stage,
 )
-from winprob.models.possession.table import FOULS, MAX_LEAD, OVERTIME, STARTS, clock_knots
+from winprob.models.possession.table import MAX_LEAD, STARTS, clock_knots, foul_counts
 from winprob.models.states import Floats, Ints
 
 # A scenario is an edge and the winner of the tip. Reversing their order swaps the sides.
-EDGE: Final = 6.0
-EDGES: Final = np.array([-EDGE, -EDGE, EDGE, EDGE])
+EDGE_SIGNS: Final = np.array([-1.0, -1, 1, 1])
 TIPS: Final = np.array([AWAY, HOME, AWAY, HOME])
 
 LEADS: Final = np.arange(-MAX_LEAD, MAX_LEAD + 1)
-SHAPE: Final = (len(LEADS), FOULS, FOULS, len(EDGES))
 PLAYED: Final = len(Ending) - 1  # The endings other than the horn.
-SECONDS: Final = LONGEST_S + 1
 OVERTIMES: Final = 3  # Solved in a row; one more tie is a coin toss.
 
 
-def solve(process: Process, progress: Callable[[str], None]) -> Floats:
-    """The values at each period's clock knots in turn, as [knot, start, *SHAPE]."""
-    periods: dict[int, Floats] = {}
-    decided = np.sign(LEADS)[:, None] * np.ones(len(EDGES))
+def solve(process: Process, edge: float, progress: Callable[[str], None]) -> Floats:
+    """The values at each period's clock knots in turn, as [knot, start, lead, fouls, fouls, scenario]."""
+    rules, periods = process.rules, {}
+    shape = (len(LEADS), foul_counts(rules), foul_counts(rules), len(TIPS))
+    decided = np.sign(LEADS)[:, None, None, None] * np.ones(shape)
     horn = decided
-    for period in [OVERTIME] * OVERTIMES + list(range(PERIODS, 0, -1)):
-        progress("solving overtime" if period == OVERTIME else f"solving period {period}")
-        periods[period] = _solve_period(process, period, horn)
-        fresh = fouls_to_give(period)
-        with_ball = periods[period][-1, INBOUND, :, fresh, fresh]
-        share = (1 + np.array([starter(period, tip) for tip in TIPS])) / 2
-        horn = share * with_ball - (1 - share) * with_ball[::-1, ::-1]
-        if period == OVERTIME:
+    for period in range(rules.periods + OVERTIMES, 0, -1):
+        progress("solving overtime" if period > rules.periods else f"solving period {period}")
+        values = periods[min(period, rules.periods + 1)] = _solve_period(process, edge, period, horn)
+        with_ball = values[-1, INBOUND]
+        if not rules.carries_fouls_into(period):
+            fresh = rules.fouls_left_to_give(0, period, rules.period_length(period)) + rules.one_and_ones
+            with_ball = np.broadcast_to(with_ball[:, fresh, fresh, None, None], shape)
+        share = (1 + np.array([rules.starter(period, tip) for tip in TIPS])) / 2
+        horn = share * with_ball + (1 - share) * _other_side(with_ball)
+        if period > rules.periods:
             horn = np.where(decided, decided, horn)
     return np.concatenate([periods[period] for period in sorted(periods)])
 
 
-def _solve_period(process: Process, period: int, horn: Floats) -> Floats:
-    at_horn = np.broadcast_to(horn[:, None, None], SHAPE)
-    values = np.stack([at_horn] * STARTS)
+def _solve_period(process: Process, edge: float, period: int, horn: Floats) -> Floats:
+    rules, seconds = process.rules, longest_s(process.rules) + 1
+    values = np.stack([horn] * STARTS)
     # The last half minute of values, in rings: a clock's place is its remainder.
-    ended = np.zeros((len(LEADS), PLAYED, SECONDS, *SHAPE[1:]))
+    ended = np.zeros((len(LEADS), PLAYED, seconds, *horn.shape[1:]))
     ended[:, :, -1] = _after_endings(process, values, period, 0)
-    rebounded = np.zeros((2, LONGEST_REBOUND_S + 1, *SHAPE))
-    knots, kept = set(clock_knots(period).tolist()), []
-    for clock in range(period_length(period) + 1):
-        endings, durations = _chances(process, period, clock)
-        rebound_seconds = _ring(process.rebound_seconds[rebound_stage(period, clock)], clock)
+    rebounded = np.zeros((2, LONGEST_REBOUND_S + 1, *horn.shape))
+    knots, kept = set(clock_knots(period, rules).tolist()), []
+    for clock in range(rules.period_length(period) + 1):
+        endings, durations = _chances(process, edge, period, clock)
+        rebound_seconds = _ring(process.rebound_seconds[rebound_stage(period, clock, rules)], clock)
         # A chance can take no time, so a second's values depend on themselves. The next second's are
         # a good guess, except near the horn, where a few more passes settle them.
-        ended[:, :, clock % SECONDS] = ended[:, :, (clock - 1) % SECONDS]
+        ended[:, :, clock % seconds] = ended[:, :, (clock - 1) % seconds]
         for _ in range(4 if clock <= 30 else 1):
-            after = durations @ ended.reshape(len(LEADS), PLAYED, SECONDS, -1)
-            after = after.reshape(len(LEADS), PLAYED, LIVE_STARTS, *SHAPE[1:])
+            after = durations @ ended.reshape(len(LEADS), PLAYED, seconds, -1)
+            after = after.reshape(len(LEADS), PLAYED, LIVE_STARTS, *horn.shape[1:])
             # m: lead, e: ending, k: start, d and o: the defence's and its own fouls, s: scenario.
             values[:LIVE_STARTS] = np.einsum("mekds,mekdos->kmdos", endings[:, :PLAYED], after)
-            values[:LIVE_STARTS] += endings[:, Ending.HORN].swapaxes(0, 1)[:, :, :, None] * at_horn
+            values[:LIVE_STARTS] += endings[:, Ending.HORN].swapaxes(0, 1)[:, :, :, None] * horn
             rebounded[:, clock % rebounded.shape[1]] = values[[DEFENSIVE_REBOUND, OFFENSIVE_REBOUND]]
             values[[COMING_TO_DEFENCE, COMING_TO_OFFENCE]] = np.einsum(
                 "rt,rt...->r...", rebound_seconds, rebounded
             )
-            ended[:, :, clock % SECONDS] = _after_endings(process, values, period, clock)
+            ended[:, :, clock % seconds] = _after_endings(process, values, period, clock)
         if clock in knots:
             kept.append(values.copy())
     return np.stack(kept)
@@ -124,29 +116,31 @@ def _ring(by_seconds: Floats, clock: int) -> Floats:
     return by_seconds.take(places, axis=-1)
 
 
-def _to_give(clock: int) -> Ints:
-    to_give: Ints = np.minimum(np.arange(FOULS), LATE_FOULS_TO_GIVE if clock <= LATE_S else FOULS_TO_GIVE)
+def _to_give(clock: int, rules: Rules) -> Ints:
+    most = rules.most_fouls_to_give(clock) + rules.one_and_ones
+    to_give: Ints = np.minimum(np.arange(foul_counts(rules)), most)
     return to_give
 
 
-def _chances(process: Process, period: int, clock: int) -> tuple[Floats, Floats]:
+def _chances(process: Process, edge: float, period: int, clock: int) -> tuple[Floats, Floats]:
     """Endings as [lead, ending, start, to give, scenario], and durations as [lead, ending, start, ring]."""
-    reach = TACTICAL_MARGIN if period >= PERIODS else 0
+    rules = process.rules
+    reach = TACTICAL_MARGIN if period >= rules.periods else 0
     leads, tactical = np.arange(-reach, reach + 1), np.clip(LEADS, -reach, reach) + reach
-    starts, to_give = np.arange(LIVE_STARTS), _to_give(clock)
+    starts, to_give = np.arange(LIVE_STARTS), _to_give(clock, rules)
 
     def chances(lead: Ints, gained: Ints | int = 0, fouls: Ints | int = 0, edge: Floats | int = 0) -> Chances:
         return Chances._make(map(np.ravel, np.broadcast_arrays(period, clock, lead, gained, fouls, edge, 0)))
 
     tactics = process.tactics(chances(leads[:, None, None], starts[:, None], to_give))
-    tactics = tactics.reshape(len(leads), LIVE_STARTS, FOULS, -1).transpose(0, 3, 1, 2)[tactical]
-    lean = process.lean(chances(LEADS[:, None], edge=EDGES)).reshape(len(LEADS), 1, 1, 1, -1)
-    worth = ending_worth(process.rates, chances(LEADS[:, None], fouls=to_give))
-    worth = worth.reshape(len(LEADS), FOULS, -1).swapaxes(1, 2)[:, :, None, :, None]
+    tactics = tactics.reshape(len(leads), LIVE_STARTS, len(to_give), -1).transpose(0, 3, 1, 2)[tactical]
+    lean = process.lean(chances(LEADS[:, None], edge=edge * EDGE_SIGNS)).reshape(len(LEADS), 1, 1, 1, -1)
+    worth = ending_worth(process.rates, chances(LEADS[:, None], fouls=to_give), rules)
+    worth = worth.reshape(len(LEADS), len(to_give), -1).swapaxes(1, 2)[:, :, None, :, None]
     odds = tactics[..., None] * np.exp(lean * worth)
 
     lead, ending, start = np.meshgrid(leads, np.arange(PLAYED), starts, indexing="ij")
-    durations = process.durations(chances(lead, start), ending.ravel()).reshape(*lead.shape, SECONDS)
+    durations = process.durations(chances(lead, start), ending.ravel()).reshape(*lead.shape, -1)
     return odds / odds.sum(axis=1, keepdims=True), _ring(durations, clock)[tactical]
 
 
@@ -156,26 +150,29 @@ def _other_side(values: Floats) -> Floats:
 
 def _after_endings(process: Process, values: Floats, period: int, clock: int) -> Floats:
     """What each ending is worth to the side that had the ball, as [lead, ending, ...]."""
-    sides = {HOME: values, AWAY: _other_side(values)}
-    share, behind = closing_share(period, clock), LEADS[:, None, None, None] < 0
+    rules, shape, sides = process.rules, values.shape[1:], {HOME: values, AWAY: _other_side(values)}
+    share, behind = closing_share(period, clock, rules), LEADS[:, None, None, None] < 0
 
     def pure(points: int, ball: int, gained: int) -> Floats:
         # A lead beyond the table is a win.
-        return np.concatenate([sides[ball][gained][points:], np.ones((points, *SHAPE[1:]))])
+        return np.concatenate([sides[ball][gained][points:], np.ones((points, *shape[1:]))])
 
     def pending(state: State) -> Floats:
-        total = np.zeros(SHAPE)
-        for end, usual, when_behind, otherwise in _pending_outcomes(state, process.rates):
+        total = np.zeros(shape)
+        for end, usual, when_behind, otherwise in _pending_outcomes(state, process.rates, rules):
             weight = usual + share * (np.where(behind, when_behind, otherwise) - usual)
             total += weight * pure(end.points, end.ball, end.gained)
         return total
 
-    charged = np.maximum(_to_give(clock) - 1, 0)
+    charged = np.maximum(_to_give(clock, rules) - 1, 0)
     one_shot, two_shots, three_shots = (
         pending(State(phase=FREE_THROWS, shooter=HOME, free_throws=shots))[:, charged] for shots in (1, 2, 3)
     )
     foul = values[SIDE_OUT][:, charged]
     foul[:, 0] = two_shots[:, 0]
+    if rules.one_and_ones:
+        one_and_one = pending(State(phase=FREE_THROWS, shooter=HOME, free_throws=2, one_and_one=True))
+        foul[:, 1 : rules.one_and_ones + 1] = one_and_one[:, : rules.one_and_ones]
     after = {
         Ending.TWO: pure(2, AWAY, AFTER_TWO),
         Ending.THREE: pure(3, AWAY, INBOUND),
@@ -191,6 +188,8 @@ def _after_endings(process: Process, values: Floats, period: int, clock: int) ->
 
 
 @lru_cache
-def _pending_outcomes(state: State, rates: Rates) -> list[tuple[Outcome, float, float, float]]:
-    behind, otherwise = outcomes(state, rates.at_horn(True)), outcomes(state, rates.at_horn(False))
-    return [(end, weight, behind[end], otherwise[end]) for end, weight in outcomes(state, rates).items()]
+def _pending_outcomes(state: State, rates: Rates, rules: Rules) -> list[tuple[Outcome, float, float, float]]:
+    usual, behind, otherwise = (
+        outcomes(state, each, rules) for each in (rates, rates.at_horn(True), rates.at_horn(False))
+    )
+    return [(end, weight, behind[end], otherwise[end]) for end, weight in usual.items()]

@@ -11,19 +11,20 @@ from typing import Any, Final
 import numpy as np
 from numpy.typing import NDArray
 
-from winprob.game.rules import FOULS_TO_GIVE, LATE_S, PERIOD_S, PERIODS, period_length
+from winprob.game.leagues import LEAGUES
+from winprob.game.rules import LATE_S, Rules
 from winprob.models.interstitial import COMING_TO_OFFENCE
 from winprob.models.parameters import Parameters
 from winprob.models.possession.process import Process
 from winprob.models.states import Floats, Ints, Possessions
+from winprob.models.unknown_spread import believed_spread
 
 MAX_LEAD: Final = 60
 MAX_EDGE: Final = 30.0
-OVERTIME: Final = PERIODS + 1  # Every overtime is the same.
 STARTS: Final = COMING_TO_OFFENCE + 1
-FOULS: Final = FOULS_TO_GIVE + 1
 WIDTH: Final = 2 * MAX_LEAD + 1
 STEP: Final = 1 / 1024  # Levels are stored as whole steps.
+_PERIOD_APART: Final = 10_000.0
 
 # Φ(z) is within 0.0002 of (1 + tanh(SLOPE·(z + CUBIC·z³))) / 2, which needs no SciPy.
 SLOPE: Final = np.sqrt(2 / np.pi)
@@ -43,27 +44,31 @@ def z_of(value: Floats) -> Floats:
     return z
 
 
-def clock_knots(period: int) -> Ints:
+def foul_counts(rules: Rules) -> int:
+    """How many values `States.fouls_before_two_shots` can take."""
+    return rules.fouls_to_give + rules.one_and_ones + 1
+
+
+def clock_knots(period: int, rules: Rules) -> Ints:
     """The clocks that the table holds: close together where a second matters."""
-    if period < PERIODS:
-        early = [*range(8), *range(8, 48, 4), *range(48, LATE_S, 24), *range(180, 720, 180)]
+    length = rules.period_length(period)
+    if period < rules.periods:
+        early = [*range(8), *range(8, 48, 4), *range(48, LATE_S, 24), *range(180, length, 180)]
     else:
-        early = [*range(48), *range(48, LATE_S, 3), *range(135, 300, 15), *range(300, 720, 60)]
-    length = period_length(period)
+        early = [*range(48), *range(48, LATE_S, 3), *range(135, 300, 15), *range(300, length, 60)]
     return np.array(sorted({min(clock, length) for clock in (*early, LATE_S, LATE_S + 1, length)}))
 
 
-KNOT_PERIODS: Final = np.concatenate([np.full(len(clock_knots(p)), p) for p in range(1, OVERTIME + 1)])
-KNOT_CLOCKS: Final = np.concatenate([clock_knots(period) for period in range(1, OVERTIME + 1)])
-KNOT_LEFT_S: Final = np.maximum((PERIODS - KNOT_PERIODS) * PERIOD_S + KNOT_CLOCKS, 0)  # In regulation.
-_PERIOD_APART: Final = 1000.0
-_KEYS: Final = KNOT_PERIODS * _PERIOD_APART + KNOT_CLOCKS
-_PLACES: Final = np.arange(len(_KEYS), dtype=np.float64)
-_PLACES[-1] -= 1e-9  # The last knot is the far end of the last interval.
-_CONTEXTS: Final = STARTS * FOULS * FOULS
+def knots(rules: Rules) -> tuple[Ints, Ints]:
+    """The period and the clock of every knot. One overtime stands for them all."""
+    clocks = [clock_knots(period, rules) for period in range(1, rules.periods + 2)]
+    return np.arange(1, len(clocks) + 1).repeat(list(map(len, clocks))), np.concatenate(clocks)
 
-# The last minutes are played by the score, not at the game's own pace, so the betting total fades out.
-_PACE_SHARE: Final = np.outer(KNOT_LEFT_S / (KNOT_LEFT_S + 300), np.ones(WIDTH))
+
+def knot_seconds_left(rules: Rules) -> Ints:
+    """In regulation, so none in overtime."""
+    left: Ints = np.maximum(rules.regulation_s - rules.elapsed(*knots(rules)), 0)
+    return left
 
 
 def pack(level: Floats, per_edge: Floats, per_tip: Floats) -> dict[str, NDArray[Any]]:
@@ -82,21 +87,34 @@ class PossessionModel:
     name = "possession"
 
     def __init__(self, parameters: Parameters) -> None:
-        arrays = parameters.arrays
+        header, arrays = parameters
         self.version = parameters.digest()
-        self.rates = parameters.header.rates
-        self.process = Process.from_arrays(self.rates, arrays)
-        rises = arrays["rises"].reshape(len(_KEYS), _CONTEXTS, WIDTH)
+        self.rules = rules = LEAGUES[header.league]
+        self.rates, self.norms = header.rates, header.norms
+        self.process = Process.from_arrays(rules, self.rates, arrays)
+        periods, clocks = knots(rules)
+        self._keys = periods * _PERIOD_APART + clocks
+        self._places = np.arange(len(clocks), dtype=np.float64)
+        self._places[-1] -= 1e-9  # The last knot is the far end of the last interval.
+        self._fouls = foul_counts(rules)
+        self._contexts = STARTS * self._fouls**2
+        rises = arrays["rises"].reshape(len(clocks), self._contexts, WIDTH)
         self._level = rises.cumsum(axis=2, dtype=np.int16).ravel()
-        self._next_level = self._level[_CONTEXTS * WIDTH :]
-        slopes = np.stack([arrays["per_edge"], arrays["per_tip"], _PACE_SHARE]).reshape(3, len(_KEYS), WIDTH)
+        self._next_level = self._level[self._contexts * WIDTH :]
+        # The last minutes are played by the score, not at the game's own pace, so the total fades out.
+        left_s = knot_seconds_left(rules)
+        pace_share = np.outer(left_s / (left_s + 300), np.ones(WIDTH))
+        slopes = np.stack([arrays["per_edge"], arrays["per_tip"], pace_share]).reshape(3, len(clocks), WIDTH)
         self._slopes = np.vstack([slopes[:, :-1], np.diff(slopes, axis=1)]).reshape(6, -1)
         self._usual_total = float(arrays["usual_total"].item())
 
     def pure(self, possessions: Possessions) -> Floats:
         level, (per_edge, per_tip, pace_share) = self._look_up(possessions)
-        spread = np.minimum(np.maximum(possessions.home_spread, -MAX_EDGE), MAX_EDGE)
+        spread, variance = believed_spread(possessions, self.rules, self.norms.sigma)
+        spread = np.minimum(np.maximum(spread, -MAX_EDGE), MAX_EDGE)
         z = level * possessions.ball - spread * per_edge + possessions.source.tip_winner * per_tip
+        if variance is not None:
+            z = z / np.sqrt(1 + variance * per_edge**2)
         total = possessions.source.total
         if np.count_nonzero(known := total > 0):
             # The margin's variance grows with the points to be scored.
@@ -106,13 +124,14 @@ class PossessionModel:
 
     def _look_up(self, at: Possessions) -> tuple[Floats, Floats]:
         """The level and the three slopes, interpolated in time."""
-        place = np.interp(np.minimum(at.period, OVERTIME) * _PERIOD_APART + at.clock, _KEYS, _PLACES)
+        period, counts = np.minimum(at.period, self.rules.periods + 1), self._fouls
+        place = np.interp(period * _PERIOD_APART + at.clock, self._keys, self._places)
         knot = np.floor(place)
         along = place - knot
         lead = np.minimum(np.maximum(at.margin * at.ball, -MAX_LEAD), MAX_LEAD) + MAX_LEAD
-        home, away = at.source.home_fouls_to_give, at.source.away_fouls_to_give
-        fouls = np.where(at.ball > 0, away * FOULS + home, home * FOULS + away)
-        cell = ((knot * _CONTEXTS + at.gained * FOULS**2 + fouls) * WIDTH + lead).astype(np.intp)
+        home, away = at.source.fouls_before_two_shots(self.rules)
+        fouls = np.where(at.ball > 0, away * counts + home, home * counts + away)
+        cell = ((knot * self._contexts + at.gained * counts**2 + fouls) * WIDTH + lead).astype(np.intp)
         level = self._level.take(cell).astype(np.float64)
         level += along * (self._next_level.take(cell) - level)
         slopes = self._slopes.take((knot * WIDTH + lead).astype(np.intp), axis=1)
