@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
 from itertools import groupby, islice, repeat
 from typing import Any, NamedTuple
 
@@ -16,11 +17,11 @@ from winprob.feeds.league_checks import WrongClock, check_clocks, with_advice
 from winprob.feeds.order import in_game_order
 from winprob.feeds.players import players_in
 from winprob.game.details import Details, Game, SeasonType
-from winprob.game.leagues import rules_of
+from winprob.game.leagues import NBA, rules_of
 from winprob.game.plays import MAX_NAME, MAX_PERIOD, MAX_PLAYS, MAX_SCORE, MAX_TEXT, Play
 from winprob.game.rules import League, Rules
 from winprob.game.teams import tricode
-from winprob.tables import Table
+from winprob.tables import Table, column_key
 
 FIRST_BATCH = 4  # Games. Batches then grow, so the first game comes soon and the rest come cheaply.
 LARGEST_BATCH = 128
@@ -47,6 +48,7 @@ class TableFormat(NamedTuple):
     league: Callable[[str], League | None] = lambda game_id: None  # Where the format or the id says.
     season_type: Callable[[str], SeasonType | None] = lambda game_id: None
     leagues: Callable[[Table, pl.Series], Mapping[str, League]] = lambda table, ids: {}  # Where the rows say.
+    missing_ids: Callable[[Table], pl.Series] | None = None  # From other columns, if the table has no ids.
 
     @property
     def marks(self) -> tuple[str, ...]:
@@ -75,9 +77,12 @@ def read_play_table(
     league: League | None = None,
 ) -> Iterator[Game]:
     """`league` is that of the games for which neither the table nor `known` gives one."""
+    id_column = form.required[0]
+    if form.missing_ids and not table.find(id_column):
+        made = form.missing_ids(table).alias(column_key(id_column))
+        table = replace(table, frame=table.frame.with_columns(made))
     for column in form.required:
         table.require(column)
-    id_column = form.required[0]
     try:
         ids = table.text(id_column, required=True)
     except InputError as error:
@@ -196,20 +201,41 @@ def _without_repeats(frame: pl.DataFrame) -> pl.DataFrame:
     return frame.with_columns(ids).drop_nulls("play_id")
 
 
-def _as_filed(frame: pl.DataFrame, rules: Rules) -> pl.DataFrame:
+def in_filed_order(frame: pl.DataFrame, rules: Rules) -> pl.DataFrame:
     """Keep the table's order, unless the feed gave its own or the rows were sorted by something else."""
     game, number, period, clock = pl.col("game"), pl.col("number"), pl.col("period"), pl.col("clock")
     steps_back = ((period * rules.period_s - clock).diff() < 0) & (game.diff() == 0)
     if "order" in frame and not frame["order"].has_nulls():
-        frame = frame.sort(game, "order", maintain_order=True)
-    elif frame.select(steps_back.any()).item():
+        return frame.sort(game, "order", maintain_order=True)
+    if frame.select(steps_back.any()).item():
         shuffled = frame.select(game, back=steps_back).select(pl.col("back").mean().over(game) > SHUFFLED)
-        frame = frame.sort(game, pl.when(shuffled.to_series()).then(number), maintain_order=True)
-    return frame.with_columns(
-        sequence=pl.int_range(pl.len()).over(game).cast(pl.Float64),
+        return frame.sort(game, pl.when(shuffled.to_series()).then(number), maintain_order=True)
+    return frame
+
+
+def _as_filed(frame: pl.DataFrame, rules: Rules) -> pl.DataFrame:
+    return in_filed_order(frame, rules).with_columns(
+        sequence=pl.int_range(pl.len()).over("game").cast(pl.Float64),
         text=pl.col("text").fill_null("").str.head(MAX_TEXT),
         player=pl.col("player").str.head(MAX_NAME),
     )
+
+
+def sides_by_baskets(rows: pl.DataFrame) -> pl.LazyFrame:
+    """The `team` of each `game` and `team_id`. The home team's rows that are `made` raise the home score."""
+    lead, vote = pl.col("home_score") - pl.col("away_score"), pl.col("vote")
+    in_order = rows.lazy().sort("period", -pl.col("clock"), "number")
+    votes = (
+        in_order.with_columns(
+            vote=(lead - lead.forward_fill().shift().fill_null(0)).over("game").sign() * pl.col("made")
+        )
+        .drop_nulls("team_id")
+        .group_by("game", "team_id")
+        .agg(vote.sum())
+    )
+    lean = 2 * vote - vote.sum().over("game")  # A team's own votes, less its opponent's.
+    side = pl.when(lean > 0).then(pl.lit("home")).when(lean < 0).then(pl.lit("away"))
+    return votes.select("game", "team_id", team=side)
 
 
 def map_distinct(cells: pl.Series, function: Callable[[str], object], dtype: type[pl.DataType]) -> pl.Series:
@@ -235,12 +261,18 @@ def optional_integers(table: Table, name: str) -> pl.Series:
     )
 
 
+def periods(table: Table, column: str) -> pl.Series:
+    period = table.integers(column, required=True)
+    table.refuse(column, ~period.is_between(1, MAX_PERIOD), f"but must be from 1 to {MAX_PERIOD}")
+    return period
+
+
 def periods_and_clocks(
     table: Table, period_column: str, clock_column: str, rules: Rules
 ) -> tuple[pl.Series, pl.Series]:
-    period = table.integers(period_column, required=True)
-    table.refuse(period_column, ~period.is_between(1, MAX_PERIOD), f"but must be from 1 to {MAX_PERIOD}")
-    clock = table.clocks(clock_column)
+    period, clock = periods(table, period_column), table.clocks(clock_column)
+    if rules.period_s < NBA.period_s:  # Scorers' software can open a period at the NBA's length.
+        clock = clock.set((clock == NBA.period_s) & (period <= rules.periods), rules.period_s)
     too_long = (clock > rules.period_s) | ((period > rules.periods) & (clock > rules.overtime_s))
     try:
         table.refuse(clock_column, too_long, "which is more than the period's length")

@@ -14,6 +14,7 @@ from winprob.feeds.contradictions import check_scores
 from winprob.feeds.documents import OnError, with_known
 from winprob.feeds.espn import documents as espn
 from winprob.feeds.espn import table as espn_table
+from winprob.feeds.files import euroleague, ncaahoopr
 from winprob.feeds.nba import live as nba_live
 from winprob.feeds.nba import live_table as nba_live_table
 from winprob.feeds.nba import odds as nba_odds
@@ -206,7 +207,14 @@ def _odds(document: Any, file: Input) -> list[Game]:
     return _listings(odds.latest.on(Details(game_id)) for game_id, odds in games.items())
 
 
-TABLE_FORMATS = (nba_v2.FORMAT, nba_v3.FORMAT, nba_live_table.FORMAT, espn_table.FORMAT)
+TABLE_FORMATS = (
+    nba_v2.FORMAT,
+    nba_v3.FORMAT,
+    nba_live_table.FORMAT,
+    espn_table.FORMAT,
+    ncaahoopr.FORMAT,
+    euroleague.FORMAT,
+)
 DOCUMENT_FORMATS = (
     DocumentFormat("PlayByPlayV2", lambda json: _has(json, "resultSets", 0, "rowSet"), _v2),
     DocumentFormat("PlayByPlayV3", _has_v3_actions, _actions(nba_v3.read_play_by_play)),

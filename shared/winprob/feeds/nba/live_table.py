@@ -16,6 +16,7 @@ from winprob.feeds.play_tables import (
     optional_integers,
     optional_text,
     periods_and_clocks,
+    sides_by_baskets,
 )
 from winprob.feeds.players import ASSIST, nba_ids, players_where
 from winprob.game.machine import replay
@@ -76,7 +77,7 @@ def _translate(table: Table, games: pl.Series, rules: Rules) -> pl.DataFrame:
     attempt = pl.when(kind == "free_throw").then(description).str.extract_groups(f"(?i){nba.ATTEMPT}").struct
     return (
         rows.lazy()
-        .join(_sides(rows), on=["game", "team_id"], how="left", maintain_order="left")
+        .join(sides_by_baskets(rows), on=["game", "team_id"], how="left", maintain_order="left")
         .with_columns(kind=(pl.col("action") + edge).replace_strict(KINDS, default="other"))
         .with_columns(
             value=value,
@@ -114,21 +115,6 @@ def _players() -> dict[str, pl.Expr]:
         "entering": substituted("SUB in:"),
         "leaving": substituted("SUB out:"),
     }
-
-
-def _sides(rows: pl.DataFrame) -> pl.LazyFrame:
-    """The home team is the one whose baskets raise the home score."""
-    lead, vote = pl.col("home_score") - pl.col("away_score"), pl.col("vote")
-    in_order = rows.lazy().sort("period", -pl.col("clock"), "number")
-    votes = (
-        in_order.with_columns(vote=(lead - lead.shift(fill_value=0)).over("game").sign() * pl.col("made"))
-        .drop_nulls("team_id")
-        .group_by("game", "team_id")
-        .agg(vote.sum())
-    )
-    lean = 2 * vote - vote.sum().over("game")  # A team's own votes, less its opponent's.
-    side = pl.when(lean > 0).then(pl.lit("home")).when(lean < 0).then(pl.lit("away"))
-    return votes.select("game", "team_id", team=side)
 
 
 def _add_period_rows(plays: list[Play], archived: bool, rules: Rules) -> list[Play]:
