@@ -36,8 +36,7 @@ def test_a_users_fit_is_close_to_the_shipped_one_on_a_later_season(tmp_path):
     header = read_parameters(mine).header
     assert (header.seasons, header.games) == (("2023-24",), 1312)
     assert (
-        header.command
-        == "winprob fit 2023-24.parquet --games games.csv --league nba "
+        header.command == "winprob fit 2023-24.parquet --games games.csv --league nba "
         "--model possession --seed 0 -o mine.npz"
     )
     assert "mine.npz" in winprob(*evaluate, cwd=tmp_path, check=True).stdout

@@ -10,8 +10,8 @@ from winprob.feeds.espn.documents import SEASON_TYPES
 from winprob.feeds.espn.plays import BARE_FOUL, Action, states_the_score, translate
 from winprob.feeds.espn.teams import Team, with_teams
 from winprob.feeds.listings import UNDECIDED
+from winprob.feeds.missing_ends import with_its_end
 from winprob.feeds.nba import conventions as nba
-from winprob.feeds.nba.live_table import is_over
 from winprob.feeds.play_tables import (
     TableFormat,
     checked_score,
@@ -22,9 +22,7 @@ from winprob.feeds.play_tables import (
 )
 from winprob.feeds.players import nba_ids
 from winprob.game.details import MAX_SPREAD, Details
-from winprob.game.ending import game_end
 from winprob.game.leagues import LEAGUES
-from winprob.game.plays import ENDS, Play
 from winprob.game.rules import ONE_BASKET, League, Rules
 from winprob.game.teams import find_team
 from winprob.tables import Table
@@ -178,14 +176,6 @@ def _game(table: Table) -> dict[str, pl.Series]:
     return columns
 
 
-def _with_its_end(plays: list[Play], archived: bool, rules: Rules) -> list[Play]:
-    """One game in forty stops at its last play."""
-    last = plays[-1]
-    if last.kind in ENDS or last.period < rules.periods or not is_over(plays, archived, rules):
-        return plays
-    return [*plays, game_end(last.period, sequence=float(len(plays)))]
-
-
 FORMAT = TableFormat(
     "wehoop and hoopR",
     required=(
@@ -215,6 +205,6 @@ FORMAT = TableFormat(
         *_LINE,
     ),
     translate=_translate,
-    complete=_with_its_end,
+    complete=with_its_end,
     leagues=_leagues,
 )

@@ -3,6 +3,7 @@
 import polars as pl
 
 from winprob.feeds.files.typed_clocks import period_lengths, stated_clocks, steadied
+from winprob.feeds.missing_ends import with_its_end
 from winprob.feeds.play_tables import (
     TableFormat,
     checked_score,
@@ -191,6 +192,7 @@ FORMAT = TableFormat(
     ),
     optional=("Season", "Gamecode", "PLAYER", "PLAYER_ID", "TEAM", "PLAYINFO"),
     translate=_translate,
+    complete=with_its_end,
     league=lambda game_id: "fiba",
     missing_ids=_ids,
 )

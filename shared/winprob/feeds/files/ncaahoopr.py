@@ -7,6 +7,7 @@ import polars as pl
 
 from winprob.feeds.files.placing import placed
 from winprob.feeds.files.typed_clocks import stated_clocks, steadied
+from winprob.feeds.missing_ends import with_its_end
 from winprob.feeds.play_tables import TableFormat, checked_score, descriptions, optional_text, periods
 from winprob.feeds.players import players_where
 from winprob.game.details import MAX_SPREAD, MAX_TOTAL, MIN_TOTAL
@@ -206,5 +207,6 @@ FORMAT = TableFormat(
     ),
     optional=("date", "home", "away", "action_team", "home_favored_by", "total_line"),
     translate=_translate,
+    complete=with_its_end,
     league=lambda game_id: LEAGUE,
 )

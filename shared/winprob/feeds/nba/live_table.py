@@ -5,6 +5,7 @@ from operator import attrgetter
 import polars as pl
 from msgspec.structs import force_setattr
 
+from winprob.feeds.missing_ends import DRIBBLE_OUT_S, is_over
 from winprob.feeds.nba import conventions as nba
 from winprob.feeds.nba.actions import V3_ONLY
 from winprob.feeds.nba.live import HAVE_RESULTS, KINDS, VALUES
@@ -19,14 +20,9 @@ from winprob.feeds.play_tables import (
     sides_by_baskets,
 )
 from winprob.feeds.players import ASSIST, nba_ids, players_where
-from winprob.game.machine import replay
 from winprob.game.plays import Kind, Play
 from winprob.game.rules import Rules
-from winprob.game.state import FREE_THROWS
 from winprob.tables import Table
-
-DRIBBLE_OUT_S = 40.0  # A shot clock, and a team rebound or a violation that nobody logs.
-LAST_SHOT_S = 2.0
 
 # Words in lower case, which are never part of a name, before the word for the action.
 _FOUL_WORDS = r"((?: [a-z0-9-]+)*) (?:FOUL|Free Throw)"
@@ -141,19 +137,6 @@ def _add_period_rows(plays: list[Play], archived: bool, rules: Rules) -> list[Pl
 
 def _marker(kind: Kind, period: int, clock: float, text: str) -> Play:
     return Play(f"{kind}-{period}", period, float(clock), kind, text=text)
-
-
-def is_over(plays: list[Play], archived: bool, rules: Rules) -> bool:
-    """Whether the last play left the trailing side without the time or the ball to answer."""
-    if min(play.clock for play in plays[-10:]) > DRIBBLE_OUT_S:
-        return False
-    state = replay(plays[-40:], None, rules)[-1]
-    margin = state.home_score - state.away_score
-    if not margin or (state.phase == FREE_THROWS and (state.clock or abs(margin) <= 3)):
-        return False
-    if abs(margin) > 3:
-        return state.clock <= (DRIBBLE_OUT_S if abs(margin) > 6 else rules.shot_clock_s + 1)
-    return state.clock <= (rules.shot_clock_s if archived or state.ball * margin > 0 else LAST_SHOT_S)
 
 
 FORMAT = TableFormat(
