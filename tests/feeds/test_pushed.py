@@ -11,6 +11,7 @@ from winprob.feeds.files.games import read_games
 from winprob.feeds.pushed import forecasts as pushed_forecasts
 from winprob.feeds.pushed import plays as pushed
 from winprob.game.details import Details
+from winprob.game.leagues import NBA
 from winprob.game.machine import replay
 from winprob.game.plays import MAX_PLAYS, Play, Player
 from winprob.game.state import FINAL
@@ -51,6 +52,8 @@ def test_every_field_of_a_play_and_of_the_details_is_accepted_and_kept():
     details = Details(
         "g", "NYK", "SAS", datetime.date(2027, 1, 2), 1e9, -3, 0.6, 220, "playoffs", "replay", "live"
     )
+    looks = {"home_name": "Liberty", "away_name": "Stars", "home_colour": "#00205b", "away_colour": "#ffffff"}
+    details = msgspec.structs.replace(details, league="wnba", neutral=True, **looks)
     fields = msgspec.to_builtins(play) | msgspec.to_builtins(details)
     assert fields.keys() == {*Play.__struct_fields__, *Details.__struct_fields__} - {"final_score"}
     [game] = changes(fields)
@@ -163,7 +166,7 @@ def test_a_bad_line_is_named_and_the_other_games_are_read(tmp_path, bad):
 
 def points(*given, **fields):
     body = {"forecaster": "acme", "series": "s", "points": given} | fields
-    return pushed_forecasts.points_of(pushed_forecasts.decode_forecasts(json.dumps(body).encode())[0])
+    return pushed_forecasts.points_of(pushed_forecasts.decode_forecasts(json.dumps(body).encode())[0], NBA)
 
 
 def test_a_time_is_a_number_or_a_date():

@@ -10,10 +10,10 @@ from msgspec import msgpack
 from tests.needs import real_data
 from winprob.feeds.files.games import read_games
 from winprob.feeds.pushed import plays as pushed
+from winprob.game.leagues import NBA
 from winprob.game.lists.playlist import Edit, PlayList
 from winprob.game.machine import replay
 from winprob.game.plays import Play
-from winprob.game.rules import period_length
 from winprob.game.state import SIDES
 from winprob.on_air import moment_text
 from winprob.scoreboard.board import Memory, Scoreboard
@@ -30,13 +30,13 @@ def reading(text, **fields):
 class Board:
     """The list and the scoreboard as the model service holds them, with the journal that it would store."""
 
-    def __init__(self):
-        self._journal = []
+    def __init__(self, rules=NBA):
+        self.rules, self._journal = rules, []
         self.restart()
 
     def restart(self):
         self.list = PlayList()
-        self.scoreboard = Scoreboard(self.list)
+        self.scoreboard = Scoreboard(self.list, self.rules)
         for stored in self._journal:
             edit, memory = msgpack.decode(stored, type=tuple[Edit[Play] | None, Memory | None])
             if edit:
@@ -47,7 +47,7 @@ class Board:
     def post(self, *batch):
         """Whether the batch changed the rows."""
         body = json.dumps([reading(one) if isinstance(one, str) else one for one in batch]).encode()
-        [changes] = pushed.changes_of(pushed.decode_messages(body))
+        [changes] = pushed.changes_of(pushed.decode_messages(body), lambda _: self.rules.league)
         changed = False
         for step in changes.steps:
             if isinstance(step, pushed.Readings):
@@ -79,7 +79,7 @@ class Board:
 def _as_text(play):
     if play.kind != "score":
         return "final" if play.kind == "game_end" else play.kind
-    return f"{play.period} {moment_text(1, play.clock)[3:]} {play.home_score}-{play.away_score}"
+    return f"{play.period} {moment_text(1, play.clock, NBA)[3:]} {play.home_score}-{play.away_score}"
 
 
 @cache
@@ -90,7 +90,7 @@ def real_games(season, count):
 
 def readings_of(game, tick=None):
     """After each play that changes the board, and with `tick`, that often while the clock runs."""
-    messages = []
+    messages, rules = [], game.details.rules
 
     def show(period, clock, state):
         message = {"game_id": game.details.game_id, "period": period, "clock": round(clock, 1)}
@@ -99,9 +99,11 @@ def readings_of(game, tick=None):
             messages.append(message)
 
     before = None
-    for state in replay(game.plays):
+    for state in replay(game.plays, None, rules):
         if tick and before:
-            clock = before.clock if before.period == state.period else period_length(state.period) + tick
+            clock = (
+                before.clock if before.period == state.period else rules.period_length(state.period) + tick
+            )
             while (clock := clock - tick) > state.clock + 0.01:
                 show(state.period, clock, before)
         show(state.period, state.clock, before := state)

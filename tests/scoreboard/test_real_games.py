@@ -11,7 +11,6 @@ from tests.scoreboard.slips import with_slips
 from tests.stack import stack_on_a_new_server
 from tests.system.faults import results
 from winprob.feeds.pushed import plays as pushed
-from winprob.game.rules import elapsed
 from winprob_services.bus.messages.inputs import Read
 
 SEASONS = ("playbyplay_v2/2015-16", "playbyplay_live/2023-24")
@@ -26,7 +25,9 @@ def test_clean_games_lose_no_reading_to_the_check_on_jumps(season):
             last = board.list.plays[-1]
             assert board.scoreboard.doubted_score is None, message
             assert (last.home_score, last.away_score) == (message["home_score"], message["away_score"])
-            assert elapsed(last.period, last.clock) == elapsed(message["period"], message["clock"])
+            assert board.rules.elapsed(last.period, last.clock) == board.rules.elapsed(
+                message["period"], message["clock"]
+            )
 
 
 async def outcome(stack, messages, draw):

@@ -8,7 +8,6 @@ from msgspec.structs import replace
 from tests.clock import CLOCK
 from winprob.game.details import Details, Game
 from winprob.game.plays import Play
-from winprob.game.rules import period_length
 from winprob.models import DEFAULT_MODEL, load_model
 from winprob.timeline import timelines
 from winprob_services.bus.messages.inputs import Describe, Heard, Put
@@ -24,9 +23,10 @@ def numbered(plays):
 def made_up(seed, game_id=GAME, possession_s=90, **details):
     """Sides take turns to shoot until one leads at the end of a period."""
     draw, plays, score, period, team = random.Random(seed), [], {"home": 0, "away": 0}, 0, "home"
-    while period < 4 or score["home"] == score["away"]:
+    details = replace(DETAILS, game_id=game_id, **details)
+    while period < details.rules.periods or score["home"] == score["away"]:
         period += 1
-        clock = float(period_length(period))
+        clock = float(details.rules.period_length(period))
         plays.append(Play("", period, clock, "period_start"))
         while (clock := clock - draw.randint(1, possession_s)) > 0:
             points = draw.choice((0, 2, 2, 3))
@@ -37,7 +37,7 @@ def made_up(seed, game_id=GAME, possession_s=90, **details):
                 plays.append(Play("", period, clock, "rebound", team))
         plays.append(Play("", period, 0.0, "period_end"))
     plays.append(Play("", period, 0.0, "game_end"))
-    return Game(replace(DETAILS, game_id=game_id, **details), numbered(plays))
+    return Game(details, numbered(plays))
 
 
 def readings(*moments, final=False):
@@ -52,7 +52,7 @@ def message(kind, *fields, game_id=GAME, source="test", at=None, rank=0, is_back
 
 def scored(game, model=DEFAULT_MODEL):
     """The rows that `winprob score` gives."""
-    [(_, rows)] = timelines(load_model(model), [game])
+    [(_, rows)] = timelines(load_model(model, game.details.league), [game])
     return rows
 
 

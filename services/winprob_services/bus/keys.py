@@ -4,7 +4,7 @@ from functools import cache
 from zlib import crc32
 
 FORMAT = "winprob:{hub}:format"
-IDENTITIES = "winprob:{hub}:identities"  # Hash: date and teams -> game id.
+IDENTITIES = "winprob:{hub}:identities"  # Hash: games' ids and leagues. See `ingest/identity.py`.
 REPLAYED = "winprob:{hub}:replayed"  # Hash: a recording -> the time up to which it has been sent.
 NOTICES = "winprob:{hub}:notices"  # Sorted set of `notices.Notice` as JSON, by when ingest last stood by it.
 REJECTED = "winprob:{hub}:rejected"  # Capped stream: service, source, game_id, reason, message.

@@ -1,72 +1,166 @@
-"""One id for a game, whichever sources carry it. The first to name its date and teams claims it."""
+"""One id and one league for a game, whichever sources carry it.
 
+The first source to name a game's league, date and teams claims its id.
+"""
+
+from collections.abc import Collection
+from enum import IntEnum
+
+from msgspec import Struct, json
+
+from winprob.feeds.pushed.plays import with_codes
 from winprob.game.details import Details
+from winprob.game.leagues import DEFAULT_LEAGUE
+from winprob.game.rules import League
 from winprob_services.bus import keys
 from winprob_services.bus.connection import Bus, Script
 
 _REMEMBERED = 20_000
+FRESH_S = 1.0  # How long a replica may take to learn of a league that another has corrected.
 
-# The hash holds "DATE AWAY@HOME" -> game id, and a source's own id -> game id. Neither ever changes.
+
+class Authority(IntEnum):
+    """Who says that a game is of its league. The higher is believed."""
+
+    NOBODY = 0
+    FIRST_OPTION = 1  # The first --league of several.
+    ONLY_OPTION = 2
+    FEED = 3
+    MESSAGE = 4
+
+
+class Known(Struct, array_like=True, gc=False):
+    """What is stored under a sender's id for a game."""
+
+    game_id: str
+    league: League
+    authority: Authority
+    written: Details | None  # The date and teams as they were pushed. None for a feed's id.
+    left: str | None  # The game that it was taken for, until its league was corrected.
+
+
+# The hash's fields, of which only a source's own id has no space:
+#   OWN_ID                     the game's id
+#   [LEAGUE ]DATE AWAY@HOME    the game's id, which counts only while that game is of that league
+#   league ID                  "LEAGUE AUTHORITY", unless a feed gave the default league
+#   shared ID                  present once a second id has joined the game
+#   written OWN_ID, left OWN_ID    see `Known`
+_KNOWN = f"""#!lua
+local function get(field) return redis.call('HGET', KEYS[1], field) end
+local function league_of(id)
+  local league, authority = (get('league ' .. id) or '{DEFAULT_LEAGUE} {Authority.FEED}'):match('(%S+) (%d)')
+  return league, tonumber(authority)
+end
+local function known(own, id)
+  local league, authority = league_of(id)
+  return string.format('[%s,"%s",%d,%s,%s]', cjson.encode(id), league, authority,
+    get('written ' .. own) or 'null', cjson.encode(get('left ' .. own) or cjson.null))
+end
+"""
+_FIND = Script(f"""{_KNOWN}
+local found = {{}}
+for k, own in ipairs(ARGV) do
+  local id = get(own) or (redis.call('HEXISTS', KEYS[2], own) == 1 and own)
+  found[k] = id and known(own, id)
+end
+return found
+""")
 # Two ids of one issuer are two games, even with the same date and teams.
-_CLAIM = Script("""#!lua
+_CLAIM = Script(f"""{_KNOWN}
+local function set(field, value) redis.call('HSET', KEYS[1], field, value) end
 local function issuer(id)
-  if #id == 10 and id:match('^00%d+$') then return 'nba' end
+  if #id == 10 and id:match('^[01]0%d+$') then return 'nba' end
   if #id == 9 and id:match('^%d+$') then return 'espn' end
   if #id == 36 and id:match('^%x+%-%x+%-%x+%-%x+%-%x+$') then return 'sportradar' end
   return 'sender'
 end
 local own, fixture, patient = ARGV[1], ARGV[2], ARGV[3] == '1'
-local id = redis.call('HGET', KEYS[1], own)
-if not id then
-  id = fixture ~= '' and redis.call('HGET', KEYS[1], fixture)
-  if not id and patient then return false end
-  if not id or issuer(id) == issuer(own) then id = own end
-  redis.call('HSET', KEYS[1], own, id)
+local league, authority, written = ARGV[4], tonumber(ARGV[5]), ARGV[6]
+local id, name, is_new = get(own), own, false
+local is_pushed = written ~= '' and (not id or get('written ' .. own))
+local holder = fixture ~= '' and get(fixture)
+if holder and league_of(holder) ~= league then holder = false end
+-- A sender who corrects the league of a game that it shares was speaking of another game.
+if id and is_pushed and authority == {Authority.MESSAGE} and league_of(id) ~= league and get('shared ' .. id) then
+  set('left ' .. own, id)
+  id = false
+  while get('shared ' .. name) do name = name:sub(-80):match('%w.*') .. ':' .. league end
 end
-if fixture ~= '' then redis.call('HSETNX', KEYS[1], fixture, id) end
-return id
+if not id then
+  if not holder and patient then return false end
+  is_new = not holder or issuer(holder) == issuer(own)
+  id = is_new and name or holder
+  if is_new then set(id, id) else set('shared ' .. id, 1) end
+  set(own, id)
+end
+local held, held_by = league_of(id)
+if is_new or authority > held_by or (authority == held_by and authority >= {Authority.FEED}) then
+  if held ~= league or held_by ~= authority then set('league ' .. id, league .. ' ' .. authority) end
+  held = league
+end
+if fixture ~= '' and not holder and held == league then set(fixture, id) end
+if is_pushed then
+  set('written ' .. own, written)
+elseif written == '' then
+  redis.call('HDEL', KEYS[1], 'written ' .. own)
+end
+return known(own, id)
 """)
+_DECODE = json.Decoder(Known).decode
 
 
 class Identities:
-    """A game that is already known costs no round trip. Every method can raise BUS_ERRORS."""
+    """A game that is already known seldom costs a round trip. Every method can raise BUS_ERRORS."""
 
     def __init__(self, bus: Bus) -> None:
         self._bus = bus
-        self._known: dict[tuple[str, str], str] = {}
+        self._claimed: dict[tuple[str, League, str], str] = {}
+        self._found: dict[str, tuple[float, Known]] = {}
 
     async def claim(self, details: Details) -> str:
-        """The id of the game that a source knows as `details.game_id`."""
+        """The id of the game that a feed or a file knows as `details.game_id`."""
         return await self._settle(details, patient=False) or details.game_id
 
     async def join(self, details: Details) -> str | None:
         """As `claim`, but None while no other source has claimed the game."""
         return await self._settle(details, patient=True)
 
-    async def find(self, own_id: str) -> str | None:
-        """The game that some source has sent under this id, if any has."""
-        if (own_id, "") not in self._known:
-            if (game_id := await self._bus.redis.hget(keys.IDENTITIES, own_id)) is not None:
-                self._remember(own_id, "", game_id.decode())
-            elif await self._bus.redis.hexists(keys.GAMES, own_id):
-                self._remember(own_id, "", own_id)
-        return self._known.get((own_id, ""))
+    async def claim_pushed(self, written: Details, league: League, authority: Authority) -> Known:
+        """`written` has the teams as the sender wrote them, so that another league can resolve them anew."""
+        fixture = _fixture(with_codes(written, league), league)
+        arguments = written.game_id, fixture, 0, league, int(authority), json.encode(written)
+        return self._remember(written.game_id, await _CLAIM(self._bus, [keys.IDENTITIES], *arguments))
+
+    async def find(self, own_ids: Collection[str], within_s: float = FRESH_S) -> dict[str, Known]:
+        """The games that some source has sent under these ids, as they stood at most `within_s` ago."""
+        now, found = self._bus.now(), {}
+        for own_id in own_ids:
+            if (held := self._found.get(own_id)) and 0 <= now - held[0] < within_s:
+                found[own_id] = held[1]
+        if len(found) < len(own_ids):
+            missing = [own_id for own_id in own_ids if own_id not in found]
+            stored = await _FIND(self._bus, [keys.IDENTITIES, keys.GAMES], *missing)
+            found |= {own: self._remember(own, one) for own, one in zip(missing, stored, strict=True) if one}
+        return found
 
     async def _settle(self, details: Details, patient: bool) -> str | None:
-        own_id, fixture = details.game_id, _fixture(details.dated())
-        if (own_id, fixture) not in self._known:
-            game_id = await _CLAIM(self._bus, [keys.IDENTITIES], own_id, fixture, int(patient))
-            if game_id is not None:
-                self._remember(own_id, fixture, game_id.decode())
-        return self._known.get((own_id, fixture))
+        own_id, league = details.game_id, details.rules.league
+        claim = own_id, league, fixture = own_id, league, _fixture(details.dated(), league)
+        if claim not in self._claimed:
+            arguments = own_id, fixture, int(patient), league, int(Authority.FEED), ""
+            if stored := await _CLAIM(self._bus, [keys.IDENTITIES], *arguments):
+                self._claimed[claim] = self._remember(own_id, stored).game_id
+        return self._claimed.get(claim)
 
-    def _remember(self, own_id: str, fixture: str, game_id: str) -> None:
-        if len(self._known) >= _REMEMBERED:
-            self._known.clear()
-        self._known[own_id, fixture] = self._known[own_id, ""] = game_id
+    def _remember(self, own_id: str, stored: bytes) -> Known:
+        if len(self._found) + len(self._claimed) >= _REMEMBERED:
+            self._found.clear()
+            self._claimed.clear()
+        self._found[own_id] = self._bus.now(), (known := _DECODE(stored))
+        return known
 
 
-def _fixture(details: Details) -> str:
+def _fixture(details: Details, league: League) -> str:
     if details.origin == "simulated" or not (details.date and details.home and details.away):
         return ""
-    return f"{details.date} {details.away}@{details.home}"
+    return f"{league} {details.date} {details.away}@{details.home}".removeprefix(f"{DEFAULT_LEAGUE} ")

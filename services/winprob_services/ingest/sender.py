@@ -10,11 +10,12 @@ from typing import TypeVar
 from msgspec.structs import replace
 
 from winprob.game.details import Details
+from winprob.game.rules import Rules
 from winprob_services.bus import keys
 from winprob_services.bus.commit import Rejection, reject
 from winprob_services.bus.connection import BUS_ERRORS, RETRY_S, Bus
 from winprob_services.bus.limits import MAX_BACKLOG
-from winprob_services.bus.messages.inputs import Describe, GameInput
+from winprob_services.bus.messages.inputs import Describe, Fallback, GameInput
 from winprob_services.bus.messages.updates import Ticker, decode_ticker
 from winprob_services.bus.publish import Busy, Publisher
 from winprob_services.ingest.identity import Identities
@@ -33,11 +34,14 @@ _FIRST_WAIT_S = 0.01
 class IngestContext:
     """What the sources of one process share."""
 
-    def __init__(self, bus: Bus, metrics: Metrics, record: str | None = None) -> None:
+    def __init__(
+        self, bus: Bus, metrics: Metrics, record: str | None = None, leagues: Sequence[Rules] = ()
+    ) -> None:
         self.bus = bus
         self.metrics = metrics
         self.publisher = Publisher(bus)
         self.identities = Identities(bus)
+        self.leagues = leagues  # Those that --league gave.
         self.recorder = Recorder(record) if record else None
         self.heard: dict[tuple[str, str], float] = {}  # By game id and source.
         self.bad_inputs = 0
@@ -59,9 +63,13 @@ class Sender:
         """The fields that every message begins with."""
         return game_id, self.source, self.now(), self.rank, self.is_backfill
 
-    def describe(self, game_id: str, details: Details, overrules: bool = False) -> Describe:
+    def describe(
+        self, game_id: str, details: Details, overrules: bool = False, fallback: Fallback | None = None
+    ) -> Describe:
         origin = "replay" if self.replayed and details.origin != "simulated" else details.origin
-        return Describe(*self.stamp(game_id), replace(details, game_id=game_id, origin=origin), overrules)
+        return Describe(
+            *self.stamp(game_id), replace(details, game_id=game_id, origin=origin), overrules, fallback
+        )
 
     async def identify(self, details: Details) -> str:
         return await patiently(lambda: self.context.identities.claim(details))

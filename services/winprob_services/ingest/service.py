@@ -29,7 +29,7 @@ async def serve(
     on_done: Callable[[int], None],
 ) -> None:
     """Run for ever. Once all that the sources held has been through the monitor, call `on_done`."""
-    context = IngestContext(bus, metrics_of(registry), settings.record)
+    context = IngestContext(bus, metrics_of(registry), settings.record, settings.given_leagues)
     rehearsal = Rehearsal(bus, sources, settings)
     async with rehearsal.ending_when_stopped(), asyncio.TaskGroup() as tasks:
         tasks.create_task(_tick_for_ever(context, rehearsal))

@@ -85,6 +85,11 @@ class IngestSettings:
         return tuple(dict.fromkeys(map(rules_of, names))) or (NBA,)
 
     @property
+    def given_leagues(self) -> tuple[Rules, ...]:
+        """As `leagues`, but none if there was no --league."""
+        return self.leagues if self.league else ()
+
+    @property
     def stated_league(self) -> League | None:
         """The first --league, or None if none was given."""
         return self.leagues[0].league if self.league else None

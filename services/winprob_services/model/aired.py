@@ -6,25 +6,26 @@ from winprob.game.lists.handover import with_missed_plays
 from winprob.game.lists.playlist import first_difference
 from winprob.game.machine import states_of
 from winprob.game.plays import Play
-from winprob.game.state import State
+from winprob.game.rules import Rules
+from winprob.game.state import before_the_tip
 from winprob_services.model.sources import Source
 
 
 class Aired:
-    def __init__(self) -> None:
+    def __init__(self, rules: Rules) -> None:
         self.plays: list[Play] = []
-        self.states = [State()]  # Before the first play, then after each.
+        self.states = [before_the_tip(rules)]  # Before the first play, then after each.
         self.borrowed = 0  # How many of the plays are other sources'.
         self.changed_from = 0  # The first play that differs from the last call's, if both borrowed some.
 
     def follow(self, source: Source, others: Sequence[Source]) -> None:
-        plays = own = source.list.plays
+        plays = own = source.plays
         for other in others:
-            plays = with_missed_plays(plays, other.list.plays)
+            plays = with_missed_plays(plays, other.plays, source.rules)
         if plays is own:
             self.plays, self.states, self.borrowed = own, source.states, 0
             return
-        before, states = (self.plays, self.states) if self.borrowed else ([], [State()])
+        before, states = (self.plays, self.states) if self.borrowed else ([], source.states[:1])
         same = first_difference(before, plays)
-        self.plays, self.states = plays, states[:same] + states_of(plays[same:], states[same])
+        self.plays, self.states = plays, states[:same] + states_of(plays[same:], states[same], source.rules)
         self.borrowed, self.changed_from = len(plays) - len(own), same

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from winprob.errors import InputError
 from winprob.feeds.pushed.plays import NOTHING_TO_END
+from winprob.game.details import Details
 from winprob.game.lists.gaps import filled
 from winprob.game.lists.playlist import Edit, PlayList
 from winprob.game.machine import replay
@@ -21,11 +22,13 @@ from winprob_services.bus.messages.inputs import (
     Delete,
     Describe,
     End,
+    Fallback,
     GameInput,
     Put,
     PutPoints,
     Read,
     Rewind,
+    Withdraw,
 )
 from winprob_services.model.aired import Aired
 from winprob_services.model.journal import RECORDS, Entry, GameFacts, updated
@@ -39,19 +42,19 @@ class GameInputs:
         self.game_id = game_id
         self.sources: dict[str, Source] = {}
         self.outsiders: dict[str, PlayList[Point]] = {}
-        self.facts = GameFacts(first_seen)
-        self.aired = Aired()
+        self.facts = next((entry.facts for entry in reversed(journal) if entry.facts), GameFacts(first_seen))
+        self.details = self.facts.details(game_id)
+        self.rules = self.details.rules
+        self.aired = Aired(self.rules)
         self.active_at = 0.0  # When a source last changed anything.
         self.is_backfill = False  # Whether that message was backfill.
         self._begin_batch()
         for entry in journal:
-            self.facts = entry.facts or self.facts
             self.active_at, self.is_backfill = max(self.active_at, entry.at), entry.is_backfill
             self._apply(entry)
             for name, memory in entry.boards:
-                self.sources.setdefault(name, Source()).board.recall(memory)
+                self.sources.setdefault(name, Source(self.rules)).board.recall(memory)
         self.settle()
-        self.details = self.facts.details(game_id)
         appended = journal[len(self.sources) + 1 :]  # A compacted journal begins with what `_whole` made.
         self._growth = sum(entry.size for entry in appended)
         self._begin_batch()
@@ -64,7 +67,7 @@ class GameInputs:
         self._plays_caught_up: dict[str, int] = {}
         self._unsaved: list[Entry] = []
         self._saved_facts = self.facts
-        self._is_rewound = False  # No edit can say that, so the journal is written anew.
+        self._is_rewritten = False  # No edit can say that a source is gone, so the journal is written anew.
 
     def accept(self, run: Sequence[GameInput]) -> int | None:
         """Apply one message, or a source's puts or reads in a row. Or raise InputError and change nothing.
@@ -74,6 +77,7 @@ class GameInputs:
         message, facts, corrections = run[-1], self.facts, None
         match message:
             case Put():
+                self._fall_back(message.fallback)
                 plays = [play for put in run if isinstance(put, Put) for play in put.plays]
                 corrections = self._edit(message, self._source_of(message).list.put(plays))
             case Delete():
@@ -84,6 +88,7 @@ class GameInputs:
                 plays = filled(message.plays, message.gaps, held.plays)
                 corrections = self._edit(message, held.snapshot(plays, message.generated))
             case Read():
+                self._fall_back(message.fallback)
                 corrections = self._read(message, [read.readings for read in run if isinstance(read, Read)])
             case End():
                 corrections = self._read(message, [[self._final_reading(message.source)]])
@@ -91,6 +96,8 @@ class GameInputs:
                 corrections = self._take_points(message)
             case Rewind():
                 corrections = self._rewind(message)
+            case Withdraw():
+                corrections = self._withdraw(message)
             case Describe():
                 self._describe(message)
             case Control():
@@ -139,7 +146,7 @@ class GameInputs:
             entries.append(Entry(self.active_at, self.is_backfill, facts=self.facts))
         for entry in entries:
             self._growth += entry.size
-        if self._is_rewound or (entries and (compact or self._has_outgrown())):
+        if self._is_rewritten or (entries and (compact or self._has_outgrown())):
             RECORDS.compact(writes, key, self._whole())
             self._growth = 0
         elif entries:
@@ -167,7 +174,7 @@ class GameInputs:
         """A new message and the stored journal both come this way, so a restart changes nothing."""
         for name, plays in entry.plays:
             if name not in self.sources:
-                self.sources[name] = Source()
+                self.sources[name] = Source(self.rules)
             self.sources[name].apply(plays, entry.at, entry.is_backfill)
         for name, points in entry.points:
             self.outsiders.setdefault(name, PlayList()).apply(points)
@@ -177,7 +184,7 @@ class GameInputs:
     def _source_of(self, message: GameInput) -> Source:
         if self.facts.series_of:
             raise InputError("this id belongs to an outside series, which has no plays")
-        return self.sources.get(message.source) or Source()
+        return self.sources.get(message.source) or Source(self.rules)
 
     def _edit(self, message: GameInput, edit: Edit[Play] | None) -> int | None:
         if edit is None:
@@ -204,8 +211,8 @@ class GameInputs:
     def _final_reading(self, sender: str) -> Reading:
         """Where the sender's own plays stand, or without any, where the game on air does."""
         for name in (sender, self.facts.header.source if self.facts.header else None):
-            if name in self.sources and (plays := self.sources[name].list.plays):
-                return final_reading(replay(plays)[-1])
+            if name in self.sources and (plays := self.sources[name].plays):
+                return final_reading(replay(plays, None, self.rules)[-1])
         raise InputError(NOTHING_TO_END)
 
     def _take_points(self, message: PutPoints) -> int | None:
@@ -234,10 +241,24 @@ class GameInputs:
             return None
         if any(self.facts.as_aired(self.details, name).origin in (None, "live") for name in self.sources):
             raise InputError("a game that was followed live cannot be rewound")
-        self.sources, self._plays_caught_up, self._is_rewound = {}, {}, True
+        self.sources, self._plays_caught_up, self._is_rewritten = {}, {}, True
         for name in self.outsiders.keys() & message.forecasters:
             self.outsiders[name], self.points_from[name] = PlayList(), 0
             self.points_caught_up.pop(name, None)
+        return 0
+
+    def _withdraw(self, message: Withdraw) -> int | None:
+        facts, old = self.facts, self.facts.overruled
+        if message.own_id in facts.withdrawn:
+            return None
+        self.sources.pop(message.source, None)
+        self._is_rewritten = True
+        self.note(
+            withdrawn=(*facts.withdrawn, message.own_id),
+            overruled=old and Details(self.game_id, origin=old.origin, league=old.league),
+            pinned=None if facts.pinned == message.source else facts.pinned,
+        )
+        self._merge_details()
         return 0
 
     def _describe(self, message: Describe) -> None:
@@ -248,7 +269,26 @@ class GameInputs:
             described = self.facts.described
             details = updated(described.get(message.source), message.details)
             self.note(described=described | {message.source: details})
+        self.note(fallback=message.fallback or self.facts.fallback)
+        self._merge_details()
+
+    def _fall_back(self, fallback: Fallback | None) -> None:
+        if fallback and fallback != self.facts.fallback:
+            self.note(fallback=fallback)
+            self._merge_details()
+
+    def _merge_details(self) -> None:
+        """Under another league every state is made anew."""
         self.details = self.facts.details(self.game_id)
+        if (rules := self.details.rules) is self.rules:
+            return
+        self.rules, self.aired = rules, Aired(rules)
+        for name, source in self.sources.items():
+            edit, memory = source.change_rules(rules)
+            if edit:
+                self._apply(Entry(source.edited_at, source.is_backfill, [(name, edit)]))
+            if memory:
+                self._unsaved.append(Entry(source.edited_at, source.is_backfill, boards=[(name, memory)]))
 
     def _control(self, message: Control) -> None:
         if not self.active_at:
@@ -266,7 +306,7 @@ class GameInputs:
         elif message.removes_spread and self.facts.overruled:
             facts["overruled"] = replace(self.facts.overruled, home_spread=None)
         self.note(**facts)
-        self.details = self.facts.details(self.game_id)
+        self._merge_details()
 
     def _rank(self, message: GameInput) -> None:
         ranks = self.facts.ranks
@@ -274,4 +314,4 @@ class GameInputs:
             if message.source not in ranks and len(ranks) >= MAX_SOURCES_PER_GAME:
                 raise InputError(f"too many sources for one game: the limit is {MAX_SOURCES_PER_GAME}")
             self.note(ranks=ranks | {message.source: message.rank})
-            self.details = self.facts.details(self.game_id)
+            self._merge_details()

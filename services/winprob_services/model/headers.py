@@ -5,7 +5,7 @@ import datetime
 from winprob.game.details import CALLED_OFF, Details, Status
 from winprob.game.ending import closing_plays, is_all_but_over
 from winprob.game.machine import replay
-from winprob.game.state import FINAL, State
+from winprob.game.state import FINAL, before_the_tip
 from winprob_services.bus.messages.forecasts import Header
 from winprob_services.model.game_inputs import GameInputs
 from winprob_services.model.settings import ModelSettings
@@ -17,7 +17,7 @@ ABANDONED_SCHEDULED_S = 48 * 3600
 
 def header_of(inputs: GameInputs, on_air: str, now: float, settings: ModelSettings) -> Header:
     """The game at the tick `now`, still with the models and the prior of its last header."""
-    facts, last = inputs.facts, inputs.facts.header
+    facts, last, rules = inputs.facts, inputs.facts.header, inputs.rules
     if facts.series_of:
         return _series_header(inputs, facts.series_of)
     if facts.pinned in inputs.sources and inputs.sources[facts.pinned].list.plays:
@@ -25,12 +25,12 @@ def header_of(inputs: GameInputs, on_air: str, now: float, settings: ModelSettin
     else:
         name = choose(inputs.sources, inputs.rank_of, last.source if last else None, now, settings)
     source = inputs.sources[name] if name else None
-    state = inputs.air(name).states[-1] if name else State()
+    state = inputs.air(name).states[-1] if name else before_the_tip(rules)
     closing = closing_plays(source.board.settled(inputs.details), inputs.aired.plays, state) if source else []
     start = _start(inputs.details, facts.first_seen)
     ends_at = _ends_at(inputs, source, settings) if source and closing else None
     if ends_at is not None and now >= ends_at:
-        state = replay(closing, state)[-1]
+        state = replay(closing, state, rules)[-1]
     else:
         closing = []
     status = "final" if state.phase == FINAL else _status(inputs, source, start, now, settings)
@@ -60,6 +60,7 @@ def header_of(inputs: GameInputs, on_air: str, now: float, settings: ModelSettin
         doubted_score=source.board.doubted_score if source else None,
         borrowed=inputs.aired.borrowed if source else 0,
         closing=tuple(closing),
+        league_assumed=facts.is_league_assumed,
     )
 
 
@@ -72,7 +73,11 @@ def _ends_at(inputs: GameInputs, source: Source, settings: ModelSettings) -> flo
         # A jump changes no play, but it starts the wait again.
         return (inputs.active_at if source.board.doubted_score else source.edited_at) + settings.final_wait
     # A feed can say "final" before its last plays, and the more time is left, the more it still owes.
-    wait = settings.stall_silence if is_all_but_over(state.period, state.clock) else settings.final_wait
+    wait = (
+        settings.stall_silence
+        if is_all_but_over(state.period, state.clock, inputs.rules)
+        else settings.final_wait
+    )
     return inputs.active_at + min(wait, settings.final_wait)
 
 

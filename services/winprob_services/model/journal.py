@@ -3,12 +3,14 @@
 from msgspec import Struct
 from msgspec.structs import asdict, replace
 
+from winprob.feeds.pushed.plays import with_codes
 from winprob.game.details import Details
 from winprob.game.lists.playlist import Edit
 from winprob.game.plays import Play
 from winprob.game.points import Point
 from winprob.scoreboard.board import Memory
 from winprob_services.bus.messages.forecasts import Header
+from winprob_services.bus.messages.inputs import Fallback
 from winprob_services.bus.records import Records
 
 
@@ -26,12 +28,19 @@ class GameFacts(Struct, omit_defaults=True):
     header: Header | None = None  # The last one sent.
     voided: bool = False
     home_spread: float | None = None  # The operator's.
+    fallback: Fallback | None = None
+    withdrawn: tuple[str, ...] = ()  # Senders' ids for other games, which were once taken for this one.
 
     @property
     def typed_spread(self) -> float | None:
         if self.home_spread is None and self.overruled:
             return self.overruled.home_spread
         return self.home_spread
+
+    @property
+    def is_league_assumed(self) -> bool:
+        is_stated = bool(self.described or (self.overruled and self.overruled.league))
+        return self.fallback is not None and self.fallback.is_assumed and not is_stated
 
     def is_replay(self, source: str) -> bool:
         details = self.described.get(source) or self.overruled
@@ -42,11 +51,15 @@ class GameFacts(Struct, omit_defaults=True):
 
         A replay comes last, so that it cannot rewrite what was aired live.
         """
-        details = Details(game_id)
+        details = Details(
+            game_id, league=self.fallback.league if self.fallback and not self.described else None
+        )
         preferred = sorted(self.described, key=lambda name: (self.is_replay(name), self.ranks[name], name))
         for source in reversed(preferred):
             details = updated(details, self.described[source])
-        details = (updated(details, self.overruled) if self.overruled else details).dated()
+        if overruled := self.overruled:
+            details = updated(details, with_codes(overruled, overruled.league or details.rules.league))
+        details = details.dated()
         return details if self.home_spread is None else replace(details, home_spread=self.home_spread)
 
     def as_aired(self, details: Details, source: str | None) -> Details:

@@ -18,7 +18,8 @@ from winprob_services.bus.messages.inputs import GameInput, Heard, Input, Put, R
 from winprob_services.bus.replicas import share
 from winprob_services.model.game_inputs import GameInputs
 from winprob_services.model.journal import RECORDS
-from winprob_services.model.rescorer import Rescorer, load_models
+from winprob_services.model.models import Models
+from winprob_services.model.rescorer import Rescorer
 from winprob_services.model.settings import ModelSettings
 from winprob_services.web.probes import new_registry, probing, scrape_of
 from winprob_services.web.settings import WebSettings
@@ -171,7 +172,7 @@ async def serve(bus: Bus, settings: ModelSettings, web: WebSettings, listener: s
 
 
 async def consume(bus: Bus, settings: ModelSettings, registry: CollectorRegistry) -> None:
-    rescorer = Rescorer(load_models(settings), settings)
+    rescorer = Rescorer(Models(settings), settings)
     metrics, consumer_metrics = ModelMetrics(registry), ConsumerMetrics("model", registry)
     consumers: list[Consumer[Input]] = [
         Consumer(

@@ -1,31 +1,52 @@
 """One source's account of a game, and which account goes on air."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+
+from msgspec.structs import replace
 
 from winprob.game.lists.playlist import Edit, PlayList
 from winprob.game.machine import states_of
 from winprob.game.plays import NO_EFFECT, Play
-from winprob.game.rules import LAST_POSSESSION_S, PERIOD_S, elapsed
-from winprob.game.state import FINAL, State
-from winprob.scoreboard.board import Scoreboard
+from winprob.game.rules import Rules
+from winprob.game.state import FINAL, State, before_the_tip
+from winprob.scoreboard.board import Outcome, Scoreboard
 from winprob_services.model.settings import ModelSettings
 
-_HALF_TIME_S = 2 * PERIOD_S
 _FAR_BEHIND_S = 30
 
 
 class Source:
-    def __init__(self) -> None:
+    def __init__(self, rules: Rules) -> None:
+        self.rules = rules
         self.list: PlayList[Play] = PlayList()
-        self.board = Scoreboard(self.list)
+        self.board = Scoreboard(self.list, rules)
         self.edited_at = 0.0
         self.is_backfill = False  # Whether the last edit was.
         self.heard_at: float | None = None  # None for a source that has no polls or heartbeats.
-        self._states = [State()]
+        self._states = [before_the_tip(rules)]
+        self._has_overlong_clocks = False
 
     def apply(self, edit: Edit[Play], at: float, is_backfill: bool) -> None:
         self.list.apply(edit)
         self.edited_at, self.is_backfill = max(self.edited_at, at), is_backfill
+        self._has_overlong_clocks |= _any_overlong(edit.puts, self.rules)
+
+    def change_rules(self, rules: Rules) -> Outcome:
+        """The caller applies what the scoreboard makes of that."""
+        self.rules, self._states = rules, [before_the_tip(rules)]
+        self._has_overlong_clocks = _any_overlong(self.list.plays, rules)
+        return self.board.change_rules(rules)
+
+    @property
+    def plays(self) -> "list[Play]":
+        """As the league can have them. The list keeps another league's clocks, in case that one was right."""
+        if not self._has_overlong_clocks:
+            return self.list.plays
+        length = self.rules.period_length
+        return [
+            replace(play, clock=length(play.period)) if play.clock > length(play.period) else play
+            for play in self.list.plays
+        ]
 
     def settle(self) -> int | None:
         """Forget the states that the edits have outdated, and return the index of the first changed play."""
@@ -37,21 +58,21 @@ class Source:
     def states(self) -> "list[State]":
         """The state before the first play, then after each. After an edit, `settle` first."""
         if (known := len(self._states) - 1) < len(self.list.plays):
-            self._states[known:] = states_of(self.list.plays[known:], self._states[known])
+            self._states[known:] = states_of(self.plays[known:], self._states[known], self.rules)
         return self._states
 
     @property
     def has_begun(self) -> bool:
         """Line-ups, and a scoreboard that has been switched on, can come long before the tip."""
         state = self.states[-1]
-        if state.period > 1 or state.clock < PERIOD_S or state.home_score or state.away_score:
+        if state.period > 1 or state.clock < self.rules.period_s or state.home_score or state.away_score:
             return True
         return any(play.kind not in NO_EFFECT and play.kind != "score" for play in self.list.plays)
 
     @property
     def progress(self) -> tuple[bool, float]:
         state = self.states[-1]
-        return (True, 0.0) if state.phase == FINAL else (False, elapsed(state.period, state.clock))
+        return (True, 0.0) if state.phase == FINAL else (False, self.rules.elapsed(state.period, state.clock))
 
     def stalled_since(self, now: float, settings: ModelSettings) -> float | None:
         state = self.states[-1]
@@ -60,9 +81,15 @@ class Source:
         heard_at = None if self.heard_at is None else max(self.heard_at, self.edited_at)
         if heard_at is not None and now - heard_at > settings.stall_silence:
             return heard_at
-        at_half_time = 0 <= _HALF_TIME_S - elapsed(state.period, state.clock) <= LAST_POSSESSION_S
+        rules = self.rules
+        to_half_time = rules.elapsed(rules.half, 0) - rules.elapsed(state.period, state.clock)
+        at_half_time = 0 <= to_half_time <= rules.last_possession_s
         patience = settings.stall_half_time if at_half_time else settings.stall_no_play
         return self.edited_at if now - self.edited_at > patience else None
+
+
+def _any_overlong(plays: Iterable[Play], rules: Rules) -> bool:
+    return any(play.clock > rules.period_length(play.period) for play in plays)
 
 
 def choose(

@@ -15,7 +15,7 @@ MAX_TEXT = 500
 MAX_PLAYS = 3000
 MAX_LINEUP = 5
 _ROOM_TO_END = 100
-_LONGEST_S = {period: longest_period(period) for period in range(MAX_PERIOD + 1)}
+LONGEST_S = {period: longest_period(period) for period in range(MAX_PERIOD + 1)}
 
 Side = Literal["home", "away"]
 Kind = Literal[
@@ -111,7 +111,7 @@ class Play(Struct, frozen=True, omit_defaults=True, gc=False):
 
     def __post_init__(self) -> None:
         # A play does not know its league, so whoever does checks that league's own limit.
-        if self.clock > _LONGEST_S.get(
+        if self.clock > LONGEST_S.get(
             self.period, self.clock
         ):  # Its own league's limit is the reader's to check.
             raise ValueError(f"period {self.period} has no clock of {self.clock:g} seconds")

@@ -19,7 +19,7 @@ from msgspec.structs import replace
 from winprob.game.details import Details
 from winprob.game.lists.playlist import Edit, PlayList, is_older
 from winprob.game.plays import ENDS, Play
-from winprob.game.rules import PERIODS, period_length
+from winprob.game.rules import Rules
 from winprob.scoreboard.ends import Ends, is_decided
 from winprob.scoreboard.intervals import Countdown, countdown_of
 from winprob.scoreboard.jumps import continues, has_stood, is_jump, is_jump_after
@@ -52,12 +52,13 @@ class Outcome(NamedTuple):
 
 
 class Scoreboard:
-    def __init__(self, plays: PlayList[Play]) -> None:
+    def __init__(self, plays: PlayList[Play], rules: Rules) -> None:
         self._list = plays
+        self._rules = rules
         self._memory = Memory()
         self._repeats = Repeats()
-        self._rows = Rows()
-        self._ends = Ends([])
+        self._rows = Rows(rules)
+        self._ends = Ends([], rules)
         self._by_id: dict[str, Play] = {}
 
     @property
@@ -90,18 +91,30 @@ class Scoreboard:
         )
         return whole if whole != Memory() else None
 
+    def change_rules(self, rules: Rules) -> Outcome:
+        """The game is another league's. What was made of the board's clock no longer holds; its rows do."""
+        self._rules, self._rows = rules, Rows(rules)
+        if self.whole_memory() is None:
+            return Outcome(None, None)
+        self._memory, self._repeats.resending = Memory(sequence=self._memory.sequence), ""
+        # Under the other rules, a warm-up's countdown can have passed for play.
+        plays = self._list.plays
+        is_idle = all(play.kind == "score" and not any(score(play)) for play in plays)
+        return Outcome(_difference(plays, []) if is_idle else None, replace(self._memory, cuts=()))
+
     def read(self, batches: Iterable[Sequence[Reading]]) -> Outcome:
         """Take the readings, a sender's batch at a time. The caller applies the edit to the list."""
         plays, repeats, cuts = self._list.plays, self._repeats, self._rows.cuts
         before = replace(self._memory, resending=repeats.resending)
         rows = self._rows.rows = [play for play in plays if play.kind == "score"]
         others = plays if len(plays) > len(rows) else ()
-        self._ends = Ends([play for play in others if play.kind in ENDS])
+        self._ends = Ends([play for play in others if play.kind in ENDS], self._rules)
         held = rows + self._ends.plays
         self._by_id = {}
-        for batch in batches:
+        for sent in batches:
+            batch = [_within_its_period(reading, self._rules) for reading in sent]
             is_stream = all(one.play.sequence is None and not one.named for one in batch)
-            for reading in repeats.without_run(batch, self._last) if is_stream else batch:
+            for reading in repeats.without_run(batch, self._last, self._rules) if is_stream else batch:
                 self._take(reading)
         after = replace(
             self._memory,
@@ -163,7 +176,7 @@ class Scoreboard:
         if not reading.named:
             if place(play) == place(last) and is_older(play.revision, last.revision):
                 return True
-            return self._repeats.is_old(reading, last, ended=self._ends.of_game is not None)
+            return self._repeats.is_old(reading, last, self._rules, ended=self._ends.of_game is not None)
         if play.play_id.isdecimal() and last.play_id.isdecimal():  # A counter says which came first.
             is_earlier = int(play.play_id) < int(last.play_id)
             if is_earlier and self._repeats.has_shown(reading) and place(play) != place(last):
@@ -171,7 +184,7 @@ class Scoreboard:
             if is_earlier and place(play) <= place(last):
                 self._rows.insert(play, named=True)
                 return True
-            if not is_jump(last, play) or self._is_over:
+            if not is_jump(last, play, self._rules) or self._is_over:
                 return False
         if self._is_over and not any(score(play)):
             return False
@@ -189,8 +202,10 @@ class Scoreboard:
             self._doubt(reading, last, jump)
         elif not (last and self._is_being_reset(play, last)):
             is_final = reading.status == "final" and not reading.overlong
-            memory.countdown = None if is_final else countdown_of(reading, rows.rows, memory.countdown)
-            starts_period = play.clock == period_length(play.period) and not reading.overlong
+            memory.countdown = (
+                None if is_final else countdown_of(reading, rows.rows, memory.countdown, self._rules)
+            )
+            starts_period = play.clock == self._rules.period_length(play.period) and not reading.overlong
             if memory.countdown is None or (starts_period and (last is None or play.period > last.period)):
                 self._air(reading)
             elif last and score(play) != score(last):
@@ -198,41 +213,43 @@ class Scoreboard:
 
     def _is_jump(self, reading: Reading) -> bool:
         play, rows = reading.play, self._rows.rows
-        if not is_jump_after(rows, play):
+        if not is_jump_after(rows, play, self._rules):
             return False
         if reading.named and not self._is_over:
             # An id makes it a play, to be corrected by that id, unless it only numbers a board's ticks.
-            return is_ticking(rows)
+            return is_ticking(rows, self._rules)
         # No clock will run to confirm a final, so it need only agree with one of the last two readings.
-        return not (reading.status == "final" and len(rows) > 1 and continues(rows[-2], play))
+        return not (reading.status == "final" and len(rows) > 1 and continues(rows[-2], play, self._rules))
 
     def _doubt(self, reading: Reading, last: Play, jump: Jump | None) -> None:
         play, memory = reading.play, self._memory
         # A board is often cleared a moment before the clock has run out.
-        if self._is_over or (is_decided(last) and play.period == 1):
+        if self._is_over or (is_decided(last, self._rules) and play.period == 1):
             memory.has_moved_on = play.period == 1 and any(score(play)) and self._is_over
             if play.period == last.period and any(score(play)):
                 memory.jump = jump if jump and jump.score == score(play) else Jump(play, score(play))
             return
-        goes_on = jump is not None and jump.first.period == play.period and continues(jump.first, play)
+        goes_on = (
+            jump is not None and jump.first.period == play.period and continues(jump.first, play, self._rules)
+        )
         first = jump.first if jump and goes_on else play
         as_believed = replace(
             reading, play=replace(play, home_score=last.home_score, away_score=last.away_score)
         )
-        countdown = countdown_of(as_believed, self._rows.rows, memory.countdown)
+        countdown = countdown_of(as_believed, self._rows.rows, memory.countdown, self._rules)
         if countdown and (reading.overlong or score(play) == score(first)):
             memory.countdown, first = countdown, play  # That is not the game clock running.
         if has_stood(first, play):
             self._rows.add(first, named=reading.named, jumped=True)
             self._air(reading)
         else:
-            is_out = play.period >= PERIODS and play.clock == 0 and not countdown
+            is_out = play.period >= self._rules.periods and play.clock == 0 and not countdown
             memory.jump = Jump(first, score(play), is_out or reading.status == "final")
 
     def _is_being_reset(self, play: Play, last: Play) -> bool:
         """After the final, an operator can change the period before clearing the score."""
         is_elsewhere = play.period == 1 or (
-            play.period > last.period and play.clock == period_length(play.period)
+            play.period > last.period and play.clock == self._rules.period_length(play.period)
         )
         return is_elsewhere and score(play) == score(last) and self._is_over
 
@@ -240,6 +257,16 @@ class Scoreboard:
         before = self._last
         self._rows.add(reading.play, named=reading.named)
         self._ends.follow(reading, before, self._rows.rows[-1])
+
+
+def _within_its_period(reading: Reading, rules: Rules) -> Reading:
+    """A clock that shows more than a period is a countdown, which only the game's league can tell."""
+    play = reading.play
+    length = rules.period_length(play.period)
+    if play.clock <= length:
+        return reading
+    play_id = play.play_id if reading.named else own_id(play.period, length, play.sequence)
+    return replace(reading, play=replace(play, play_id=play_id, clock=length), overlong=True)
 
 
 def _restated(reading: Reading, last: Play) -> Reading:

@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from winprob.game.ending import clock_has_run, game_end, is_all_but_over
 from winprob.game.lists.playlist import is_older
 from winprob.game.plays import Play
-from winprob.game.rules import ONE_BASKET
+from winprob.game.rules import ONE_BASKET, Rules
 from winprob.scoreboard.reading import Reading, lead, place, score
 
 
 class Ends:
-    def __init__(self, plays: list[Play]) -> None:
+    def __init__(self, plays: list[Play], rules: Rules) -> None:
         self.plays = plays
+        self._rules = rules
 
     @property
     def of_game(self) -> Play | None:
@@ -19,9 +20,9 @@ class Ends:
 
     def is_over(self, rows: Sequence[Play]) -> bool:
         """Whether the game has been played out, as opposed to called too soon or not at all."""
-        if not rows or not is_decided(last := rows[-1]):
+        if not rows or not is_decided(last := rows[-1], self._rules):
             return False
-        return self.of_game is not None or (last.clock == 0 and clock_has_run(rows))
+        return self.of_game is not None or (last.clock == 0 and clock_has_run(rows, self._rules))
 
     def follow(self, reading: Reading, before: Play | None, row: Play) -> None:
         """`reading` has become the last `row`, after `before`."""
@@ -32,7 +33,7 @@ class Ends:
         if end is None or is_put_back or reading.status:
             self.set_final(row, is_final=reading.status == "final")
         elif place(play) >= place(end):
-            self.set_final(row, is_final=_keeps(end, before, play))
+            self.set_final(row, is_final=_keeps(end, before, play, self._rules))
 
     def set_final(self, row: Play, *, is_final: bool) -> None:
         end = self.of_game
@@ -43,13 +44,13 @@ class Ends:
             self.plays.append(game_end(row.period, row.clock, row.sequence))
 
 
-def is_decided(row: Play) -> bool:
-    return is_all_but_over(row.period, row.clock) and lead(row) != 0
+def is_decided(row: Play, rules: Rules) -> bool:
+    return is_all_but_over(row.period, row.clock, rules) and lead(row) != 0
 
 
-def _keeps(end: Play, before: Play | None, play: Play) -> bool:
+def _keeps(end: Play, before: Play | None, play: Play, rules: Rules) -> bool:
     """Many boards say "final" once, and then go on sending what they show."""
     is_same_score = before is None or score(play) == score(before)
-    if is_all_but_over(end.period, end.clock) and play.period == end.period:
+    if is_all_but_over(end.period, end.clock, rules) and play.period == end.period:
         return play.clock in (0, end.clock) or (is_same_score and abs(lead(play)) > ONE_BASKET)
     return is_same_score and place(play) == place(end)

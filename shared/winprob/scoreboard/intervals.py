@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from winprob.game.ending import clock_has_run
 from winprob.game.plays import Play
-from winprob.game.rules import LAST_POSSESSION_S, ONE_BASKET, period_length
+from winprob.game.rules import ONE_BASKET, Rules
 from winprob.scoreboard.reading import LEAP_S, Reading, gains, is_ticking, score
 
 SHORTEST_S = 59  # No interval is under a minute, and a board may be first heard a second into it.
@@ -25,7 +25,9 @@ class Countdown(Struct, frozen=True, array_like=True, gc=False):
     corrected: bool = False  # The score has changed once during it. A second basket means play.
 
 
-def countdown_of(reading: Reading, rows: Sequence[Play], running: Countdown | None) -> Countdown | None:
+def countdown_of(
+    reading: Reading, rows: Sequence[Play], running: Countdown | None, rules: Rules
+) -> Countdown | None:
     """The countdown that `reading` belongs to, or None if it is play. `running` is the one before it."""
     play, last = reading.play, rows[-1] if rows else _BEFORE_THE_GAME
     points = sum(gains(last, play))
@@ -35,38 +37,42 @@ def countdown_of(reading: Reading, rows: Sequence[Play], running: Countdown | No
         if running and goes_on
         else Countdown(play.period, play.clock, play.clock)
     )
-    skipped = period_length(play.period) - play.clock
+    skipped = rules.period_length(play.period) - play.clock
     if reading.overlong:
         return replace(countdown, began=math.inf)
-    if play.period == last.period and last.clock == period_length(last.period):
+    if play.period == last.period and last.clock == rules.period_length(last.period):
         # A long countdown passes through the period's length. A short one can begin after the clock is reset.
         is_idle = goes_on or (skipped >= 4 * SCORELESS_S and play.clock >= SHORTEST_S)
         return countdown if is_idle and points <= 0 else None
-    if not _has_run_out(last, rows) or abs(points) > ONE_BASKET:
+    if not _has_run_out(last, rows, rules) or abs(points) > ONE_BASKET:
         return None
     if play.period == last.period + 1:
         if points <= 0:
             return countdown if goes_on or skipped >= SCORELESS_S else None
         # A basket at the horn is often entered after the period's number has been changed.
         return countdown if play.clock == 0 or (goes_on and skipped >= (1 + points) * SCORELESS_S) else None
-    if play.period != last.period or play.clock <= last.clock or not (goes_on or _restarts(play, rows)):
+    if (
+        play.period != last.period
+        or play.clock <= last.clock
+        or not (goes_on or _restarts(play, rows, rules))
+    ):
         return None
     if points <= 0:
         return countdown
     # An early basket on a clock that was set for the next period is that period's, under the old number.
-    lengths = period_length(play.period), period_length(play.period + 1)
+    lengths = rules.period_length(play.period), rules.period_length(play.period + 1)
     is_early = any(length - SCORELESS_S <= play.clock <= countdown.began <= length for length in lengths)
     return None if is_early or countdown.corrected else replace(countdown, corrected=True)
 
 
-def _has_run_out(last: Play, rows: Sequence[Play]) -> bool:
+def _has_run_out(last: Play, rows: Sequence[Play], rules: Rules) -> bool:
     """A board that ticks shows 0:00. Any other source can stop at the period's last play."""
-    return last.clock == 0 or (last.clock <= LAST_POSSESSION_S and not is_ticking(rows))
+    return last.clock == 0 or (last.clock <= rules.last_possession_s and not is_ticking(rows, rules))
 
 
-def _restarts(play: Play, rows: Sequence[Play]) -> bool:
+def _restarts(play: Play, rows: Sequence[Play], rules: Rules) -> bool:
     """Whether the clock of a period that has run out begins again, rather than being put back."""
-    if play.clock - rows[-1].clock <= LEAP_S or not clock_has_run(rows):
+    if play.clock - rows[-1].clock <= LEAP_S or not clock_has_run(rows, rules):
         return False
     scoreless = list(takewhile(lambda row: score(row) == score(rows[-1]), reversed(rows)))
     if scoreless[-1].period < play.period:  # Nobody has scored in this period, so it has not been played.

@@ -7,7 +7,7 @@ from typing import Literal
 from msgspec import Struct
 
 from winprob.game.plays import Play
-from winprob.game.rules import elapsed
+from winprob.game.rules import Rules
 from winprob.game.state import SIDES, State
 
 # A clock that ran on by mistake is put back by less. Anything longer is a mistyped clock or period.
@@ -20,7 +20,7 @@ class Reading(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False
     named: bool = False  # The sender gave its id, and so can correct or delete it.
     status: Literal["live", "final"] | None = None
     confirmed: bool = False  # A person vouches for it, so it is believed whatever it says.
-    overlong: bool = False  # The clock showed more than a period. `play` has the period's length instead.
+    overlong: bool = False  # The clock showed more than a period, and `play` has that length instead.
 
 
 def final_reading(state: State) -> Reading:
@@ -40,8 +40,11 @@ def moment_id(period: int, clock: float) -> str:
     return f"{period}:{clock:g}"
 
 
-def played(play: Play) -> float:
-    return elapsed(play.period, play.clock)
+def between(earlier: Play, later: Play, rules: Rules) -> float:
+    """The game time from one to the other."""
+    if earlier.period == later.period:
+        return earlier.clock - later.clock
+    return rules.elapsed(later.period, later.clock) - rules.elapsed(earlier.period, earlier.clock)
 
 
 def place(play: Play) -> tuple[int, float]:
@@ -78,8 +81,8 @@ def shows_the_same(one: Play, other: Play) -> bool:
     )
 
 
-def is_ticking(rows: Sequence[Play]) -> bool:
+def is_ticking(rows: Sequence[Play], rules: Rules) -> bool:
     """Whether the last readings are those of a running clock, rather than one for each play."""
-    steps = [played(later) - played(earlier) for earlier, later in pairwise(rows[-9:])]
+    steps = [between(earlier, later, rules) for earlier, later in pairwise(rows[-9:])]
     ticks, gaps = sum(0 < step <= TICK_S for step in steps), sum(step > TICK_S for step in steps)
     return ticks > max(1, 2 * gaps)

@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 
 from winprob.game.lists.playlist import is_older
 from winprob.game.plays import Play
+from winprob.game.rules import Rules
 from winprob.scoreboard.jumps import is_jump
-from winprob.scoreboard.reading import LEAP_S, TICK_S, Reading, place, played, score
+from winprob.scoreboard.reading import LEAP_S, TICK_S, Reading, between, place, score
 
 _MOST_REMEMBERED = 200_000  # Characters: about three whole games.
 
@@ -36,7 +37,7 @@ class Repeats:
             self.remember(mark)
             self._unsaved += mark
 
-    def without_run(self, batch: Sequence[Reading], last: Play | None) -> Iterator[Reading]:
+    def without_run(self, batch: Sequence[Reading], last: Play | None, rules: Rules) -> Iterator[Reading]:
         """The batch, less a run at its start that the board has shown in that very order."""
         count, previous = 0, ""
         for mark in map(_mark, batch if last and len(batch) > 1 else ()):
@@ -44,14 +45,18 @@ class Repeats:
                 break
             count, previous = count + 1, mark
         run = batch[:count]
-        if last and len({(_mark(one), one.play.clock) for one in run}) > 1 and not _ticks_on(last, run):
+        if (
+            last
+            and len({(_mark(one), one.play.clock) for one in run}) > 1
+            and not _ticks_on(last, run, rules)
+        ):
             # Marks are to the second, so the end of the run may still be news.
             yield from (one for one in run if self._is_latest(one) and place(one.play) > place(last))
         else:
             yield from run
         yield from batch[count:]
 
-    def is_old(self, reading: Reading, last: Play, *, ended: bool) -> bool:
+    def is_old(self, reading: Reading, last: Play, rules: Rules, *, ended: bool) -> bool:
         """Whether one reading is from the past. One that only takes back a slip is not."""
         play, mark = reading.play, _mark(reading)
         if self.resending and (mark == self.resending or self.resending + mark in self.shown):
@@ -66,7 +71,7 @@ class Repeats:
         elif place(play) >= place(last):
             is_old = False
         else:
-            is_near = abs(play.clock - last.clock) <= LEAP_S and not is_jump(last, play)
+            is_near = abs(play.clock - last.clock) <= LEAP_S and not is_jump(last, play, rules)
             is_old = reading.status == "final" or not (is_near or score(play) == score(last))
         self.resending = mark if is_old else ""
         return is_old
@@ -81,11 +86,11 @@ def _mark(reading: Reading) -> str:
     return f"({play.period} {second} {play.home_score} {play.away_score} {(play.ball or '')[:1]}{status[:1]})"
 
 
-def _ticks_on(last: Play, run: Sequence[Reading]) -> bool:
+def _ticks_on(last: Play, run: Sequence[Reading], rules: Rules) -> bool:
     """A clock that has been put back runs through the same seconds again."""
     for reading in run:
         play = reading.play
-        if score(play) != score(last) or not 0 <= played(play) - played(last) <= TICK_S:
+        if score(play) != score(last) or not 0 <= between(last, play, rules) <= TICK_S:
             return False
         last = play
     return True

@@ -8,15 +8,15 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from winprob.game.plays import MAX_PLAYS, Play
-from winprob.game.rules import period_length
+from winprob.game.rules import Rules
 from winprob.scoreboard.jumps import continues, is_jump
 from winprob.scoreboard.reading import (
     LEAP_S,
     TICK_S,
+    between,
     follows,
     moment_id,
     place,
-    played,
     score,
     shows_the_same,
 )
@@ -37,12 +37,13 @@ class Cut(Struct, frozen=True, array_like=True, gc=False):
     lasted: float  # The game time from the first row that was contradicted to the last.
     is_unlikely: bool  # The cause cannot have come from the row that now precedes it.
 
-    def has_lapsed(self, latest: Play) -> bool:
-        return played(latest) - played(self.cause) > max(self.lasted, _RESTORABLE_S)
+    def has_lapsed(self, latest: Play, rules: Rules) -> bool:
+        return between(self.cause, latest, rules) > max(self.lasted, _RESTORABLE_S)
 
 
 class Rows:
-    def __init__(self) -> None:
+    def __init__(self, rules: Rules) -> None:
+        self.rules = rules
         self.rows: list[Play] = []
         self.cuts: tuple[Cut, ...] = ()  # The latest last. One slip can follow another before it is mended.
 
@@ -54,34 +55,37 @@ class Rows:
         if gone := rows[spared:]:
             self._keep_cut(spared, play)
             del rows[spared:]
-            self._mend([] if jumped or is_jump(gone[-1], play, math.inf) else gone, play)
+            self._mend([] if jumped or is_jump(gone[-1], play, self.rules, math.inf) else gone, play)
         elif jumped:
             self._keep_cut(spared, play)
         self._append(play, named=named)
-        if any(cut.has_lapsed(play) for cut in self.cuts):
-            self.cuts = tuple(cut for cut in self.cuts if not cut.has_lapsed(play))
+        if any(cut.has_lapsed(play, self.rules) for cut in self.cuts):
+            self.cuts = tuple(cut for cut in self.cuts if not cut.has_lapsed(play, self.rules))
 
     def restore(self, play: Play) -> None:
         """Bring cut rows back, if `play` carries on from them and not from what cut them."""
         for depth, cut in reversed(list(enumerate(self.cuts if self.rows else ()))):
-            if _returns_to(cut, self.rows[-1], play) and (start := self._index_after(cut.after)) is not None:
+            if (
+                _returns_to(cut, self.rows[-1], play, self.rules)
+                and (start := self._index_after(cut.after)) is not None
+            ):
                 since = [row for row in self.rows[start:] if follows(cut.cause, row)]
                 self.rows[start:], self.cuts = cut.rows, self.cuts[:depth]
                 self._mend(since if since and since[-1].period != play.period else [], play)
 
     def insert(self, play: Play, *, named: bool) -> bool:
         """Put a late reading in its place, and say whether it fits between its neighbours there."""
-        rows = self.rows
+        rows, rules = self.rows, self.rules
         if play.sequence is None:
             start = end = self._count_until(play)
             while start and place(rows[start - 1]) == place(play) and not follows(rows[start - 1], play):
                 start = end = start - 1
         else:
             start = end = bisect_right(rows, play.sequence, key=lambda row: row.sequence or 0)
-            if start and not named and is_jump(rows[start - 1], play):
+            if start and not named and is_jump(rows[start - 1], play, rules):
                 return False
             # It was said after those before it, so it overrules the last few.
-            while start and not follows(rows[start - 1], play) and _is_near(rows[start - 1], play):
+            while start and not follows(rows[start - 1], play) and _is_near(rows[start - 1], play, rules):
                 start -= 1
         if (start and not follows(rows[start - 1], play)) or (
             end < len(rows) and not follows(play, rows[end])
@@ -118,14 +122,16 @@ class Rows:
 
     def _mend(self, wrong: list[Play], truth: Play) -> None:
         """Keep the play that went on under a wrong period or score, as it should have been shown."""
-        if not wrong or (played(wrong[-1]) - played(wrong[0]) <= LEAP_S and len(set(map(score, wrong))) == 1):
+        if not wrong or (
+            between(wrong[0], wrong[-1], self.rules) <= LEAP_S and len(set(map(score, wrong))) == 1
+        ):
             return
         home, away = score(truth)
         mistyped = wrong[-1].period if truth.clock <= wrong[-1].clock else None
         for row in wrong:
             named = not _is_ours(row)
             period = truth.period if row.period == mistyped else row.period
-            if row.clock <= period_length(period):
+            if row.clock <= self.rules.period_length(period):
                 mended = replace(
                     row,
                     play_id=row.play_id if named else own_id(period, row.clock, row.sequence),
@@ -138,8 +144,8 @@ class Rows:
 
     def _keep_cut(self, spared: int, cause: Play) -> None:
         rows, start = self.rows, max(spared - 1, 0)
-        lasted = played(rows[-1]) - played(rows[spared]) if spared < len(rows) else 0
-        is_unlikely = spared > 0 and is_jump(rows[spared - 1], cause)
+        lasted = between(rows[spared], rows[-1], self.rules) if spared < len(rows) else 0
+        is_unlikely = spared > 0 and is_jump(rows[spared - 1], cause, self.rules)
         cut = Cut(rows[start - 1].play_id if start else "", rows[start:], cause, lasted, is_unlikely)
         older = list(self.cuts)
         if len(older) >= _MOST_CUTS:
@@ -178,8 +184,8 @@ def _is_ours(row: Play) -> bool:
     return row.play_id.startswith(moment_id(row.period, row.clock))
 
 
-def _is_near(one: Play, other: Play) -> bool:
-    return abs(played(one) - played(other)) <= LEAP_S
+def _is_near(one: Play, other: Play, rules: Rules) -> bool:
+    return abs(between(other, one, rules)) <= LEAP_S
 
 
 def _is_tick(before: Play, after: Play, width: int = 1) -> bool:
@@ -196,21 +202,21 @@ def _shown(play: Play) -> tuple[tuple[int, float], tuple[int, int]]:
     return place(play), score(play)
 
 
-def _returns_to(cut: Cut, last: Play, play: Play) -> bool:
+def _returns_to(cut: Cut, last: Play, play: Play, rules: Rules) -> bool:
     base, cause = cut.rows[-1], cut.cause
-    if not continues(base, play):
+    if not continues(base, play, rules):
         return False
     if not follows(cause, play) or (_shown(last), _shown(play)) == (_shown(cause), _shown(base)):
         return True
-    if played(cause) < played(base) - LEAP_S:  # The clock or the period went back.
-        if played(play) - played(last) <= LEAP_S:
+    if between(cause, base, rules) > LEAP_S:  # The clock or the period went back.
+        if between(last, play, rules) <= LEAP_S:
             return False
         if cause.period == base.period and score(cut.rows[0]) == score(base):  # It may well have run on idly.
-            return played(play) - played(base) <= TICK_S
-        return cut.is_unlikely or played(last) - played(cause) < cut.lasted
-    if is_jump(base, cause):
-        return not follows(base, cause) and is_jump(last, play)
-    away_for = played(play) - played(cause)
+            return between(base, play, rules) <= TICK_S
+        return cut.is_unlikely or between(cause, last, rules) < cut.lasted
+    if is_jump(base, cause, rules):
+        return not follows(base, cause) and is_jump(last, play, rules)
+    away_for = between(cause, play, rules)
     return (
         score(play) == score(base) != score(cause) and away_for <= _WRONG_BUTTON_S and away_for < cut.lasted
     )

@@ -32,6 +32,7 @@ class Header(Struct, frozen=True, omit_defaults=True, gc=False):
     doubted_score: tuple[int, int] | None = None  # What the scoreboard says, while it is not believed.
     borrowed: int = 0  # How many of the plays are other sources', from when this one was absent.
     closing: tuple[Play, ...] = ()  # What we added to end a game that no play ends.
+    league_assumed: bool = False  # It was pushed to us, and nobody has said which league it is of.
 
     @property
     def is_open(self) -> bool:

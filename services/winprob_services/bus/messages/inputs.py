@@ -9,6 +9,7 @@ from winprob.game.details import Details
 from winprob.game.lists.gaps import UnreadableRow
 from winprob.game.plays import Play
 from winprob.game.points import Point
+from winprob.game.rules import League
 from winprob.scoreboard.reading import Reading
 
 
@@ -20,14 +21,23 @@ class GameInput(Struct, tag=True, array_like=True, gc=False):
     is_backfill: bool  # Backfill: the alerts that it causes are stored but not announced.
 
 
+class Fallback(Struct, frozen=True, array_like=True, gc=False):
+    """The league that ingest took a pushed game for. It holds unless a feed or some details give one."""
+
+    league: League
+    is_assumed: bool  # Nobody has said so: not a message, a feed, or a single --league.
+
+
 class Put(GameInput):
     plays: list[Play]
+    fallback: Fallback | None = None
 
 
 class Read(GameInput):
     """One batch of scoreboard readings, in the order that they were sent."""
 
     readings: list[Reading]
+    fallback: Fallback | None = None
 
 
 class End(GameInput):
@@ -53,11 +63,18 @@ class Rewind(GameInput):
     forecasters: list[str] = []  # The outside ones that the rehearsal will send again.
 
 
+class Withdraw(GameInput):
+    """What this source pushed, and the pushed details, were of another game, which has now been told apart."""
+
+    own_id: str  # The sender's id for that game. Only the first withdrawal under it counts.
+
+
 class Describe(GameInput):
     """Details that are None stay as they were. Among feeds the preferred one is believed."""
 
     details: Details
     overrules: bool = False  # A person sent it, so it outranks every feed.
+    fallback: Fallback | None = None
 
 
 class PutPoints(GameInput, tag="Forecast"):
@@ -94,4 +111,4 @@ class Tick(Struct, tag=True, array_like=True, gc=False):
     heard: list[Heard] = []  # For each game that a polled or streamed source is following.
 
 
-Input = Put | Read | End | Delete | AllPlays | Rewind | Describe | PutPoints | Control | Tick
+Input = Put | Read | End | Delete | AllPlays | Rewind | Withdraw | Describe | PutPoints | Control | Tick

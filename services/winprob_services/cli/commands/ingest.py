@@ -50,7 +50,12 @@ def ingest(
                 serving.cancel()
 
         registry, app = new_registry(), guarded_app(web)
-        app.add_routes([*routes(bus, registry, settings.record), *probes(bus, scrape_of(registry))])
+        app.add_routes(
+            [
+                *routes(bus, registry, settings.record, settings.given_leagues),
+                *probes(bus, scrape_of(registry)),
+            ]
+        )
         async with listening(app, listener):
             await serve(bus, settings, sources, registry, on_done)
 

@@ -46,14 +46,16 @@ def run(
     from winprob_services.cli.supervisor.table import Screen
     from winprob_services.gateway.outputs.receivers import receivers
     from winprob_services.ingest.sources import check_sources
-    from winprob_services.model.rescorer import load_models
+    from winprob_services.model.models import Models
     from winprob_services.web.listen import address_of, bind
 
     if exit_when_done:
         ingest = ingest.ending()
     check_sources(sources, ingest)
     receivers(gateway)
-    load_models(model)
+    models = Models(model)
+    for rules in ingest.leagues:
+        models.of(rules.league)
     with bind(web, "gateway") as listener:
         data_dir = folder.prepare(data_dir or folder.DEFAULT)
         screen = Screen(address_of(listener))

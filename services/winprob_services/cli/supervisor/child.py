@@ -47,7 +47,7 @@ async def _gateway(bus: Bus, plan: Plan, listener: socket.socket) -> None:
     await serve(
         *(bus, plan.gateway, plan.web, listener, registry),
         model=plan.model.model,
-        routes=routes.routes(bus, registry, plan.ingest.record),
+        routes=routes.routes(bus, registry, plan.ingest.record, plan.ingest.given_leagues),
         openapi=routes.openapi(),
         scrape=merged_scrape(registry, plan.metrics_urls, plan.web.read_token),
     )

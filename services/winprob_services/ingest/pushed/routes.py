@@ -1,6 +1,6 @@
 """POST /api/v1/plays and /api/v1/forecasts. An answer of 200 means that Redis has committed the batch."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from typing import Any
 
 import msgspec
@@ -11,6 +11,7 @@ from prometheus_client import CollectorRegistry
 from winprob.errors import InputError
 from winprob.feeds.pushed.forecasts import Forecasts
 from winprob.feeds.pushed.plays import Message
+from winprob.game.rules import League, Rules
 from winprob_services.bus.connection import Bus
 from winprob_services.ingest.metrics import metrics_of
 from winprob_services.ingest.pushed.translation import PANEL, Pushes, Translated
@@ -24,15 +25,19 @@ PANEL_PLAYS = f"{PLAYS}/{PANEL}"
 _BODIES = {PLAYS: Message | list[Message], FORECASTS: Forecasts | list[Forecasts]}
 
 
-class Receipt(msgspec.Struct):
+class Receipt(msgspec.Struct, omit_defaults=True):
     """How many plays or points were taken, and the id under which each game or series is served."""
 
     accepted: int
     games: dict[str, str]
+    league_assumed: dict[str, League] = {}
+    warnings: list[str] = []
 
 
-def routes(bus: Bus, registry: CollectorRegistry, record: str | None = None) -> list[web.RouteDef]:
-    context = IngestContext(bus, metrics_of(registry), record)
+def routes(
+    bus: Bus, registry: CollectorRegistry, record: str | None = None, leagues: Sequence[Rules] = ()
+) -> list[web.RouteDef]:
+    context = IngestContext(bus, metrics_of(registry), record, leagues)
     sender, panel = Sender(context, "http", HTTP_RANK), Sender(context, PANEL, HTTP_RANK + 1)
     pushes = Pushes(sender)
     return [
@@ -47,14 +52,16 @@ def _receiver(sender: Sender, kind: str, translate: Callable[[bytes], Awaitable[
     async def receive(request: web.Request) -> web.Response:
         body = await request.read()
         try:
-            messages, accepted, games = await translate(body)
-            await sender.offer(messages)
+            taken = await translate(body)
+            await sender.offer(taken.messages)
         except InputError as error:
             await sender.reject(f"POST {request.path}: {error}", message=body)
             raise
         await sender.record(kind, "", body)
         sender.note_alive()
-        receipt = msgspec.json.encode(Receipt(accepted, games))
+        receipt = msgspec.json.encode(
+            Receipt(taken.accepted, taken.games, taken.league_assumed, taken.warnings)
+        )
         return web.Response(body=receipt, content_type="application/json")
 
     return receive

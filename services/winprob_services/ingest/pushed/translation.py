@@ -1,18 +1,36 @@
 """From pushed plays and forecasts to messages for the bus."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
+
+from msgspec.structs import replace as restated
 
 from winprob.errors import InputError
 from winprob.feeds.pushed import forecasts as pushed_forecasts
 from winprob.feeds.pushed import plays as pushed
 from winprob.feeds.pushed.forecasts import SERIES_PREFIX
+from winprob.game.details import Details
+from winprob.game.leagues import LEAGUES
 from winprob.game.points import MAX_POINTS
+from winprob.game.rules import League
 from winprob.models import MODEL_NAMES
 from winprob_services.bus import keys
 from winprob_services.bus.connection import Script
 from winprob_services.bus.limits import MAX_FORECASTERS
-from winprob_services.bus.messages.inputs import Control, Delete, End, GameInput, Put, PutPoints, Read
+from winprob_services.bus.messages.inputs import (
+    Control,
+    Delete,
+    End,
+    Fallback,
+    GameInput,
+    Put,
+    PutPoints,
+    Read,
+    Withdraw,
+)
+from winprob_services.ingest.identity import FRESH_S, Known
+from winprob_services.ingest.pushed.leagues import Leagues, fallback_of, warnings_of
 from winprob_services.ingest.sender import Sender
 from winprob_services.web.limits import MAX_BODY_BYTES
 
@@ -35,6 +53,8 @@ class Translated(NamedTuple):
     messages: list[GameInput]
     accepted: int
     games: dict[str, str]  # The sender's id -> the id under which it is served.
+    league_assumed: dict[str, League]  # By the sender's id.
+    warnings: list[str]
 
 
 class Pushes:
@@ -42,39 +62,64 @@ class Pushes:
 
     def __init__(self, sender: Sender) -> None:
         self._sender = sender
+        self._leagues = Leagues(sender.context.identities, sender.context.leagues)
         self._admitted: set[str] = set()
 
     async def plays(self, body: bytes) -> Translated:
         pushed.check_batch(len(body), MAX_BODY_BYTES, "bytes")
         batch = pushed.decode_messages(body, MAX_BATCH, "plays")
-        games = pushed.changes_of(batch)
-        pushed.check_batch(len(games), MAX_GAMES_IN_BATCH, "games")
-        if any(game.details.game_id.startswith(SERIES_PREFIX) for game in games):
+        own_ids = {message.game_id for message in batch}
+        pushed.check_batch(len(own_ids), MAX_GAMES_IN_BATCH, "games")
+        if any(own_id.startswith(SERIES_PREFIX) for own_id in own_ids):
             raise InputError(f"a `game_id` cannot begin with {SERIES_PREFIX!r}")
-        sender = self._sender
+        # Another replica may just have corrected a league, which matters to details and to a refusal.
+        has_details = any(message.period is None for message in batch)
+        try:
+            known, games = await self._check(batch, own_ids, 0 if has_details else FRESH_S)
+        except InputError:
+            known, games = await self._check(batch, own_ids, 0)
         messages: list[GameInput] = []
-        ids = {}
+        ids, assumed = {}, {}
         for game in games:
-            own_id, identities = game.details.game_id, sender.context.identities
-            if game.if_new and await identities.find(own_id) is None:
-                raise InputError(game.if_new)
-            game_id = ids[own_id] = await identities.claim(game.details)
-            if game.described or sender.replayed:
-                messages.append(sender.describe(game_id, game.details, overrules=True))
-            messages += (self._message(game_id, step) for step in game.steps)
-            if sender.source == PANEL:  # Whoever presses a button on it expects to see that on air.
-                messages.append(Control(*sender.stamp(game_id), pinned=PANEL))
-        return Translated(messages, len(batch), ids)
+            own_id = game.details.game_id
+            settled = await self._leagues.settle(game.details, known.get(own_id))
+            ids[own_id], fallback = settled.game_id, fallback_of(settled)
+            messages += self._messages(game, settled, fallback)
+            if fallback.is_assumed:
+                assumed[own_id] = fallback.league
+        return Translated(messages, len(batch), ids, assumed, warnings_of(assumed, games))
 
-    def _message(self, game_id: str, step: pushed.Step) -> GameInput:
+    async def _check(
+        self, batch: list[pushed.Message], own_ids: set[str], within_s: float
+    ) -> tuple[dict[str, Known], list[pushed.Changes]]:
+        known = await self._sender.context.identities.find(own_ids, within_s)
+        games = pushed.changes_of(batch, lambda own_id: self._leagues.unstated(known.get(own_id)))
+        for game in games:
+            if game.if_new and game.details.game_id not in known:
+                raise InputError(game.if_new)
+        return known, games
+
+    def _messages(self, game: pushed.Changes, known: Known, fallback: Fallback) -> Iterator[GameInput]:
+        sender, game_id, details = self._sender, known.game_id, game.details
+        if known.left and known.written and details.league:
+            yield Withdraw(*sender.stamp(known.left), details.game_id)
+            yield sender.describe(game_id, known.written, overrules=True, fallback=fallback)
+        if game.described or sender.replayed:
+            yield sender.describe(game_id, details, overrules=True, fallback=fallback)
+        for step in game.steps:
+            yield self._message(game_id, step, fallback)
+        if sender.source == PANEL:  # Whoever presses a button on it expects to see that on air.
+            yield Control(*sender.stamp(game_id), pinned=PANEL)
+
+    def _message(self, game_id: str, step: pushed.Step, fallback: Fallback) -> GameInput:
         stamp = self._sender.stamp(game_id)
         match step:
             case list():
                 self._sender.note_lag(step[-1].time)
-                return Put(*stamp, step)
+                return Put(*stamp, step, fallback)
             case pushed.Readings():
                 self._sender.note_lag(step.readings[-1].play.time)
-                return Read(*stamp, step.readings)
+                return Read(*stamp, step.readings, fallback)
             case pushed.Deletion():
                 return Delete(*stamp, step.play_ids, step.revision)
             case pushed.Final():
@@ -86,26 +131,30 @@ class Pushes:
         pushed.check_batch(accepted := sum(len(given.points) for given in batch), MAX_POINTS, "points")
         messages: list[GameInput] = []
         ids = {}
-        for given in batch:
+        own_ids = [given.game_id or pushed_forecasts.series_details(given).game_id for given in batch]
+        known = await self._sender.context.identities.find(set(own_ids))
+        for given, own_id in zip(batch, own_ids, strict=True):
             sender = replace(self._sender, is_backfill=True) if given.backfill else self._sender
-            forecaster, points = given.forecaster.lower(), pushed_forecasts.points_of(given)
+            forecaster, game = given.forecaster.lower(), known.get(own_id)
             if given.game_id:
-                game_id = ids[given.game_id] = await self._our_game(given.game_id)
+                if game is None or game.game_id.startswith(SERIES_PREFIX):
+                    raise InputError(f"there is no game {own_id}: send its details first, or send a `series`")
+                game_id = ids[own_id] = game.game_id
+                points = pushed_forecasts.points_of(given, LEAGUES[game.league])
                 messages.append(PutPoints(*sender.stamp(game_id), forecaster, points))
             else:
                 details = pushed_forecasts.series_details(given)
-                game_id = ids[given.series or ""] = details.game_id
+                game_id = ids[given.series or ""] = own_id
+                league = details.league or self._leagues.unstated(game)
+                points = pushed_forecasts.points_of(given, LEAGUES[league])
+                game = known[own_id] = await self._leagues.settle(
+                    Details(own_id, league=details.league), game
+                )
                 outcome = None if given.outcome is None else bool(given.outcome)
                 forecast = PutPoints(*sender.stamp(game_id), forecaster, points, series=True, outcome=outcome)
-                messages += [forecast, sender.describe(game_id, details)]
+                messages += [forecast, sender.describe(game_id, restated(details, league=game.league))]
         await self._admit({given.forecaster.lower() for given in batch})
-        return Translated(messages, accepted, ids)
-
-    async def _our_game(self, own_id: str) -> str:
-        game_id = await self._sender.context.identities.find(own_id)
-        if game_id is None or game_id.startswith(SERIES_PREFIX):
-            raise InputError(f"there is no game {own_id}: send its details first, or send a `series`")
-        return game_id
+        return Translated(messages, accepted, ids, {}, [])
 
     async def _admit(self, forecasters: set[str]) -> None:
         if ours := forecasters.intersection(MODEL_NAMES):

@@ -15,6 +15,7 @@ from winprob.errors import InputError
 from winprob.feeds.espn import FORECASTER
 from winprob.feeds.files.games import read_games
 from winprob.game.points import Point
+from winprob.game.rules import League
 from winprob_services.ingest.recorder import is_recording
 from winprob_services.ingest.replays.games import Rerun, Showing, backfill, each_in_a_thread, show
 from winprob_services.ingest.replays.rehearsal import Rehearsal
@@ -32,7 +33,9 @@ async def replay_files(
     async with asyncio.TaskGroup() as tasks:
         if files:
             table = Path(settings.games) if settings.games else None
-            tasks.create_task(replay_games(sender, rehearsal, settings, _read(sender, files, table)))
+            tasks.create_task(
+                replay_games(sender, rehearsal, settings, _read(sender, files, table, settings.stated_league))
+            )
         for folder in recordings:
             from winprob_services.ingest.replays.recording import replay_recording
 
@@ -59,11 +62,15 @@ async def replay_games(
             for game_id, game in once.items():
                 if await rehearsal.may_alter(sender, game_id):
                     ticker = await rehearsal.begin(sender, game_id, [FORECASTER] if game.espn else [])
-                    showings.append(Showing.of(sender, game, game_id, settings.start, ticker))
+                    showings.append(
+                        Showing.of(sender, game, game_id, settings.start_in(game.details.rules), ticker)
+                    )
             await show([showing for showing in showings if not showing.finished], settings.pace)
 
 
-async def _read(sender: Sender, paths: Sequence[Path], table: Path | None) -> AsyncIterator[Rerun]:
+async def _read(
+    sender: Sender, paths: Sequence[Path], table: Path | None, league: League | None
+) -> AsyncIterator[Rerun]:
     errors: list[InputError] = []
     espn: dict[str, list[Point]] = {}
 
@@ -72,7 +79,7 @@ async def _read(sender: Sender, paths: Sequence[Path], table: Path | None) -> As
             await sender.reject(errors.pop(0))
 
     try:
-        async for game in each_in_a_thread(read_games(paths, table, errors.append, espn)):
+        async for game in each_in_a_thread(read_games(paths, table, errors.append, espn=espn, league=league)):
             await report()
             yield Rerun(*game, espn.pop(game.details.game_id, ()))
     except InputError as error:  # The table of games is unusable.

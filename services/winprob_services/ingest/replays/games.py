@@ -73,7 +73,7 @@ class Showing:
         past = plays_before(game.plays, *start) if start else 0
         if ticker and ticker.source == sender.source:
             past = max(past, ticker.rows)
-        due = offsets(game.plays)
+        due = offsets(game.plays, game.details.rules)
         now = due[past] if past < len(due) else float("inf")
         due = [-1 if k < past else offset - now for k, offset in enumerate(due)]
         return cls(sender, game, game_id, due, ticker is not None and ticker.status == "final")

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
 
-from winprob.game import rules
 from winprob.game.plays import Play
+from winprob.game.rules import Rules
 
-# Where a feed has no times: these make a game last about two hours and a quarter.
+# Where a feed has no times: these make a game of 48 minutes last about two hours and a quarter.
 REAL_S_PER_GAME_S = 2.4
 BREAK_S = 150
 HALF_TIME_S = 900
@@ -14,12 +14,12 @@ HALF_TIME_S = 900
 LONGEST_GAP_S = 240
 
 
-def offsets(plays: Sequence[Play]) -> list[float]:
+def offsets(plays: Sequence[Play], rules: Rules) -> list[float]:
     """They never fall, though feeds' times and clocks do."""
     timed = all(play.time is not None for play in plays) and len({play.time for play in plays}) > 1
-    moments = accumulate((play.time or 0 if timed else _by_the_clock(play) for play in plays), max)
+    moments = accumulate((play.time or 0 if timed else _by_the_clock(play, rules) for play in plays), max)
     gaps = (
-        min(later - earlier, HALF_TIME_S if before.period <= 2 < play.period else LONGEST_GAP_S)
+        min(later - earlier, HALF_TIME_S if before.period <= rules.half < play.period else LONGEST_GAP_S)
         for (earlier, before), (later, play) in pairwise(zip(moments, plays, strict=True))
     )
     return list(accumulate(gaps, initial=0.0))[: len(plays)]
@@ -31,6 +31,6 @@ def plays_before(plays: Sequence[Play], period: int, clock: float) -> int:
     return next(later, len(plays))
 
 
-def _by_the_clock(play: Play) -> float:
-    breaks = BREAK_S * (play.period - 1) + (HALF_TIME_S - BREAK_S) * (play.period > 2)
+def _by_the_clock(play: Play, rules: Rules) -> float:
+    breaks = BREAK_S * (play.period - 1) + (HALF_TIME_S - BREAK_S) * (play.period > rules.half)
     return rules.elapsed(play.period, play.clock) * REAL_S_PER_GAME_S + breaks

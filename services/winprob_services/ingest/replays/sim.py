@@ -80,7 +80,7 @@ async def _slate(sender: Sender, settings: IngestSettings, number: int) -> list[
     slate = []
     for game, stage in zip(games, STAGES, strict=False):
         stage = settings.start or stage
-        played_s = max(offsets(game.plays)[: plays_before(game.plays, *stage) + 1])
+        played_s = max(offsets(game.plays, game.details.rules)[: plays_before(game.plays, *stage) + 1])
         slate.append(await _showing(sender, _dated(game, opened_at - played_s, opened_at), stage))
     for game, wait_s in zip(games[len(STAGES) :], WAITS_S, strict=True):
         tip_off = opened_at + wait_s / settings.pace

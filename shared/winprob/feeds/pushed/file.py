@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 
 import msgspec
+from msgspec.structs import astuple
 
 from winprob.errors import InputError
 from winprob.feeds.documents import OnError
@@ -13,26 +15,39 @@ from winprob.game.details import Details, Game
 from winprob.game.lists.playlist import PlayList
 from winprob.game.machine import replay
 from winprob.game.plays import MAX_PLAYS, Play, limit_for
+from winprob.game.rules import League
 from winprob.scoreboard.board import Scoreboard
 from winprob.scoreboard.reading import final_reading
 
 _DECODE = msgspec.json.Decoder(pushed.Message, strict=False).decode
+_LEAGUE = re.compile(rb'"league"\s*:')
 _GAME_ID = re.compile(rb'"game_id"\s*:\s*"([^"]{1,100})"')
+
+
+class _Statement(msgspec.Struct, gc=False):
+    game_id: str
+    league: str | None = None
 
 
 def recognises(keys: set[str]) -> bool:
     return "game_id" in keys and 2 * len(keys.intersection(pushed.Message.__struct_fields__)) > len(keys)
 
 
-def read_games(content: bytes, on_error: OnError) -> Iterator[Game]:
+def read_games(
+    content: bytes, on_error: OnError, league_of: pushed.LeagueOf = lambda _: None
+) -> Iterator[Game]:
     """The games as they stand after every message. One with a bad message is left out."""
+    stated = _stated_leagues(content)
     games: dict[str, pushed.Changes] = {}
     refused: set[str] = set()
     for place, text in _messages(content):
         try:
             message = _DECODE(text)
             if (changes := games.get(message.game_id)) is None:
-                changes = games[message.game_id] = pushed.Changes(Details(message.game_id))
+                details = Details(
+                    message.game_id, league=stated.get(message.game_id) or league_of(message.game_id)
+                )
+                changes = games[message.game_id] = pushed.Changes(details, details.rules)
             pushed.add(changes, message)
             if changes.if_new:
                 raise ValueError(changes.if_new)
@@ -47,6 +62,16 @@ def read_games(content: bytes, on_error: OnError) -> Iterator[Game]:
                 yield _settled(changes)
         except InputError as error:
             on_error(InputError(f"game {game_id}: {error}"))
+
+
+def _stated_leagues(content: bytes) -> dict[str, League]:
+    """A league holds for the messages before it too, so it is looked for first."""
+    statements = []
+    for _, text in _messages(content) if _LEAGUE.search(content) else ():
+        with suppress(ValueError, RecursionError):  # It is reported when the whole message is read.
+            if _LEAGUE.search(text):
+                statements.append(astuple(msgspec.json.decode(text, type=_Statement)))
+    return pushed.stated_leagues(statements)
 
 
 def _messages(content: bytes) -> Iterator[tuple[str, bytes]]:
@@ -65,7 +90,7 @@ def _settled(changes: pushed.Changes) -> Game:
     if len(sent) > limit_for(sent.values()):
         raise InputError(f"too many plays: the limit is {MAX_PLAYS} in one game")
     plays: PlayList[Play] = PlayList()
-    board = Scoreboard(plays)
+    board = Scoreboard(plays, changes.rules)
     for step in changes.steps:
         match step:
             case list():
@@ -75,10 +100,10 @@ def _settled(changes: pushed.Changes) -> Game:
             case pushed.Readings():
                 edit = board.read([reading] for reading in step.readings).edit
             case pushed.Final() if plays.plays:
-                edit = board.read([[final_reading(replay(plays.plays)[-1])]]).edit
+                edit = board.read([[final_reading(replay(plays.plays, None, changes.rules)[-1])]]).edit
             case _:
                 raise InputError(pushed.NOTHING_TO_END)
         if edit:
             plays.apply(edit)
     numbered = [msgspec.structs.replace(play, sequence=k) for k, play in enumerate(plays.plays)]
-    return Game(board.settled(changes.details), numbered)
+    return Game(board.settled(pushed.with_codes(changes.details, changes.rules.league)), numbered)

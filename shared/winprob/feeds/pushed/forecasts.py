@@ -7,11 +7,12 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from winprob.errors import InputError
-from winprob.feeds.pushed.plays import Batch, ClockText, Serial, seconds_left
-from winprob.game import rules
+from winprob.feeds.pushed.plays import Batch, ClockText, LeagueName, Serial, seconds_left
 from winprob.game.details import Details, GameId, Origin, Probability, SeasonType
+from winprob.game.leagues import rules_of
 from winprob.game.plays import Clock, Name, Period
 from winprob.game.points import MAX_POINTS, Moment, Point
+from winprob.game.rules import Rules
 
 SERIES_PREFIX = "series:"  # Of the id of every series, and of no game.
 
@@ -45,11 +46,20 @@ class Forecasts(Struct, forbid_unknown_fields=True, gc=False):
     date: datetime.date | None = None
     season_type: SeasonType | None = None
     origin: Origin | None = None
+    league: LeagueName | None = None
 
     def __post_init__(self) -> None:
         if (self.game_id is None) == (self.series is None):
             raise ValueError("give either `game_id` or `series`")
-        of_a_series = (self.outcome, self.home, self.away, self.date, self.season_type, self.origin)
+        of_a_series = (
+            self.outcome,
+            self.home,
+            self.away,
+            self.date,
+            self.season_type,
+            self.origin,
+            self.league,
+        )
         if self.game_id and any(value is not None for value in of_a_series):
             raise ValueError("only a `series` has an outcome and details; a game's come with its plays")
         if self.game_id and not self.points:
@@ -68,17 +78,18 @@ def series_details(forecasts: Forecasts) -> Details:
         forecasts.date,
         season_type=forecasts.season_type,
         origin=forecasts.origin,
+        league=rules_of(forecasts.league).league if forecasts.league else None,
     )
 
 
-def points_of(forecasts: Forecasts) -> list[Point]:
+def points_of(forecasts: Forecasts, rules: Rules) -> list[Point]:
     """Points with no id are named by their place, so that sending them twice changes nothing."""
     points = []
     ties: Counter[str] = Counter()
     for number, given in enumerate(forecasts.points):
         try:
             time = _moment(given.time) if isinstance(given.time, str) else given.time
-            period, clock = _place(given, needed=time is None or not forecasts.series)
+            period, clock = _place(given, rules, needed=time is None or not forecasts.series)
         except ValueError as error:
             name = forecasts.series or forecasts.game_id
             raise InputError(f"{error} - at `points[{number}]` of {name}") from None
@@ -97,9 +108,9 @@ def points_of(forecasts: Forecasts) -> list[Point]:
     return points
 
 
-def _place(point: ForecastPoint, needed: bool) -> tuple[int, float]:
+def _place(point: ForecastPoint, rules: Rules, needed: bool) -> tuple[int, float]:
     if point.period is not None and point.clock is not None:
-        return point.period, seconds_left(point.period, point.clock)
+        return point.period, seconds_left(point.period, point.clock, rules)
     if needed or point.period is not None or point.clock is not None:
         raise ValueError("a point needs `period` and `clock`, or in a series a `time`")
     return 0, 0.0

@@ -1,7 +1,8 @@
 """winprob's own format, for whoever sends it plays by HTTP, by MQTT or in a file."""
 
 import datetime
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Annotated, Generic, TypeVar, get_args
 
@@ -10,11 +11,13 @@ from msgspec import Meta, Struct
 
 from winprob.errors import InputError
 from winprob.feeds import json_stream
-from winprob.game import rules
+from winprob.feeds.colours import colour_of
 from winprob.game.clock import clock_seconds
 from winprob.game.details import Details, GameId, Origin, Pregame, SeasonType, Spread, Status, Total
 from winprob.game.ending import game_end
+from winprob.game.leagues import LEAGUES, rules_of
 from winprob.game.plays import (
+    LONGEST_S,
     MAX_LINEUP,
     MAX_PERIOD,
     MAX_SHOT_CLOCK,
@@ -34,11 +37,13 @@ from winprob.game.plays import (
     Timeouts,
     Timestamp,
 )
+from winprob.game.rules import League, Rules
 from winprob.game.teams import tricode
 from winprob.scoreboard.reading import Reading
 from winprob.scoreboard.rows import own_id
 
 T = TypeVar("T")
+LeagueOf = Callable[[str], League | None]  # By game id, for a game whose messages state none.
 
 LONGEST_COUNTDOWN_S = 6000
 NOTHING_TO_END = "a final needs the last `period` and `clock`, and the score, since the game has no plays"
@@ -46,6 +51,8 @@ NOTHING_TO_END = "a final needs the last `period` and `clock`, and the score, si
 ClockText = Annotated[str, Meta(max_length=12, examples=["11:47", "0:01.4", ":16.4"])]
 # Between periods, a board counts down from more than a period's length.
 BoardClock = Annotated[float, Meta(ge=0, le=LONGEST_COUNTDOWN_S)]
+LeagueName = Annotated[str, Meta(max_length=30, examples=list(LEAGUES))]
+ColourText = Annotated[str, Meta(max_length=30, examples=["#00205b", "navy"])]
 Instant = Timestamp | Annotated[datetime.datetime, Meta(tz=True)]
 Serial = Annotated[int, Meta(ge=0, le=10**18)]
 
@@ -57,7 +64,6 @@ _EXPECTED = {name: f"one of {', '.join(get_args(choices))}" for name, choices in
     "game_id": "text in quotes, of letters, digits and _.:-",
     "p_home": "a fraction from 0 to 1",
 }
-_AROUND_HALF_TIME = (rules.PERIODS // 2, rules.PERIODS // 2 + 1)
 _RAW_ARRAY = msgspec.json.Decoder(list[msgspec.Raw]).decode
 _RAW_LINES = msgspec.json.Decoder(msgspec.Raw).decode_lines
 _ONCE_A_PERIOD = ("period_start", "period_end", "game_end")
@@ -114,7 +120,7 @@ class Message(Struct, forbid_unknown_fields=True, gc=False):
     confirmed: bool = False
     deleted: bool = False
 
-    league: Name = rules.LEAGUE
+    league: LeagueName | None = None
     home: Name | None = None
     away: Name | None = None
     date: datetime.date | None = None
@@ -125,6 +131,13 @@ class Message(Struct, forbid_unknown_fields=True, gc=False):
     season_type: SeasonType | None = None
     origin: Origin | None = None
     status: Status | None = None
+    neutral: bool | None = None
+    home_name: Name | None = None
+    away_name: Name | None = None
+    home_colour: ColourText | None = None
+    away_colour: ColourText | None = None
+    home_color: ColourText | None = None
+    away_color: ColourText | None = None
 
 
 class Deletion(Struct, gc=False):
@@ -147,10 +160,12 @@ Step = list[Play] | Readings | Deletion | Final
 class Changes:
     """What some messages say of one game, in the order that they say it."""
 
-    details: Details
+    details: Details  # With the teams as they were written, since the league can yet be corrected.
+    rules: Rules
     described: bool = False
     steps: list[Step] = field(default_factory=list)
     if_new: str = ""  # What is wrong with the first step, unless the game has been sent before.
+    strange_clock: str = ""  # Why a reading is taken for a countdown where there should be none.
 
     def put(self, play: Play) -> None:
         if self.steps and isinstance(plays := self.steps[-1], list):
@@ -202,12 +217,24 @@ def explained(error: Exception, body: bytes) -> str:
     return message + (f"; `{name}` is {_EXPECTED[name]}" if name in _EXPECTED else "")
 
 
-def changes_of(messages: Iterable[Message]) -> list[Changes]:
+def stated_leagues(statements: Iterable[tuple[str, str | None]]) -> dict[str, League]:
+    """From game ids and `league` fields. The last holds for the whole game; `add` refuses a wrong name."""
+    leagues = {}
+    for game_id, name in statements:
+        if name:
+            with suppress(InputError):
+                leagues[game_id] = rules_of(name).league
+    return leagues
+
+
+def changes_of(messages: Sequence[Message], league_of: LeagueOf = lambda _: None) -> list[Changes]:
     """Raises InputError if any message is impossible."""
+    stated = stated_leagues((message.game_id, message.league) for message in messages if message.league)
     games: dict[str, Changes] = {}
     for number, message in enumerate(messages):
         if (game := games.get(message.game_id)) is None:
-            game = games[message.game_id] = Changes(Details(message.game_id))
+            rules = rules_of(stated.get(message.game_id) or league_of(message.game_id))
+            game = games[message.game_id] = Changes(Details(message.game_id), rules)
         try:
             add(game, message)
         except ValueError as error:
@@ -217,12 +244,11 @@ def changes_of(messages: Iterable[Message]) -> list[Changes]:
 
 def add(game: Changes, message: Message) -> None:
     """Raises ValueError for an impossible message."""
-    if message.league.lower() != rules.LEAGUE:
-        raise ValueError(f"this is a game of {message.league}, and only NBA games are scored")
     if details := _details(message):
         game.details, game.described = msgspec.structs.replace(game.details, **details), True
-        if game.details.home and game.details.home == game.details.away:
-            raise ValueError(f"{game.details.home} is both `home` and `away`")
+        coded = with_codes(game.details, game.rules.league)
+        if coded.home and coded.home == coded.away:
+            raise ValueError(f"{coded.home} is both `home` and `away`")
     if message.deleted:
         if message.play_id is None:
             raise ValueError("a deletion needs the `play_id`")
@@ -232,7 +258,8 @@ def add(game: Changes, message: Message) -> None:
         if message.kind == "score":
             game.read(_reading(game, message, message.period, message.clock))
         else:
-            game.put(play := _play(message, message.period, seconds_left(message.period, message.clock)))
+            clock = seconds_left(message.period, message.clock, game.rules)
+            game.put(play := _play(message, message.period, clock))
             if message.status == "final" and play.kind != "game_end":
                 game.put(game_end(play.period, play.clock, play.sequence))
     elif not (details or message.status) or msgspec.structs.astuple(message)[_PLAY_FIELDS] != _NO_PLAY:
@@ -240,13 +267,19 @@ def add(game: Changes, message: Message) -> None:
     elif message.status == "final":
         game.if_new = game.if_new if game.steps else NOTHING_TO_END
         game.steps.append(Final())
-    elif details == {"status": "live"}:
+    elif details.pop("status", None) == "live" and details.keys() <= {"league"}:
         game.steps.append(Deletion(_GAME_ENDS))
 
 
+def with_codes(details: Details, league: League) -> Details:
+    """With the league's own code for each team that it lists."""
+    home, away = tricode(details.home, league), tricode(details.away, league)
+    return msgspec.structs.replace(details, home=home or details.home, away=away or details.away)
+
+
 _GAME_ENDS = [game_end(period).play_id for period in range(1, MAX_PERIOD + 1)]
-_FIRST_DETAIL = Message.__struct_fields__.index("league") + 1
-_PLAY_FIELDS = slice(1, _FIRST_DETAIL - 1)
+_FIRST_DETAIL = Message.__struct_fields__.index("league")
+_PLAY_FIELDS = slice(1, _FIRST_DETAIL)
 _NO_PLAY = msgspec.structs.astuple(Message(""))[_PLAY_FIELDS]
 _DETAILS = Message.__struct_fields__[_FIRST_DETAIL:]
 _NO_DETAILS = (None,) * len(_DETAILS)
@@ -256,8 +289,11 @@ def _details(message: Message) -> dict[str, object]:
     if (values := msgspec.structs.astuple(message)[_FIRST_DETAIL:]) == _NO_DETAILS:
         return {}
     details = dict(zip(_DETAILS, values, strict=True))
-    details["home"] = tricode(message.home) or message.home
-    details["away"] = tricode(message.away) or message.away
+    details["league"] = rules_of(message.league).league if message.league else None
+    for side in ("home", "away"):
+        american = details.pop(f"{side}_color")
+        if (written := details[f"{side}_colour"] or american) is not None:
+            details[f"{side}_colour"] = colour_of(written)
     details["tip_off"] = _timestamp(message.tip_off)
     if message.status == "final":  # A play says so instead, since a later one can undo it.
         details["status"] = None
@@ -266,13 +302,15 @@ def _details(message: Message) -> dict[str, object]:
 
 def _reading(game: Changes, message: Message, period: int, shown: float | str) -> Reading:
     clock = clock_seconds(shown) if isinstance(shown, str) else shown
-    length = rules.period_length(period)
-    if clock > (length if message.status == "final" else LONGEST_COUNTDOWN_S):
-        raise ValueError(_no_such_clock(period, clock))
-    is_warm_up = not (message.home_score or message.away_score)
-    if clock > length and not (game.steps or is_warm_up or period in _AROUND_HALF_TIME):
-        game.if_new = _no_such_clock(period, clock)
+    if clock > (rules := game.rules).period_length(period):
+        if message.status == "final" or clock > LONGEST_COUNTDOWN_S:
+            raise ValueError(_no_such_clock(period, clock, rules))
+        is_warm_up = not (message.home_score or message.away_score)
+        if not is_warm_up and period not in (rules.half, rules.half + 1):
+            game.strange_clock = _no_such_clock(period, clock, rules)
+            game.if_new = game.if_new if game.steps else game.strange_clock
     status = message.status if message.status in ("live", "final") else None
+    length = LONGEST_S[period]  # The scoreboard cuts it to its league's, which can yet be corrected.
     play = _play(message, period, min(clock, length))
     return Reading(play, message.play_id is not None, status, message.confirmed, clock > length)
 
@@ -340,16 +378,19 @@ def _check_play(message: Message) -> None:
         raise ValueError(f"there is no free throw {message.attempt} of {message.attempts}")
 
 
-def seconds_left(period: int, clock: float | str) -> float:
+def seconds_left(period: int, clock: float | str, rules: Rules) -> float:
     if isinstance(clock, str):
         clock = clock_seconds(clock)
     if clock > rules.period_length(period):
-        raise ValueError(_no_such_clock(period, clock))
+        raise ValueError(_no_such_clock(period, clock, rules))
     return clock
 
 
-def _no_such_clock(period: int, clock: float) -> str:
-    return f"period {period} has no `clock` of {clock:g} seconds"
+def _no_such_clock(period: int, clock: float, rules: Rules) -> str:
+    fault = f"period {period} has no `clock` of {clock:g} seconds"
+    if clock > LONGEST_S[period]:
+        return fault
+    return f"{fault} under {rules.title} rules: for another league, send the game's `league` or use --league"
 
 
 def _shot_clock(shown: str) -> float | None:
