@@ -7,8 +7,9 @@ from collections.abc import Collection
 from enum import IntEnum
 
 from msgspec import Struct, json
+from msgspec.structs import replace
 
-from winprob.feeds.pushed.plays import with_codes
+from winprob.feeds.documents import with_codes
 from winprob.game.details import Details
 from winprob.game.leagues import DEFAULT_LEAGUE
 from winprob.game.rules import League
@@ -81,7 +82,8 @@ local is_pushed = written ~= '' and (not id or get('written ' .. own))
 local holder = fixture ~= '' and get(fixture)
 if holder and league_of(holder) ~= league then holder = false end
 -- A sender who corrects the league of a game that it shares was speaking of another game.
-if id and is_pushed and authority == {Authority.MESSAGE} and league_of(id) ~= league and get('shared ' .. id) then
+local corrects = id and authority == {Authority.MESSAGE} and league_of(id) ~= league
+if corrects and is_pushed and get('shared ' .. id) then
   set('left ' .. own, id)
   id = false
   while get('shared ' .. name) do name = name:sub(-80):match('%w.*') .. ':' .. league end
@@ -127,9 +129,11 @@ class Identities:
 
     async def claim_pushed(self, written: Details, league: League, authority: Authority) -> Known:
         """`written` has the teams as the sender wrote them, so that another league can resolve them anew."""
-        fixture = _fixture(with_codes(written, league), league)
+        fixture = _fixture(with_codes(replace(written, league=league)))
         arguments = written.game_id, fixture, 0, league, int(authority), json.encode(written)
-        return self._remember(written.game_id, await _CLAIM(self._bus, [keys.IDENTITIES], *arguments))
+        known = self._remember(written.game_id, await _CLAIM(self._bus, [keys.IDENTITIES], *arguments))
+        known.written = written  # Under a feed's id it is not stored, but need not be claimed again.
+        return known
 
     async def find(self, own_ids: Collection[str], within_s: float = FRESH_S) -> dict[str, Known]:
         """The games that some source has sent under these ids, as they stood at most `within_s` ago."""
@@ -145,7 +149,7 @@ class Identities:
 
     async def _settle(self, details: Details, patient: bool) -> str | None:
         own_id, league = details.game_id, details.rules.league
-        claim = own_id, league, fixture = own_id, league, _fixture(details.dated(), league)
+        claim = own_id, league, fixture = own_id, league, _fixture(details.dated())
         if claim not in self._claimed:
             arguments = own_id, fixture, int(patient), league, int(Authority.FEED), ""
             if stored := await _CLAIM(self._bus, [keys.IDENTITIES], *arguments):
@@ -160,7 +164,8 @@ class Identities:
         return known
 
 
-def _fixture(details: Details, league: League) -> str:
+def _fixture(details: Details) -> str:
     if details.origin == "simulated" or not (details.date and details.home and details.away):
         return ""
-    return f"{league} {details.date} {details.away}@{details.home}".removeprefix(f"{DEFAULT_LEAGUE} ")
+    fixture = f"{details.rules.league} {details.date} {details.away}@{details.home}"
+    return fixture.removeprefix(f"{DEFAULT_LEAGUE} ")

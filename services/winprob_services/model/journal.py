@@ -3,7 +3,7 @@
 from msgspec import Struct
 from msgspec.structs import asdict, replace
 
-from winprob.feeds.pushed.plays import with_codes
+from winprob.feeds.documents import with_codes
 from winprob.game.details import Details
 from winprob.game.lists.playlist import Edit
 from winprob.game.plays import Play
@@ -58,7 +58,9 @@ class GameFacts(Struct, omit_defaults=True):
         for source in reversed(preferred):
             details = updated(details, self.described[source])
         if overruled := self.overruled:
-            details = updated(details, with_codes(overruled, overruled.league or details.rules.league))
+            details = updated(
+                details, with_codes(replace(overruled, league=overruled.league or details.league))
+            )
         details = details.dated()
         return details if self.home_spread is None else replace(details, home_spread=self.home_spread)
 

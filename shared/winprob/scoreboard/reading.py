@@ -44,7 +44,7 @@ def between(earlier: Play, later: Play, rules: Rules) -> float:
     """The game time from one to the other."""
     if earlier.period == later.period:
         return earlier.clock - later.clock
-    return rules.elapsed(later.period, later.clock) - rules.elapsed(earlier.period, earlier.clock)
+    return float(rules.elapsed(later.period, later.clock) - rules.elapsed(earlier.period, earlier.clock))
 
 
 def place(play: Play) -> tuple[int, float]:

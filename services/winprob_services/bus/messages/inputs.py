@@ -64,7 +64,7 @@ class Rewind(GameInput):
 
 
 class Withdraw(GameInput):
-    """What this source pushed, and the pushed details, were of another game, which has now been told apart."""
+    """What this source pushed, and the pushed details, turn out to be another game's."""
 
     own_id: str  # The sender's id for that game. Only the first withdrawal under it counts.
 

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from msgspec.structs import replace as restated
+from msgspec import structs
 
 from winprob.errors import InputError
 from winprob.feeds.pushed import forecasts as pushed_forecasts
 from winprob.feeds.pushed import plays as pushed
 from winprob.feeds.pushed.forecasts import SERIES_PREFIX
 from winprob.game.details import Details
-from winprob.game.leagues import LEAGUES
+from winprob.game.leagues import DEFAULT_LEAGUE, LEAGUES
 from winprob.game.points import MAX_POINTS
 from winprob.game.rules import League
 from winprob.models import MODEL_NAMES
@@ -147,12 +147,12 @@ class Pushes:
                 game_id = ids[given.series or ""] = own_id
                 league = details.league or self._leagues.unstated(game)
                 points = pushed_forecasts.points_of(given, LEAGUES[league])
-                game = known[own_id] = await self._leagues.settle(
-                    Details(own_id, league=details.league), game
-                )
+                if details.league or league != DEFAULT_LEAGUE:  # Later batches need not state it.
+                    known[own_id] = await self._leagues.settle(Details(own_id, league=details.league), game)
+                    details = structs.replace(details, league=league)
                 outcome = None if given.outcome is None else bool(given.outcome)
                 forecast = PutPoints(*sender.stamp(game_id), forecaster, points, series=True, outcome=outcome)
-                messages += [forecast, sender.describe(game_id, restated(details, league=game.league))]
+                messages += [forecast, sender.describe(game_id, details)]
         await self._admit({given.forecaster.lower() for given in batch})
         return Translated(messages, accepted, ids, {}, [])
 

@@ -33,4 +33,4 @@ def plays_before(plays: Sequence[Play], period: int, clock: float) -> int:
 
 def _by_the_clock(play: Play, rules: Rules) -> float:
     breaks = BREAK_S * (play.period - 1) + (HALF_TIME_S - BREAK_S) * (play.period > rules.half)
-    return rules.elapsed(play.period, play.clock) * REAL_S_PER_GAME_S + breaks
+    return float(rules.elapsed(play.period, play.clock)) * REAL_S_PER_GAME_S + breaks

@@ -52,6 +52,10 @@ class Input(NamedTuple):
         stem = re.sub(r"(\.(json|jsonl|ndjson|txt))+$", "", Path(self.name).name, flags=re.IGNORECASE)
         return re.sub(r"[^A-Za-z0-9_.:-]+", "-", stem).strip("_.:-")[:MAX_NAME] or "game"
 
+    def league_of(self, game_id: str) -> League | None:
+        """For a game whose own messages state none."""
+        return (listed.league if (listed := self.known.get(game_id)) else None) or self.league
+
     def report(self, error: InputError) -> None:
         self.on_error(InputError(f"{self.name}, {error}"))
 
@@ -67,7 +71,7 @@ class StreamFormat(NamedTuple):
 
     name: str
     recognises: Callable[[set[str]], bool]  # From the keys that the first message begins with.
-    read: Callable[[bytes, OnError], Iterable[Game]]
+    read: Callable[[bytes, Input], Iterable[Game]]
 
 
 def is_listing(path: Path) -> bool:
@@ -91,7 +95,7 @@ def read_file(path: Path, file: Input) -> Iterable[Game]:
     keys = set(re.findall(r'"([^"]*)"\s*:', opening))
     for stream in STREAM_FORMATS:
         if stream.recognises(keys):
-            return stream.read(content, file.report)
+            return stream.read(content, file)
     columns = set(map(column_key, keys))
     if any(column_key(column) in columns for form in TABLE_FORMATS for column in form.marks):
         return read_tabular(content, file)
@@ -247,6 +251,14 @@ DOCUMENT_FORMATS = (
     ),
 )
 STREAM_FORMATS = (
-    StreamFormat("Sportradar push", sportradar_stream.recognises, sportradar_stream.read_capture),
-    StreamFormat("winprob plays", pushed_file.recognises, pushed_file.read_games),
+    StreamFormat(
+        "Sportradar push",
+        sportradar_stream.recognises,
+        lambda content, file: sportradar_stream.read_capture(content, file.report),
+    ),
+    StreamFormat(
+        "winprob plays",
+        pushed_file.recognises,
+        lambda content, file: pushed_file.read_games(content, file.report, file.league_of),
+    ),
 )

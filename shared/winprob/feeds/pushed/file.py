@@ -8,7 +8,7 @@ import msgspec
 from msgspec.structs import astuple
 
 from winprob.errors import InputError
-from winprob.feeds.documents import OnError
+from winprob.feeds.documents import OnError, with_codes
 from winprob.feeds.json_stream import objects_by_line
 from winprob.feeds.pushed import plays as pushed
 from winprob.game.details import Details, Game
@@ -106,4 +106,4 @@ def _settled(changes: pushed.Changes) -> Game:
         if edit:
             plays.apply(edit)
     numbered = [msgspec.structs.replace(play, sequence=k) for k, play in enumerate(plays.plays)]
-    return Game(board.settled(pushed.with_codes(changes.details, changes.rules.league)), numbered)
+    return Game(board.settled(with_codes(changes.details)), numbered)

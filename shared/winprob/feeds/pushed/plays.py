@@ -12,6 +12,7 @@ from msgspec import Meta, Struct
 from winprob.errors import InputError
 from winprob.feeds import json_stream
 from winprob.feeds.colours import colour_of
+from winprob.feeds.documents import with_codes
 from winprob.game.clock import clock_seconds
 from winprob.game.details import Details, GameId, Origin, Pregame, SeasonType, Spread, Status, Total
 from winprob.game.ending import game_end
@@ -38,7 +39,6 @@ from winprob.game.plays import (
     Timestamp,
 )
 from winprob.game.rules import League, Rules
-from winprob.game.teams import tricode
 from winprob.scoreboard.reading import Reading
 from winprob.scoreboard.rows import own_id
 
@@ -246,7 +246,7 @@ def add(game: Changes, message: Message) -> None:
     """Raises ValueError for an impossible message."""
     if details := _details(message):
         game.details, game.described = msgspec.structs.replace(game.details, **details), True
-        coded = with_codes(game.details, game.rules.league)
+        coded = with_codes(msgspec.structs.replace(game.details, league=game.rules.league))
         if coded.home and coded.home == coded.away:
             raise ValueError(f"{coded.home} is both `home` and `away`")
     if message.deleted:
@@ -269,12 +269,6 @@ def add(game: Changes, message: Message) -> None:
         game.steps.append(Final())
     elif details.pop("status", None) == "live" and details.keys() <= {"league"}:
         game.steps.append(Deletion(_GAME_ENDS))
-
-
-def with_codes(details: Details, league: League) -> Details:
-    """With the league's own code for each team that it lists."""
-    home, away = tricode(details.home, league), tricode(details.away, league)
-    return msgspec.structs.replace(details, home=home or details.home, away=away or details.away)
 
 
 _GAME_ENDS = [game_end(period).play_id for period in range(1, MAX_PERIOD + 1)]
