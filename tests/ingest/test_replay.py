@@ -23,6 +23,7 @@ from tests.needs import command
 from tests.stack import eventually
 from winprob.errors import InputError
 from winprob.game.details import Details, Game
+from winprob.game.leagues import NBA
 from winprob_services.bus import keys
 from winprob_services.ingest.replays import sim
 from winprob_services.ingest.replays.pacing import LONGEST_GAP_S, offsets
@@ -120,10 +121,10 @@ async def test_an_espn_file_brings_espns_own_probabilities(stack, tmp_path, spee
 
 def test_the_real_pace_comes_from_the_feeds_times_or_else_from_the_clock():
     plays = made_up_game().plays
-    assert offsets(plays)[-1] == plays[-1].time - plays[0].time
-    assert 2 * 3600 < offsets([replace(play, time=None) for play in plays])[-1] < 2.6 * 3600
+    assert offsets(plays, NBA)[-1] == plays[-1].time - plays[0].time
+    assert 2 * 3600 < offsets([replace(play, time=None) for play in plays], NBA)[-1] < 2.6 * 3600
     wrong = [plays[0], replace(plays[1], time=0), replace(plays[2], time=2e9)]
-    assert offsets(wrong) == [0, 0, LONGEST_GAP_S]
+    assert offsets(wrong, NBA) == [0, 0, LONGEST_GAP_S]
 
 
 async def test_sim_opens_on_a_lively_slate_and_so_does_a_second_run(stack, monkeypatch):

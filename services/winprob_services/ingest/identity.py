@@ -25,7 +25,7 @@ class Authority(IntEnum):
 
     NOBODY = 0
     FIRST_OPTION = 1  # The first --league of several.
-    ONLY_OPTION = 2
+    IMPLIED = 2  # The only --league, or the form of the game's id.
     FEED = 3
     MESSAGE = 4
 

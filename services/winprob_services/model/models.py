@@ -40,8 +40,8 @@ class Models:
 
     def _find(self, asked: str, league: League) -> Model | None:
         try:
-            model = load_model(asked, league)
+            model = self._files.get(asked) or load_model(asked, league)
         except InputError as error:
             log.warning("%s games go without %s: %s", league, asked, error)
             return None
-        return model
+        return model if model.rules.league == league else None

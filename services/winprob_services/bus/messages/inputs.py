@@ -25,7 +25,7 @@ class Fallback(Struct, frozen=True, array_like=True, gc=False):
     """The league that ingest took a pushed game for. It holds unless a feed or some details give one."""
 
     league: League
-    is_assumed: bool  # Nobody has said so: not a message, a feed, or a single --league.
+    is_assumed: bool  # Nobody has said so: not a message, a feed, the id or a single --league.
 
 
 class Put(GameInput):

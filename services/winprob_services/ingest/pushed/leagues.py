@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from msgspec.structs import replace
 
+from winprob.feeds.nba.conventions import league_of
 from winprob.feeds.pushed.plays import Changes
 from winprob.game.details import Details
 from winprob.game.leagues import DEFAULT_LEAGUE, LEAGUES
@@ -16,19 +17,33 @@ class Leagues:
     def __init__(self, identities: Identities, given: Sequence[Rules]) -> None:
         """`given` are the --league options, if there were any."""
         self._identities = identities
-        self._default = given[0].league if given else DEFAULT_LEAGUE
-        self._authority = {0: Authority.NOBODY, 1: Authority.ONLY_OPTION}.get(
-            len(given), Authority.FIRST_OPTION
-        )
+        self._given = [rules.league for rules in given]
 
-    def unstated(self, known: Known | None) -> League:
-        """The league of a game whose messages state none."""
-        return known.league if known and known.authority >= self._authority else self._default
+    def unstated(self, own_id: str, known: Known | None) -> tuple[League, Authority]:
+        """The league of a game whose messages state none. An id of the NBA's or the WNBA's own says which."""
+        given = self._given
+        if (league := league_of(own_id)) and league in (given or LEAGUES):
+            authority = Authority.IMPLIED
+        elif given:
+            league, authority = given[0], Authority.IMPLIED if len(given) == 1 else Authority.FIRST_OPTION
+        else:
+            league, authority = DEFAULT_LEAGUE, Authority.NOBODY
+        return (
+            (known.league, known.authority) if known and known.authority >= authority else (league, authority)
+        )
 
     async def settle(self, news: Details, known: Known | None) -> Known:
         """Store what is new of a game's league, date and teams."""
-        authority = Authority.MESSAGE if news.league else self._authority
-        league = news.league or self.unstated(known)
+        if news.league:
+            league, authority = news.league, Authority.MESSAGE
+        else:
+            league, authority = self.unstated(news.game_id, known)
+            authority = min(
+                authority, Authority.IMPLIED
+            )  # Repeating what is known must not undo a correction.
+        is_settled = known is not None and known.league == league and known.authority >= authority
+        if known and is_settled and not (news.home or news.away or news.date or news.tip_off or news.origin):
+            return known
         before = known.written if known and known.written else Details(news.game_id)
         written = replace(
             before,
@@ -37,13 +52,13 @@ class Leagues:
             date=news.date or before.date or news.dated().date,
             origin=news.origin or before.origin,
         )
-        if known and known.league == league and known.authority >= authority and written == before:
+        if known and is_settled and written == before:
             return known
         return await self._identities.claim_pushed(written, league, authority)
 
 
 def fallback_of(known: Known) -> Fallback:
-    return Fallback(known.league, known.authority < Authority.ONLY_OPTION)
+    return Fallback(known.league, known.authority < Authority.IMPLIED)
 
 
 def warnings_of(assumed: Mapping[str, League], games: Sequence[Changes]) -> list[str]:

@@ -93,7 +93,7 @@ class Pushes:
         self, batch: list[pushed.Message], own_ids: set[str], within_s: float
     ) -> tuple[dict[str, Known], list[pushed.Changes]]:
         known = await self._sender.context.identities.find(own_ids, within_s)
-        games = pushed.changes_of(batch, lambda own_id: self._leagues.unstated(known.get(own_id)))
+        games = pushed.changes_of(batch, lambda own_id: self._leagues.unstated(own_id, known.get(own_id))[0])
         for game in games:
             if game.if_new and game.details.game_id not in known:
                 raise InputError(game.if_new)
@@ -145,7 +145,7 @@ class Pushes:
             else:
                 details = pushed_forecasts.series_details(given)
                 game_id = ids[given.series or ""] = own_id
-                league = details.league or self._leagues.unstated(game)
+                league = details.league or self._leagues.unstated(own_id, game)[0]
                 points = pushed_forecasts.points_of(given, LEAGUES[league])
                 if details.league or league != DEFAULT_LEAGUE:  # Later batches need not state it.
                     known[own_id] = await self._leagues.settle(Details(own_id, league=details.league), game)
