@@ -3,6 +3,9 @@
 from functools import cache
 from zlib import crc32
 
+from winprob.game.leagues import DEFAULT_LEAGUE
+from winprob.game.rules import League
+
 FORMAT = "winprob:{hub}:format"
 IDENTITIES = "winprob:{hub}:identities"  # Hash: games' ids and leagues. See `ingest/identity.py`.
 REPLAYED = "winprob:{hub}:replayed"  # Hash: a recording -> the time up to which it has been sent.
@@ -20,21 +23,27 @@ SERIES_BY_START = "winprob:{hub}:series:by-start"  # The same for outside series
 BOARD = "winprob:{hub}:board"  # Sorted set of tonight's game ids, by when they ended; +inf while open.
 ON_AIR = "winprob:{hub}:on-air"  # Exists while a real game is in play.
 HIDDEN = "winprob:{hub}:hidden"  # Set of the ids of hidden games. Only `hiding` writes it.
+LEAGUES = "winprob:{hub}:leagues"  # Set of the leagues that have had a game.
 GAMES_CHANNEL = "winprob:games"
 
 ALERTS = "winprob:{hub}:alerts"  # Hash: alert id -> Alert as JSON.
 ALERTS_BY_TIME = "winprob:{hub}:alerts:by-time"  # Sorted set of alert ids, by `Alert.at`.
 ANNOUNCEMENTS = "winprob:{hub}:announcements"  # Capped stream of announced alerts, in field `data`.
-ANNOUNCED = "winprob:{hub}:announced"  # Hash: kind/status/origin -> how many were announced on air.
+ANNOUNCED = "winprob:{hub}:announced"  # Hash: [league/]kind/status/origin -> how many went on air.
 ALERTS_CHANNEL = "winprob:alerts"
 
-CALIBRATION = "winprob:{hub}:calibration"  # Hash: pool/forecaster -> Standing as JSON.
-TOTALS = "winprob:{hub}:totals"  # Hash: pool/forecaster -> the sum of its summaries.
-ALERTED = "winprob:{hub}:alerted"  # Hash: pool/forecaster/kind -> finished games with such an alert.
-COUNTED = "winprob:{hub}:counted"  # Hash: game id -> the pool/forecaster books that count it, as JSON.
+CALIBRATION = "winprob:{hub}:calibration"  # Hash: `results.CalibrationKey` -> Calibration as JSON.
+TOTALS = "winprob:{hub}:totals"  # Hash: calibration key -> the sum of its summaries.
+ALERTED = "winprob:{hub}:alerted"  # Hash: calibration key/kind -> finished games with such an alert.
+COUNTED = "winprob:{hub}:counted"  # Hash: game id -> the calibration keys that count it, as JSON.
 FORECASTERS = "winprob:{hub}:forecasters"  # Set of the outside forecasters that ingest has admitted.
 
 DELIVERED = "winprob:{hub}:delivered"  # Hash: receiver -> the last announcement sent to it.
+
+
+def in_league(league: League | None, name: str) -> str:
+    """A field's name within a league. The default league's have no prefix, as in format 1."""
+    return name if league in (None, DEFAULT_LEAGUE) else f"{league}/{name}"
 
 
 def standing_at(receiver: str) -> str:
@@ -57,22 +66,22 @@ def rehearsal(name: str) -> str:
     return f"winprob:{{hub}}:rehearsal:{name}"
 
 
-def results(book: str) -> str:
-    """Hash: game id -> `results.Result`, for one pool/forecaster."""
-    return f"winprob:{{hub}}:results:{book}"
+def results(key: str) -> str:
+    """Hash: game id -> `results.Result`, for one calibration key."""
+    return f"winprob:{{hub}}:results:{key}"
 
 
-def replaced_results(book: str) -> str:
+def replaced_results(key: str) -> str:
     """Sorted set that lapses: the `results.Result`s that a delay may yet ask for, by when they went."""
-    return f"winprob:{{hub}}:replaced-results:{book}"
+    return f"winprob:{{hub}}:replaced-results:{key}"
 
 
-def results_by_start(book: str) -> str:
-    return f"winprob:{{hub}}:results-by-start:{book}"
+def results_by_start(key: str) -> str:
+    return f"winprob:{{hub}}:results-by-start:{key}"
 
 
 def games_of(team: str) -> str:
-    """Sorted set of one team's game ids, by `Ticker.start`."""
+    """Sorted set of the ids of the games that have a side with this `team_key`, by `Ticker.start`."""
     return f"winprob:{{hub}}:games:of:{team}"
 
 

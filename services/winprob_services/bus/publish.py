@@ -9,8 +9,10 @@ from typing import Any
 from msgspec import Struct, msgpack
 
 from winprob.errors import InputError
+from winprob.game.leagues import DEFAULT_LEAGUE, LEAGUES
 from winprob.game.plays import MAX_PLAYS, Play, limit_for
 from winprob.game.points import MAX_POINTS
+from winprob.game.rules import League
 from winprob_services.bus import keys
 from winprob_services.bus.connection import BUS_ERRORS, Bus, Script
 from winprob_services.bus.limits import MAX_BACKLOG, MAX_OPEN_GAMES_PER_SHARD
@@ -180,6 +182,12 @@ def _tally(names: keys.ShardKeys, messages: Sequence[GameInput | Tick]) -> tuple
 def share_used(memory: dict[str, Any]) -> float:
     """Of a node's maxmemory, from its INFO. 0 if it has none."""
     return float(memory["used_memory"] / memory["maxmemory"]) if memory.get("maxmemory") else 0.0
+
+
+async def leagues_in_use(bus: Bus) -> list[League]:
+    """The default league is always one: its games were stored before this was recorded."""
+    seen = {DEFAULT_LEAGUE, *map(bytes.decode, await bus.redis.smembers(keys.LEAGUES))}
+    return [league for league in LEAGUES if league in seen]
 
 
 async def pulse(bus: Bus) -> float:

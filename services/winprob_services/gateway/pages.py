@@ -3,16 +3,17 @@
 import asyncio
 import gzip
 import hashlib
-import json
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from string import Template
 
 from aiohttp import web
+from msgspec import json
 
 from winprob.charts import plotly_js
-from winprob.game.teams import TEAMS
+from winprob.game.teams import teams_of
+from winprob_services.gateway.routes import leagues
 
 STATIC = Path(__file__).with_name("static")
 _TYPES = {
@@ -47,6 +48,7 @@ def routes() -> list[web.RouteDef]:
         _route("/overlay", ".html", (STATIC / "overlay" / "overlay.html").read_bytes),
         *(_route(f"/static/{f.relative_to(STATIC).as_posix()}", f.suffix, f.read_bytes) for f in files),
         _route("/static/teams.json", ".json", _teams),
+        _route("/static/leagues.json", ".json", partial(json.encode, leagues.SHOWN)),
         _route("/static/plotly.min.js", ".js", plotly_js().read_bytes),
     ]
 
@@ -90,5 +92,11 @@ def _page(title: str, name: str) -> bytes:
 
 
 def _teams() -> bytes:
-    names = {f"{team.city} {team.nickname}": team.tricode for team in TEAMS}
-    return json.dumps([(names[name], name) for name in sorted(names)]).encode()
+    """Each listed team's code, name and league."""
+    return json.encode(
+        [
+            (team.tricode, f"{team.city} {team.nickname}", rules.league)
+            for rules in leagues.SHOWN
+            for team in sorted(teams_of(rules.league), key=lambda team: (team.city, team.nickname))
+        ]
+    )

@@ -1,7 +1,7 @@
 """A page of games or alerts, newest first. A page begins after a given item, so it never shifts."""
 
 import math
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncIterator, Callable, Collection, Sequence
 from dataclasses import dataclass
 from typing import Generic, NamedTuple, TypeVar
 
@@ -40,7 +40,7 @@ class Place(NamedTuple):
 class Listing(Generic[Item]):
     view: View
     kind: UpdateKind
-    index: str
+    indexes: Collection[str]  # An item is in any of these.
     select: Callable[[bytes], Item | None]  # The item that is stored as these bytes, if it is wanted.
     place: Callable[[Item], Place]
     lowest: float = -math.inf
@@ -53,29 +53,32 @@ class Listing(Generic[Item]):
         top = Place.parse(after) if after else Place(math.inf, "")
         found: dict[Place, Raw] = {}
 
-        def consider(data: bytes) -> None:
+        def consider(data: bytes) -> bool:
             if data and (item := self.select(data)) is not None and (place := self.place(item)) < top:
                 found[place] = Raw(json.encode(item))
+                return True
+            return False
 
         # The index is today's. What has changed since is placed by what it was, wherever it is now.
-        async for names in self._scan(min(top.score, self.highest)):
-            undone = await self.view.undone(self.kind)
-            unchanged = [name for name in names if name.startswith(self.prefixes) and name not in undone]
-            for data in await self.view.read(self.kind, unchanged):
-                consider(data)
-            if len(found) > limit:
-                break
+        for index in self.indexes:
+            taken = 0
+            async for names in self._scan(index, min(top.score, self.highest)):
+                undone = await self.view.undone(self.kind)
+                unchanged = [name for name in names if name.startswith(self.prefixes) and name not in undone]
+                taken += sum(map(consider, await self.view.read(self.kind, unchanged)))
+                if taken > limit:
+                    break
         for data in (await self.view.undone(self.kind)).values():
             consider(data)
         places = sorted(found, reverse=True)
         return [found[place] for place in places[:limit]], places[limit - 1] if len(places) > limit else None
 
-    async def _scan(self, score: float) -> AsyncIterator[list[str]]:
+    async def _scan(self, index: str, score: float) -> AsyncIterator[list[str]]:
         if self.among is not None:
             yield list(self.among)
             return
         read, ties = self.view.bus.redis.zrevrangebyscore, 0
-        while entries := await read(self.index, score, self.lowest, ties, _PER_READ, withscores=True):
+        while entries := await read(index, score, self.lowest, ties, _PER_READ, withscores=True):
             yield [name.decode() for name, _ in entries]
             if len(entries) < _PER_READ:
                 return

@@ -2,15 +2,19 @@
 
 import datetime
 import math
-from typing import Annotated, NamedTuple, Self
+from typing import Annotated, NamedTuple, Protocol, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import BeforeValidator, Field
 
 from winprob.alerts.alert import Alert, AlertKind
+from winprob.errors import InputError
 from winprob.feeds.pushed.forecasts import SERIES_PREFIX
-from winprob.game.teams import tricode
+from winprob.game.leagues import DEFAULT_LEAGUE, LEAGUES, rules_of
+from winprob.game.rules import League
+from winprob.game.teams import team_key
 from winprob_services.bus.limits import MAX_DELAY_S
-from winprob_services.gateway.forms import Form
+from winprob_services.bus.messages.updates import Ticker
+from winprob_services.gateway.forms import Form, either
 
 PAGE = 2000  # More than a season.
 MAX_PAGE = 5000
@@ -28,6 +32,13 @@ def _date(text: str) -> datetime.date:
         raise ValueError("a date like 2025-01-31") from None
 
 
+def _league(text: str) -> League:
+    try:
+        return rules_of(text).league
+    except InputError:
+        raise ValueError(either(LEAGUES)) from None
+
+
 Delay = Annotated[
     float, Field(ge=0, le=MAX_DELAY_S, description="Show things as they were this many seconds ago.")
 ]
@@ -36,9 +47,29 @@ Limit = Annotated[
 ]
 After = Annotated[str, Field(description="Where the page starts, as the Link header gives it.")]
 Date = Annotated[datetime.date, BeforeValidator(_date)]
-Team = Annotated[str, AfterValidator(lambda name: tricode(name) or name)]
-Teams = Annotated[tuple[Team, ...], Field(max_length=MAX_CHOICES, description="Codes, cities or nicknames.")]
+LeagueName = Annotated[League, BeforeValidator(_league)]
+Teams = Annotated[tuple[str, ...], Field(max_length=MAX_CHOICES, description="Codes or names.")]
 GameIds = Annotated[tuple[str, ...], Field(max_length=MAX_CHOICES, description="Game ids.")]
+
+
+class Matchup(Protocol):
+    """A game, an alert or a result."""
+
+    @property
+    def league(self) -> League | None: ...
+
+    home: str | None
+    away: str | None
+    home_name: str | None
+    away_name: str | None
+
+
+def has_team(game: Matchup, name: str) -> bool:
+    """A name means a team only within the game's league: the Grizzlies are not every MEM."""
+    league = game.league or DEFAULT_LEAGUE
+    wanted = team_key(name, league)
+    sides = game.home, game.away, game.home_name, game.away_name
+    return any(side and team_key(side, league) == wanted for side in sides)
 
 
 class DateRange(NamedTuple):
@@ -63,22 +94,35 @@ class Query(Form):
         return cls.model_construct(**{name: getattr(query, name) for name in cls.model_fields})
 
 
-class Delayed(Query):
+class LeagueFilter(Query):
+    league: tuple[LeagueName, ...] = ()
+
+    def wants_league(self, league: League | None) -> bool:
+        return not self.league or league in self.league
+
+
+class Delayed(LeagueFilter):
     delay: Delay = 0
 
 
 class TeamFilter(Delayed):
     team: Teams = ()
 
-    def wants_teams(self, home: str | None, away: str | None) -> bool:
-        return not self.team or home in self.team or away in self.team
+    def wants_teams(self, game: Matchup) -> bool:
+        return self.wants_league(game.league) and (
+            not self.team or any(has_team(game, name) for name in self.team)
+        )
+
+    def team_keys(self, name: str) -> set[str]:
+        """What a team may be indexed under. Format 1 has a club under its name as it was sent."""
+        return {name, *(team_key(name, league) for league in self.league or LEAGUES)}
 
 
 class GameFilter(TeamFilter):
     game: GameIds = ()
 
-    def wants(self, game_id: str | None, home: str | None, away: str | None) -> bool:
-        return (not self.game or game_id in self.game) and self.wants_teams(home, away)
+    def wants(self, game: Ticker | Alert) -> bool:
+        return (not self.game or game.game_id in self.game) and self.wants_teams(game)
 
 
 class AlertFilter(GameFilter):
@@ -96,7 +140,7 @@ class AlertFilter(GameFilter):
             self._wants_forecaster(alert)
             and (not self.kind or alert.kind in self.kind)
             and (alert.size is None or alert.size >= self.min_size)
-            and self.wants(alert.game_id, alert.home, alert.away)
+            and self.wants(alert)
         )
 
     def _wants_forecaster(self, alert: Alert) -> bool:

@@ -26,6 +26,7 @@ from winprob_services.gateway.routes import (
     calibration,
     control,
     games,
+    leagues,
     notices,
     ticker,
     timelines,
@@ -40,7 +41,18 @@ from winprob_services.web.settings import WebSettings
 
 ENDPOINTS = [
     endpoint
-    for module in (games, timelines, ticker, alerts, calibration, calculator, stream_routes, notices, control)
+    for module in (
+        games,
+        timelines,
+        ticker,
+        alerts,
+        calibration,
+        calculator,
+        leagues,
+        stream_routes,
+        notices,
+        control,
+    )
     for endpoint in module.ENDPOINTS
 ]
 

@@ -5,9 +5,11 @@ nothing, and a finished game's series simply stop.
 """
 
 import asyncio
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import product
 from typing import Any, get_args
 
 from prometheus_client import CollectorRegistry, Metric, generate_latest
@@ -16,13 +18,15 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily
 from winprob.alerts.alert import ALERT_KINDS, withdrawal
 from winprob.audit.verdict import Verdict
 from winprob.game.details import OPEN, Origin
+from winprob.game.rules import League
 from winprob_services.bus import keys
 from winprob_services.bus.connection import BUS_ERRORS, Bus
 from winprob_services.bus.hiding import hidden_games
-from winprob_services.bus.messages.results import decode_standing
+from winprob_services.bus.messages.results import decode_calibration
 from winprob_services.bus.messages.updates import Ticker, decode_ticker
-from winprob_services.bus.publish import pulse, share_used
+from winprob_services.bus.publish import leagues_in_use, pulse, share_used
 
+_GAME_LABELS = ("game_id", "league", "home", "away", "origin", "prior")
 _GAME_GAUGES = {
     "p_home": "The home side's win probability.",
     "max_p_home": "The highest that it has been.",
@@ -43,8 +47,8 @@ _FIGURES = {
 async def scrape(bus: Bus, own: CollectorRegistry) -> bytes:
     try:
         published = generate_latest(await _read(bus))
-        standings = tuple(sorted(await bus.redis.hvals(keys.CALIBRATION)))
-        published += await asyncio.to_thread(_calibration_text, standings)
+        stored = tuple(sorted(await bus.redis.hvals(keys.CALIBRATION)))
+        published += await asyncio.to_thread(_calibration_text, stored)
     except BUS_ERRORS:
         published = b""  # The process's own metrics still show that it is alive.
     return generate_latest(own) + published
@@ -54,6 +58,7 @@ async def scrape(bus: Bus, own: CollectorRegistry) -> bytes:
 class _Published:
     tickers: list[Ticker]
     hidden: frozenset[str]
+    leagues: list[League]  # Only those in use, so that a query of one league's service gives one series.
     announced: dict[bytes, bytes]
     pulse: float
     backlogs: list[int]
@@ -73,8 +78,8 @@ class _Published:
         yield GaugeMetricFamily(
             "winprob_redis_memory_ratio", "The fullest node's share of maxmemory.", fullest
         )
-        yield from _games(self.tickers, self.hidden)
-        yield _alerts(self.announced)
+        yield from _games(self.tickers, self.hidden, self.leagues)
+        yield _alerts(self.announced, self.leagues)
 
 
 async def _read(bus: Bus) -> _Published:
@@ -87,6 +92,7 @@ async def _read(bus: Bus) -> _Published:
     return _Published(
         list(map(decode_ticker, filter(None, stored))),
         await hidden_games(bus),
+        await leagues_in_use(bus),
         announced,
         await pulse(bus),
         backlogs,
@@ -94,32 +100,29 @@ async def _read(bus: Bus) -> _Published:
     )
 
 
-def _games(tickers: list[Ticker], hidden: frozenset[str]) -> Iterator[Metric]:
-    count = GaugeMetricFamily("winprob_open_games", "Games that have not ended.", labels=["status"])
-    for status in OPEN:
-        count.add_metric([status], sum(ticker.status == status for ticker in tickers))
+def _games(tickers: list[Ticker], hidden: frozenset[str], leagues: list[League]) -> Iterator[Metric]:
+    count = GaugeMetricFamily("winprob_open_games", "Games that have not ended.", labels=["league", "status"])
+    games = Counter((ticker.league, ticker.status) for ticker in tickers)
+    for labels in product(leagues, OPEN):
+        count.add_metric(labels, games[labels])
     yield count
     for name, meaning in _GAME_GAUGES.items():
-        family = GaugeMetricFamily(
-            f"winprob_game_{name}", meaning, labels=["game_id", "home", "away", "origin", "prior"]
-        )
+        family = GaugeMetricFamily(f"winprob_game_{name}", meaning, labels=_GAME_LABELS)
         for one in tickers:
             if one.game_id not in hidden and (value := getattr(one, name)) is not None:
-                family.add_metric([one.game_id, one.home or "", one.away or "", one.origin, one.prior], value)
+                family.add_metric([getattr(one, label) or "" for label in _GAME_LABELS], value)
         yield family
 
 
-def _alerts(announced: dict[bytes, bytes]) -> Metric:
+def _alerts(announced: dict[bytes, bytes], leagues: list[League]) -> Metric:
     """Every series exists from the start, or Prometheus would not see the first alert as an increase."""
     family = CounterMetricFamily(
-        "winprob_alerts", "Alerts announced on air.", labels=["kind", "status", "origin"]
+        "winprob_alerts", "Alerts announced on air.", labels=["league", "kind", "status", "origin"]
     )
-    for kind in ALERT_KINDS:
+    for league, kind, origin in product(leagues, ALERT_KINDS, get_args(Origin)):
         for status in ("raised", withdrawal(kind)):
-            for origin in get_args(Origin):
-                family.add_metric(
-                    [kind, status, origin], int(announced.get(f"{kind}/{status}/{origin}".encode(), 0))
-                )
+            field = keys.in_league(league, f"{kind}/{status}/{origin}")
+            family.add_metric([league, kind, status, origin], int(announced.get(field.encode(), 0)))
     return family
 
 
@@ -142,11 +145,11 @@ class _Gauges(dict[str, GaugeMetricFamily]):
 def _calibration_text(stored: tuple[bytes, ...]) -> bytes:
     """A thousand samples for each forecaster, which change only when a game ends."""
     gauges = _Gauges()
-    for standing in map(decode_standing, stored):
-        book = {"pool": standing.pool, "forecaster": standing.forecaster}
-        gauges.put("drifting", "1 while the drift alert stands.", book, standing.drifting)
-        for window, figures in (("all_time", standing.all_time), ("rolling", standing.rolling)):
-            _put_figures(gauges, book | {"window": window}, figures)
+    for calibration in map(decode_calibration, stored):
+        key = {"league": calibration.league, "pool": calibration.pool, "forecaster": calibration.forecaster}
+        gauges.put("drifting", "1 while the drift alert stands.", key, calibration.drifting)
+        for window, figures in (("all_time", calibration.all_time), ("rolling", calibration.rolling)):
+            _put_figures(gauges, key | {"window": window}, figures)
     return generate_latest(gauges)
 
 

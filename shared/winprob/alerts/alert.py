@@ -37,6 +37,8 @@ class Alert(Struct, kw_only=True):
     announced: bool = True  # False if it was found while backfilling or catching up.
     at: float = 0.0  # When it took this status.
     league: League | None = DEFAULT_LEAGUE  # None in a series that is not a game.
+    home_name: str | None = None  # Where a feed or a table of teams gives one.
+    away_name: str | None = None
 
 
 def withdrawal(kind: AlertKind) -> AlertStatus:

@@ -1,12 +1,15 @@
 """What the monitor keeps of finished games for calibration."""
 
 import datetime
-from typing import Any, Literal, cast
+from typing import Any, Literal, NamedTuple, Self, cast
 
 from msgspec import Struct, json, msgpack
 
 from winprob.alerts.alert import AlertKind
 from winprob.game.details import Origin, SeasonType
+from winprob.game.leagues import DEFAULT_LEAGUE, LEAGUES
+from winprob.game.rules import League
+from winprob_services.bus.keys import in_league
 
 ROLLING_GAMES = 200
 
@@ -19,15 +22,23 @@ def pool_of(origin: Origin, season_type: SeasonType | None) -> Pool:
     return "preseason" if season_type == "preseason" else "real"
 
 
-def book_of(pool: Pool, forecaster: str) -> str:
-    """The name under which one forecaster's results in one pool are kept."""
-    return f"{pool}/{forecaster}"
+class CalibrationKey(NamedTuple):
+    """Results are added together only if they have the same one. As text, it names them in Redis."""
 
+    league: League
+    pool: Pool
+    forecaster: str
 
-def split_book(book: str) -> tuple[Pool, str]:
-    """The pool and the forecaster that `book_of` joined."""
-    pool, _, forecaster = book.partition("/")
-    return cast(Pool, pool), forecaster
+    def __str__(self) -> str:
+        return in_league(self.league, f"{self.pool}/{self.forecaster}")
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        league, _, rest = text.partition("/")
+        if league not in LEAGUES:
+            league, rest = DEFAULT_LEAGUE, text
+        pool, _, forecaster = rest.partition("/")
+        return cls(league, cast(Pool, pool), forecaster)
 
 
 class Result(Struct, array_like=True, gc=False):
@@ -45,13 +56,16 @@ class Result(Struct, array_like=True, gc=False):
     summary: bytes
     counted_at: float = 0.0
     alerted: tuple[AlertKind, ...] = ()
+    league: League = DEFAULT_LEAGUE
+    home_name: str | None = None
+    away_name: str | None = None
 
     @property
-    def book(self) -> str:
-        return book_of(self.pool, self.forecaster)
+    def key(self) -> str:
+        return str(CalibrationKey(self.league, self.pool, self.forecaster))
 
 
-class Standing(Struct):
+class Calibration(Struct):
     """A forecaster's calibration so far: the audit's `figures` for all its games and for the latest."""
 
     pool: Pool
@@ -60,7 +74,8 @@ class Standing(Struct):
     rolling: dict[str, Any]
     drifting: bool
     drift_alert: str | None = None  # The id of the alert, while it is.
+    league: League = DEFAULT_LEAGUE
 
 
 decode_result = msgpack.Decoder(Result).decode
-decode_standing = json.Decoder(Standing).decode
+decode_calibration = json.Decoder(Calibration).decode

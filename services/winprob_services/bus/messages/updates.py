@@ -6,8 +6,10 @@ from typing import Any, Literal, NamedTuple
 from msgspec import Struct, json
 
 from winprob.game.details import Origin, SeasonType, Status
+from winprob.game.leagues import DEFAULT_LEAGUE, LEAGUES
 from winprob.game.plays import Side
 from winprob.game.rows import Row
+from winprob.game.rules import League, Rules
 from winprob.game.state import Phase
 
 # A longer replacement is announced without its rows, so that a backfill does not fill the stream.
@@ -71,6 +73,17 @@ class Ticker(Struct, kw_only=True, gc=False):
     partial: bool = False  # It has ended, but too much of it went unseen for calibration to count it.
     typed_spread: float | None = None  # The spread that a person gave, rather than a feed.
     doubted_score: tuple[int, int] | None = None  # Home and away on a scoreboard that is not believed yet.
+    league: League | None = DEFAULT_LEAGUE  # None in a series that is not a game.
+    league_assumed: bool = False  # It was pushed, and nobody has stated its league.
+    neutral: bool = False
+    home_name: str | None = None  # Names and colours are here only if a feed or a table of teams gives them.
+    away_name: str | None = None
+    home_colour: str | None = None
+    away_colour: str | None = None
+
+    @property
+    def rules(self) -> Rules:
+        return LEAGUES[self.league or DEFAULT_LEAGUE]
 
 
 decode_ticker = json.Decoder(Ticker).decode
@@ -106,15 +119,15 @@ UpdateKind = Literal["game", "alert", "calibration"]
 class Update(NamedTuple):
     """One entry of the `updates` stream. Numbers rise by one, so a gap means entries were trimmed.
 
-    `before` is what the key held until then: a Ticker, an Alert or a Standing, or b"" for nothing.
+    `before` is what the key held until then: a Ticker, an Alert or a Calibration, or b"" for nothing.
     The view of N seconds ago is the present one with the last N seconds of updates undone.
     """
 
     number: int
     at: float  # Never falls.
     kind: UpdateKind
-    key: str  # The game id, the alert id or pool/forecaster.
-    data: bytes  # {"game": Ticker, "splices": [Splice]}, an Alert or a Standing.
+    key: str  # The game id, the alert id or a calibration key.
+    data: bytes  # {"game": Ticker, "splices": [Splice]}, an Alert or a Calibration.
     before: bytes
 
     @classmethod

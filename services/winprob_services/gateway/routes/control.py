@@ -12,7 +12,7 @@ from winprob_services.bus.hiding import hidden_games, set_hidden
 from winprob_services.bus.messages.inputs import Control
 from winprob_services.gateway.context import Context, Endpoint
 from winprob_services.gateway.forms import Form, read_json
-from winprob_services.gateway.queries import Query
+from winprob_services.gateway.queries import LeagueFilter, Query
 from winprob_services.gateway.replies import json_reply
 from winprob_services.gateway.routes.games import game_id_of, no_such_game
 from winprob_services.gateway.state.display import Game, add_display
@@ -46,12 +46,13 @@ class Accepted(Struct):
     accepted: bool
 
 
-async def list_controlled(context: Context, request: web.Request, _: Query) -> web.Response:
+async def list_controlled(context: Context, request: web.Request, query: LeagueFilter) -> web.Response:
     """Tonight's games, and every hidden game."""
     request.app[ACCESS].require_write_token(request)
     view = context.view(0)
     games, tonight = await read_board(view)
     games += await view.games(list(await hidden_games(context.bus) - tonight.keys()))
+    games = [game for game in games if query.wants_league(game.league)]
     return json_reply(request, [add_display(game, context.health.stale(0)) for game in in_order(games)])
 
 
@@ -86,7 +87,7 @@ def _for_the_model(game_id: str, decision: Decision, now: float) -> Control:
 
 
 ENDPOINTS = [
-    Endpoint("/control", list_controlled, Query, list[Game], operators_only=True),
+    Endpoint("/control", list_controlled, LeagueFilter, list[Game], operators_only=True),
     Endpoint(
         "/games/{id}/control", control_game, Query, Accepted, body=Decision, status=202, operators_only=True
     ),

@@ -15,7 +15,6 @@ from winprob_services.gateway.replies import json_reply, page_reply
 from winprob_services.gateway.routes.lookup import Lookup, look_up
 from winprob_services.gateway.state.display import Game, add_display, decode_game
 from winprob_services.gateway.state.tonight import read_board
-from winprob_services.gateway.state.view import View
 from winprob_services.web.refusals import Refusal
 
 
@@ -40,7 +39,7 @@ class GamesQuery(GameFilter):
             game.series == self.series
             and (not self.status or game.status in self.status)
             and self.dates.holds(game.date)
-            and self.wants(game.game_id, game.home, game.away)
+            and self.wants(game)
         )
 
 
@@ -57,7 +56,7 @@ async def list_games(context: Context, request: web.Request, query: GamesQuery) 
         game.hidden = game.game_id in hidden
         return add_display(game, stale) if query.matches(game) and not game.hidden else None
 
-    listing = Listing(view, "game", _index(query), select, lambda game: Place(game.start, game.game_id))
+    listing = Listing(view, "game", _indexes(query), select, lambda game: Place(game.start, game.game_id))
     listing.lowest, listing.highest = query.dates.starts()
     if query.game:
         listing.among = query.game
@@ -68,7 +67,7 @@ async def list_games(context: Context, request: web.Request, query: GamesQuery) 
 
 async def get_game(context: Context, request: web.Request, query: Delayed) -> web.Response:
     """One game, or one outside series."""
-    game = await find_game(context.view(query.delay), request)
+    game = await find_game(context, request, query)
     return json_reply(request, add_display(game, context.health.stale(query.delay)))
 
 
@@ -80,12 +79,12 @@ async def chosen_games(context: Context, query: GameFilter) -> list[Game]:
 async def chosen_or_hidden_games(context: Context, query: GameFilter) -> list[Game]:
     view, stale = context.view(query.delay), context.health.stale(query.delay)
     games = await view.games(query.game) if query.game else (await read_board(view))[0]
-    return [add_display(game, stale) for game in games if query.wants_teams(game.home, game.away)]
+    return [add_display(game, stale) for game in games if query.wants_teams(game)]
 
 
-async def find_game(view: View, request: web.Request) -> Game:
-    for game in await view.games([game_id_of(request)]):
-        if not game.hidden:
+async def find_game(context: Context, request: web.Request, query: Delayed) -> Game:
+    for game in await context.view(query.delay).games([game_id_of(request)]):
+        if not game.hidden and query.wants_league(game.league):
             return game
     raise no_such_game(request)
 
@@ -98,10 +97,12 @@ def no_such_game(request: web.Request) -> Refusal:
     return Refusal(404, f"no game {game_id_of(request)[:100]!r}")
 
 
-def _index(query: GamesQuery) -> str:
+def _indexes(query: GamesQuery) -> list[str]:
     if query.series:
-        return keys.SERIES_BY_START
-    return keys.games_of(query.team[0]) if len(query.team) == 1 else keys.GAMES_BY_START
+        return [keys.SERIES_BY_START]
+    if len(query.team) == 1 and not query.game:
+        return list(map(keys.games_of, query.team_keys(query.team[0])))
+    return [keys.GAMES_BY_START]
 
 
 ENDPOINTS = [

@@ -1,14 +1,17 @@
 """Why a filter matches no game. It is never refused, since a club or a game may be sent at any moment."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from difflib import get_close_matches
 from typing import Annotated
 
 from aiohttp import web
 from msgspec import Meta, Struct
 
-from winprob.game.teams import TEAMS, find_team, tricode
+from winprob.game.leagues import LEAGUES
+from winprob.game.rules import League
+from winprob.game.teams import find_team, teams_of, tricode
 from winprob_services.bus import keys
+from winprob_services.bus.publish import leagues_in_use
 from winprob_services.gateway.context import Context
 from winprob_services.gateway.queries import GameFilter
 from winprob_services.gateway.replies import json_reply
@@ -27,15 +30,25 @@ class Lookup(Struct):
 async def look_up(context: Context, request: web.Request, query: GameFilter) -> web.Response:
     """Whether a team or a game seems misspelt. A name like no known team's is taken for a new club's."""
     redis, view = context.bus.redis, context.view(query.delay)
-    teams = [name for name in query.team if not (find_team(name) or await redis.exists(keys.games_of(name)))]
+    teams = [
+        name
+        for name in query.team
+        if not any(find_team(name, league) for league in query.league or LEAGUES)
+        and not await redis.exists(*map(keys.games_of, query.team_keys(name)))
+    ]
     game_ids = [game_id for game_id in query.game if not await redis.hexists(keys.GAMES, game_id)]
     if not (teams or game_ids):
         return json_reply(request, Lookup(None))
-    tonight = [game for game in (await read_board(view))[0] if not game.hidden]
+    leagues = query.league or await leagues_in_use(context.bus)
+
+    def shown(games: list[Game]) -> list[Game]:
+        return [game for game in games if not game.hidden and query.wants_league(game.league)]
+
+    tonight = shown((await read_board(view))[0])
     if game_ids:
-        return json_reply(request, Lookup(_no_game(game_ids[0], tonight)))
+        return json_reply(request, Lookup(_no_game(game_ids[0], tonight, leagues)))
     latest = map(bytes.decode, await redis.zrange(keys.GAMES_BY_START, -_LATEST_GAMES, -1))
-    spellings = _spellings([*tonight, *(game for game in await view.games(list(latest)) if not game.hidden)])
+    spellings = _spellings([*tonight, *shown(await view.games(list(latest)))], leagues)
     return json_reply(
         request, Lookup(next(filter(None, (_no_team(name, spellings) for name in teams)), None))
     )
@@ -46,9 +59,9 @@ def _no_team(name: str, spellings: Mapping[str, str]) -> str | None:
     return f"no team {name[:40]!r}: did you mean {' or '.join(likely)}?" if likely else None
 
 
-def _no_game(game_id: str, tonight: list[Game]) -> str:
+def _no_game(game_id: str, tonight: list[Game], leagues: Sequence[League]) -> str:
     problem = f"no game {game_id[:100]!r} has been sent"
-    if code := tricode(game_id):
+    if code := next(filter(None, (tricode(game_id, league) for league in leagues)), None):
         return f"{problem}: did you mean team={code}?"
     tonight = sorted(tonight, key=lambda game: game.status != "live")
     games = {_plain(g.game_id): f"{g.game_id} ({g.away or 'Away'} at {g.home or 'Home'})" for g in tonight}
@@ -56,12 +69,18 @@ def _no_game(game_id: str, tonight: list[Game]) -> str:
     return f"{problem}: did you mean {' or '.join(likely)}?" if likely else problem
 
 
-def _spellings(games: Iterable[Game]) -> dict[str, str]:
+def _spellings(games: Iterable[Game], leagues: Sequence[League]) -> dict[str, str]:
     """Each way to write a known team, and how to suggest that team."""
-    clubs = {_plain(name): name for game in games for name in (game.home, game.away) if name}
+    clubs = {
+        _plain(name): name
+        for game in games
+        for name in (game.home, game.away, game.home_name, game.away_name)
+        if name
+    }
     return clubs | {
         _plain(name): f"{team.tricode} ({team.nickname})"
-        for team in TEAMS
+        for league in reversed(leagues)
+        for team in teams_of(league)
         for name in (team.tricode, team.nickname, f"{team.city} {team.nickname}", team.city, *team.aliases)
     }
 

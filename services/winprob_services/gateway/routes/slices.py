@@ -14,7 +14,13 @@ from winprob.audit.summary import bet_results
 from winprob.batching import batched
 from winprob.game.details import SeasonType
 from winprob_services.bus import keys
-from winprob_services.bus.messages.results import ROLLING_GAMES, Result, Standing, book_of, decode_result
+from winprob_services.bus.messages.results import (
+    ROLLING_GAMES,
+    Calibration,
+    CalibrationKey,
+    Result,
+    decode_result,
+)
 from winprob_services.gateway.context import Context, off_the_loop
 from winprob_services.gateway.queries import Date, DateRange, TeamFilter
 from winprob_services.gateway.state.view import View
@@ -22,7 +28,7 @@ from winprob_services.gateway.state.view import View
 Figures = dict[str, Any]
 
 _PER_READ = 200
-_KEPT_S = 60  # A corrected date or team moves a game between slices without changing its standing.
+_KEPT_S = 60  # A corrected date or team moves a game between slices without changing the whole's figures.
 
 
 class Slice(TeamFilter):
@@ -36,7 +42,7 @@ class Slice(TeamFilter):
             DateRange(self.since, self.to).holds(result.date)
             and (not self.season_type or result.season_type in self.season_type)
             and (not self.model_version or result.model_version in self.model_version)
-            and self.wants_teams(result.home, result.away)
+            and self.wants_teams(result)
         )
 
 
@@ -46,30 +52,35 @@ class Sums(NamedTuple):
     model_versions: list[str]
 
 
-async def sliced(context: Context, view: View, standing: Standing, query: Slice, *, in_full: bool) -> Sums:
-    key = (Slice.part_of(query), in_full, hash(json.encode(standing)), context.bus.now() // _KEPT_S)
+async def sliced(
+    context: Context, view: View, published: Calibration, query: Slice, *, in_full: bool
+) -> Sums:
+    edition = (Slice.part_of(query), in_full, hash(json.encode(published)), context.bus.now() // _KEPT_S)
     # The monitor's settings, so that a slice is judged as the whole is.
-    whole, book = standing.all_time, book_of(standing.pool, standing.forecaster)
+    whole, key = (
+        published.all_time,
+        str(CalibrationKey(published.league, published.pool, published.forecaster)),
+    )
     standard = Standard(2 ** -whole["evidence_needed_bits"], whole["departure_allowed_bits"])
 
     async def add_up() -> Sums:
         tally = _Tally()
-        async for results in _results(view, book, query):
+        async for results in _results(view, key, query):
             await off_the_loop(tally.add, results)
         return await off_the_loop(tally.sums, standard, in_full)
 
-    return await context.slices.get(key, add_up)
+    return await context.slices.get(edition, add_up)
 
 
-async def _results(view: View, book: str, query: Slice) -> AsyncIterator[list[Result]]:
+async def _results(view: View, key: str, query: Slice) -> AsyncIterator[list[Result]]:
     """Those that were counted at the view's time, in tip-off order, a few at a time."""
     redis, starts = view.bus.redis, DateRange(query.since, query.to).starts()
-    index = await redis.zrangebyscore(keys.results_by_start(book), *starts, withscores=True)
-    replaced = _Replaced(view, book)
+    index = await redis.zrangebyscore(keys.results_by_start(key), *starts, withscores=True)
+    replaced = _Replaced(view, key)
     order = {name.decode(): start for name, start in index}
     order |= {game_id: one.start for game_id, one in (await replaced.read()).items()}
     for some in batched(sorted(order, key=lambda game_id: (order[game_id], game_id)), _PER_READ):
-        stored = await redis.hmget(keys.results(book), some)
+        stored = await redis.hmget(keys.results(key), some)
         then = await replaced.read()  # Afterwards, so that no change to what was just read is missed.
         results = (
             then.get(name) or (now and decode_result(now)) for name, now in zip(some, stored, strict=True)
@@ -84,9 +95,9 @@ def _was_counted(result: Result, view: View) -> bool:
 class _Replaced:
     """The results that stood at a view's time, and have since been corrected or voided."""
 
-    def __init__(self, view: View, book: str) -> None:
+    def __init__(self, view: View, key: str) -> None:
         self._view = view
-        self._key = keys.replaced_results(book)
+        self._key = keys.replaced_results(key)
         self._results: dict[str, Result] = {}
         self._seen = 0
 

@@ -6,11 +6,12 @@ from aiohttp import web
 from msgspec import Struct
 
 from winprob.game.details import OPEN, Origin, Status
+from winprob_services.bus.messages.fields import shared_fields
 from winprob_services.gateway.context import Context, Endpoint, off_the_loop
-from winprob_services.gateway.queries import GameFilter
+from winprob_services.gateway.queries import GameFilter, has_team
 from winprob_services.gateway.replies import CSV, JSON, XML, as_csv, as_xml, json_reply, reply
 from winprob_services.gateway.routes.games import chosen_or_hidden_games
-from winprob_services.gateway.state.display import Game
+from winprob_services.gateway.state.display import Display, Game
 
 
 class TickerQuery(GameFilter):
@@ -49,39 +50,30 @@ class FlatRow(Struct, kw_only=True):
     held: bool
     stale: bool
     age_s: int
+    league: str
+    league_title: str
+    neutral: bool
+    home_colour: str
+    away_colour: str
+
+
+_from_display = shared_fields(Display, FlatRow, but=["marks", "status"])
+_from_game = shared_fields(
+    Game, FlatRow, but={"ball", "date", "league", *Display.__struct_fields__} - {"status"}
+)
 
 
 def flatten(game: Game, now: float) -> FlatRow:
     display = game.display
     return FlatRow(
-        game_id=game.game_id,
+        **_from_display(display),
+        **_from_game(game),
+        league=game.league or "",
         date=str(game.date or ""),
-        home=display.home,
-        away=display.away,
-        home_name=display.home_name,
-        away_name=display.away_name,
-        home_score=display.home_score,
-        away_score=display.away_score,
-        home_pct=display.home_pct,
-        away_pct=display.away_pct,
-        home_percent=display.home_percent,
-        away_percent=display.away_percent,
-        p_home=game.p_home,
-        headline=display.headline,
-        status=game.status,
         status_text=display.status,
-        period=display.period,
-        clock=display.clock,
         ball={"home": display.home, "away": display.away, None: ""}[game.ball],
-        home_peak=display.home_peak,
-        away_peak=display.away_peak,
-        leverage=display.leverage,
-        spread=display.spread,
         last_play=game.text,
-        origin=game.origin,
         marks=" · ".join(display.marks),
-        held=game.held,
-        stale=game.stale,
         age_s=max(0, int(now - game.updated_at)) if game.stale else 0,
     )
 
@@ -103,9 +95,9 @@ async def get_ticker(context: Context, request: web.Request, query: TickerQuery)
 def _of_teams(games: list[Game], teams: tuple[str, ...]) -> list[Game]:
     """A graphic that is bound to the first row must show the game that is on, or nothing if it is hidden."""
     games = sorted(games, key=_precedence)
-    first = {team: game for game in reversed(games) for team in (game.home, game.away) if team in teams}
-    on_air = {team for team, game in first.items() if not game.hidden}
-    return [game for game in games if game.home in on_air or game.away in on_air]
+    first = {team: game for game in reversed(games) for team in teams if has_team(game, team)}
+    shown = [team for team, game in first.items() if not game.hidden]
+    return [game for game in games if any(has_team(game, team) for team in shown)]
 
 
 def _precedence(game: Game) -> tuple[int, float]:

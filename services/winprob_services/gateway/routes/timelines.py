@@ -10,7 +10,6 @@ from pydantic import Field
 
 from winprob import on_air
 from winprob.game.rows import Row
-from winprob.game.rules import elapsed
 from winprob.story import Comeback, PlayerTotal, story
 from winprob_services.bus import timelines
 from winprob_services.gateway.context import Context, Endpoint, off_the_loop
@@ -106,7 +105,7 @@ async def get_sparklines(context: Context, request: web.Request, query: GameFilt
 
 
 async def _find(context: Context, request: web.Request, query: ForecasterQuery) -> tuple[Game, str]:
-    game = await find_game(context.view(query.delay), request)
+    game = await find_game(context, request, query)
     forecaster = query.forecaster or game.forecaster
     if forecaster not in (known := (game.forecaster, *game.others)):
         raise Refusal(404, f"no forecaster {forecaster[:100]!r} for this game: it has {', '.join(known)}")
@@ -126,7 +125,7 @@ def _edition(game: Game) -> tuple[str, int, float]:
 
 def _outline(game: Game, rows: list[Row]) -> list[tuple[float, float]]:
     """The lowest and highest of each run of rows, so that no peak is lost, and the last."""
-    chances = [row.p_home for row in rows]
+    chances, elapsed = [row.p_home for row in rows], game.rules.elapsed
     run = 2 * len(rows) // SPARKLINE_POINTS + 1
     kept = {len(rows) - 1} if rows else set()
     for start in range(0, len(rows), run):

@@ -2,18 +2,20 @@
 
 import datetime
 from collections.abc import Iterable
-from typing import Literal
+from functools import lru_cache
+from typing import Literal, NamedTuple
 
 from msgspec import Struct, field, json
 
 from winprob import on_air
 from winprob.alerts.alert import Alert
-from winprob.game.details import OPEN, Origin
+from winprob.game.details import CALLED_OFF, OPEN, Origin
+from winprob.game.leagues import DEFAULT_LEAGUE, LEAGUES
 from winprob.game.plays import Side
 from winprob.game.rows import Row
-from winprob.game.rules import elapsed
+from winprob.game.rules import League, Rules
 from winprob.game.state import Phase
-from winprob.game.teams import nickname
+from winprob.game.teams import colours, nickname
 from winprob_services.bus.messages.updates import Ticker
 
 
@@ -41,6 +43,11 @@ class Display(Struct, frozen=True, gc=False):
     spread: str = ""
     marks: list[on_air.Mark] = []
     elapsed: float = 0
+    league_title: str = ""
+    home_colour: str = ""  # The team's own, as #rrggbb. It is empty if nobody has given one.
+    away_colour: str = ""
+    home_second_colour: str = ""  # For when the sides' first colours are too alike.
+    away_second_colour: str = ""
 
 
 class Game(Ticker, kw_only=True, gc=False):
@@ -81,6 +88,7 @@ class TimelineRow(Struct, gc=False):
     home_pct_no_spread: str
     away_pct_no_spread: str
     wpa_text: str
+    league: League | None
 
 
 class ShownAlert(Alert, kw_only=True):
@@ -94,13 +102,29 @@ decode_game = json.Decoder(Game).decode
 _decode_alert = json.Decoder(ShownAlert).decode
 
 
+class _Look(NamedTuple):
+    name: str
+    colour: str = ""
+    second_colour: str = ""
+
+
+@lru_cache(maxsize=2048)
+def _look(code: str, name: str | None, colour: str | None, league: League) -> _Look:
+    """What a feed or a table of teams gives comes before what the league lists."""
+    listed = colours(code, league)
+    return _Look(name or nickname(code, league), *([colour, *listed[1:]] if colour else listed))
+
+
 def add_display(game: Game, pipeline_stale: bool) -> Game:
     """Fill in a game's `stale` and `display`."""
     final, live = game.status == "final", game.status == "live"
     scored = game.rows > 0 and game.home_score is not None
     home, away = game.home or "Home", game.away or "Away"
+    rules = game.rules
+    home_look = _look(home, game.home_name, game.home_colour, rules.league)
+    away_look = _look(away, game.away_name, game.away_colour, rules.league)
     chances, home_peak, away_peak = on_air.NO_PERCENTAGES, "", ""
-    if game.status not in on_air.CALLED_OFF:
+    if game.status not in CALLED_OFF:
         chances = on_air.percentages(game.p_home, final=final)
         home_peak = on_air.percentages(game.max_p_home, final=game.home_won is True).home
         away_peak = on_air.percentages(game.max_p_away, final=game.home_won is False).home
@@ -115,8 +139,8 @@ def add_display(game: Game, pipeline_stale: bool) -> Game:
     game.display = Display(
         home=home,
         away=away,
-        home_name=nickname(home),
-        away_name=nickname(away),
+        home_name=home_look.name,
+        away_name=away_look.name,
         home_score=str(game.home_score) if scored else "",
         away_score=str(game.away_score) if scored else "",
         home_pct=chances.home,
@@ -125,22 +149,27 @@ def add_display(game: Game, pipeline_stale: bool) -> Game:
         away_percent=chances.away_number,
         favourite=favourite,
         headline=headline,
-        period=on_air.period_text(game.period) if game.rows else "",
+        period=rules.period_name(game.period) if game.rows else "",
         clock=on_air.clock_text(game.clock) if live and game.period else "",
-        status=on_air.status_text(game.status, game.period, game.clock, game.phase),
+        status=on_air.status_text(game.status, game.period, game.clock, game.phase, rules),
         home_peak=home_peak,
         away_peak=away_peak,
         leverage=on_air.leverage_text(game.leverage) if live else "",
         spread=on_air.spread_text(game.home_spread, home, away),
         marks=on_air.marks(game.origin, no_spread=no_spread, held=game.held, stale=game.stale),
-        elapsed=_elapsed(game.period, game.clock),
+        elapsed=_elapsed(game.period, game.clock, rules),
+        league_title=rules.title if game.league else "",
+        home_colour=home_look.colour,
+        away_colour=away_look.colour,
+        home_second_colour=home_look.second_colour,
+        away_second_colour=away_look.second_colour,
     )
     return game
 
 
 def timeline_rows(game: Ticker, forecaster: str, rows: Iterable[Row]) -> list[TimelineRow]:
     won: Literal[0, 1] | None = None if game.home_won is None else 1 if game.home_won else 0
-    shown = []
+    shown, rules = [], game.rules
     for row in rows:
         final = row.phase == "final" and game.status == "final"
         chances = on_air.percentages(row.p_home, final=final)
@@ -169,13 +198,14 @@ def timeline_rows(game: Ticker, forecaster: str, rows: Iterable[Row]) -> list[Ti
                 row.player,
                 row.text,
                 row.time,
-                _elapsed(row.period, row.clock),
-                on_air.moment_text(row.period, row.clock),
+                _elapsed(row.period, row.clock, rules),
+                on_air.moment_text(row.period, row.clock, rules),
                 chances.home,
                 chances.away,
                 home_even,
                 away_even,
                 on_air.added_text(row.wpa),
+                game.league,
             )
         )
     return shown
@@ -184,9 +214,9 @@ def timeline_rows(game: Ticker, forecaster: str, rows: Iterable[Row]) -> list[Ti
 def decode_alert(data: bytes) -> ShownAlert:
     alert = _decode_alert(data)
     alert.marks = on_air.marks(alert.origin, no_spread=alert.no_spread)
-    alert.when = on_air.moment_text(alert.period, alert.clock)
+    alert.when = on_air.moment_text(alert.period, alert.clock, LEAGUES[alert.league or DEFAULT_LEAGUE])
     return alert
 
 
-def _elapsed(period: int, clock: float) -> float:
-    return elapsed(period, clock) if period else 0.0
+def _elapsed(period: int, clock: float, rules: Rules) -> float:
+    return rules.elapsed(period, clock) if period else 0.0

@@ -1,4 +1,4 @@
-"""The stored games, alerts and standings as they were some seconds ago.
+"""The stored games, alerts and calibration as they were some seconds ago.
 
 Every update carries what it replaced, so the past is the present with the latest updates undone.
 Values are read first and the updates afterwards: then none that changed a value can be missed.

@@ -6,7 +6,9 @@ from typing import NamedTuple
 from msgspec import UNSET, Raw, Struct, UnsetType, json
 
 from winprob.game.details import Status
-from winprob_services.bus.messages.results import Pool
+from winprob.game.leagues import DEFAULT_LEAGUE
+from winprob.game.rules import League
+from winprob_services.bus.messages.results import CalibrationKey, Pool
 from winprob_services.bus.messages.updates import Splice, Update, whole_timelines
 from winprob_services.gateway.queries import GameFilter
 from winprob_services.gateway.state.display import Game, ShownAlert, TimelineRow, add_display, timeline_rows
@@ -50,6 +52,7 @@ class CalibrationEvent(Struct):
     pool: Pool
     forecaster: str
     drifting: bool
+    league: League = DEFAULT_LEAGUE
 
 
 class Heartbeat(Struct):
@@ -121,13 +124,14 @@ def calibration_event(update: Update) -> Event:
     def data() -> CalibrationEvent:
         return json.decode(update.data, type=CalibrationEvent)
 
-    return Event("calibration", update.number, data, lambda _: True)
+    league = CalibrationKey.parse(update.key).league
+    return Event("calibration", update.number, data, lambda subscription: subscription.wants_league(league))
 
 
 def follows(subscription: GameFilter, game: Game) -> bool:
     """An outside series is not a game, so it goes only to those who name it."""
     named = bool(subscription.game)
-    return (named or not game.series) and subscription.wants(game.game_id, game.home, game.away)
+    return (named or not game.series) and subscription.wants(game)
 
 
 def _shown(game: Game, splice: Splice, *, bounded: bool) -> RowSplice:

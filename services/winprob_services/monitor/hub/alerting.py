@@ -82,10 +82,6 @@ class Alerting:
             if alert.announced:
                 out.add("XADD", keys.ANNOUNCEMENTS, "MAXLEN", MAX_ANNOUNCEMENTS, "*", "data", data)
                 out.add("PUBLISH", keys.ALERTS_CHANNEL, data)
-                out.add(
-                    "HINCRBY",
-                    keys.ANNOUNCED,
-                    f"{alert.kind}/{alert.status}/{alert.origin}",
-                    int(alert.on_air),
-                )
+                field = keys.in_league(alert.league, f"{alert.kind}/{alert.status}/{alert.origin}")
+                out.add("HINCRBY", keys.ANNOUNCED, field, int(alert.on_air))
         out.update("alert", alert.id, data, json.encode(before) if before else None)

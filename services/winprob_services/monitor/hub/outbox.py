@@ -16,7 +16,7 @@ class HubState(Struct):
     marks: list[tuple[float, int]] = []  # Now and then, the time and the number reached.
     backfilled: list[str] = []  # The few backfilled games that are on the board.
     pulses: dict[int, float] = {}  # By shard.
-    unsettled: dict[str, bool] = {}  # Books whose standing is out of date, and whether only by backfill.
+    unsettled: dict[str, bool] = {}  # Calibration keys that are out of date, and whether only by backfill.
     withheld: list[str] = []  # The latest alerts that are unannounced only because their games are hidden.
 
 

@@ -9,7 +9,7 @@ from winprob_services.bus import keys
 from winprob_services.bus.commit import Writes
 from winprob_services.bus.connection import Bus
 from winprob_services.bus.hiding import hidden_games
-from winprob_services.bus.messages.results import book_of, pool_of, split_book
+from winprob_services.bus.messages.results import CalibrationKey, pool_of
 from winprob_services.bus.messages.updates import Update
 from winprob_services.monitor.changes import Change, Pulse
 from winprob_services.monitor.hub.alerting import Alerting
@@ -23,7 +23,7 @@ class HubStage:
     def __init__(self, bus: Bus, standard: Standard) -> None:
         self._bus = bus
         self._totals = CalibrationTotals(bus)
-        self._standings = CalibrationPublisher(bus, standard)
+        self._calibration = CalibrationPublisher(bus, standard)
         self._is_loaded = False
 
     async def process(self, messages: Sequence[Change | Pulse]) -> Writes:
@@ -61,8 +61,8 @@ class HubStage:
         announced = {change.game_id for change in changes if not change.is_backfill}
         unsettled = self._state.unsettled
         for result in (*counted.gone, *counted.come):
-            self._standings.forget(result.book, result.game_id)
-            unsettled[result.book] = unsettled.get(result.book, True) and result.game_id not in announced
+            self._calibration.forget(result.key, result.game_id)
+            unsettled[result.key] = unsettled.get(result.key, True) and result.game_id not in announced
         return counted
 
     async def _show(self, change: Change, out: Outbox, alerting: Alerting) -> None:
@@ -75,7 +75,9 @@ class HubStage:
             pool = pool_of(ticker.origin, ticker.season_type)
             for alert in alerts:
                 if alert.forecaster and alert.id not in stood:
-                    alert.record = self._totals.record(alert, book_of(pool, alert.forecaster))
+                    alert.record = self._totals.record(
+                        alert, str(CalibrationKey(ticker.rules.league, pool, alert.forecaster))
+                    )
             await alerting.load({*stood, *ticker.alerts})
             # Neither rewinding a rehearsal nor retiring a model makes an alert untrue.
             is_rehearsal = change.is_backfill and ticker.origin != "live"
@@ -100,10 +102,10 @@ class HubStage:
         self._board.sweep(out)
         await alerting.announce_withheld()
         while self._state.unsettled:
-            book, is_backfill = self._state.unsettled.popitem()
-            pool, _ = split_book(book)
-            recent = await self._standings.read(book, counted)
-            live_starts = self._board.live_starts(pool)
-            await self._standings.publish(
-                recent, self._totals.totals[book], live_starts, out, alerting, is_backfill=is_backfill
+            key, is_backfill = self._state.unsettled.popitem()
+            league, pool, _ = CalibrationKey.parse(key)
+            recent = await self._calibration.read(key, counted)
+            live_starts = self._board.live_starts(league, pool)
+            await self._calibration.publish(
+                recent, self._totals.totals[key], live_starts, out, alerting, is_backfill=is_backfill
             )

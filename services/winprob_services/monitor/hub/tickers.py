@@ -1,12 +1,15 @@
 """The hub's tickers: the latest state of every game, its indexes, and its updates."""
 
 from collections.abc import Iterable
+from operator import attrgetter
 from typing import NamedTuple
 
 from msgspec import json
 from msgspec.structs import replace
 
 from winprob.game.details import OPEN
+from winprob.game.rules import League
+from winprob.game.teams import team_key
 from winprob_services.bus import keys
 from winprob_services.bus.connection import Bus
 from winprob_services.bus.messages.results import Pool, pool_of
@@ -48,9 +51,10 @@ class Board:
     def alerts_of(self, game_id: str) -> list[str]:
         return self._shown[game_id].ticker.alerts if game_id in self._shown else []
 
-    def live_starts(self, pool: Pool) -> list[float]:
+    def live_starts(self, league: League, pool: Pool) -> list[float]:
         live = (shown.ticker for shown in self._shown.values() if shown.ticker.status == "live")
-        return [t.start for t in live if not t.series and pool_of(t.origin, t.season_type) == pool]
+        games = (ticker for ticker in live if not ticker.series and ticker.league == league)
+        return [ticker.start for ticker in games if pool_of(ticker.origin, ticker.season_type) == pool]
 
     def show(self, ticker: Ticker, splices: bytes, out: Outbox, *, is_backfill: bool) -> None:
         before, before_data = self._shown.get(ticker.game_id, (None, None))
@@ -102,14 +106,18 @@ class Board:
             out.add("SET", keys.ON_AIR, 1, "EX", _ON_AIR_S)
 
 
+_names = attrgetter("home", "away", "home_name", "away_name")
+
+
 def _place(ticker: Ticker) -> tuple[object, ...]:
-    return ticker.status in OPEN, ticker.start, ticker.home, ticker.away, ticker.series
+    return ticker.status in OPEN, ticker.start, ticker.league, ticker.series, _names(ticker)
 
 
 def _indexes(ticker: Ticker) -> list[str]:
     if ticker.series:
         return [keys.SERIES_BY_START]
-    return [keys.GAMES_BY_START, *(keys.games_of(team) for team in (ticker.home, ticker.away) if team)]
+    teams = {team_key(name, ticker.rules.league) for name in _names(ticker) if name}
+    return [keys.GAMES_BY_START, *map(keys.games_of, teams)]
 
 
 def _index(before: Ticker | None, ticker: Ticker, out: Outbox) -> None:
@@ -117,3 +125,5 @@ def _index(before: Ticker | None, ticker: Ticker, out: Outbox) -> None:
         out.add("ZREM", key, ticker.game_id)
     for key in _indexes(ticker):
         out.add("ZADD", key, ticker.start, ticker.game_id)
+    if ticker.league:
+        out.add("SADD", keys.LEAGUES, ticker.league)

@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 from winprob.alerts.thresholds import Thresholds
 from winprob.alerts.watch import Cause, Watch
+from winprob.game.details import Details
 from winprob.game.rows import is_whole
-from winprob.game.rules import elapsed
+from winprob.game.rules import League, Rules
 from winprob_services.bus.messages.forecasts import Header, Replace
 from winprob_services.bus.timelines import Timeline, TimelineChange, compacted
 
@@ -27,7 +28,9 @@ class MonitoredGame:
         # The revisions, and the replaced rows in them, that compacting the record could drop.
         self.superseded = self._count_superseded()
         self.thresholds = thresholds
-        self.watches = {name: Watch(thresholds, rows) for name, rows in self.timeline.rows.items()}
+        self.watches = {
+            name: Watch(thresholds, rows, self.rules) for name, rows in self.timeline.rows.items()
+        }
         self._reported: tuple[Header, dict[str, list[Cause]]] | None = None
 
     @property
@@ -37,21 +40,35 @@ class MonitoredGame:
         return self.timeline.header
 
     @property
+    def details(self) -> Details:
+        return self.header.details
+
+    @property
+    def rules(self) -> Rules:
+        return self.header.details.rules
+
+    @property
+    def league(self) -> League | None:
+        """A series has none, unless one is stated."""
+        return self.details.league if self.header.series else self.rules.league
+
+    @property
     def is_partial(self) -> bool:
         """Whether the game has ended with too much of it unseen."""
         header = self.header
         if header.home_won is None or header.series:
             return False
-        return not is_whole(self.timeline.rows.get(header.forecaster, []))
+        return not is_whole(self.timeline.rows.get(header.forecaster, []), self.rules)
 
     def revise(self, at: float, header: Header | None, replacements: list[Replace]) -> dict[str, Span]:
         """Add a version, which records only the rows that differ. Returns where each forecaster's do."""
-        timeline = self.timeline
+        timeline, before = self.timeline, self.timeline.header
         timeline.revise(revision := TimelineChange(timeline.version + 1, at, header, []))
         self.revisions.append(revision)
         self.superseded += 1
         spans: dict[str, Span] = {}
-        corrected: set[str] = set()
+        # In another league the same rows come at other times.
+        corrected = set(timeline.rows if before and before.details.rules is not self.rules else ())
         for replace in replacements:
             name, rows = replace.forecaster, timeline.rows.get(replace.forecaster, [])
             if replace.start > (length := len(rows)):
@@ -73,7 +90,7 @@ class MonitoredGame:
             self._reported = None
             self.watches.pop(name, None)
             if rows := timeline.rows.get(name, []):
-                self.watches[name] = Watch(self.thresholds, rows)
+                self.watches[name] = Watch(self.thresholds, rows, self.rules)
         return spans
 
     def _follow(self, replace: Replace, length: int) -> bool:
@@ -112,4 +129,5 @@ class MonitoredGame:
         if forecaster == self.header.forecaster and not self.header.series:
             return self.header.p_pregame
         rows = self.timeline.rows.get(forecaster)
-        return rows[0].p_home if rows and elapsed(rows[0].period, rows[0].clock) <= _OPENING_S else None
+        is_early = rows and self.rules.elapsed(rows[0].period, rows[0].clock) <= _OPENING_S
+        return rows[0].p_home if rows and is_early else None
