@@ -38,7 +38,7 @@ def test_a_query_as_people_write_it():
         "Team=spurs, Boston,&team=Owls&status=LIVE&from=2025-01-02&to=&date=null&delay=%2B7.5&tonight=1&_=9"
     )
     query = read(text, GamesQuery)
-    assert (query.team, query.status, query.delay) == (("SAS", "BOS", "Owls"), ("live",), 7.5)
+    assert (query.team, query.status, query.delay) == (("spurs", "Boston", "Owls"), ("live",), 7.5)
     assert (query.dates, query.tonight) == ((datetime.date(2025, 1, 2), None), True)
     assert read("season-type=play-in", ReportQuery).season_type == ("play_in",)
 
@@ -144,7 +144,7 @@ def test_the_calculator_reads_a_situation_as_the_command_does():
 
 
 def test_those_who_ask_for_the_same_share_a_key():
-    texts = ("team=SAS", "team=spurs&delay=0&last_id=7")
+    texts = ("team=SAS&league=wnba", "team=SAS&league=WNBA&delay=0&last_id=7")
     assert len({Subscription.part_of(read(text, StreamQuery)) for text in texts}) == 1
     assert Slice.part_of(read("delay=3&theme=light", ReportQuery)) == Slice(delay=3)
     assert Slice.part_of(read("from=2025-01-02", ReportQuery)).since == datetime.date(2025, 1, 2)

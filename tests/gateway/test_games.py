@@ -125,7 +125,7 @@ async def test_bad_parameters_are_named(gateway):
     for query, expected in {
         "delay=301": "delay must be from 0 to 300, not 301",
         "delay=nan": "delay must be a number from 0 to 300, not 'nan'",
-        "dealy=30": "no parameter 'dealy' here: there are delay, team",
+        "dealy=30": "no parameter 'dealy' here: there are league, delay, team",
         "date=2/1/2025": "date must be a date like 2025-01-31, not '2/1/2025'",
         "status=over": "status must be scheduled, live, final, postponed or abandoned, not 'over'",
         "limit=many": "limit must be a whole number from 1 to 5000, not 'many'",

@@ -10,7 +10,7 @@ SUGGESTED = {
     "Los Angeles": "LAC (Clippers) or LAL (Lakers)",
     "Golden": "GSW (Warriors)",
     "Timberwolfs": "MIN (Timberwolves)",
-    "riverside": "Riverside",
+    "riversde": "Riverside",
     "Riversdie": "Riverside",
 }
 NO_MISTAKE = [

@@ -1,6 +1,7 @@
 """The OpenAPI document, made from the routes' own types."""
 
 import inspect
+import re
 from collections.abc import Sequence
 from importlib.metadata import version
 from typing import Any
@@ -12,6 +13,9 @@ from winprob_services.gateway.forms import fields_of
 from winprob_services.gateway.replies import JSON
 
 _REFERENCE = "#/components/schemas/{name}"
+# Generated clients take their classes' names from the document.
+_PUBLIC_NAMES = {"ShownGame": "Game", "Calibration": "Standing"}
+_RENAMED = re.compile(f'(?<=["/])({"|".join(_PUBLIC_NAMES)})(?=")')
 _PROBES = {
     "/healthz": "Whether the process is running.",
     "/readyz": "Whether it can reach Redis.",
@@ -28,9 +32,10 @@ def document(endpoints: Sequence[Endpoint], mounted: dict[str, Any]) -> dict[str
     schemas: dict[str, Any] = {}
 
     def schema_of(kind: Any) -> dict[str, Any]:
-        [schema], components = json.schema_components([kind], ref_template=_REFERENCE)
+        text = json.encode(json.schema_components([kind], ref_template=_REFERENCE)).decode()
+        [schema], components = json.decode(_RENAMED.sub(lambda name: _PUBLIC_NAMES[name[0]], text))
         schemas.update(components)
-        return schema
+        return dict(schema)
 
     paths: dict[str, Any] = {}
     for endpoint in endpoints:

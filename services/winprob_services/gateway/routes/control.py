@@ -15,7 +15,7 @@ from winprob_services.gateway.forms import Form, read_json
 from winprob_services.gateway.queries import LeagueFilter, Query
 from winprob_services.gateway.replies import json_reply
 from winprob_services.gateway.routes.games import game_id_of, no_such_game
-from winprob_services.gateway.state.display import Game, add_display
+from winprob_services.gateway.state.display import ShownGame, add_display
 from winprob_services.gateway.state.tonight import in_order, read_board
 from winprob_services.web.access import ACCESS
 
@@ -87,7 +87,7 @@ def _for_the_model(game_id: str, decision: Decision, now: float) -> Control:
 
 
 ENDPOINTS = [
-    Endpoint("/control", list_controlled, LeagueFilter, list[Game], operators_only=True),
+    Endpoint("/control", list_controlled, LeagueFilter, list[ShownGame], operators_only=True),
     Endpoint(
         "/games/{id}/control", control_game, Query, Accepted, body=Decision, status=202, operators_only=True
     ),

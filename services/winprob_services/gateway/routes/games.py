@@ -13,7 +13,7 @@ from winprob_services.gateway.paging import Listing, Place
 from winprob_services.gateway.queries import PAGE, After, Date, DateRange, Delayed, GameFilter, Limit
 from winprob_services.gateway.replies import json_reply, page_reply
 from winprob_services.gateway.routes.lookup import Lookup, look_up
-from winprob_services.gateway.state.display import Game, add_display, decode_game
+from winprob_services.gateway.state.display import ShownGame, add_display, decode_game
 from winprob_services.gateway.state.tonight import read_board
 from winprob_services.web.refusals import Refusal
 
@@ -34,7 +34,7 @@ class GamesQuery(GameFilter):
     def dates(self) -> DateRange:
         return DateRange(self.date or self.since, self.date or self.to)
 
-    def matches(self, game: Game) -> bool:
+    def matches(self, game: ShownGame) -> bool:
         return (
             game.series == self.series
             and (not self.status or game.status in self.status)
@@ -51,7 +51,7 @@ async def list_games(context: Context, request: web.Request, query: GamesQuery) 
         return json_reply(request, list(filter(query.matches, games))[: query.limit])
     hidden = await hidden_games(context.bus)
 
-    def select(data: bytes) -> Game | None:
+    def select(data: bytes) -> ShownGame | None:
         game = decode_game(data)
         game.hidden = game.game_id in hidden
         return add_display(game, stale) if query.matches(game) and not game.hidden else None
@@ -71,18 +71,18 @@ async def get_game(context: Context, request: web.Request, query: Delayed) -> we
     return json_reply(request, add_display(game, context.health.stale(query.delay)))
 
 
-async def chosen_games(context: Context, query: GameFilter) -> list[Game]:
+async def chosen_games(context: Context, query: GameFilter) -> list[ShownGame]:
     """The games that are named, or else tonight's."""
     return [game for game in await chosen_or_hidden_games(context, query) if not game.hidden]
 
 
-async def chosen_or_hidden_games(context: Context, query: GameFilter) -> list[Game]:
+async def chosen_or_hidden_games(context: Context, query: GameFilter) -> list[ShownGame]:
     view, stale = context.view(query.delay), context.health.stale(query.delay)
     games = await view.games(query.game) if query.game else (await read_board(view))[0]
     return [add_display(game, stale) for game in games if query.wants_teams(game)]
 
 
-async def find_game(context: Context, request: web.Request, query: Delayed) -> Game:
+async def find_game(context: Context, request: web.Request, query: Delayed) -> ShownGame:
     for game in await context.view(query.delay).games([game_id_of(request)]):
         if not game.hidden and query.wants_league(game.league):
             return game
@@ -106,7 +106,7 @@ def _indexes(query: GamesQuery) -> list[str]:
 
 
 ENDPOINTS = [
-    Endpoint("/games", list_games, GamesQuery, list[Game]),
-    Endpoint("/games/{id}", get_game, Delayed, Game),
+    Endpoint("/games", list_games, GamesQuery, list[ShownGame]),
+    Endpoint("/games/{id}", get_game, Delayed, ShownGame),
     Endpoint("/lookup", look_up, GameFilter, Lookup),
 ]

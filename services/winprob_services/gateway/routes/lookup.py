@@ -7,7 +7,6 @@ from typing import Annotated
 from aiohttp import web
 from msgspec import Meta, Struct
 
-from winprob.game.leagues import LEAGUES
 from winprob.game.rules import League
 from winprob.game.teams import find_team, teams_of, tricode
 from winprob_services.bus import keys
@@ -15,7 +14,7 @@ from winprob_services.bus.publish import leagues_in_use
 from winprob_services.gateway.context import Context
 from winprob_services.gateway.queries import GameFilter
 from winprob_services.gateway.replies import json_reply
-from winprob_services.gateway.state.display import Game
+from winprob_services.gateway.state.display import ShownGame
 from winprob_services.gateway.state.tonight import read_board
 
 _LATEST_GAMES = 100  # Their clubs are suggested too.
@@ -30,18 +29,18 @@ class Lookup(Struct):
 async def look_up(context: Context, request: web.Request, query: GameFilter) -> web.Response:
     """Whether a team or a game seems misspelt. A name like no known team's is taken for a new club's."""
     redis, view = context.bus.redis, context.view(query.delay)
+    leagues = query.league or await leagues_in_use(context.bus)
     teams = [
         name
         for name in query.team
-        if not any(find_team(name, league) for league in query.league or LEAGUES)
+        if not any(find_team(name, league) for league in leagues)
         and not await redis.exists(*map(keys.games_of, query.team_keys(name)))
     ]
     game_ids = [game_id for game_id in query.game if not await redis.hexists(keys.GAMES, game_id)]
     if not (teams or game_ids):
         return json_reply(request, Lookup(None))
-    leagues = query.league or await leagues_in_use(context.bus)
 
-    def shown(games: list[Game]) -> list[Game]:
+    def shown(games: list[ShownGame]) -> list[ShownGame]:
         return [game for game in games if not game.hidden and query.wants_league(game.league)]
 
     tonight = shown((await read_board(view))[0])
@@ -59,7 +58,7 @@ def _no_team(name: str, spellings: Mapping[str, str]) -> str | None:
     return f"no team {name[:40]!r}: did you mean {' or '.join(likely)}?" if likely else None
 
 
-def _no_game(game_id: str, tonight: list[Game], leagues: Sequence[League]) -> str:
+def _no_game(game_id: str, tonight: list[ShownGame], leagues: Sequence[League]) -> str:
     problem = f"no game {game_id[:100]!r} has been sent"
     if code := next(filter(None, (tricode(game_id, league) for league in leagues)), None):
         return f"{problem}: did you mean team={code}?"
@@ -69,7 +68,7 @@ def _no_game(game_id: str, tonight: list[Game], leagues: Sequence[League]) -> st
     return f"{problem}: did you mean {' or '.join(likely)}?" if likely else problem
 
 
-def _spellings(games: Iterable[Game], leagues: Sequence[League]) -> dict[str, str]:
+def _spellings(games: Iterable[ShownGame], leagues: Sequence[League]) -> dict[str, str]:
     """Each way to write a known team, and how to suggest that team."""
     clubs = {
         _plain(name): name

@@ -11,7 +11,7 @@ from winprob_services.gateway.context import Context, Endpoint, off_the_loop
 from winprob_services.gateway.queries import GameFilter, has_team
 from winprob_services.gateway.replies import CSV, JSON, XML, as_csv, as_xml, json_reply, reply
 from winprob_services.gateway.routes.games import chosen_or_hidden_games
-from winprob_services.gateway.state.display import Display, Game
+from winprob_services.gateway.state.display import Display, ShownGame
 
 
 class TickerQuery(GameFilter):
@@ -59,11 +59,11 @@ class FlatRow(Struct, kw_only=True):
 
 _from_display = shared_fields(Display, FlatRow, but=["marks", "status"])
 _from_game = shared_fields(
-    Game, FlatRow, but={"ball", "date", "league", *Display.__struct_fields__} - {"status"}
+    ShownGame, FlatRow, but={"ball", "date", "league", *Display.__struct_fields__} - {"status"}
 )
 
 
-def flatten(game: Game, now: float) -> FlatRow:
+def flatten(game: ShownGame, now: float) -> FlatRow:
     display = game.display
     return FlatRow(
         **_from_display(display),
@@ -92,7 +92,7 @@ async def get_ticker(context: Context, request: web.Request, query: TickerQuery)
     return json_reply(request, rows)
 
 
-def _of_teams(games: list[Game], teams: tuple[str, ...]) -> list[Game]:
+def _of_teams(games: list[ShownGame], teams: tuple[str, ...]) -> list[ShownGame]:
     """A graphic that is bound to the first row must show the game that is on, or nothing if it is hidden."""
     games = sorted(games, key=_precedence)
     first = {team: game for game in reversed(games) for team in teams if has_team(game, team)}
@@ -100,7 +100,7 @@ def _of_teams(games: list[Game], teams: tuple[str, ...]) -> list[Game]:
     return [game for game in games if any(has_team(game, team) for team in shown)]
 
 
-def _precedence(game: Game) -> tuple[int, float]:
+def _precedence(game: ShownGame) -> tuple[int, float]:
     """Live games, then the next to come, then the last to have been played."""
     return (game.status != "live", game.start) if game.status in OPEN else (2, -game.start)
 

@@ -16,7 +16,7 @@ from winprob_services.gateway.context import Context, Endpoint, off_the_loop
 from winprob_services.gateway.queries import MAX_CHOICES, Delayed, GameFilter
 from winprob_services.gateway.replies import CSV, JSON, as_csv, download, json_reply, reply
 from winprob_services.gateway.routes.games import chosen_games, find_game
-from winprob_services.gateway.state.display import Game, TimelineRow, add_display, timeline_rows
+from winprob_services.gateway.state.display import ShownGame, TimelineRow, add_display, timeline_rows
 from winprob_services.web.refusals import Refusal
 
 SPARKLINE_POINTS = 120
@@ -94,7 +94,7 @@ async def get_story(context: Context, request: web.Request, query: ForecasterQue
 async def get_sparklines(context: Context, request: web.Request, query: GameFilter) -> web.Response:
     """The outline of each of tonight's games, by id. At most 100 games."""
 
-    async def draw(game: Game) -> Sparkline:
+    async def draw(game: ShownGame) -> Sparkline:
         return Sparkline(game.version, game.rows, _outline(game, await _rows(context, game, game.forecaster)))
 
     games = (await chosen_games(context, query))[:MAX_CHOICES]
@@ -104,7 +104,7 @@ async def get_sparklines(context: Context, request: web.Request, query: GameFilt
     return json_reply(request, lines)
 
 
-async def _find(context: Context, request: web.Request, query: ForecasterQuery) -> tuple[Game, str]:
+async def _find(context: Context, request: web.Request, query: ForecasterQuery) -> tuple[ShownGame, str]:
     game = await find_game(context, request, query)
     forecaster = query.forecaster or game.forecaster
     if forecaster not in (known := (game.forecaster, *game.others)):
@@ -112,18 +112,18 @@ async def _find(context: Context, request: web.Request, query: ForecasterQuery) 
     return game, forecaster
 
 
-async def _rows(context: Context, game: Game, forecaster: str) -> list[Row]:
+async def _rows(context: Context, game: ShownGame, forecaster: str) -> list[Row]:
     """At the ticker's version, the rows are as delayed or as held as it is."""
     timeline = await timelines.read(context.bus, game.game_id, game.version)
     return timeline.rows.get(forecaster, [])
 
 
-def _edition(game: Game) -> tuple[str, int, float]:
+def _edition(game: ShownGame) -> tuple[str, int, float]:
     """The time tells a version from its namesake in a Redis that was emptied."""
     return game.game_id, game.version, game.updated_at
 
 
-def _outline(game: Game, rows: list[Row]) -> list[tuple[float, float]]:
+def _outline(game: ShownGame, rows: list[Row]) -> list[tuple[float, float]]:
     """The lowest and highest of each run of rows, so that no peak is lost, and the last."""
     chances, elapsed = [row.p_home for row in rows], game.rules.elapsed
     run = 2 * len(rows) // SPARKLINE_POINTS + 1

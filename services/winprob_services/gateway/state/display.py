@@ -50,7 +50,7 @@ class Display(Struct, frozen=True, gc=False):
     away_second_colour: str = ""
 
 
-class Game(Ticker, kw_only=True, gc=False):
+class ShownGame(Ticker, kw_only=True, gc=False):
     """The latest state of a game. It is stale when its feed has stalled or a service has stopped."""
 
     stale: bool = False
@@ -98,7 +98,7 @@ class ShownAlert(Alert, kw_only=True):
     when: str = ""
 
 
-decode_game = json.Decoder(Game).decode
+decode_game = json.Decoder(ShownGame).decode
 _decode_alert = json.Decoder(ShownAlert).decode
 
 
@@ -115,7 +115,7 @@ def _look(code: str, name: str | None, colour: str | None, league: League) -> _L
     return _Look(name or nickname(code, league), *([colour, *listed[1:]] if colour else listed))
 
 
-def add_display(game: Game, pipeline_stale: bool) -> Game:
+def add_display(game: ShownGame, pipeline_stale: bool) -> ShownGame:
     """Fill in a game's `stale` and `display`."""
     final, live = game.status == "final", game.status == "live"
     scored = game.rows > 0 and game.home_score is not None

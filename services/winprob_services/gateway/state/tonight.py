@@ -9,7 +9,7 @@ from winprob.game.details import OPEN
 from winprob_services.bus import keys
 from winprob_services.bus.connection import Bus
 from winprob_services.bus.publish import pulse
-from winprob_services.gateway.state.display import Game, add_display
+from winprob_services.gateway.state.display import ShownGame, add_display
 from winprob_services.gateway.state.health import is_old
 from winprob_services.gateway.state.view import History, View
 
@@ -19,7 +19,7 @@ FINISHED_S = 12 * 3600
 _PER_READ = 200
 
 
-async def tonight(bus: Bus, delay: float = 0) -> list[Game]:
+async def tonight(bus: Bus, delay: float = 0) -> list[ShownGame]:
     """In tip-off order, without those that are hidden."""
     view = View(History(bus, delay), delay)
     games, _ = await read_board(view)
@@ -27,7 +27,7 @@ async def tonight(bus: Bus, delay: float = 0) -> list[Game]:
     return [add_display(game, stale) for game in games if not game.hidden]
 
 
-async def read_board(view: View) -> tuple[list[Game], dict[str, float]]:
+async def read_board(view: View) -> tuple[list[ShownGame], dict[str, float]]:
     """The games in tip-off order, hidden ones too, and when each ended: never, if it is open."""
     pipeline = view.bus.redis.pipeline(transaction=False)
     pipeline.zrangebyscore(keys.BOARD, f"({view.at}", "+inf", withscores=True)
@@ -35,7 +35,7 @@ async def read_board(view: View) -> tuple[list[Game], dict[str, float]]:
     scores = {game_id.decode(): score for part in await pipeline.execute() for game_id, score in part}
     undone = await view.undone("game")
     existing = (game_id for game_id in scores if undone.get(game_id) != b"")
-    games: list[Game] = []
+    games: list[ShownGame] = []
     for some in batched(existing, _PER_READ):
         games += await view.games(some)
     ended = {}
@@ -53,5 +53,5 @@ def still_on(ended: Mapping[str, float], now: float) -> dict[str, float]:
     return last | {game_id: at for game_id, at in ended.items() if at == math.inf}
 
 
-def in_order(games: Iterable[Game]) -> list[Game]:
+def in_order(games: Iterable[ShownGame]) -> list[ShownGame]:
     return sorted(games, key=lambda game: (game.start, game.game_id))

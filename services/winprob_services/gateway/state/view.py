@@ -14,7 +14,7 @@ from winprob_services.bus import keys
 from winprob_services.bus.connection import Bus
 from winprob_services.bus.limits import MAX_DELAY_S
 from winprob_services.bus.messages.updates import Update, UpdateKind
-from winprob_services.gateway.state.display import Game, decode_game
+from winprob_services.gateway.state.display import ShownGame, decode_game
 
 _HASHES: dict[UpdateKind, str] = {"game": keys.GAMES, "alert": keys.ALERTS, "calibration": keys.CALIBRATION}
 _MOST_PER_READ = 128
@@ -105,7 +105,7 @@ class View:
         undone = await self.undone(kind)
         return [then for name, now in zip(names, values, strict=True) if (then := undone.get(name, now))]
 
-    async def games(self, game_ids: Sequence[str]) -> list[Game]:
+    async def games(self, game_ids: Sequence[str]) -> list[ShownGame]:
         """Hidden ones too. `hidden` is never delayed: an operator who takes a game off the air means now."""
         if not game_ids:
             return []

@@ -16,7 +16,7 @@ from winprob_services.bus.limits import HISTORY_S
 from winprob_services.bus.messages.updates import Update
 from winprob_services.gateway.metrics import Metrics
 from winprob_services.gateway.queries import GameFilter
-from winprob_services.gateway.state.display import Game, ShownAlert, add_display, decode_alert
+from winprob_services.gateway.state.display import ShownAlert, ShownGame, add_display, decode_alert
 from winprob_services.gateway.state.health import Health
 from winprob_services.gateway.state.tonight import in_order, read_board, still_on
 from winprob_services.gateway.state.view import History, View
@@ -41,7 +41,9 @@ class Channel:
         self._history = history
         self._health = health
         self._metrics = metrics
-        self._games: dict[str, Game] = {}  # Tonight's, those that a client names, and those just changed.
+        self._games: dict[
+            str, ShownGame
+        ] = {}  # Tonight's, those that a client names, and those just changed.
         self._ended: dict[str, float] = {}  # Tonight's.
         self._alerts: dict[str, ShownAlert] = {}  # Oldest first.
         self._stale = health.stale(delay)
@@ -75,7 +77,7 @@ class Channel:
             for game in await View(self._history, self.delay).games(missing):
                 self._games.setdefault(game.game_id, self._at_hand(game))
 
-    def games(self, wanted: GameFilter, *, hidden: bool = False) -> list[Game]:
+    def games(self, wanted: GameFilter, *, hidden: bool = False) -> list[ShownGame]:
         game_ids = set(wanted.game or still_on(self._ended, self._history.bus.now() - self.delay))
         known = (self._games[game_id] for game_id in game_ids & self._games.keys())
         return in_order(
@@ -219,7 +221,7 @@ class Channel:
                 shown.append(events.calibration_event(update))
         return shown
 
-    def _remember_game(self, game: Game, status_before: Status, at: float) -> None:
+    def _remember_game(self, game: ShownGame, status_before: Status, at: float) -> None:
         self._games[game.game_id] = game
         if game.series:
             self._ended.pop(game.game_id, None)
@@ -239,7 +241,7 @@ class Channel:
         elif alert.id in self._alerts:  # A correction has reworded it.
             self._alerts[alert.id] = replace(alert, announced=True)
 
-    def _at_hand(self, game: Game) -> Game:
+    def _at_hand(self, game: ShownGame) -> ShownGame:
         game.hidden = False  # It is sent only while it is shown.
         return add_display(game, self._stale)
 

@@ -11,7 +11,13 @@ from winprob.game.rules import League
 from winprob_services.bus.messages.results import CalibrationKey, Pool
 from winprob_services.bus.messages.updates import Splice, Update, whole_timelines
 from winprob_services.gateway.queries import GameFilter
-from winprob_services.gateway.state.display import Game, ShownAlert, TimelineRow, add_display, timeline_rows
+from winprob_services.gateway.state.display import (
+    ShownAlert,
+    ShownGame,
+    TimelineRow,
+    add_display,
+    timeline_rows,
+)
 from winprob_services.gateway.stream.audience import Event
 
 
@@ -26,7 +32,7 @@ class Placeholder(Struct):
 class Snapshot(Struct):
     """It replaces everything that the client holds, and can come again at any time."""
 
-    games: list[Game]
+    games: list[ShownGame]
     alerts: list[ShownAlert]
     stale: bool
     placeholders: list[Placeholder] | UnsetType = UNSET
@@ -42,7 +48,7 @@ class RowSplice(Struct, gc=False):
 
 
 class GameEvent(Struct, gc=False):
-    game: Game
+    game: ShownGame
     splices: list[RowSplice]
 
 
@@ -70,7 +76,7 @@ class _Before(Struct, gc=False):
 
 
 class _Published(Struct, gc=False):
-    game: Game
+    game: ShownGame
     splices: Raw
 
 
@@ -81,7 +87,7 @@ _decode_splices = json.Decoder(list[Splice]).decode
 
 class GameChange(NamedTuple):
     event: Event
-    game: Game
+    game: ShownGame
     status_before: Status
     hides_or_shows: bool
 
@@ -96,13 +102,13 @@ def game_change(update: Update, pipeline_stale: bool) -> GameChange:
     return GameChange(event, game, before.status, hides_or_shows)
 
 
-def shown_again(number: int, game: Game) -> Event:
+def shown_again(number: int, game: ShownGame) -> Event:
     """Its viewers have missed rows, so they are told to fetch its timelines."""
     return _game_event(number, game, lambda: whole_timelines(game))
 
 
 def _game_event(
-    number: int, game: Game, splices: Callable[[], list[Splice]], *, has_bounds: bool = False
+    number: int, game: ShownGame, splices: Callable[[], list[Splice]], *, has_bounds: bool = False
 ) -> Event:
     def event(*, bounded: bool) -> Event:
         def data() -> GameEvent:
@@ -128,13 +134,13 @@ def calibration_event(update: Update) -> Event:
     return Event("calibration", update.number, data, lambda subscription: subscription.wants_league(league))
 
 
-def follows(subscription: GameFilter, game: Game) -> bool:
+def follows(subscription: GameFilter, game: ShownGame) -> bool:
     """An outside series is not a game, so it goes only to those who name it."""
     named = bool(subscription.game)
     return (named or not game.series) and subscription.wants(game)
 
 
-def _shown(game: Game, splice: Splice, *, bounded: bool) -> RowSplice:
+def _shown(game: ShownGame, splice: Splice, *, bounded: bool) -> RowSplice:
     short = splice.bounded if bounded else None
     if (stored := short.rows if short else splice.rows) is None:
         return RowSplice(splice.forecaster, splice.start, None)
