@@ -1,7 +1,7 @@
 """From a table of many games to each game's plays, so that a bad row costs only its own game."""
 
 import sys
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import groupby, islice, repeat
 from typing import Any, NamedTuple
@@ -40,7 +40,7 @@ class TableFormat(NamedTuple):
     `order` if the format numbers its rows in game order, and any of `GAME_COLUMNS`."""
 
     name: str
-    required: tuple[str, ...]  # The game's id first, then the two columns that mark the format.
+    required: tuple[str, ...]  # The game's id first, then the `mark_count` columns that mark the format.
     optional: tuple[str, ...]
     translate: Callable[[Table, pl.Series, Rules], pl.DataFrame]  # The series is each row's game.
     complete: Callable[[list[Play], bool, Rules], list[Play]] = lambda plays, archived, rules: plays
@@ -49,10 +49,11 @@ class TableFormat(NamedTuple):
     season_type: Callable[[str], SeasonType | None] = lambda game_id: None
     leagues: Callable[[Table, pl.Series], Mapping[str, League]] = lambda table, ids: {}  # Where the rows say.
     missing_ids: Callable[[Table], pl.Series] | None = None  # From other columns, if the table has no ids.
+    mark_count: int = 2
 
     @property
     def marks(self) -> tuple[str, ...]:
-        return self.required[1:3]
+        return self.required[1 : 1 + self.mark_count]
 
 
 class _Reading(NamedTuple):
@@ -67,6 +68,15 @@ class _Reading(NamedTuple):
 
     def advised(self, error: InputError) -> InputError:
         return with_advice(error, rules_of(self.league)) if self.assumed else error
+
+
+def table_of_rows(rows: Sequence[Mapping[str, object]], form: TableFormat, name: str) -> Table:
+    """A document's objects as a table of text, with every column of the format."""
+    cells = {
+        column: [None if (cell := row.get(column)) is None else str(cell) for row in rows]
+        for column in form.required + form.optional
+    }
+    return Table.of(pl.DataFrame(cells, schema=dict.fromkeys(cells, pl.String)), name)
 
 
 def read_play_table(

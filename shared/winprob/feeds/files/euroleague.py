@@ -1,7 +1,11 @@
 """The play-by-play of the EuroLeague's API, as a table or as the API's own JSON."""
 
+import re
+from typing import Any
+
 import polars as pl
 
+from winprob.feeds.documents import shaped
 from winprob.feeds.files.typed_clocks import period_lengths, stated_clocks, steadied
 from winprob.feeds.missing_ends import with_its_end
 from winprob.feeds.play_tables import (
@@ -12,6 +16,7 @@ from winprob.feeds.play_tables import (
     optional_text,
     periods,
     sides_by_baskets,
+    table_of_rows,
 )
 from winprob.feeds.players import players_where
 from winprob.game.plays import ENDS, MAX_NAME, MAX_PERIOD, Foul, Kind
@@ -52,6 +57,17 @@ ASSIST, FOUL_DRAWN = "AS", "RV"
 NO_CLOCK = ("ND", "00:-1")
 NEARBY = 4  # Rows between a play and the row that names its second player.
 NUMERALS = ("II", "III", "IV")
+PERIOD_LISTS = ("FirstQuarter", "SecondQuarter", "ThirdQuarter", "ForthQuarter", "ExtraTime")  # So spelt.
+
+
+def table_of(document: dict[str, Any], game_id: str, name: str) -> Table:
+    """The API's document as a table. It has a list for each period, and no id."""
+    rows = [
+        row | {"game_id": game_id, "PERIOD": period}
+        for period, key in enumerate(PERIOD_LISTS, 1)
+        for row in shaped(document.get(key) or [], list[dict[str, Any]])
+    ]
+    return table_of_rows(rows, FORMAT, name)
 
 
 def _translate(table: Table, games: pl.Series, rules: Rules) -> pl.DataFrame:
@@ -174,7 +190,8 @@ def _name(written: str) -> str:
     """From "BALDWIN IV, WADE" to "Wade Baldwin IV"."""
     family, _, given = written.partition(",")
     words = f"{given} {family}".split()
-    return " ".join(word.title() if word.isupper() and word not in NUMERALS else word for word in words)
+    name = " ".join(word.title() if word.isupper() and word not in NUMERALS else word for word in words)
+    return re.sub(r"(?<=\bMc)[a-z]", lambda letter: letter[0].upper(), name)
 
 
 def _ids(table: Table) -> pl.Series:

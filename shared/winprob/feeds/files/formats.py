@@ -188,6 +188,11 @@ def _v2(document: Any, file: Input) -> Iterable[Game]:
     return read_play_table(table, nba_v2.FORMAT, file.known, file.on_error, file.league)
 
 
+def _euroleague(document: Any, file: Input) -> Iterable[Game]:
+    table = euroleague.table_of(document, file.game_id, file.name)
+    return read_play_table(table, euroleague.FORMAT, file.known, file.on_error)
+
+
 def _espn(document: Any, file: Input) -> list[Game]:
     details, line, plays, points = espn.read_summary(document, league=file.league)
     file.espn[details.game_id] = max(file.espn.get(details.game_id, points), points, key=len)
@@ -238,6 +243,7 @@ DOCUMENT_FORMATS = (
     DocumentFormat(
         "NBA odds", lambda json: _has(json, "games", 0, "markets") or _has(json, 0, "markets"), _odds
     ),
+    DocumentFormat(euroleague.FORMAT.name, lambda json: _has(json, "FirstQuarter"), _euroleague),
     DocumentFormat("ESPN summary", lambda json: _has(json, "header", "competitions"), _espn),
     DocumentFormat(
         "ESPN scoreboard",

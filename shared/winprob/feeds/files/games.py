@@ -81,11 +81,10 @@ def read_games(
 
 def _settled(details: Details, plays: list[Play], file: Input) -> Details:
     """With all that is known of the game, and with a league if any was given."""
-    listed = file.known.get(details.game_id)
     if plays and not details.league:
-        details = replace(details, league=(listed.league if listed else None) or file.league)
+        details = replace(details, league=file.league_of(details.game_id))
         check_assumed_league(details.game_id, plays, details.rules)
-    return with_known(details, listed)
+    return with_known(details, file.known.get(details.game_id))
 
 
 def _closed(game: Game) -> Game:

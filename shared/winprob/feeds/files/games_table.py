@@ -1,4 +1,4 @@
-"""The table that `--games` names: teams, dates and betting lines. Its scores are never read."""
+"""The table that `--games` names: leagues, teams, dates and betting lines. Its scores are never read."""
 
 from dataclasses import replace
 from itertools import chain
@@ -7,6 +7,7 @@ from typing import Any, Literal
 import polars as pl
 
 from winprob.errors import InputError
+from winprob.feeds.colours import colour_of
 from winprob.feeds.documents import OnError, shaped, with_codes
 from winprob.feeds.lines import disagree
 from winprob.feeds.nba import conventions as nba
@@ -88,7 +89,8 @@ def _details(row: dict[str, Any]) -> Details:
     league = row.get("league") and rules_of(row["league"]).league
     padded = nba.game_id(row["game_id"])
     game_id = padded if league in (None, nba.league_of(padded)) else row["game_id"]
-    details = shaped(row | {"game_id": game_id, "league": league}, Details)
+    colours = {name: colour_of(row.get(name) or "") for name in ("home_colour", "away_colour")}
+    details = shaped(row | colours | {"game_id": game_id, "league": league}, Details)
     return with_codes(details) if league or nba.league_of(game_id) == details.rules.league else details
 
 
@@ -114,10 +116,9 @@ def _column(table: Table, name: str) -> pl.Series | None:
         return table.dates(found)
     if name == "neutral":
         return table.flags(found)
-    if name.endswith("_colour"):
-        return _colours(table, found)
-    if name in ("home", "away", "league", "home_name", "away_name"):
-        return table.text(found)
+    if name not in ("home_spread", *RANGES):
+        text = table.text(found)
+        return text.replace("NA", None) if name not in ("home", "away") else text  # As R writes a blank.
     if name != "home_spread":
         numbers, (low, high, closed) = table.numbers(found), RANGES[name]
         table.refuse(name, ~numbers.is_between(low, high, closed), f"but must be between {low} and {high}")
@@ -129,10 +130,3 @@ def _column(table: Table, name: str) -> pl.Series | None:
     spread = table.numbers(name)
     table.refuse(name, spread.abs() > MAX_SPREAD, f"but a spread is at most {MAX_SPREAD} points")
     return spread
-
-
-def _colours(table: Table, column: str) -> pl.Series:
-    """As #rrggbb, from that or from the short #rgb, with or without the #."""
-    digits = table.text(column).str.to_lowercase().str.strip_prefix("#")
-    table.refuse(column, ~digits.str.contains("^([0-9a-f]{3}){1,2}$"), "which is not a colour like #1d428a")
-    return "#" + digits.str.replace("^(.)(.)(.)$", "$1$1$2$2$3$3")

@@ -109,20 +109,17 @@ def _translate(table: Table, games: pl.Series, rules: Rules) -> pl.DataFrame:
         **_listed(table),
     )
     rows = _with_stated_sides(steadied(rows.sort("game", "number", maintain_order=True), rules))
-    action, kind, value, actor = pl.col("action"), pl.col("kind"), pl.col("value"), pl.col("actor")
+    action, value, actor = pl.col("action"), pl.col("value"), pl.col("actor")
     is_team = (
         action.is_in(OF_TEAMS).any().over("game", actor)
         | (actor == pl.col("home"))
         | (actor == pl.col("away"))
     )
-    # Other rows can repeat an older score, and ncaahoopR writes the final score on all rows at the last horn.
-    at_the_horn = (pl.col("clock") == 0) & (pl.col("period") >= rules.periods)
-    states_score = kind.is_in(ENDS) | (action.str.starts_with("made") & ~at_the_horn)
     return (
         rows.lazy()
         .with_columns(kind=action.replace_strict(KINDS, default="other"), placed=placed(rows))
         .with_columns(
-            pl.when(states_score).then(pl.col("home_score", "away_score")),
+            pl.when(_states_the_score(rules)).then(pl.col("home_score", "away_score")),
             team=pl.coalesce("own_side", "placed").replace_strict({1: "home", -1: "away"}, default=None),
             points=pl.when(action.str.starts_with("made")).then(value).otherwise(0),
             foul=pl.when(action.is_in(["technical", "flagrant"])).then(action),
@@ -133,6 +130,20 @@ def _translate(table: Table, games: pl.Series, rules: Rules) -> pl.DataFrame:
         )
         .collect()
     )
+
+
+def _states_the_score(rules: Rules) -> pl.Expr:
+    """Whether a row's score can be believed.
+
+    A row that is no basket can repeat an older score, or already hold a basket that follows it on its clock.
+    It counts if the row of an earlier moment agrees, which makes up for baskets that have no row.
+    """
+    clock, home, away = pl.col("clock"), pl.col("home_rise"), pl.col("away_rise")
+    # ncaahoopR writes the final score on every row at the last horn.
+    at_the_horn = (clock == 0) & (pl.col("period") >= rules.periods)
+    is_repeated = (clock.diff() != 0) & (home == 0) & (away == 0)
+    is_end = pl.col("kind").is_in(ENDS) & (home >= 0) & (away >= 0)
+    return is_end | (~at_the_horn & (pl.col("action").str.starts_with("made") | is_repeated))
 
 
 def _with_stated_sides(rows: pl.DataFrame) -> pl.DataFrame:
@@ -202,11 +213,12 @@ def _listed(table: Table) -> dict[str, pl.Series]:
 FORMAT = TableFormat(
     "ncaahoopR",
     required=(
-        *("game_id", "time_remaining_half", "time_remaining_half", "half", "play_id"),
+        *("game_id", "time_remaining_half", "half", "play_id"),
         *("description", "home_score", "away_score"),
     ),
     optional=("date", "home", "away", "action_team", "home_favored_by", "total_line"),
     translate=_translate,
     complete=with_its_end,
     league=lambda game_id: LEAGUE,
+    mark_count=1,
 )

@@ -1,7 +1,5 @@
 """stats.nba.com's PlayByPlayV3, as a table or as JSON. It looks like liveData but has V2's events."""
 
-from typing import Any
-
 import polars as pl
 
 from winprob.errors import InputError
@@ -17,6 +15,7 @@ from winprob.feeds.play_tables import (
     optional_text,
     periods_and_clocks,
     read_play_table,
+    table_of_rows,
 )
 from winprob.feeds.players import ASSIST, nba_ids, players_where
 from winprob.game.details import Details, Game
@@ -44,12 +43,7 @@ def read_play_by_play(document: object, details: Details | None = None, league: 
     game_id, entries = id_and_actions(document)
     if not entries or not all(isinstance(entry, dict) for entry in entries):
         raise InputError(f"the actions of game {game_id} must be a list of objects")
-    cells: dict[str, list[Any]] = {
-        name: [None if (cell := entry.get(name)) is None else str(cell) for entry in entries]
-        for name in FORMAT.required + FORMAT.optional
-    }
-    cells["gameId"] = [game_id] * len(entries)
-    table = Table.of(pl.DataFrame(cells, schema=dict.fromkeys(cells, pl.String)), f"game {game_id}")
+    table = table_of_rows([entry | {"gameId": game_id} for entry in entries], FORMAT, f"game {game_id}")
     [game] = read_play_table(table, FORMAT, {game_id: details} if details else {}, refuse, league)
     return game
 
