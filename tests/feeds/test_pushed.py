@@ -113,6 +113,11 @@ def test_a_game_cannot_begin_with_a_countdown_or_a_bare_final(tmp_path, first, c
         (READING | {"text": "x" * 501}, "length <= 500"),
         (READING | {"time": "2027-01-02T20:00:00"}, "timezone"),
         (READING | {"home": "Knicks", "away": "NY"}, "NYK is both"),
+        (READING | {"home": "Aces", "away": "LV", "league": "wnba"}, "LVA is both"),
+        (READING | {"league": "nfl"}, "no league 'nfl': give nba, wnba"),
+        (READING | {"home_colour": "rgb(0, 0, 256)"}, "is no colour"),
+        (READING | {"away_color": "#12345"}, "is no colour"),
+        (SHOT | {"league": "fiba"}, "700 seconds under FIBA rules: .* `league` or use --league"),
         (SHOT | {"points": 1}, "cannot have `points` of 1"),
         (SHOT | {"team": None}, "needs its `team`"),
         (SHOT | {"play_id": None}, "needs a `play_id`"),
@@ -124,6 +129,25 @@ def test_a_game_cannot_begin_with_a_countdown_or_a_bare_final(tmp_path, first, c
 def test_what_is_impossible_is_refused_with_its_cause(body, cause):
     with pytest.raises(InputError, match=cause):
         changes(body)
+
+
+@pytest.mark.parametrize("written", ["#000080", "000080", "0x000080", "RGB(0, 0, 128)", "0 0 128", " Navy "])
+def test_a_colour_may_be_written_in_the_usual_ways(written):
+    [game] = changes({"game_id": "g", "home_colour": written, "away_color": "#Fa0"})
+    assert (game.details.home_colour, game.details.away_colour) == ("#000080", "#ffaa00")
+
+
+def test_a_files_league_is_its_own_or_else_the_tables_or_else_the_one_given(tmp_path):
+    early = SHOT | {"clock": "9:00", "home": "Memphis", "away": "Phoenix"}
+    messages = [early | {"game_id": game_id} for game_id in ("own", "listed", "other")]
+    messages += [SHOT | {"game_id": "own", "clock": "19:00"}, {"game_id": "own", "league": "ncaa-men"}]
+    (path := tmp_path / "plays.jsonl").write_text("\n".join(map(json.dumps, messages)))
+    games = read_games(path, {"game_id": ["listed"], "league": ["nba"]}, league="wnba")
+    assert [(details.league, details.home, details.away) for details, _ in games] == [
+        ("ncaa-men", "Memphis", "Phoenix"),
+        ("nba", "MEM", "PHX"),
+        ("wnba", "Memphis", "PHX"),
+    ]
 
 
 def test_a_number_may_be_in_quotes_or_have_a_point():

@@ -88,6 +88,13 @@ def real_games(season, count):
     return list(islice(games, count))
 
 
+@cache
+def league_games(league, count):
+    folder = real_data(f"leagues/{league}")
+    games = read_games([folder / "plays.parquet"], folder / "games.csv", pytest.fail, league=league)
+    return list(islice(games, count))
+
+
 def readings_of(game, tick=None):
     """After each play that changes the board, and with `tick`, that often while the clock runs."""
     messages, rules = [], game.details.rules

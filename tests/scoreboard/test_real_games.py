@@ -3,11 +3,19 @@
 import json
 import random
 import time
+from itertools import pairwise
 
 import pytest
 
-from tests.scoreboard.boards import Board, readings_of, real_games
-from tests.scoreboard.slips import with_slips
+from tests.scoreboard.boards import Board, league_games, readings_of, real_games
+from tests.scoreboard.slips import (
+    SIDES,
+    board_cleared,
+    countdown,
+    period_mistyped,
+    score_mistyped,
+    with_slips,
+)
 from tests.stack import stack_on_a_new_server
 from tests.system.faults import results
 from winprob.feeds.pushed import plays as pushed
@@ -28,6 +36,36 @@ def test_clean_games_lose_no_reading_to_the_check_on_jumps(season):
             assert board.rules.elapsed(last.period, last.clock) == board.rules.elapsed(
                 message["period"], message["clock"]
             )
+
+
+def has_a_leap(messages):
+    """Whether the archive itself moves a score by more than a basket in one play."""
+    return any(abs(one[side] - other[side]) > 3 for one, other in pairwise(messages) for side in SIDES)
+
+
+@pytest.mark.parametrize("league", ["ncaa-men", "ncaa-women", "fiba"])
+def test_other_leagues_boards_are_believed_and_their_slips_are_caught(league):
+    games = [(game.details.rules, readings_of(game)) for game in league_games(league, 12)]
+    sound = [(rules, clean) for rules, clean in games if not has_a_leap(clean)]
+    assert len(sound) > 5
+    for seed, (rules, clean) in enumerate(sound):
+        board, slipping = Board(rules), Board(rules)
+        for message in clean:
+            board.post(message)
+            last = board.list.plays[-1]
+            assert (last.clock, last.home_score, last.away_score) == tuple(
+                map(message.get, ("clock", *SIDES))
+            )
+        kinds = (score_mistyped, period_mistyped, board_cleared, countdown)
+        clean[-1] |= {"status": "final"}
+        board.post(clean[-1])
+        slipping.each(with_slips(clean, random.Random(seed), kinds, rules=rules))
+        assert in_play(slipping) == in_play(board)
+
+
+def in_play(board):
+    """A countdown that passes through a period's length can add that period's opening reading."""
+    return [play for play in board.list.plays if play.clock < board.rules.period_length(play.period)]
 
 
 async def outcome(stack, messages, draw):

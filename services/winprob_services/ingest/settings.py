@@ -126,6 +126,8 @@ class IngestSettings:
                 length = rules.regulation_s // parts
                 after = (parts - period) * length
             clock = int(minutes) * 60 + int(seconds) if minutes else length
+            if rules is not self.leagues[0]:  # Its periods may be shorter than those that were meant.
+                clock = min(clock, length)
             if 1 <= period <= MAX_PERIOD and clock <= length:
                 if length == rules.period_length(period):
                     return period, clock

@@ -1,6 +1,7 @@
 """The clock that a board counts down between periods, under the number of the last period or the next."""
 
 import math
+from bisect import bisect_left
 from collections.abc import Sequence
 from itertools import pairwise, takewhile
 
@@ -14,6 +15,8 @@ from winprob.scoreboard.reading import LEAP_S, Reading, gains, is_ticking, score
 
 SHORTEST_S = 59  # No interval is under a minute, and a board may be first heard a second into it.
 SCORELESS_S = 120  # A period that is first seen this far in, with no points yet, has not begun.
+LONGEST_BREAK_S = 240  # Between quarters.
+HALF_TIME_S = 900
 
 _BEFORE_THE_GAME = Play("", 0, 0.0)
 
@@ -42,8 +45,9 @@ def countdown_of(
         return replace(countdown, began=math.inf)
     if play.period == last.period and last.clock == rules.period_length(last.period):
         # A long countdown passes through the period's length. A short one can begin after the clock is reset.
-        is_idle = goes_on or (skipped >= 4 * SCORELESS_S and play.clock >= SHORTEST_S)
-        return countdown if is_idle and points <= 0 else None
+        return countdown if points <= 0 and (goes_on or _shows_a_break(play, rules)) else None
+    if not points and skipped >= 4 * SCORELESS_S and _is_long_half_time(play, rows, rules):
+        return countdown
     if not _has_run_out(last, rows, rules) or abs(points) > ONE_BASKET:
         return None
     if play.period == last.period + 1:
@@ -63,6 +67,20 @@ def countdown_of(
     lengths = rules.period_length(play.period), rules.period_length(play.period + 1)
     is_early = any(length - SCORELESS_S <= play.clock <= countdown.began <= length for length in lengths)
     return None if is_early or countdown.corrected else replace(countdown, corrected=True)
+
+
+def _shows_a_break(play: Play, rules: Rules) -> bool:
+    """Whether a clock that has just been reset has leapt to the length of a break."""
+    longest = HALF_TIME_S if rules.period_s > HALF_TIME_S else LONGEST_BREAK_S
+    return play.period <= rules.periods and SHORTEST_S <= play.clock <= longest
+
+
+def _is_long_half_time(play: Play, rows: Sequence[Play], rules: Rules) -> bool:
+    """One as long as a half looks like a second half in which nobody scores, and would end the game."""
+    if not rows or not play.period == rows[-1].period == rules.half + 1 == rules.periods:
+        return False
+    first = rows[bisect_left(rows, play.period, key=lambda row: row.period)]
+    return first.clock >= rules.period_s - LEAP_S and score(first) == score(play)
 
 
 def _has_run_out(last: Play, rows: Sequence[Play], rules: Rules) -> bool:

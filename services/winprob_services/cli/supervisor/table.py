@@ -6,9 +6,10 @@ from contextlib import suppress
 from rich import box
 from rich.console import Console, Group
 from rich.live import Live
-from rich.table import Table
+from rich.table import Column, Table
 from rich.text import Text
 
+from winprob.game.leagues import DEFAULT_LEAGUE
 from winprob_services.bus import keys
 from winprob_services.bus.connection import BUS_ERRORS, Bus
 from winprob_services.gateway.state.tonight import tonight
@@ -66,16 +67,21 @@ async def _count(bus: Bus) -> str:
 
 
 async def _table(bus: Bus, most_rows: int | None = None) -> Table:
-    table = Table("Game", "Score", "Clock", box=box.SIMPLE_HEAD, padding=(0, 1, 0, 0), pad_edge=False)
+    games = sorted(await tonight(bus), key=lambda game: (game.status != "live", game.status != "scheduled"))
+    names_leagues = any(game.league != DEFAULT_LEAGUE for game in games)
+    league = [Column("League", no_wrap=True)] if names_leagues else []
+    table = Table(
+        *league, "Game", "Score", "Clock", box=box.SIMPLE_HEAD, padding=(0, 1, 0, 0), pad_edge=False
+    )
     table.caption = await _count(bus)
     table.add_column("    Win probability", no_wrap=True)
     table.add_column("Peaks", no_wrap=True)
     table.add_column()
-    games = sorted(await tonight(bus), key=lambda game: (game.status != "live", game.status != "scheduled"))
     for game in games[:most_rows]:
         shown, home_share = game.display, round(game.p_home * _BAR)
         bar = Text.assemble(("█" * (_BAR - home_share), "cyan"), ("░" * home_share, "yellow"))
         table.add_row(
+            *([shown.league_title] if names_leagues else []),
             Text(_printable(f"{shown.away} @ {shown.home}")),
             f"{shown.away_score}-{shown.home_score}" if game.rows else "",
             shown.status,

@@ -1,6 +1,7 @@
 """Which game and league some pushed messages are of, when they need not say."""
 
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 
 from msgspec.structs import replace
 
@@ -12,25 +13,23 @@ from winprob.game.rules import League, Rules
 from winprob_services.bus.messages.inputs import Fallback
 from winprob_services.ingest.identity import Authority, Identities, Known
 
+_ASSUMPTIONS = {
+    league: f"no league was stated, so {rules.title} rules are assumed: send `league` once "
+    f"({', '.join(LEAGUES)}), or start winprob with one --league"
+    for league, rules in LEAGUES.items()
+}
+
 
 class Leagues:
     def __init__(self, identities: Identities, given: Sequence[Rules]) -> None:
         """`given` are the --league options, if there were any."""
         self._identities = identities
-        self._given = [rules.league for rules in given]
+        self._given = tuple(rules.league for rules in given)
 
     def unstated(self, own_id: str, known: Known | None) -> tuple[League, Authority]:
-        """The league of a game whose messages state none. An id of the NBA's or the WNBA's own says which."""
-        given = self._given
-        if (league := league_of(own_id)) and league in (given or LEAGUES):
-            authority = Authority.IMPLIED
-        elif given:
-            league, authority = given[0], Authority.IMPLIED if len(given) == 1 else Authority.FIRST_OPTION
-        else:
-            league, authority = DEFAULT_LEAGUE, Authority.NOBODY
-        return (
-            (known.league, known.authority) if known and known.authority >= authority else (league, authority)
-        )
+        """The league of a game whose messages state none."""
+        presumed = _presumed(own_id, self._given)
+        return (known.league, known.authority) if known and known.authority >= presumed[1] else presumed
 
     async def settle(self, news: Details, known: Known | None) -> Known:
         """Store what is new of a game's league, date and teams."""
@@ -38,9 +37,8 @@ class Leagues:
             league, authority = news.league, Authority.MESSAGE
         else:
             league, authority = self.unstated(news.game_id, known)
-            authority = min(
-                authority, Authority.IMPLIED
-            )  # Repeating what is known must not undo a correction.
+            # Repeating what is known must not undo another replica's correction.
+            authority = min(authority, Authority.IMPLIED)
         is_settled = known is not None and known.league == league and known.authority >= authority
         if known and is_settled and not (news.home or news.away or news.date or news.tip_off or news.origin):
             return known
@@ -62,11 +60,18 @@ def fallback_of(known: Known) -> Fallback:
 
 
 def warnings_of(assumed: Mapping[str, League], games: Sequence[Changes]) -> list[str]:
-    """For a sender whose games are taken for a league that nobody has stated."""
-    titles = " and ".join(sorted({LEAGUES[league].title for league in assumed.values()}))
-    assumption = (
-        f"no league was stated, so {titles} rules are assumed: send `league` once "
-        f"({', '.join(LEAGUES)}), or start winprob with one --league"
-    )
-    clocks = [f"taken for a countdown, since {game.strange_clock}" for game in games if game.strange_clock]
-    return [assumption, *clocks] if assumed else clocks
+    """For a sender who may have the league wrong."""
+    warnings = [_ASSUMPTIONS[league] for league in dict.fromkeys(assumed.values())]
+    return warnings + [
+        f"taken for a countdown, since {game.strange_clock}" for game in games if game.strange_clock
+    ]
+
+
+@lru_cache(maxsize=4096)
+def _presumed(own_id: str, given: tuple[League, ...]) -> tuple[League, Authority]:
+    """An id of the NBA's or the WNBA's own says which."""
+    if (league := league_of(own_id)) and league in (given or LEAGUES):
+        return league, Authority.IMPLIED
+    if given:
+        return given[0], Authority.IMPLIED if len(given) == 1 else Authority.FIRST_OPTION
+    return DEFAULT_LEAGUE, Authority.NOBODY

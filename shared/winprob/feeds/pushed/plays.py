@@ -16,7 +16,7 @@ from winprob.feeds.documents import with_codes
 from winprob.game.clock import clock_seconds
 from winprob.game.details import Details, GameId, Origin, Pregame, SeasonType, Spread, Status, Total
 from winprob.game.ending import game_end
-from winprob.game.leagues import LEAGUES, rules_of
+from winprob.game.leagues import DEFAULT_LEAGUE, LEAGUES, rules_of
 from winprob.game.plays import (
     LONGEST_S,
     MAX_LINEUP,
@@ -233,7 +233,7 @@ def changes_of(messages: Sequence[Message], league_of: LeagueOf = lambda _: None
     games: dict[str, Changes] = {}
     for number, message in enumerate(messages):
         if (game := games.get(message.game_id)) is None:
-            rules = rules_of(stated.get(message.game_id) or league_of(message.game_id))
+            rules = LEAGUES[stated.get(message.game_id) or league_of(message.game_id) or DEFAULT_LEAGUE]
             game = games[message.game_id] = Changes(Details(message.game_id), rules)
         try:
             add(game, message)
