@@ -10,6 +10,7 @@ FORMAT = "winprob:{hub}:format"
 IDENTITIES = "winprob:{hub}:identities"  # Hash: games' ids and leagues. See `ingest/identity.py`.
 REPLAYED = "winprob:{hub}:replayed"  # Hash: a recording -> the time up to which it has been sent.
 NOTICES = "winprob:{hub}:notices"  # Sorted set of `notices.Notice` as JSON, by when ingest last stood by it.
+CONSOLES = "winprob:{hub}:consoles"  # Hash: address -> `consoles.ConsoleState` as JSON.
 REJECTED = "winprob:{hub}:rejected"  # Capped stream: service, source, game_id, reason, message.
 
 HUB_CURSOR = "winprob:{hub}:cursor"
@@ -59,6 +60,11 @@ def retained(receiver: str) -> str:
 def calls(account: str) -> str:
     """Sorted set that lapses: when each recent call to a feed with a quota was made."""
     return f"winprob:{{hub}}:calls:{account}"
+
+
+def console_orders(address: str) -> str:
+    """List that lapses: the `consoles.Order`s that ingest has yet to carry out, as JSON."""
+    return f"winprob:{{hub}}:console-orders:{address}"
 
 
 def rehearsal(name: str) -> str:

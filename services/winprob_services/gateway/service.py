@@ -24,6 +24,7 @@ from winprob_services.gateway.routes import (
     alerts,
     calculator,
     calibration,
+    consoles,
     control,
     games,
     leagues,
@@ -52,6 +53,7 @@ ENDPOINTS = [
         stream_routes,
         notices,
         control,
+        consoles,
     )
     for endpoint in module.ENDPOINTS
 ]

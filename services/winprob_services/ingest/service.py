@@ -74,6 +74,11 @@ async def _follow(
             tasks.create_task(
                 subscribe(Sender(context, f"mqtt{number if number > 1 else ''}", rank), settings, url)
             )
+        for number, (source, rank) in enumerate(ranked.get("console", {}).items(), 1):
+            from winprob_services.ingest.consoles.source import follow_console
+
+            console = Sender(context, f"daktronics{number if number > 1 else ''}", rank)
+            tasks.create_task(follow_console(console, settings, source))
         if polled := [kind for kind in ranked if kind in POLLED]:
             from winprob_services.ingest.polled.providers import feeds_of
 

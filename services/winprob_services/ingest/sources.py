@@ -13,18 +13,21 @@ from winprob.errors import InputError
 from winprob.feeds.nba import conventions as nba
 from winprob.game.leagues import NBA
 from winprob_services.bus.mqtt import Broker
+from winprob_services.ingest.consoles.address import Address
 from winprob_services.ingest.settings import IngestSettings
 from winprob_services.web.outbound import proxy_for
 
-Kind = Literal["nba", "espn", "sportradar", "sim", "past_game", "mqtt", "path"]
+Kind = Literal["nba", "espn", "sportradar", "sim", "past_game", "mqtt", "console", "path"]
 
 POLLED = ("nba", "espn", "sportradar")
 
 _NAMED: dict[str, Kind] = {"nba": "nba", "espn": "espn", "sportradar": "sportradar", "sim": "sim"}
-_CHOICES = "a file, a folder, nba, nba:GAME_ID, espn, sportradar, mqtt://... or sim"
+_CHOICES = "a file, a folder, nba, nba:GAME_ID, espn, sportradar, daktronics:ADDRESS, mqtt://... or sim"
 
 
 def kind_of(source: str) -> Kind:
+    if source.lower().partition(":")[0] == "daktronics":
+        return "console"
     if "://" in source:
         return "mqtt"
     return "past_game" if source.lower().startswith("nba:") else _NAMED.get(source.lower(), "path")
@@ -73,6 +76,8 @@ def _check(source: str, settings: IngestSettings) -> None:
                 raise InputError(f"{source}: an NBA game id has ten digits, such as 0022400196")
             if nba.described(game_id).league != NBA.league:
                 raise InputError(f"game {game_id} is from the WNBA, and the NBA's feed does not have it")
+        case "console":
+            Address.of(source)
         case "mqtt":
             if not source.lower().startswith("mqtt"):
                 raise InputError(f"{source.partition('://')[0]}://... is no source; a source is {_CHOICES}")

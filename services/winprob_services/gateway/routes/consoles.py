@@ -1,0 +1,86 @@
+"""The operator's routes for scoreboard consoles: see each, name its teams, start its next game."""
+
+from typing import Annotated
+
+from aiohttp import web
+from msgspec import json
+from pydantic import Field, StringConstraints
+
+from winprob.errors import InputError
+from winprob.game.plays import MAX_NAME
+from winprob.game.rules import League
+from winprob.game.teams import tricode
+from winprob_services.bus import keys
+from winprob_services.bus.limits import PULSE_STALE_S
+from winprob_services.bus.messages.consoles import Console, ConsoleState, Order
+from winprob_services.gateway.context import Context, Endpoint
+from winprob_services.gateway.forms import Form, read_json
+from winprob_services.gateway.queries import Query
+from winprob_services.gateway.replies import json_reply
+from winprob_services.gateway.routes.control import Accepted
+from winprob_services.gateway.state.health import is_old
+from winprob_services.web.access import ACCESS
+from winprob_services.web.refusals import Refusal
+
+Team = Annotated[str, StringConstraints(strip_whitespace=True, max_length=MAX_NAME)]
+
+
+class ConsoleOrder(Form):
+    """What is left out stays as it was, except that a next game begins with the console's own names."""
+
+    address: Annotated[str | None, Field(description="Needed if there are several consoles.")] = None
+    next_game: Annotated[bool, Field(description="Leave the present game, if it has had a point.")] = False
+    home: Annotated[Team | None, Field(description="Empty for the console's own name.")] = None
+    away: Team | None = None
+    league: League | None = None
+    neutral: bool | None = None
+
+
+async def list_consoles(context: Context, request: web.Request, _: Query) -> web.Response:
+    """The scoreboard consoles that ingest is following."""
+    request.app[ACCESS].require_write_token(request)
+    return json_reply(request, await _followed(context))
+
+
+async def order_console(context: Context, request: web.Request, _: Query) -> web.Response:
+    """Name a console's teams, choose its league, or start its next game."""
+    form = read_json(await request.read(), ConsoleOrder)
+    if (order := Order(**form.model_dump(exclude={"address"}))) == Order():
+        raise InputError(f"give at least one of {', '.join(Order.__struct_fields__)}")
+    console = _chosen(await _followed(context), form.address)
+    setup, league = order.applied_to(console.setup), order.league or console.league
+    if setup.home and len({(tricode(name, league) or name).lower() for name in (setup.home, setup.away)}) < 2:
+        raise InputError("the teams need different names")
+    key, pipeline = keys.console_orders(console.address), context.bus.redis.pipeline(transaction=False)
+    # An order that outlived its ingest would surprise whoever starts the next one.
+    await pipeline.rpush(key, json.encode(order)).expire(key, 4 * int(PULSE_STALE_S)).execute()
+    return web.json_response(body=json.encode(Accepted(True)), status=202)
+
+
+async def _followed(context: Context) -> list[Console]:
+    states = (json.decode(one, type=ConsoleState) for one in await context.bus.redis.hvals(keys.CONSOLES))
+    consoles = (state.console for state in states if not is_old(state.at, context.bus.now()))
+    return sorted(consoles, key=lambda console: console.address)
+
+
+def _chosen(consoles: list[Console], address: str | None) -> Console:
+    if not consoles:
+        raise Refusal(404, "no console is being followed: add the source daktronics:ADDRESS")
+    named = [console for console in consoles if address in (None, console.address)]
+    if len(named) != 1:
+        raise InputError(f"address must be one of {', '.join(console.address for console in consoles)}")
+    return named[0]
+
+
+ENDPOINTS = [
+    Endpoint("/consoles", list_consoles, Query, list[Console], operators_only=True),
+    Endpoint(
+        "/consoles/control",
+        order_console,
+        Query,
+        Accepted,
+        body=ConsoleOrder,
+        status=202,
+        operators_only=True,
+    ),
+]

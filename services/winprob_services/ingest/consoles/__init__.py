@@ -1,0 +1,1 @@
+"""Scoreboard consoles, which winprob listens to over a serial port or the network."""
