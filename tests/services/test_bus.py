@@ -87,7 +87,7 @@ async def test_a_message_that_raises_is_set_aside_and_the_rest_go_on(stack, monk
     monkeypatch.setattr(
         sources,
         "states_of",
-        lambda plays, state: states_of([p for p in plays if 1 / (p.text != "bad")], state),
+        lambda plays, *start: states_of([p for p in plays if 1 / (p.text != "bad")], *start),
     )
     game, bad = made_up(1), Play("bad", 1, 1.0, text="bad", sequence=0.5)
     puts = [message(Put, [play]) for play in game.plays]

@@ -46,7 +46,7 @@ class Known(Struct, array_like=True, gc=False):
 #   league ID                  "LEAGUE AUTHORITY", unless a feed gave the default league
 #   shared ID                  present once a second id has joined the game
 #   written OWN_ID, left OWN_ID    see `Known`
-_KNOWN = f"""#!lua
+_KNOWN = f"""
 local function get(field) return redis.call('HGET', KEYS[1], field) end
 local function league_of(id)
   local league, authority = (get('league ' .. id) or '{DEFAULT_LEAGUE} {Authority.FEED}'):match('(%S+) (%d)')
@@ -58,7 +58,7 @@ local function known(own, id)
     get('written ' .. own) or 'null', cjson.encode(get('left ' .. own) or cjson.null))
 end
 """
-_FIND = Script(f"""{_KNOWN}
+_FIND = Script(f"""#!lua flags=no-writes{_KNOWN}
 local found = {{}}
 for k, own in ipairs(ARGV) do
   local id = get(own) or (redis.call('HEXISTS', KEYS[2], own) == 1 and own)
@@ -67,7 +67,7 @@ end
 return found
 """)
 # Two ids of one issuer are two games, even with the same date and teams.
-_CLAIM = Script(f"""{_KNOWN}
+_CLAIM = Script(f"""#!lua{_KNOWN}
 local function set(field, value) redis.call('HSET', KEYS[1], field, value) end
 local function issuer(id)
   if #id == 10 and id:match('^[01]0%d+$') then return 'nba' end

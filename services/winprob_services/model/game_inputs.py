@@ -262,6 +262,7 @@ class GameInputs:
         return 0
 
     def _describe(self, message: Describe) -> None:
+        facts = self.facts
         if message.overrules:
             self.note(overruled=updated(self.facts.overruled, message.details))
         else:
@@ -269,8 +270,9 @@ class GameInputs:
             described = self.facts.described
             details = updated(described.get(message.source), message.details)
             self.note(described=described | {message.source: details})
-        self.note(fallback=message.fallback or self.facts.fallback)
-        self._merge_details()
+        self._fall_back(message.fallback)
+        if self.facts is not facts:  # A board may repeat its details with every reading.
+            self._merge_details()
 
     def _fall_back(self, fallback: Fallback | None) -> None:
         if fallback and fallback != self.facts.fallback:

@@ -6,12 +6,13 @@ from contextlib import suppress
 from rich import box
 from rich.console import Console, Group
 from rich.live import Live
-from rich.table import Column, Table
+from rich.table import Table
 from rich.text import Text
 
-from winprob.game.leagues import DEFAULT_LEAGUE
+from winprob.game.leagues import DEFAULT_LEAGUE, LEAGUES
 from winprob_services.bus import keys
 from winprob_services.bus.connection import BUS_ERRORS, Bus
+from winprob_services.gateway.state.display import ShownGame
 from winprob_services.gateway.state.tonight import tonight
 
 _REFRESH_S = 0.5
@@ -67,30 +68,36 @@ async def _count(bus: Bus) -> str:
 
 
 async def _table(bus: Bus, most_rows: int | None = None) -> Table:
-    games = sorted(await tonight(bus), key=lambda game: (game.status != "live", game.status != "scheduled"))
-    names_leagues = any(game.league != DEFAULT_LEAGUE for game in games)
-    league = [Column("League", no_wrap=True)] if names_leagues else []
-    table = Table(
-        *league, "Game", "Score", "Clock", box=box.SIMPLE_HEAD, padding=(0, 1, 0, 0), pad_edge=False
-    )
+    table = Table("Game", "Score", "Clock", box=box.SIMPLE_HEAD, padding=(0, 1, 0, 0), pad_edge=False)
     table.caption = await _count(bus)
     table.add_column("    Win probability", no_wrap=True)
     table.add_column("Peaks", no_wrap=True)
     table.add_column()
-    for game in games[:most_rows]:
-        shown, home_share = game.display, round(game.p_home * _BAR)
-        bar = Text.assemble(("█" * (_BAR - home_share), "cyan"), ("░" * home_share, "yellow"))
-        table.add_row(
-            *([shown.league_title] if names_leagues else []),
-            Text(_printable(f"{shown.away} @ {shown.home}")),
-            f"{shown.away_score}-{shown.home_score}" if game.rows else "",
-            shown.status,
-            Text.assemble(f"{shown.away_pct:>5} ", bar, f" {shown.home_pct:<5}") if shown.home_pct else "",
-            f"{shown.away_peak}/{shown.home_peak}" if shown.home_pct else "",
-            Text(" ".join(shown.marks), "red" if game.stale else "dim"),
-            style="dim" if game.status != "live" else None,
-        )
+    games = sorted(await tonight(bus), key=lambda game: (game.status != "live", game.status != "scheduled"))
+    leagues = {game.league for game in games}
+    headings = 0 if leagues <= {DEFAULT_LEAGUE} else len(leagues)  # A column would not fit in 80.
+    shown = games[: most_rows and max(most_rows - headings, 1)]
+    for league, rules in LEAGUES.items():
+        own = [game for game in shown if game.league == league]
+        if own and headings:
+            table.add_row(rules.title, style="bold")
+        for game in own:
+            _add_game(table, game)
     return table
+
+
+def _add_game(table: Table, game: ShownGame) -> None:
+    shown, home_share = game.display, round(game.p_home * _BAR)
+    bar = Text.assemble(("█" * (_BAR - home_share), "cyan"), ("░" * home_share, "yellow"))
+    table.add_row(
+        Text(_printable(f"{shown.away} @ {shown.home}")),
+        f"{shown.away_score}-{shown.home_score}" if game.rows else "",
+        shown.status,
+        Text.assemble(f"{shown.away_pct:>5} ", bar, f" {shown.home_pct:<5}") if shown.home_pct else "",
+        f"{shown.away_peak}/{shown.home_peak}" if shown.home_pct else "",
+        Text(" ".join(shown.marks), "red" if game.stale else "dim"),
+        style="dim" if game.status != "live" else None,
+    )
 
 
 def _printable(text: str) -> str:
