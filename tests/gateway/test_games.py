@@ -15,7 +15,8 @@ from winprob.game.points import Point
 from winprob.score_table import play_table
 from winprob_services.bus.messages.inputs import Describe, Put, PutPoints
 from winprob_services.gateway import paging
-from winprob_services.gateway.state import tonight as board
+from winprob_services.gateway.state.tonight import tonight
+from winprob_services.monitor.hub import board
 
 
 def on(day):
@@ -144,12 +145,13 @@ async def test_an_etag_holds_until_the_reply_changes(stack, gateway):
 
 
 async def test_tonight_keeps_only_the_last_few_finals(stack, gateway, clock, monkeypatch):
-    monkeypatch.setattr(board, "MAX_FINISHED", 2)
+    monkeypatch.setattr(board, "FEW_FINISHED", 2)
     for name in "cab":
         await stack.replay(made_up(1, name))
     await schedule(stack, DETAILS)
-    assert [game.game_id for game in await board.tonight(stack.bus)] == [GAME, "a", "b"]
+    assert [game.game_id for game in await tonight(stack.bus)] == [GAME, "a", "b"]
     clock.now += board.FINISHED_S + 1
+    await stack.settle()
     assert await gateway.ids("games?tonight=1") == [GAME]
 
 

@@ -16,8 +16,8 @@ from winprob_services.bus import keys, timelines
 from winprob_services.bus.connection import connect
 from winprob_services.bus.messages.inputs import Delete, Put
 from winprob_services.bus.settings import BusSettings
-from winprob_services.gateway.state import tonight as board
 from winprob_services.gateway.stream import audience, channel, channels, reader
+from winprob_services.monitor.hub import board
 
 
 @pytest.mark.parametrize("wire", ["sse", "ws"])
@@ -198,8 +198,8 @@ async def test_heartbeats_say_when_the_pipeline_is_stale(stack, gateway, clock, 
 
 
 async def test_a_game_that_leaves_the_board_leaves_tonight_but_can_be_named(stack, clock, monkeypatch):
-    monkeypatch.setattr(board, "MAX_FINISHED", 1)
-    monkeypatch.setattr(channel, "TIDY_S", 0.05)
+    monkeypatch.setattr(board, "FEW_FINISHED", 1)
+    monkeypatch.setattr(channels, "HEARTBEAT_S", 0.05)
     await stack.replay(made_up(1, "first"))
     async with gateway_on(stack.bus) as gateway, gateway.sse() as stream:
         await stream.next()

@@ -1,7 +1,7 @@
 """Stored games as the table that `winprob score` writes, with each game's details beside its rows."""
 
 import asyncio
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,6 +10,7 @@ from rich.console import Console
 from rich.progress import track
 
 from winprob.errors import InputError
+from winprob.game.rules import League
 from winprob.score_table import GAMES_PER_PART, play_table
 from winprob.tables import write_table
 from winprob_services.bus import keys, timelines
@@ -27,7 +28,11 @@ _DETAILS = pl.Schema(
 
 
 async def export_games(
-    settings: BusSettings, data_dir: Path | None, forecaster: str | None, output: Path
+    settings: BusSettings,
+    data_dir: Path | None,
+    forecaster: str | None,
+    output: Path,
+    leagues: Sequence[League] = (),
 ) -> None:
     console, data_dir = Console(stderr=True), data_dir or folder.DEFAULT
     if not settings.redis_url:
@@ -47,25 +52,33 @@ async def export_games(
             ):
                 reading = timelines.read_many(bus, ids[start : start + GAMES_PER_PART])
                 try:
-                    part = _table(asyncio.run_coroutine_threadsafe(reading, loop).result(), forecaster)
+                    part = _table(
+                        asyncio.run_coroutine_threadsafe(reading, loop).result(), forecaster, leagues
+                    )
                 except BUS_ERRORS as error:
                     raise InputError(f"lost Redis while exporting: {error}") from None
                 written += part["game_id"].n_unique()
                 yield part
             if not written:
-                raise InputError(f"no finished game is stored{f' for {forecaster}' if forecaster else ''}")
+                whose = (
+                    (f" of {' or '.join(leagues)}" if leagues else ""),
+                    f" for {forecaster}" if forecaster else "",
+                )
+                raise InputError("no finished game{} is stored{}".format(*whose))
 
         await asyncio.to_thread(write_table, parts(), output)
     console.out(f"Wrote {written:,} game{'s' * (written != 1)} to {output}", highlight=False)
 
 
-def _table(stored: list[timelines.StoredTimeline], forecaster: str | None) -> pl.DataFrame:
+def _table(
+    stored: list[timelines.StoredTimeline], forecaster: str | None, leagues: Sequence[League]
+) -> pl.DataFrame:
     games, details = [], []
     for timeline in stored:
         if (header := timeline.header) is None or header.home_won is None:
             continue
         name, game = forecaster or header.forecaster, header.details
-        if rows := timeline.rows.get(name):
+        if (not leagues or game.rules.league in leagues) and (rows := timeline.rows.get(name)):
             games.append((game, rows))
             about = (
                 game.home,

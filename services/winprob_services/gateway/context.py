@@ -42,7 +42,7 @@ class Context:
         self.health = Health(bus)
         self.channels = Channels(self.history, self.health, metrics)
         self.timelines = Cache(32)
-        self.sparklines = Cache(256)
+        self.sparklines = Cache(1024)  # More than a Saturday of both college leagues.
         self.slices = Cache(64)
 
     def view(self, delay: float) -> View:

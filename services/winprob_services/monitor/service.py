@@ -17,6 +17,7 @@ from winprob_services.monitor.hub.stage import HubStage
 from winprob_services.monitor.metrics import scrape
 from winprob_services.monitor.settings import MonitorSettings
 from winprob_services.monitor.shard.stage import ShardStage
+from winprob_services.monitor.teams import read_teams
 from winprob_services.web.probes import new_registry, probing
 from winprob_services.web.settings import WebSettings
 
@@ -29,13 +30,14 @@ async def serve(bus: Bus, settings: MonitorSettings, web: WebSettings, listener:
 
 async def consume(bus: Bus, settings: MonitorSettings, registry: CollectorRegistry) -> None:
     metrics, names = ConsumerMetrics("monitor", registry), [keys.shard(n) for n in range(bus.shards)]
+    teams = read_teams(settings.teams)
     shards: list[Consumer[GameUpdate | Tick]] = [
         Consumer(
             bus,
             [own.forecasts],
             own.monitor_cursor,
             GameUpdate | Tick,
-            partial(ShardStage, bus, shard, settings.alert),
+            partial(ShardStage, bus, shard, settings.alert, teams),
             metrics,
         )
         for shard, own in enumerate(names)

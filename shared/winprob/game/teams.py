@@ -80,13 +80,14 @@ def teams_of(league: League) -> tuple[Team, ...]:
     return _LISTED.get(league, ())
 
 
-def _key(name: str | int) -> str:
-    return "".join(filter(str.isalnum, str(name))).casefold()
+def letters_of(name: str | int) -> str:
+    """A name without its case, spaces and punctuation, unless it is nothing else."""
+    return "".join(filter(str.isalnum, str(name))).casefold() or str(name)
 
 
 _SHARED_CITY = (("nba", "LA"), ("nba", "Los Angeles"))
 _BY_NAME = {
-    (league, _key(name)): team
+    (league, letters_of(name)): team
     for league, teams in _LISTED.items()
     for team in teams
     for name in (str(team.nba_id), *team[1:4], f"{team.city} {team.nickname}", *team.aliases)
@@ -96,7 +97,7 @@ _BY_NAME = {
 
 def find_team(name_or_id: str | int | None, league: League = DEFAULT_LEAGUE) -> Team | None:
     """The team with this id, abbreviation, city or name, whatever its case and punctuation."""
-    return None if name_or_id is None else _BY_NAME.get((league, _key(name_or_id)))
+    return None if name_or_id is None else _BY_NAME.get((league, letters_of(name_or_id)))
 
 
 def tricode(name_or_id: str | int | None, league: League = DEFAULT_LEAGUE) -> str | None:
@@ -119,9 +120,9 @@ def may_be_one_team(name: str, other: str, league: League = DEFAULT_LEAGUE) -> b
 
 def _shortens(short: str, long: str) -> bool:
     """Whether the letters come in order from the start of a word, as in UNC or Uconn. A U may be added."""
-    letters = _key(short).removeprefix("u").removesuffix("u")
+    letters = letters_of(short).removeprefix("u").removesuffix("u")
     words = long.split()
-    tails = (_key("".join(words[k:])) for k in range(len(words)))
+    tails = (letters_of("".join(words[k:])) for k in range(len(words)))
     return any(
         tail.removeprefix("u")[:1] == letters[:1] and all(letter in rest for letter in letters)
         for tail in tails
@@ -144,4 +145,4 @@ def colours(code: str, league: League) -> list[str]:
 @lru_cache(maxsize=4096)
 def team_key(name: str, league: League) -> str:
     """The same for every way to write one team: a listed team's code, or else the name's letters."""
-    return tricode(name, league) or _key(name) or name
+    return tricode(name, league) or letters_of(name)

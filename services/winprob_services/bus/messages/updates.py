@@ -80,6 +80,7 @@ class Ticker(Struct, kw_only=True, gc=False):
     away_name: str | None = None
     home_colour: str | None = None
     away_colour: str | None = None
+    tonight: bool = False  # Whether it is in `keys.BOARD`.
 
     @property
     def rules(self) -> Rules:

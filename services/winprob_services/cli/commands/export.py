@@ -5,6 +5,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
+from winprob.game.leagues import rules_of
 from winprob_services.bus.settings import BusSettings
 
 
@@ -12,6 +13,7 @@ def export(
     *,
     output: Annotated[Path, Parameter(alias="-o")] = Path("games.parquet"),
     forecaster: str | None = None,
+    league: Annotated[tuple[str, ...], Parameter(negative=(), show_default=False)] = (),
     data_dir: Path | None = None,
     bus: BusSettings = BusSettings(),
 ) -> None:
@@ -23,6 +25,8 @@ def export(
         A .parquet or .csv file.
     forecaster
         Whose probabilities to write. By default, those that were on air.
+    league
+        Write only this league's games. It may repeat.
     data_dir
         The data folder of `winprob run`. It is not used with --redis-url.
     """
@@ -30,4 +34,5 @@ def export(
 
     from winprob_services.cli.exporting import export_games
 
-    asyncio.run(export_games(bus, data_dir, forecaster, output))
+    leagues = [rules_of(name).league for given in league for name in given.split(",") if name.strip()]
+    asyncio.run(export_games(bus, data_dir, forecaster, output, leagues))

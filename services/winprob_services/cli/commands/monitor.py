@@ -14,5 +14,7 @@ def monitor(
     """Run the monitor service alone. Any number of replicas share the shards."""
     from winprob_services.cli.alone import run_alone
     from winprob_services.monitor.service import serve
+    from winprob_services.monitor.teams import read_teams
 
+    read_teams(settings.teams)
     run_alone("monitor", bus, web, lambda bus, listener: serve(bus, settings, web, listener))

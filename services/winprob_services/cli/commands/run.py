@@ -48,12 +48,14 @@ def run(
     from winprob_services.gateway.outputs.receivers import receivers
     from winprob_services.ingest.sources import check_sources
     from winprob_services.model.models import Models
+    from winprob_services.monitor.teams import read_teams
     from winprob_services.web.listen import address_of, bind
 
     if exit_when_done:
         ingest = ingest.ending()
     check_sources(sources, ingest)
     receivers(gateway)
+    read_teams(monitor.teams)
     models = Models(model)
     for rules in ingest.leagues:
         models.of(rules.league)

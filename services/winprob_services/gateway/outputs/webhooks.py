@@ -13,6 +13,7 @@ from typing import Literal
 import aiohttp
 from msgspec import json
 
+from winprob.game.leagues import LEAGUES
 from winprob_services.bus.connection import BUS_ERRORS, Bus
 from winprob_services.gateway.metrics import Metrics
 from winprob_services.gateway.outputs.announcements import announcements, backoff, forget, is_withheld
@@ -51,7 +52,8 @@ def slack_body(alert: ShownAlert) -> dict[str, object]:
     marks = "".join(f"[{mark}] " for mark in alert.marks)
     status = "" if alert.status == "raised" else f"{alert.status.capitalize()}: "
     game = f"{alert.away} at {alert.home}" if alert.home and alert.away else ""
-    context = ", ".join(filter(None, (game, alert.when)))
+    league = LEAGUES[alert.league].title if alert.league and game else ""
+    context = ", ".join(filter(None, (league, game, alert.when)))
     text = f"{marks}{status}{alert.text}" + (f" ({context})" if context else "")
     # Slack reads <...> as a link or a mention even with formatting off.
     return {"text": html.escape(text, quote=False), "mrkdwn": False}

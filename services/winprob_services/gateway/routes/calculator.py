@@ -1,26 +1,33 @@
 """The calculator's routes."""
 
 from functools import cache
-from typing import Any
+from typing import Annotated, Any
 
 from aiohttp import web
 from msgspec import Struct
 from msgspec.structs import asdict, fields
-from pydantic import create_model, field_validator
+from pydantic import Field, create_model, field_validator
 
 from winprob import on_air
 from winprob.calculator import Answer, Situation, calculate, situation
 from winprob.errors import InputError
 from winprob.game.clock import clock_seconds
-from winprob.models import load_model
-from winprob.models.registry import MODEL_NAMES, model_name
+from winprob.game.rules import League
+from winprob.models import DEFAULT_MODEL, Model, load_model
+from winprob.models.registry import FITTED_MODELS, MODEL_NAMES, model_name, shipped_header
 from winprob_services.gateway.context import Context, Endpoint, off_the_loop
 from winprob_services.gateway.forms import either, with_limits
-from winprob_services.gateway.queries import Query
+from winprob_services.gateway.queries import LeagueName, Query
 from winprob_services.gateway.replies import json_reply
 
 
-class _TypedSituation(Query):
+class OneLeague(Query):
+    league: Annotated[LeagueName | None, Field(description="By default the NBA, or a fitted file's own.")] = (
+        None
+    )
+
+
+class _TypedSituation(OneLeague):
     model: str = ""
 
     @field_validator("clock", mode="before", check_fields=False)
@@ -36,8 +43,6 @@ class _TypedSituation(Query):
 _FIELDS: dict[str, Any] = {one.name: (with_limits(one.type), one.default) for one in fields(Situation)}
 CalcQuery = create_model("CalcQuery", __base__=_TypedSituation, **_FIELDS)
 
-_load = cache(load_model)
-
 
 class ShownAnswer(Answer, frozen=True):
     home_pct: str
@@ -50,12 +55,13 @@ class ShownAnswer(Answer, frozen=True):
 class Models(Struct):
     default: str
     models: list[str]
+    league: League
 
 
 async def calc(context: Context, request: web.Request, query: _TypedSituation) -> web.Response:
     """The probability in one situation. The parameters are the options of `winprob calc`."""
-    described = situation(**query.model_dump(exclude={"model"}, exclude_unset=True))
-    answer = await off_the_loop(_answer, context.model, query.model, described)
+    described = situation(**query.model_dump(exclude={"league", "model"}, exclude_unset=True))
+    answer = await off_the_loop(_answer, context.model, query, described)
     final = answer.phase == "final"
     chances, even = (on_air.percentages(p, final=final) for p in (answer.p_home, answer.p_home_no_spread))
     shown = ShownAnswer(
@@ -69,23 +75,40 @@ async def calc(context: Context, request: web.Request, query: _TypedSituation) -
     return json_reply(request, shown)
 
 
-async def list_models(context: Context, request: web.Request, _: Query) -> web.Response:
-    """The models that the calculator can use."""
-    default = await off_the_loop(_load, context.model)
-    return json_reply(request, Models(default.name, list(MODEL_NAMES)))
+async def list_models(context: Context, request: web.Request, query: OneLeague) -> web.Response:
+    """The models that the calculator can use for a league."""
+    return json_reply(request, await off_the_loop(_models, context.model, query.league))
 
 
-def _answer(configured: str, name: str, described: Situation) -> Answer:
+@cache
+def _default(configured: str, league: League | None) -> Model:
+    """The one on air. A league that the settings' model does not cover has the usual one."""
+    try:
+        return load_model(configured, league)
+    except InputError:
+        return load_model(DEFAULT_MODEL, league)
+
+
+@cache
+def _models(configured: str, league: League | None) -> Models:
+    default = _default(configured, league)
+    league = default.rules.league
+    shipped = {name for name in MODEL_NAMES if name not in FITTED_MODELS or shipped_header(name, league)}
+    return Models(default.name, sorted({default.name, *shipped}), league)
+
+
+def _answer(configured: str, query: _TypedSituation, described: Situation) -> Answer:
     """A request chooses by name alone: only the settings may name a file."""
-    model, name = _load(configured), model_name(name)
+    name = model_name(query.model)
+    if name and name not in MODEL_NAMES:
+        raise InputError(f"model must be {either(MODEL_NAMES)}, not {name[:40]!r}")
+    model = _default(configured, query.league)
     if name and name != model.name:
-        if name not in MODEL_NAMES:
-            raise InputError(f"model must be {either(MODEL_NAMES)}, not {name[:40]!r}")
-        model = _load(name)
+        model = load_model(name, model.rules.league)
     return calculate(model, described)
 
 
 ENDPOINTS = [
     Endpoint("/calc", calc, CalcQuery, ShownAnswer),
-    Endpoint("/models", list_models, Query, Models),
+    Endpoint("/models", list_models, OneLeague, Models),
 ]

@@ -50,8 +50,8 @@ async def list_controlled(context: Context, request: web.Request, query: LeagueF
     """Tonight's games, and every hidden game."""
     request.app[ACCESS].require_write_token(request)
     view = context.view(0)
-    games, tonight = await read_board(view)
-    games += await view.games(list(await hidden_games(context.bus) - tonight.keys()))
+    games = await read_board(view)
+    games += await view.games(list(await hidden_games(context.bus) - {game.game_id for game in games}))
     games = [game for game in games if query.wants_league(game.league)]
     return json_reply(request, [add_display(game, context.health.stale(0)) for game in in_order(games)])
 

@@ -61,7 +61,7 @@ async def list_games(context: Context, request: web.Request, query: GamesQuery) 
     if query.game:
         listing.among = query.game
     elif query.status and set(query.status) <= set(OPEN) and not query.series:
-        listing.among = [game.game_id for game in (await read_board(view))[0]]
+        listing.among = [game.game_id for game in await read_board(view)]
     return page_reply(request, *await listing.page(query.limit, query.after))
 
 
@@ -78,7 +78,7 @@ async def chosen_games(context: Context, query: GameFilter) -> list[ShownGame]:
 
 async def chosen_or_hidden_games(context: Context, query: GameFilter) -> list[ShownGame]:
     view, stale = context.view(query.delay), context.health.stale(query.delay)
-    games = await view.games(query.game) if query.game else (await read_board(view))[0]
+    games = await view.games(query.game) if query.game else await read_board(view)
     return [add_display(game, stale) for game in games if query.wants_teams(game)]
 
 

@@ -8,7 +8,7 @@ from aiohttp import web
 from msgspec import Meta, Struct
 
 from winprob.game.rules import League
-from winprob.game.teams import find_team, teams_of, tricode
+from winprob.game.teams import find_team, letters_of, teams_of, tricode
 from winprob_services.bus import keys
 from winprob_services.bus.publish import leagues_in_use
 from winprob_services.gateway.context import Context
@@ -43,7 +43,7 @@ async def look_up(context: Context, request: web.Request, query: GameFilter) -> 
     def shown(games: list[ShownGame]) -> list[ShownGame]:
         return [game for game in games if not game.hidden and query.wants_league(game.league)]
 
-    tonight = shown((await read_board(view))[0])
+    tonight = shown(await read_board(view))
     if game_ids:
         return json_reply(request, Lookup(_no_game(game_ids[0], tonight, leagues)))
     latest = map(bytes.decode, await redis.zrange(keys.GAMES_BY_START, -_LATEST_GAMES, -1))
@@ -95,4 +95,4 @@ def _likely(text: str, spellings: Mapping[str, str]) -> list[str]:
 
 
 def _plain(name: str) -> str:
-    return "".join(filter(str.isalnum, name[:100])).casefold()
+    return letters_of(name[:100])

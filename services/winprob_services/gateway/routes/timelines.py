@@ -13,7 +13,7 @@ from winprob.game.rows import Row
 from winprob.story import Comeback, PlayerTotal, story
 from winprob_services.bus import timelines
 from winprob_services.gateway.context import Context, Endpoint, off_the_loop
-from winprob_services.gateway.queries import MAX_CHOICES, Delayed, GameFilter
+from winprob_services.gateway.queries import Delayed, GameFilter
 from winprob_services.gateway.replies import CSV, JSON, as_csv, download, json_reply, reply
 from winprob_services.gateway.routes.games import chosen_games, find_game
 from winprob_services.gateway.state.display import ShownGame, TimelineRow, add_display, timeline_rows
@@ -92,12 +92,12 @@ async def get_story(context: Context, request: web.Request, query: ForecasterQue
 
 
 async def get_sparklines(context: Context, request: web.Request, query: GameFilter) -> web.Response:
-    """The outline of each of tonight's games, by id. At most 100 games."""
+    """The outline of each of tonight's games, by id."""
 
     async def draw(game: ShownGame) -> Sparkline:
         return Sparkline(game.version, game.rows, _outline(game, await _rows(context, game, game.forecaster)))
 
-    games = (await chosen_games(context, query))[:MAX_CHOICES]
+    games = await chosen_games(context, query)
     lines = {
         game.game_id: await context.sparklines.get(_edition(game), partial(draw, game)) for game in games
     }

@@ -45,12 +45,12 @@ class Event:
         self.number = number
         self.data = data
         self.bounded: Event | None = None  # Its shorter form, for those who take splices with an end.
-        self._concerns = concerns
+        self.concerns = concerns
 
     def is_for(self, subscription: Subscription) -> bool:
-        if self._concerns is None:
+        if self.concerns is None:
             return True
-        return (not subscription.events or self.name in subscription.events) and self._concerns(subscription)
+        return (not subscription.events or self.name in subscription.events) and self.concerns(subscription)
 
     @cached_property
     def json(self) -> bytes:

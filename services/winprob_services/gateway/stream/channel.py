@@ -9,7 +9,6 @@ from itertools import islice
 
 from msgspec.structs import replace
 
-from winprob.game.details import OPEN, Status
 from winprob_services.bus import keys
 from winprob_services.bus.connection import BUS_ERRORS, RETRY_S
 from winprob_services.bus.limits import HISTORY_S
@@ -18,7 +17,7 @@ from winprob_services.gateway.metrics import Metrics
 from winprob_services.gateway.queries import GameFilter
 from winprob_services.gateway.state.display import ShownAlert, ShownGame, add_display, decode_alert
 from winprob_services.gateway.state.health import Health
-from winprob_services.gateway.state.tonight import in_order, read_board, still_on
+from winprob_services.gateway.state.tonight import in_order, read_board
 from winprob_services.gateway.state.view import History, View
 from winprob_services.gateway.stream import events
 from winprob_services.gateway.stream.audience import Audience, Event, Subscription
@@ -27,7 +26,6 @@ from winprob_services.gateway.stream.reader import BATCH, Gap, Reader, read_afte
 log = logging.getLogger(__name__)
 
 SNAPSHOT_ALERTS = 50
-TIDY_S = 5.0
 _KEPT_ALERTS = 200  # More than a snapshot holds, since each client has its own filter.
 
 
@@ -38,22 +36,20 @@ class Channel:
         self.ready = asyncio.Event()
         self.changed = asyncio.Event()  # Set, and replaced, whenever a game may have changed.
         self.number = 0  # Of the last update that has been sent.
+        self.tidied = -1  # The number at which clients last lost the games that had left.
         self._history = history
         self._health = health
         self._metrics = metrics
         self._games: dict[
             str, ShownGame
         ] = {}  # Tonight's, those that a client names, and those just changed.
-        self._ended: dict[str, float] = {}  # Tonight's.
+        self._some_have_left = False  # Clients hold games that are not tonight's.
         self._alerts: dict[str, ShownAlert] = {}  # Oldest first.
         self._stale = health.stale(delay)
         self._hidden = health.hidden
         self._gap_at = -math.inf
 
     async def run(self) -> None:
-        await asyncio.gather(self._follow(), self._keep_tidy())
-
-    async def _follow(self) -> None:
         reader: Reader | None = None
         while True:
             try:
@@ -78,8 +74,8 @@ class Channel:
                 self._games.setdefault(game.game_id, self._at_hand(game))
 
     def games(self, wanted: GameFilter, *, hidden: bool = False) -> list[ShownGame]:
-        game_ids = set(wanted.game or still_on(self._ended, self._history.bus.now() - self.delay))
-        known = (self._games[game_id] for game_id in game_ids & self._games.keys())
+        named = (self._games[game_id] for game_id in self._games.keys() & wanted.game)
+        known = named if wanted.game else (game for game in self._games.values() if game.tonight)
         return in_order(
             g for g in known if events.follows(wanted, g) and (g.game_id in self._hidden) == hidden
         )
@@ -133,24 +129,13 @@ class Channel:
                 games = in_order(self._games[game_id] for game_id in back & self._games.keys())
                 self.audience.send([events.shown_again(self.number, game) for game in games])
 
-    async def _keep_tidy(self) -> None:
-        """No update says that a game has left the board."""
-        while True:
-            await asyncio.sleep(TIDY_S)
-            with suppress(*BUS_ERRORS):
-                finished = [game_id for game_id, at in self._ended.items() if at < math.inf]
-                scores = await self._history.bus.redis.zmscore(keys.BOARD, finished) if finished else []
-                self._tidy({game_id for game_id, at in zip(finished, scores, strict=True) if at is None})
-
-    def _tidy(self, gone: set[str]) -> None:
-        listed = self._ended
-        staying = {game_id: at for game_id, at in listed.items() if game_id not in gone or at == math.inf}
-        self._ended = still_on(staying, self._history.bus.now() - self.delay)
-        for game_id in self._games.keys() - self._ended.keys() - self._named():
-            del self._games[game_id]
-        if len(self._ended) < len(listed):
+    def tidy(self) -> None:
+        """Send the games that remain, if some have left. Now and then is enough: a backfill ends many."""
+        named = self._named()
+        self._games = {name: game for name, game in self._games.items() if game.tonight or name in named}
+        if self._some_have_left:
+            self._some_have_left, self.tidied = False, self.number
             self.audience.send_each(lambda wanted: [] if wanted.game else [self.snapshot(wanted)])
-            self._note_change()
 
     def _redraw(self) -> None:
         self.audience.send_each(lambda subscription: [self.snapshot(subscription)])
@@ -164,8 +149,8 @@ class Channel:
         await self._health.refresh()
         view = View(self._history, self.delay)
         reader = Reader(view.bus, self.delay, await view.position())
-        games, ended = await read_board(view)
-        games += await view.games(list(self._named() - ended.keys()))
+        games = await read_board(view)
+        games += await view.games(list(self._named() - {game.game_id for game in games}))
         alerts = await _announced(view)
         # What was just read may be ahead of the position, and these updates bring the two together.
         updates: list[Update] = []
@@ -175,7 +160,7 @@ class Channel:
                 break
         self._stale, self._hidden = self._health.stale(self.delay), self._health.hidden
         self._games = {game.game_id: self._at_hand(game) for game in games}
-        self._ended, self._alerts = ended, {alert.id: alert for alert in alerts}
+        self._alerts = {alert.id: alert for alert in alerts}
         self._translate(updates, self._game_changes(updates), remember=True)
         self.number = reader.position.number
         self.ready.set()
@@ -205,9 +190,10 @@ class Channel:
         shown = []
         for update in updates:
             if update.kind == "game":
-                event, game, status_before, hides_or_shows = changes[update.number]
+                event, game, _, hides_or_shows = changes[update.number]
                 if remember:
-                    self._remember_game(game, status_before, update.at)
+                    self._games[game.game_id] = game
+                    self._some_have_left |= not (game.tonight or game.series)
                 # A delayed channel has already acted on a hide or a show.
                 if game.game_id not in self._hidden and not (hides_or_shows and self.delay and remember):
                     shown.append(event)
@@ -220,17 +206,6 @@ class Channel:
             else:
                 shown.append(events.calibration_event(update))
         return shown
-
-    def _remember_game(self, game: ShownGame, status_before: Status, at: float) -> None:
-        self._games[game.game_id] = game
-        if game.series:
-            self._ended.pop(game.game_id, None)
-        elif game.status in OPEN:
-            self._ended[game.game_id] = math.inf
-        elif status_before in OPEN:
-            self._ended[game.game_id] = at
-        else:  # An old game has been corrected. It leaves the board again when that is next cleared.
-            self._ended.setdefault(game.game_id, -math.inf)
 
     def _remember_alert(self, alert: ShownAlert) -> None:
         if alert.announced:

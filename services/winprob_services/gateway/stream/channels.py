@@ -75,5 +75,6 @@ class Channels:
                 task.cancel()
                 del self._running[delay], self._users[delay]
             elif channel.ready.is_set():
+                channel.tidy()
                 channel.audience.sweep()
                 channel.audience.send([channel.heartbeat()])

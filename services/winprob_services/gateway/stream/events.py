@@ -73,6 +73,7 @@ class _Before(Struct, gc=False):
 
     status: Status = "scheduled"
     hidden: bool = False
+    tonight: bool = False
 
 
 class _Published(Struct, gc=False):
@@ -99,6 +100,8 @@ def game_change(update: Update, pipeline_stale: bool) -> GameChange:
     game.hidden = False  # It is sent only while it is shown, whatever it was at the time.
     has_bounds = b'"bounded":' in update.data  # Most have none, and then all clients share the same bytes.
     event = _game_event(update.number, game, lambda: _decode_splices(decoded.splices), has_bounds=has_bounds)
+    if before.tonight and not game.tonight:  # It has only left the board, which a snapshot will say.
+        event.concerns = lambda subscription: bool(subscription.game) and follows(subscription, game)
     return GameChange(event, game, before.status, hides_or_shows)
 
 

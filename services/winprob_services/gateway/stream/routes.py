@@ -92,7 +92,7 @@ async def _catch_up(
     number = int(last_id) if last_id.isascii() and last_id.isdigit() and len(last_id) < 20 else None
     if number is not None and number > channel.number:
         await asyncio.sleep(_OVERTAKE_S)  # It may come from a gateway that was a moment ahead of this one.
-    redraw = False
+    redraw = number is not None and number <= channel.tidied
     while True:
         await channel.fetch(subscription.game)
         if number is None or number > channel.number:

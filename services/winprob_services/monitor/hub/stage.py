@@ -15,7 +15,7 @@ from winprob_services.monitor.changes import Change, Pulse
 from winprob_services.monitor.hub.alerting import Alerting
 from winprob_services.monitor.hub.calibration import CalibrationPublisher
 from winprob_services.monitor.hub.outbox import HubState, Outbox
-from winprob_services.monitor.hub.tickers import Board
+from winprob_services.monitor.hub.tickers import Tickers
 from winprob_services.monitor.hub.totals import CalibrationTotals, Counted
 
 
@@ -32,12 +32,13 @@ class HubStage:
         out = Outbox(self._state, self._bus.now())
         alerting = Alerting(self._bus, out, self._hidden, self._state.withheld)
         changes = [message for message in messages if isinstance(message, Change)]
-        await self._board.load({change.game_id for change in changes})
+        await self._tickers.load({change.game_id for change in changes})
         counted = await self._count([change for change in changes if change.results is not None], out)
         for change in changes:
-            await self._show(change, out, alerting)
-        self._board.save(out)
-        if self._pulse([message for message in messages if isinstance(message, Pulse)], out):
+            await self._publish(change, out, alerting)
+        is_tick = self._pulse([message for message in messages if isinstance(message, Pulse)], out)
+        self._tickers.save(out, is_tick=is_tick)
+        if is_tick:
             await self._settle(counted, out, alerting)
         out.add("SET", keys.HUB_STATE, msgpack.encode(self._state))
         return out
@@ -49,8 +50,8 @@ class HubStage:
         for entry in await self._bus.redis.xrevrange(keys.UPDATES, count=1):
             self._state.number, self._state.at, *_ = Update.from_entry(*entry)
         self._hidden = await hidden_games(self._bus)
-        self._board = Board(self._bus, self._state.backfilled)
-        await self._board.load_open()
+        self._tickers = Tickers(self._bus)
+        await self._tickers.load_board(self._state.backfilled)
         await self._totals.load()
         self._is_loaded = True
 
@@ -65,12 +66,12 @@ class HubStage:
             unsettled[result.key] = unsettled.get(result.key, True) and result.game_id not in announced
         return counted
 
-    async def _show(self, change: Change, out: Outbox, alerting: Alerting) -> None:
+    async def _publish(self, change: Change, out: Outbox, alerting: Alerting) -> None:
         ticker, alerts = change.ticker, change.alerts
-        stood = dict.fromkeys(self._board.alerts_of(change.game_id))  # In order, and quick to search.
+        stood = dict.fromkeys(self._tickers.alerts_of(change.game_id))  # In order, and quick to search.
         ticker.hidden = change.game_id in self._hidden
         ticker.alerts = list(stood) if alerts is None else [alert.id for alert in alerts]
-        self._board.show(ticker, change.splices, out, is_backfill=change.is_backfill)
+        self._tickers.publish(ticker, change.splices, out, is_backfill=change.is_backfill)
         if alerts is not None and (alerts or stood):
             pool = pool_of(ticker.origin, ticker.season_type)
             for alert in alerts:
@@ -99,13 +100,12 @@ class HubStage:
     async def _settle(self, counted: Counted, out: Outbox, alerting: Alerting) -> None:
         """What is too slow to do for every play is done once a tick."""
         out.trim()
-        self._board.sweep(out)
         await alerting.announce_withheld()
         while self._state.unsettled:
             key, is_backfill = self._state.unsettled.popitem()
             league, pool, _ = CalibrationKey.parse(key)
             recent = await self._calibration.read(key, counted)
-            live_starts = self._board.live_starts(league, pool)
+            live_starts = self._tickers.live_starts(league, pool)
             await self._calibration.publish(
                 recent, self._totals.totals[key], live_starts, out, alerting, is_backfill=is_backfill
             )

@@ -1,6 +1,6 @@
 """The hub's tickers: the latest state of every game, its indexes, and its updates."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -14,10 +14,8 @@ from winprob_services.bus import keys
 from winprob_services.bus.connection import Bus
 from winprob_services.bus.messages.results import Pool, pool_of
 from winprob_services.bus.messages.updates import Ticker, decode_ticker
+from winprob_services.monitor.hub.board import Board
 from winprob_services.monitor.hub.outbox import Outbox
-
-ON_BOARD_S = 24 * 3600
-BACKFILLED_ON_BOARD = 12
 
 _ON_AIR_S = 5
 # What an operator steers by: their own decisions, and the feed's present health.
@@ -27,83 +25,78 @@ _NEVER_HELD = (
 )
 
 
-class _Shown(NamedTuple):
+class _Published(NamedTuple):
     ticker: Ticker
     data: bytes
 
 
-class Board:
-    def __init__(self, bus: Bus, backfilled: list[str]) -> None:
+class Tickers:
+    def __init__(self, bus: Bus) -> None:
         self._bus = bus
-        self._backfilled = backfilled
-        self._shown: dict[str, _Shown] = {}  # Open games, and those in the batch.
+        self._published: dict[str, _Published] = {}  # Tonight's games, and those in the batch.
         self._unsaved: dict[str, bytes] = {}
+        self._has_moved = False  # Whether a game in the batch has opened or ended.
 
-    async def load_open(self) -> None:
-        await self.load(map(bytes.decode, await self._bus.redis.zrangebyscore(keys.BOARD, "+inf", "+inf")))
+    async def load_board(self, backfilled: list[str]) -> None:
+        stored = await self._bus.redis.zrange(keys.BOARD, 0, -1, withscores=True)
+        ended = {game_id.decode(): at for game_id, at in stored}
+        await self.load(ended)
+        self._board = Board({game_id: ended[game_id] for game_id in self._published}, backfilled)
 
     async def load(self, game_ids: Iterable[str]) -> None:
-        if missing := [game_id for game_id in game_ids if game_id not in self._shown]:
+        if missing := [game_id for game_id in game_ids if game_id not in self._published]:
             for data in filter(None, await self._bus.redis.hmget(keys.GAMES, missing)):
                 ticker = decode_ticker(data)
-                self._shown[ticker.game_id] = _Shown(ticker, data)
+                self._published[ticker.game_id] = _Published(ticker, data)
 
     def alerts_of(self, game_id: str) -> list[str]:
-        return self._shown[game_id].ticker.alerts if game_id in self._shown else []
+        return self._published[game_id].ticker.alerts if game_id in self._published else []
 
     def live_starts(self, league: League, pool: Pool) -> list[float]:
-        live = (shown.ticker for shown in self._shown.values() if shown.ticker.status == "live")
-        games = (ticker for ticker in live if not ticker.series and ticker.league == league)
+        games = (ticker for ticker in self._live() if ticker.league == league)
         return [ticker.start for ticker in games if pool_of(ticker.origin, ticker.season_type) == pool]
 
-    def show(self, ticker: Ticker, splices: bytes, out: Outbox, *, is_backfill: bool) -> None:
-        before, before_data = self._shown.get(ticker.game_id, (None, None))
+    def publish(self, ticker: Ticker, splices: bytes, out: Outbox, *, is_backfill: bool) -> None:
+        before, _ = self._published.get(ticker.game_id, (None, None))
         if before and ticker.held:
             operators = {name: getattr(ticker, name) for name in _NEVER_HELD}
             ticker, splices = replace(before, **operators), b"[]"
             if ticker == before:
                 return
-        data = self._unsaved[ticker.game_id] = json.encode(ticker)
-        self._shown[ticker.game_id] = _Shown(ticker, data)
-        out.update("game", ticker.game_id, b'{"game":%b,"splices":%b}' % (data, splices), before_data)
-        if not ticker.hidden:
-            out.add("PUBLISH", keys.GAMES_CHANNEL, data)
         if before is None or _place(before) != _place(ticker):
             _index(before, ticker, out)
-            self._place_on_board(before, ticker, out, backfill=is_backfill and ticker.origin != "live")
+            self._board.place(before, ticker, out, is_backfill=is_backfill)
+            self._has_moved = True
+        ticker.tonight = ticker.game_id in self._board
+        data = self._update(ticker, splices, out)
+        if not ticker.hidden:
+            out.add("PUBLISH", keys.GAMES_CHANNEL, data)
 
-    def _place_on_board(self, before: Ticker | None, ticker: Ticker, out: Outbox, *, backfill: bool) -> None:
-        if ticker.series:
-            out.add("ZREM", keys.BOARD, ticker.game_id)
-        elif ticker.status in OPEN:
-            out.add("ZADD", keys.BOARD, "+inf", ticker.game_id)
-            if ticker.game_id in self._backfilled:
-                self._backfilled.remove(ticker.game_id)
-        elif before is None or before.status in OPEN:
-            out.add("ZADD", keys.BOARD, out.now, ticker.game_id)
-            if backfill:
-                self._backfilled.append(ticker.game_id)
-        # A backfill shows its last few games on an idle board, and none beside tonight's real ones.
-        while self._backfilled and (len(self._backfilled) > BACKFILLED_ON_BOARD or self._has_real_games()):
-            out.add("ZREM", keys.BOARD, self._backfilled.pop(0))
-
-    def _has_real_games(self) -> bool:
-        return any(
-            shown.ticker.origin == "live" and not shown.ticker.series for shown in self._shown.values()
-        )
-
-    def save(self, out: Outbox) -> None:
-        out.set_fields(keys.GAMES, self._unsaved)
-        for game_id in self._unsaved:
-            if (ticker := self._shown[game_id].ticker).status not in OPEN or ticker.series:
-                del self._shown[game_id]
-        self._unsaved = {}
-
-    def sweep(self, out: Outbox) -> None:
-        out.add("ZREMRANGEBYSCORE", keys.BOARD, "-inf", out.now - ON_BOARD_S)
-        in_play = (shown.ticker for shown in self._shown.values() if shown.ticker.status == "live")
-        if any(ticker.origin == "live" and not ticker.stalled for ticker in in_play):
+    def save(self, out: Outbox, *, is_tick: bool) -> None:
+        touched: Iterable[str] = self._unsaved
+        if self._has_moved or is_tick:
+            self._board.clear(lambda game_id: self._published[game_id].ticker, out)
+            for game_id, (ticker, _) in self._published.items():
+                if ticker.tonight != (game_id in self._board):
+                    self._update(replace(ticker, tonight=not ticker.tonight), b"[]", out)
+            touched = list(self._published)
+        if is_tick and any(ticker.origin == "live" and not ticker.stalled for ticker in self._live()):
             out.add("SET", keys.ON_AIR, 1, "EX", _ON_AIR_S)
+        out.set_fields(keys.GAMES, self._unsaved)
+        for game_id in touched:
+            if game_id not in self._board:
+                del self._published[game_id]
+        self._unsaved, self._has_moved = {}, False
+
+    def _update(self, ticker: Ticker, splices: bytes, out: Outbox) -> bytes:
+        _, before = self._published.get(ticker.game_id, (None, None))
+        data = self._unsaved[ticker.game_id] = json.encode(ticker)
+        self._published[ticker.game_id] = _Published(ticker, data)
+        out.update("game", ticker.game_id, b'{"game":%b,"splices":%b}' % (data, splices), before)
+        return data
+
+    def _live(self) -> Iterator[Ticker]:
+        return (one for one, _ in self._published.values() if one.status == "live" and not one.series)
 
 
 _names = attrgetter("home", "away", "home_name", "away_name")

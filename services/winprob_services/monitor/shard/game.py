@@ -9,6 +9,7 @@ from winprob.game.rows import is_whole
 from winprob.game.rules import League, Rules
 from winprob_services.bus.messages.forecasts import Header, Replace
 from winprob_services.bus.timelines import Timeline, TimelineChange, compacted
+from winprob_services.monitor.teams import TeamTable
 
 _OPENING_S = 60  # A first forecast this early in the game stands for the pre-game one.
 
@@ -22,7 +23,9 @@ class Span(NamedTuple):
 
 
 class MonitoredGame:
-    def __init__(self, revisions: list[TimelineChange], thresholds: Thresholds) -> None:
+    def __init__(self, revisions: list[TimelineChange], thresholds: Thresholds, teams: TeamTable) -> None:
+        self._teams = teams
+        self._details: Details | None = None
         self.revisions = revisions
         self.timeline = Timeline.of(revisions)
         # The revisions, and the replaced rows in them, that compacting the record could drop.
@@ -41,7 +44,11 @@ class MonitoredGame:
 
     @property
     def details(self) -> Details:
-        return self.header.details
+        """As they go on air."""
+        if self._details is None:
+            header = self.header
+            self._details = header.details if header.series else self._teams.applied(header.details)
+        return self._details
 
     @property
     def rules(self) -> Rules:
@@ -66,6 +73,8 @@ class MonitoredGame:
         timeline.revise(revision := TimelineChange(timeline.version + 1, at, header, []))
         self.revisions.append(revision)
         self.superseded += 1
+        if header:
+            self._details = None
         spans: dict[str, Span] = {}
         # In another league the same rows come at other times.
         corrected = set(timeline.rows if before and before.details.rules is not self.rules else ())

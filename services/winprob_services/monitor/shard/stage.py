@@ -1,7 +1,7 @@
 """The monitor's first stage: from one shard's forecasts to timelines, tickers, alerts and summaries."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from msgspec import json, msgpack
 from msgspec.structs import astuple
@@ -21,16 +21,19 @@ from winprob_services.monitor.shard.game import MonitoredGame, Span
 from winprob_services.monitor.shard.news import CATCHING_UP_S, alerts_of
 from winprob_services.monitor.shard.summaries import results_of
 from winprob_services.monitor.shard.ticker import ticker_of
+from winprob_services.monitor.teams import TeamTable
 
 _MOST_SUPERSEDED = 10_000  # So that a game that is corrected without end does not grow without end.
 
 
 class ShardStage:
-    def __init__(self, bus: Bus, shard: int, thresholds: Thresholds) -> None:
+    def __init__(self, bus: Bus, shard: int, thresholds: Thresholds, teams: TeamTable) -> None:
         self._bus = bus
         self._shard = shard
         self._keys = keys.shard(shard)
         self._thresholds = thresholds
+        self._teams = teams
+        self._is_loaded = False
         self._games: dict[str, MonitoredGame] = {}
 
     async def process(self, messages: Sequence[GameUpdate | Tick]) -> Writes:
@@ -41,18 +44,38 @@ class ShardStage:
                 pulses = [Pulse(self._shard, message.at)]
             else:
                 by_game[message.game_id].append(message)
-        missing = [game_id for game_id in by_game if game_id not in self._games]
-        records = await RECORDS.read(self._bus, [self._keys.timeline(game_id) for game_id in missing])
-        for game_id, revisions in zip(missing, records, strict=True):
-            self._games[game_id] = MonitoredGame(revisions, self._thresholds)
+        await self._load(by_game)
 
         writes, now = Writes(), self._bus.now()
+        if not self._is_loaded:
+            for game_id in await self._renamed_games(writes):
+                by_game.setdefault(game_id, [GameUpdate(game_id, now, False, None, [])])
+            self._is_loaded = True
         changes = [self._revise(game_id, news, now, writes) for game_id, news in by_game.items()]
         if changes or pulses:
             writes.add("XADD", self._keys.changes, "*", "messages", msgpack.encode([*changes, *pulses]))
         if pulses:
-            self._games = {game_id: game for game_id, game in self._games.items() if not game.header.series}
+            self._games = {
+                game_id: game
+                for game_id, game in self._games.items()
+                if game.revisions and not game.header.series
+            }
         return writes
+
+    async def _load(self, game_ids: Iterable[str]) -> None:
+        missing = [game_id for game_id in game_ids if game_id not in self._games]
+        records = await RECORDS.read(self._bus, [self._keys.timeline(game_id) for game_id in missing])
+        for game_id, revisions in zip(missing, records, strict=True):
+            self._games[game_id] = MonitoredGame(revisions, self._thresholds, self._teams)
+
+    async def _renamed_games(self, writes: Writes) -> list[str]:
+        """The open games, if the table of teams is new. One before its tip may not change for hours."""
+        if (await self._bus.redis.get(self._keys.teams) or b"") == self._teams.digest:
+            return []
+        writes.add("SET", self._keys.teams, self._teams.digest)
+        game_ids = [game_id.decode() for game_id in await self._bus.redis.hkeys(self._keys.open_games)]
+        await self._load(game_ids)
+        return [game_id for game_id in game_ids if self._games[game_id].revisions]
 
     def _revise(self, game_id: str, news: list[GameUpdate], now: float, writes: Writes) -> Change:
         game = self._games[game_id]
