@@ -1,6 +1,6 @@
 route:
   receiver: operators
-  group_by: [alertname]
+  group_by: [alertname, league]
   group_wait: 10s
   group_interval: 1m
   routes:

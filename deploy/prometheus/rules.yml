@@ -116,7 +116,7 @@ groups:
   - name: feeds
     rules:
       - alert: FeedStalled
-        expr: max by (game_id, away, home, origin) (winprob_game_stalled) == 1
+        expr: max by (league, game_id, away, home, origin) (winprob_game_stalled) == 1
         labels: {severity: critical}
         annotations:
           summary: The feed of {{ $labels.away }} at {{ $labels.home }} ({{ $labels.game_id }}) has stalled.
@@ -142,17 +142,17 @@ groups:
     rules:
       - alert: CalibrationDrift
         # The last value outlives a restart of the monitor, which would otherwise resolve the alert.
-        expr: max by (pool, forecaster) (last_over_time(winprob_calibration_drifting[5m])) == 1
+        expr: max by (league, pool, forecaster) (last_over_time(winprob_calibration_drifting[5m])) == 1
         labels: {severity: warning}
         annotations:
-          summary: The calibration of {{ $labels.forecaster }} has drifted on {{ $labels.pool }} games.
+          summary: The calibration of {{ $labels.forecaster }} has drifted on {{ $labels.pool }} {{ $labels.league }} games.
 
       # One series across replicas, so that an alert raised as a monitor is replaced is still a rise.
       - record: winprob:alerts_raised
-        expr: max by (kind, origin) (winprob_alerts_total{status="raised"})
+        expr: max by (league, kind, origin) (winprob_alerts_total{status="raised"})
 
       - alert: ExtremeSwing
         expr: winprob:alerts_raised{kind!~"drift|stall"} > min_over_time(winprob:alerts_raised[2m])
         labels: {severity: info}
         annotations:
-          summary: A game has raised an alert of kind {{ $labels.kind }}. /api/v1/alerts has its text.
+          summary: A game in {{ $labels.league }} has raised an alert of kind {{ $labels.kind }}. /api/v1/alerts has its text.

@@ -10,15 +10,17 @@ FOLDER = ROOT / "deploy" / "grafana"
 DASHBOARDS = {path.stem: json.loads(path.read_text()) for path in (FOLDER / "dashboards").glob("*.json")}
 
 
-def empty_queries(deployment, name):
+def empty_queries(deployment, name, **chosen):
     """The variables and panels of a dashboard that get no data from Prometheus."""
     dashboard, empty = DASHBOARDS[name], []
     values = {"__rate_interval": "5m", "__interval": "5m"}
     for variable in dashboard["templating"]["list"]:
         query = Template(variable["query"]).substitute(values)
         series, label = re.fullmatch(r"label_values\((.*), (\w+)\)", query).groups()
-        value = values[variable["name"]] = variable["current"]["value"]
-        if value not in deployment.prometheus(f"label/{label}/values", **{"match[]": series}):
+        value = chosen.get(variable["name"], variable["current"]["value"])
+        value = values[variable["name"]] = variable["allValue"] if value == "$__all" else value
+        offered = deployment.prometheus(f"label/{label}/values", **{"match[]": series})
+        if not any(re.fullmatch(value, one) for one in offered):
             empty.append(query)
     for panel in dashboard["panels"]:
         for target in panel.get("targets", ()):

@@ -205,37 +205,40 @@ tests:
   - name: a stall and a drift are one alert each, however many monitors report them
     interval: 10s
     input_series:
-      - {series: 'winprob_game_stalled{game_id="1", away="LAL", home="BOS", origin="live", instance="a"}', values: 0x5 1x5 stale}
-      - {series: 'winprob_game_stalled{game_id="1", away="LAL", home="BOS", origin="live", instance="b"}', values: 0x5 1x5 stale}
-      - {series: 'winprob_calibration_drifting{pool="real", forecaster="espn", instance="a"}', values: 0x5 1x5 stale}
-      - {series: 'winprob_calibration_drifting{pool="real", forecaster="espn", instance="b"}', values: 0x5 1x5 stale}
+      - {series: 'winprob_game_stalled{league="wnba", game_id="1", away="LAL", home="BOS", origin="live", instance="a"}', values: 0x5 1x5 stale}
+      - {series: 'winprob_game_stalled{league="wnba", game_id="1", away="LAL", home="BOS", origin="live", instance="b"}', values: 0x5 1x5 stale}
+      - {series: 'winprob_calibration_drifting{league="wnba", pool="real", forecaster="espn", instance="a"}', values: 0x5 1x5 stale}
+      - {series: 'winprob_calibration_drifting{league="wnba", pool="real", forecaster="espn", instance="b"}', values: 0x5 1x5 stale}
+      - {series: 'winprob_calibration_drifting{league="nba", pool="real", forecaster="espn", instance="a"}', values: 0x20}
     alert_rule_test:
       - {eval_time: 50s, alertname: FeedStalled, exp_alerts: []}
       - {eval_time: 50s, alertname: CalibrationDrift, exp_alerts: []}
       - eval_time: 1m
         alertname: FeedStalled
         exp_alerts:
-          - exp_labels: {severity: critical, game_id: "1", away: LAL, home: BOS, origin: live}
+          - exp_labels: {severity: critical, league: wnba, game_id: "1", away: LAL, home: BOS, origin: live}
             exp_annotations: {summary: The feed of LAL at BOS (1) has stalled.}
       - eval_time: 3m  # The monitors have been away for a minute.
         alertname: CalibrationDrift
         exp_alerts:
-          - exp_labels: {severity: warning, pool: real, forecaster: espn}
-            exp_annotations: {summary: The calibration of espn has drifted on real games.}
+          - exp_labels: {severity: warning, league: wnba, pool: real, forecaster: espn}
+            exp_annotations: {summary: The calibration of espn has drifted on real wnba games.}
 
   - name: a swing as the monitor is replaced, but not old totals, retractions, stalls or an emptied Redis
     interval: 10s
     input_series:
-      - {series: 'winprob_alerts_total{kind="swing", status="raised", origin="live", instance="a"}', values: 40x11 stale}
-      - {series: 'winprob_alerts_total{kind="swing", status="raised", origin="live", instance="b"}', values: _x14 41x20 0x11}
-      - {series: 'winprob_alerts_total{kind="swing", status="retracted", origin="live"}', values: 0+1x50}
-      - {series: 'winprob_alerts_total{kind="stall", status="raised", origin="live"}', values: 0+1x50}
+      - {series: 'winprob_alerts_total{league="wnba", kind="swing", status="raised", origin="live", instance="a"}', values: 40x11 stale}
+      - {series: 'winprob_alerts_total{league="wnba", kind="swing", status="raised", origin="live", instance="b"}', values: _x14 41x20 0x11}
+      - {series: 'winprob_alerts_total{league="wnba", kind="swing", status="retracted", origin="live"}', values: 0+1x50}
+      # Another league's larger total hides no rise.
+      - {series: 'winprob_alerts_total{league="nba", kind="swing", status="raised", origin="live"}', values: 900x50}
+      - {series: 'winprob_alerts_total{league="wnba", kind="stall", status="raised", origin="live"}', values: 0+1x50}
     alert_rule_test:
       - {eval_time: 1m50s, alertname: ExtremeSwing, exp_alerts: []}
       - eval_time: 2m30s
         alertname: ExtremeSwing
         exp_alerts:
-          - exp_labels: {severity: info, kind: swing, origin: live}
-            exp_annotations: {summary: A game has raised an alert of kind swing. /api/v1/alerts has its text.}
+          - exp_labels: {severity: info, league: wnba, kind: swing, origin: live}
+            exp_annotations: {summary: A game in wnba has raised an alert of kind swing. /api/v1/alerts has its text.}
       - {eval_time: 5m, alertname: ExtremeSwing, exp_alerts: []}
       - {eval_time: 6m30s, alertname: ExtremeSwing, exp_alerts: []}

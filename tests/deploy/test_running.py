@@ -232,8 +232,8 @@ def test_the_rules_and_calibration_work_on_a_single_run(tmp_path, games):
         until(lambda: replicas(site) == dict.fromkeys(SERVICES, 0))
 
 
-def assert_all_answered(site, dashboard):
+def assert_all_answered(site, dashboard, **chosen):
     deadline = time.monotonic() + 60
-    while (empty := empty_queries(site, dashboard)) and time.monotonic() < deadline:
+    while (empty := empty_queries(site, dashboard, **chosen)) and time.monotonic() < deadline:
         time.sleep(0.5)
     assert empty == []

@@ -153,7 +153,7 @@ def test_those_who_ask_for_the_same_share_a_key():
 def test_the_openapi_document_states_the_limits():
     described = document(ENDPOINTS, {})
     calc = {one["name"]: one["schema"] for one in described["paths"]["/api/v1/calc"]["get"]["parameters"]}
-    assert calc.keys() == {*Situation.__struct_fields__, "model"}
+    assert calc.keys() == {*Situation.__struct_fields__, "league", "model"}
     spread = described["components"]["schemas"]["Decision"]["properties"]["home_spread"]
     assert "default" not in spread
     for schema in (calc["home_spread"], spread):

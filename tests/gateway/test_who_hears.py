@@ -108,7 +108,7 @@ async def test_an_outside_series_alerts_only_those_who_ask(stack, hook):
         await stream.next()
         await stack.send(message(PutPoints, "acme", points, series=True, game_id=SERIES))
         counted = (await scrape(stack.bus, stack.registry)).decode()
-        assert 'winprob_alerts_total{kind="swing",origin="live",status="raised"} 0.0' in counted
+        assert 'winprob_alerts_total{kind="swing",league="nba",origin="live",status="raised"} 0.0' in counted
         for path, ask in asks.items():
             await heard(stack, hook, path)
             for alerts in (hook.got(path), await gateway.get(f"alerts?{ask}")):
