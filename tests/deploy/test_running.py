@@ -6,6 +6,7 @@ import subprocess
 import time
 from urllib.error import HTTPError
 
+import msgspec
 import polars as pl
 import pytest
 import redis
@@ -14,6 +15,7 @@ from aiohttp import ClientSession
 from tests.deploy.compose import Deployment, fetch
 from tests.deploy.grafana import DASHBOARDS, empty_queries
 from tests.needs import ROOT, program, real_data
+from tests.services.games import made_up
 from tests.stack import running, until
 from winprob_services.bus import keys
 
@@ -219,15 +221,33 @@ def test_the_documented_commands_read_back_up_mend_and_restore(bad_night):
     assert len(until(lambda: get(site, "games/queued/timeline"))) == 1200
 
 
-def test_the_rules_and_calibration_work_on_a_single_run(tmp_path, games):
+def college_game(seed):
+    game = {"game_id": f"college-{seed}", "league": "ncaa-men"}
+    return [game | msgspec.to_builtins(play) for play in made_up(seed, league="ncaa-men").plays]
+
+
+def by_league(site, query):
+    return {one["metric"]["league"]: float(one["value"][1]) for one in site.query(query)}
+
+
+def test_the_rules_and_each_leagues_calibration_work_on_a_single_run(tmp_path, games):
     [documented] = re.findall("```yaml(.*?)```", (DOCS / "metrics.md").read_text(), re.DOTALL)
     with Deployment(tmp_path / "site") as site:
         file = site.folder / "deploy" / "prometheus" / "prometheus.yml"
         file.write_text("global: {evaluation_interval: 1s}" + documented)
         site.up("prometheus")
-        with running(games, "--speed", "max", "--port", site.ports["gateway"][0], data_dir=tmp_path / "data"):
+        options = "--speed", "max", "--model", "brownian", "--port", site.ports["gateway"][0]
+        with running(games, *options, data_dir=tmp_path / "data") as run:
             until(lambda: replicas(site) == dict.fromkeys(SERVICES, 1))
-            assert_all_answered(site, "calibration")
+            assert_all_answered(site, "calibration", forecaster="brownian")
+            for seed in range(GAMES + 1):
+                run.post("/api/v1/plays", college_game(seed))
+            run.post("/api/v1/plays", college_game(99)[:5])
+            counted = 'winprob_calibration_games{window="all_time"}'
+            until(lambda: by_league(site, counted) == {"nba": GAMES, "ncaa-men": GAMES + 1})
+            assert by_league(site, 'winprob_open_games{status="live"}') == {"nba": 0, "ncaa-men": 1}
+            assert by_league(site, "winprob_game_stalled") == {"ncaa-men": 0}
+            assert_all_answered(site, "calibration", league="ncaa-men", forecaster="brownian")
             until(lambda: site.query("winprob:pulse_age_seconds < 15"))
         until(lambda: replicas(site) == dict.fromkeys(SERVICES, 0))
 

@@ -8,7 +8,7 @@ import polars as pl
 import pytest
 from msgspec.structs import replace
 
-from tests.gateway.serving import OPERATOR, begin, gateway_on, play
+from tests.gateway.serving import OPERATOR, gateway_on, play
 from tests.services.games import made_up, message, readings
 from tests.stack import eventually, stack_on
 from winprob.audit import Summary, summarize_games
@@ -21,7 +21,6 @@ from winprob_services.bus import keys
 from winprob_services.bus.messages.inputs import Describe, Put
 from winprob_services.bus.settings import BusSettings
 from winprob_services.cli.exporting import export_games
-from winprob_services.gateway.settings import GatewaySettings
 from winprob_services.gateway.stream import channels
 from winprob_services.model.settings import ModelSettings
 from winprob_services.monitor.hub import board
@@ -29,7 +28,14 @@ from winprob_services.monitor.hub import board
 GRIZZLIES = made_up(1, "pro", home="MEM", away="IND")
 LIBERTY = made_up(2, "w", home="NYL", away="IND", league="wnba")
 TIGERS = made_up(
-    3, "college", home="MEM", away="UConn", league="ncaa-men", neutral=True, home_name="Memphis Tigers", home_colour="#003087"
+    3,
+    "college",
+    home="MEM",
+    away="UConn",
+    league="ncaa-men",
+    neutral=True,
+    home_name="Memphis Tigers",
+    home_colour="#003087",
 )
 GAMES = GRIZZLIES, LIBERTY, TIGERS
 
@@ -51,17 +57,28 @@ async def test_a_game_is_shown_by_its_own_rules_and_teams(stack, gateway):
         await stack.replay(collapse(game))
     college, wnba = await gateway.get("games/college"), (await gateway.get("games/w"))["display"]
     assert (college["league"], college["neutral"], college["league_assumed"]) == ("ncaa-men", True, False)
-    shown = [college["display"][name] for name in ("status", "elapsed", "home_name", "home_colour", "away_colour")]
+    shown = [
+        college["display"][name] for name in ("status", "elapsed", "home_name", "home_colour", "away_colour")
+    ]
     assert shown == ["H2 0:20", 2380, "Memphis Tigers", "#003087", ""]
     assert (wnba["elapsed"], wnba["away_name"], wnba["home_colour"]) == (2380, "Fever", "#86cebc")
     row = (await gateway.get("games/college/timeline"))[0]
     assert (row["league"], row["when"], row["elapsed"]) == ("ncaa-men", "H2 3:20", 2200)
     assert (await gateway.get("sparklines"))["college"]["points"][-1][0] == 2380
     [alert] = await gateway.get("alerts?league=ncaa-men&kind=collapse")
-    assert (alert["league"], alert["when"], alert["text"][:19]) == ("ncaa-men", "H2 0:20", "Memphis Tigers fell")
+    assert (alert["league"], alert["when"], alert["text"][:19]) == (
+        "ncaa-men",
+        "H2 0:20",
+        "Memphis Tigers fell",
+    )
 
     [flat] = csv.DictReader(io.StringIO((await gateway.reply("ticker.csv?league=ncaa-men")).body.decode()))
-    assert [flat[name] for name in ("league", "period", "neutral", "home_colour")] == ["ncaa-men", "H2", "true", "#003087"]
+    assert [flat[name] for name in ("league", "period", "neutral", "home_colour")] == [
+        "ncaa-men",
+        "H2",
+        "true",
+        "#003087",
+    ]
     table = ElementTree.fromstring((await gateway.reply("ticker.xml?league=wnba")).body)
     assert [one.findtext("home_name") for one in table] == ["Liberty"]
 
@@ -87,7 +104,11 @@ async def test_a_team_is_read_within_each_games_league(stack, gateway):
         assert (await gateway.get(f"sparklines?{query}")).keys() == games
         async with gateway.sse(query) as stream:
             snapshot = (await stream.next()).data
-        assert {one["game_id"] for one in snapshot["games"]} == {one["game_id"] for one in snapshot["alerts"]} == games
+        assert (
+            {one["game_id"] for one in snapshot["games"]}
+            == {one["game_id"] for one in snapshot["alerts"]}
+            == games
+        )
     assert [game["game_id"] for game in await gateway.get("control?league=wnba", headers=OPERATOR)] == ["w"]
     await gateway.get("games/w?league=nba", 404)
     assert "league must be nba, wnba, ncaa-men" in (await gateway.get("games?league=nhl", 400))["error"]
@@ -96,7 +117,7 @@ async def test_a_team_is_read_within_each_games_league(stack, gateway):
 
 
 async def test_a_stream_and_a_receiver_hear_only_their_league(stack, receiver):
-    settings = GatewaySettings(webhooks=(f"{receiver.url}#league=wnba&kind=collapse",), webhook_secret="secret")
+    settings = receiver.settings("/#league=wnba&kind=collapse")
     async with gateway_on(stack.bus, settings) as gateway, gateway.ws("league=wnba") as stream:
         await stream.next()
         for game in (TIGERS, collapse(GRIZZLIES), LIBERTY, collapse(made_up(4, "last", league="wnba"))):
@@ -104,11 +125,13 @@ async def test_a_stream_and_a_receiver_hear_only_their_league(stack, receiver):
         heard = await stream.until(lambda one: one.data.get("game_id") == "last")
         assert {one.event for one in heard} == {"game", "alert", "calibration"}
         assert {one.data.get("game", one.data)["league"] for one in heard} == {"wnba"}
-        await eventually(lambda: any(alert["game_id"] == "last" for alert in receiver.alerts))
-        assert {alert["league"] for alert in receiver.alerts} == {"wnba"}
+        await eventually(lambda: any(alert["game_id"] == "last" for alert in receiver.got("/")))
+        assert {alert["league"] for alert in receiver.got("/")} == {"wnba"}
 
 
-async def test_calibration_is_each_leagues_own_and_follows_a_corrected_league(stack, gateway, redis_url, tmp_path):
+async def test_calibration_is_each_leagues_own_and_follows_a_corrected_league(
+    stack, gateway, redis_url, tmp_path
+):
     async def counted(query=""):
         return {one["league"]: one["all_time"]["series"] for one in await gateway.get(f"calibration?{query}")}
 
@@ -127,11 +150,16 @@ async def test_calibration_is_each_leagues_own_and_follows_a_corrected_league(st
 
     await stack.send(message(Describe, replace(LIBERTY.details, league="fiba"), game_id="w"))
     assert await counted("league=nba,wnba,fiba") == {"nba": 1, "wnba": 0, "fiba": 1}
-    assert await gateway.ids("games?team=fever") == await gateway.ids("alerts?league=wnba&status=raised") == []
+    assert (
+        await gateway.ids("games?team=fever") == await gateway.ids("alerts?league=wnba&status=raised") == []
+    )
 
     settings, file = BusSettings(redis_url=redis_url), tmp_path / "games.csv"
     await export_games(settings, None, None, file, ["fiba", "ncaa-men"])
-    assert set(pl.read_csv(file).select("game_id", "league").rows()) == {("w", "fiba"), ("college", "ncaa-men")}
+    assert set(pl.read_csv(file).select("game_id", "league").rows()) == {
+        ("w", "fiba"),
+        ("college", "ncaa-men"),
+    }
     with pytest.raises(InputError, match="no finished game of wnba is stored"):
         await export_games(settings, None, None, file, ["wnba"])
 
@@ -143,15 +171,21 @@ async def test_a_college_saturday_stays_whole_and_pushes_out_no_other_league(sta
     async with gateway_on(stack.bus) as gateway, gateway.sse() as stream:
         await stream.next()
         clock.now += 3600
-        details = (message(Describe, replace(TIGERS.details, game_id=name), game_id=name) for name in saturday)
+        details = (
+            message(Describe, replace(TIGERS.details, game_id=name), game_id=name) for name in saturday
+        )
         await stack.send(*details, *(message(Put, ended, game_id=name) for name in saturday))
-        assert set(await gateway.ids("ticker")) == (await gateway.get("sparklines")).keys() == {"pro", *saturday}
+        assert (
+            set(await gateway.ids("ticker")) == (await gateway.get("sparklines")).keys() == {"pro", *saturday}
+        )
 
         clock.now += board.FINISHED_S - 1800
         await stack.settle()
         assert set(await gateway.ids("games?tonight=true")) == saturday
         assert "pro" in await gateway.ids("games?tonight=true&delay=30")
-        heard = await stream.until(lambda one: {game["game_id"] for game in one.data.get("games", ())} == saturday)
+        heard = await stream.until(
+            lambda one: {game["game_id"] for game in one.data.get("games", ())} == saturday
+        )
         assert "pro" not in [one.data["game"]["game_id"] for one in heard if one.event == "game"]
         async with gateway.sse(f"last_id={heard[-1].id}") as resumed:
             assert (await resumed.next("snapshot", "heartbeat")).event == "snapshot"

@@ -13,7 +13,9 @@ from winprob_services.bus.messages.inputs import Describe, Put
 from winprob_services.monitor.settings import MonitorSettings
 from winprob_services.monitor.teams import MAX_TEAMS, read_teams
 
-[DOCUMENTED] = re.findall(r"```csv\n(league,code.*?)```", (ROOT / "docs" / "settings.md").read_text(), re.DOTALL)
+[DOCUMENTED] = re.findall(
+    r"```csv\n(league,code.*?)```", (ROOT / "docs" / "settings.md").read_text(), re.DOTALL
+)
 
 
 @pytest.fixture
@@ -33,13 +35,19 @@ def home(table, sent, league="ncaa-men", **said):
 
 def test_a_row_wins_over_the_feed_within_its_league(saved):
     table = read_teams(saved(DOCUMENTED))
-    assert home(table, "mem", home_name="Memphis", home_colour="#000000") == ("MEM", "Memphis Tigers", "#003087")
+    assert home(table, "mem", home_name="Memphis", home_colour="#000000") == (
+        "MEM",
+        "Memphis Tigers",
+        "#003087",
+    )
     assert home(table, "MEM", "nba") == home(table, "MEM", "ncaa-women") == ("MEM", None, None)
     assert home(table, "riverside high", "fiba") == home(table, "RIV") == ("RIV", "Riverside High", "#800000")
 
 
 def test_an_empty_cell_leaves_the_feeds_and_a_leagues_own_row_comes_first(saved):
-    table = read_teams(saved("Code;Name;Color;League\nUK;;navy;NCAA Women\nUK;Wildcats;;\nNY;Our Liberty;;wnba\n"))
+    table = read_teams(
+        saved("Code;Name;Color;League\nUK;;navy;NCAA Women\nUK;Wildcats;;\nNY;Our Liberty;;wnba\n")
+    )
     assert home(table, "UK", "ncaa-women", home_name="Kentucky") == ("UK", "Kentucky", "#000080")
     assert home(table, "UK", home_colour="#0033a0") == ("UK", "Wildcats", "#0033a0")
     assert home(table, "NYL", "wnba") == ("NYL", "Our Liberty", None)

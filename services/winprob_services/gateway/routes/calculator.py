@@ -12,9 +12,10 @@ from winprob import on_air
 from winprob.calculator import Answer, Situation, calculate, situation
 from winprob.errors import InputError
 from winprob.game.clock import clock_seconds
+from winprob.game.leagues import DEFAULT_LEAGUE
 from winprob.game.rules import League
 from winprob.models import DEFAULT_MODEL, Model, load_model
-from winprob.models.registry import FITTED_MODELS, MODEL_NAMES, model_name, shipped_header
+from winprob.models.registry import FITTED_MODELS, MODEL_NAMES, assumed_league, model_name, shipped_header
 from winprob_services.gateway.context import Context, Endpoint, off_the_loop
 from winprob_services.gateway.forms import either, with_limits
 from winprob_services.gateway.queries import LeagueName, Query
@@ -81,30 +82,34 @@ async def list_models(context: Context, request: web.Request, query: OneLeague) 
 
 
 @cache
-def _default(configured: str, league: League | None) -> Model:
-    """The one on air. A league that the settings' model does not cover has the usual one."""
+def _configured(setting: str, league: League) -> Model | None:
+    """The settings' model, if it is one for this league. Otherwise the default model is on air."""
     try:
-        return load_model(configured, league)
+        return load_model(setting, league)
     except InputError:
-        return load_model(DEFAULT_MODEL, league)
+        return None
 
 
 @cache
-def _models(configured: str, league: League | None) -> Models:
-    default = _default(configured, league)
-    league = default.rules.league
+def _league(setting: str, asked: League | None) -> League:
+    return assumed_league([setting], asked) or DEFAULT_LEAGUE
+
+
+def _models(setting: str, asked: League | None) -> Models:
+    league = _league(setting, asked)
+    default = model.name if (model := _configured(setting, league)) else DEFAULT_MODEL
     shipped = {name for name in MODEL_NAMES if name not in FITTED_MODELS or shipped_header(name, league)}
-    return Models(default.name, sorted({default.name, *shipped}), league)
+    return Models(default, sorted({default, *shipped}), league)
 
 
-def _answer(configured: str, query: _TypedSituation, described: Situation) -> Answer:
+def _answer(setting: str, query: _TypedSituation, described: Situation) -> Answer:
     """A request chooses by name alone: only the settings may name a file."""
-    name = model_name(query.model)
+    name, league = model_name(query.model), _league(setting, query.league)
     if name and name not in MODEL_NAMES:
         raise InputError(f"model must be {either(MODEL_NAMES)}, not {name[:40]!r}")
-    model = _default(configured, query.league)
-    if name and name != model.name:
-        model = load_model(name, model.rules.league)
+    model = _configured(setting, league)
+    if model is None or name not in ("", model.name):
+        model = load_model(name or DEFAULT_MODEL, league)
     return calculate(model, described)
 
 
