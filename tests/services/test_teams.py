@@ -21,7 +21,7 @@ from winprob_services.monitor.teams import MAX_TEAMS, read_teams
 @pytest.fixture
 def saved(tmp_path):
     def save(text):
-        (path := tmp_path / "teams.csv").write_text(text)
+        (path := tmp_path / "teams.csv").write_text(text, "utf-8")
         return str(path)
 
     return save
@@ -46,7 +46,7 @@ def test_a_row_wins_over_the_feed_within_its_league(saved):
 
 def test_an_empty_cell_leaves_the_feeds_and_a_leagues_own_row_comes_first(saved):
     table = read_teams(
-        saved("Code;Name;Color;League\nUK;;navy;NCAA Women\nUK;Wildcats;;\nNY;Our Liberty;;wnba\n")
+        saved('Code;Name;Color;League\nUK;;navy;NCAA Women\nUK;Wildcats;;\nNY;"Our\u00a0\nLiberty";;wnba\n')
     )
     assert home(table, "UK", "ncaa-women", home_name="Kentucky") == ("UK", "Kentucky", "#000080")
     assert home(table, "UK", home_colour="#0033a0") == ("UK", "Wildcats", "#0033a0")
