@@ -119,7 +119,7 @@ def test_the_table_of_limits_is_the_codes():
         f"{alerting.MAX_ANNOUNCEMENTS:,} | The oldest",
         f"{limits.MAX_OPEN_GAMES_PER_SHARD:,} a shard",
         f"{limits.MAX_SOURCES_PER_GAME} |",
-        f"{feed.MAX_GAMES} in three days",
+        f"{feed.MAX_GAMES:,} in three days",
         f"{mqtt.MAX_WAITING:,} | Dropped",
         f"{limits.MAX_BACKLOG:,} entries a shard",
         f"{publish.MEMORY_SHARE:.0%} of `maxmemory`, which is {valkey.MAX_MEMORY}",

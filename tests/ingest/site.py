@@ -34,6 +34,19 @@ def events(uuid):
     return f"/sportradar/v8/en/games/{uuid}/pbp.json"
 
 
+def scoreboard_of(slug):
+    everyone = "&groups=50&limit=500" if "college" in slug else ""
+    return f"/espn/{slug}/scoreboard?dates=TODAY{everyone}"
+
+
+def summary_of(slug, game_id):
+    return f"/espn/{slug}/summary?event={game_id}"
+
+
+def match(match_id):
+    return f"/livestats/{match_id}/data.json"
+
+
 def answer(status=200, body=b"", **headers):
     async def respond(request):
         content = body if isinstance(body, bytes) else json.dumps(body).encode()
@@ -65,7 +78,11 @@ class Site:
         # The stream is on another site, as the vendor's is.
         self._main, self._other = await _serve(self._answer), await _serve(self._stream)
         url = str(self._main.make_url(""))
-        self.settings = {f"{feed}_url": f"{url}/{feed}" for feed in ("nba", "espn", "sportradar")}
+        self.settings = {
+            f"{feed}_url": f"{url}/{feed}" for feed in ("nba", "espn", "sportradar", "livestats")
+        }
+        # With a league in them, as the providers' own have.
+        self.league_urls = {f"{feed}_url": f"{url}/{feed}/nba" for feed in ("espn", "sportradar")}
         self.settings |= {"sportradar_key": KEY, "poll_seconds": 0.01}
         return self
 
@@ -115,11 +132,12 @@ class Site:
             return web.Response(status=403)
         if path.startswith("/sportradar") and request.headers.get("x-api-key") != KEY:
             return web.Response(status=403)
-        if path.startswith(SUBSCRIBE) and self.has_stream:
+        if "/stream/en/events/subscribe" in path and self.has_stream:
             self.subscriptions.append(dict(request.query))
             raise web.HTTPFound(self._other.make_url(f"/?sessionId=s{len(self.subscriptions)}&token=secret"))
         if (body := self.pages.get(path)) is None:
             return web.Response(status=403, text="<Error>AccessDenied</Error>")
+        body = body() if callable(body) else body
         if request.headers.get("If-None-Match") == (tag := f'"{crc32(body)}"'):
             self.unchanged[path] += 1
             return web.Response(status=304)

@@ -16,7 +16,7 @@ from winprob_services.ingest.metrics import metrics_of
 from winprob_services.ingest.replays.rehearsal import Rehearsal
 from winprob_services.ingest.sender import IngestContext, Sender, patiently
 from winprob_services.ingest.settings import IngestSettings
-from winprob_services.ingest.sources import POLLED, Kind, kind_of, past_game_id
+from winprob_services.ingest.sources import POLLED, Kind, kind_of, match_id, past_game_id
 
 _PULSE_POLL_S = 0.02
 
@@ -80,10 +80,12 @@ async def _follow(
             console = Sender(context, f"daktronics{number if number > 1 else ''}", rank)
             tasks.create_task(follow_console(console, settings, source))
         if polled := [kind for kind in ranked if kind in POLLED]:
-            from winprob_services.ingest.polled.providers import feeds_of
+            from winprob_services.ingest.polled.providers import follow_feeds
 
-            for feed in feeds_of([sender(kind, kind, replayed=False) for kind in polled], settings):
-                tasks.create_task(feed.follow())
+            senders = [sender(kind, kind, replayed=False) for kind in polled]
+            tasks.create_task(
+                follow_feeds(senders, settings, list(map(match_id, ranked.get("livestats", ()))))
+            )
 
 
 async def _tick_for_ever(context: IngestContext, rehearsal: Rehearsal) -> None:

@@ -24,6 +24,10 @@ Headers = Annotated[
     tuple[str, ...],
     Parameter(negative=(), show_default=False, env_var_split=partial(env_var_split, delimiter="\n")),
 ]
+Names = Annotated[
+    tuple[str, ...],
+    Parameter(negative=(), show_default=False, env_var_split=partial(env_var_split, delimiter=",")),
+]
 
 
 @Parameter(name="*", group="Sources")
@@ -32,6 +36,10 @@ class IngestSettings:
     league: Annotated[tuple[str, ...], Parameter(negative=(), show_default=False)] = ()
     """A league to follow: nba (the default), wnba, ncaa-men, ncaa-women or fiba. It may repeat, and the
     first is assumed for plays that state none."""
+    only_team: Names = ()
+    """Follow only this team's games, by its code or name. It may repeat."""
+    only_conference: Names = ()
+    """Follow only this college conference's games on ESPN, such as ACC or "Big Ten". It may repeat."""
     games: str | None = None
     """A table of teams, dates and spreads for the games in files."""
     speed: str = "1"
@@ -49,9 +57,11 @@ class IngestSettings:
     nba_url: str = "https://cdn.nba.com/static/json/liveData"
     """Where the NBA's liveData is."""
     espn_url: str = "https://site.api.espn.com/apis/site/v2/sports/basketball/nba"
-    """Where ESPN's site API is."""
+    """Where ESPN's site API is. The league in it is changed for each --league."""
     sportradar_url: str = "https://api.sportradar.com/nba/production"
     """Where Sportradar's API is, with the access level: production or trial."""
+    livestats_url: str = "https://fibalivestats.dcd.shared.geniussports.com/data"
+    """Where FIBA LiveStats keeps each match's folder."""
     sportradar_key: Secret = field(default=None, repr=False)
     """The Sportradar API key. Set it as WINPROB_SPORTRADAR_KEY, which other users cannot see."""
     sportradar_calls: Annotated[int | None, Parameter(validator=validators.Number(gte=1, lte=100_000))] = None
@@ -62,6 +72,8 @@ class IngestSettings:
     """The same for ESPN."""
     sportradar_headers: Headers = field(default=(), repr=False)
     """The same for Sportradar."""
+    livestats_headers: Headers = field(default=(), repr=False)
+    """The same for LiveStats."""
     mqtt_password: Secret = field(default=None, repr=False)
     """The password of an mqtt:// source whose URL has only the user's name."""
 
@@ -69,10 +81,13 @@ class IngestSettings:
         """For --exit-when-done, under which sim must come to an end."""
         return replace(self, slates=self.slates or 1)
 
+    def url_for(self, feed: str) -> str:
+        url: str = getattr(self, f"{feed}_url")
+        return url.rstrip("/")
+
     def headers_for(self, feed: str) -> dict[str, str]:
-        lines = {"nba": self.nba_headers, "espn": self.espn_headers, "sportradar": self.sportradar_headers}
         headers = {}
-        for line in lines[feed]:
+        for line in getattr(self, f"{feed}_headers"):
             if (match := _HEADER.fullmatch(line.strip())) is None:  # It is not quoted: it may hold a token.
                 raise InputError(f"each of --{feed}-headers must be 'Name: value', on one line, in ASCII")
             headers[match[1].title()] = match[2]
@@ -81,8 +96,7 @@ class IngestSettings:
     @property
     def leagues(self) -> tuple[Rules, ...]:
         """Those to follow, each once. Plays that state no league are taken for the first's."""
-        names = [name for given in self.league for name in given.split(",") if name.strip()]
-        return tuple(dict.fromkeys(map(rules_of, names))) or (NBA,)
+        return tuple(dict.fromkeys(map(rules_of, _listed(self.league)))) or (NBA,)
 
     @property
     def given_leagues(self) -> tuple[Rules, ...]:
@@ -93,6 +107,14 @@ class IngestSettings:
     def stated_league(self) -> League | None:
         """The first --league, or None if none was given."""
         return self.leagues[0].league if self.league else None
+
+    @property
+    def teams(self) -> list[str]:
+        return _listed(self.only_team)
+
+    @property
+    def conferences(self) -> list[str]:
+        return _listed(self.only_conference)
 
     @property
     def is_sportradar_trial(self) -> bool:
@@ -134,3 +156,8 @@ class IngestSettings:
                 periods_left = max(math.ceil((after + clock) / rules.period_s), 1)
                 return rules.periods - periods_left + 1, after + clock - (periods_left - 1) * rules.period_s
         raise InputError(f'--start-at must be like Q4, "Q4 5:00", H2 or OT1, not {self.start_at!r}')
+
+
+def _listed(options: tuple[str, ...]) -> list[str]:
+    """The names in a repeated option, any of which may hold several with commas between."""
+    return [name.strip() for option in options for name in option.split(",") if name.strip()]

@@ -5,27 +5,35 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 from yarl import URL
 
 from winprob.errors import InputError
+from winprob.feeds.espn import COLLEGES
 from winprob.feeds.nba import conventions as nba
 from winprob.game.leagues import NBA
 from winprob_services.bus.mqtt import Broker
 from winprob_services.ingest.consoles.address import Address
+from winprob_services.ingest.coverage import COVERED, addresses, followed_leagues
 from winprob_services.ingest.settings import IngestSettings
 from winprob_services.web.outbound import proxy_for
 
-Kind = Literal["nba", "espn", "sportradar", "sim", "past_game", "mqtt", "console", "path"]
+Kind = Literal["nba", "espn", "sportradar", "livestats", "sim", "past_game", "mqtt", "console", "path"]
 
-POLLED = ("nba", "espn", "sportradar")
+POLLED = ("nba", "espn", "sportradar", "livestats")
 
 _NAMED: dict[str, Kind] = {"nba": "nba", "espn": "espn", "sportradar": "sportradar", "sim": "sim"}
-_CHOICES = "a file, a folder, nba, nba:GAME_ID, espn, sportradar, daktronics:ADDRESS, mqtt://... or sim"
+_CHOICES = (
+    "a file, a folder, nba, nba:GAME_ID, espn, sportradar, livestats:MATCH_ID, daktronics:ADDRESS, "
+    "mqtt://... or sim"
+)
+_LIVESTATS = re.compile(r"livestats(:|$)|(https?://[^/]*|(www\.)?)fibalivestats\.[^/]*com/", re.IGNORECASE)
 
 
 def kind_of(source: str) -> Kind:
+    if _LIVESTATS.match(source):
+        return "livestats"
     if source.lower().partition(":")[0] == "daktronics":
         return "console"
     if "://" in source:
@@ -38,11 +46,25 @@ def past_game_id(source: str) -> str:
     return source.partition(":")[2]
 
 
+def match_id(source: str) -> str:
+    """The id in livestats:MATCH_ID, or in the address of any of a match's pages."""
+    if not (
+        ids := re.findall(
+            r"(?:^livestats: *|/)([0-9]{1,10})(?=[/?#]|$)", unquote(source.strip()), re.IGNORECASE
+        )
+    ):
+        raise InputError(
+            f"{source[:100]}: give the match's number or its page's address, such as livestats:2069198"
+        )
+    return str(int(ids[-1]))
+
+
 def check_sources(sources: Sequence[str], settings: IngestSettings) -> None:
     """Raise InputError for whatever would stop the sources from starting."""
     _ = settings.pace, [settings.start_in(rules) for rules in settings.leagues]
     for source in sources:
         _check(source, settings)
+    _check_choice(set(map(kind_of, sources)), settings)
     if sources and all(kind_of(source) == "path" and not os.path.exists(source) for source in sources):  # noqa: PTH110
         raise InputError(f"{sources[0]}: no such file or folder; a source is {_CHOICES}")
     if settings.games and not Path(settings.games).is_file():
@@ -55,13 +77,16 @@ def check_sources(sources: Sequence[str], settings: IngestSettings) -> None:
 
 
 def _check(source: str, settings: IngestSettings) -> None:
-    match kind_of(source):
-        case "nba":
-            _check_feed("nba", settings.nba_url, settings)
-        case "espn":
-            _check_feed("espn", settings.espn_url, settings)
+    match kind := kind_of(source):
+        case "nba" | "espn":
+            _check_feed(kind, settings)
+            addresses(kind, settings)
+        case "livestats":
+            _check_feed(kind, settings)
+            match_id(source)
         case "sportradar":
-            _check_feed("sportradar", settings.sportradar_url, settings)
+            _check_feed(kind, settings)
+            addresses(kind, settings)
             if not re.fullmatch(r"[!-~]+", settings.sportradar_key or ""):
                 raise InputError("sportradar needs its API key, with no spaces, in WINPROB_SPORTRADAR_KEY")
             if settings.is_sportradar_trial and not settings.sportradar_calls:
@@ -70,7 +95,7 @@ def _check(source: str, settings: IngestSettings) -> None:
                     "about 300: say how many winprob may spend, such as --sportradar-calls 500"
                 )
         case "past_game":
-            _check_feed("nba", settings.nba_url, settings)
+            _check_feed("nba", settings)
             game_id = past_game_id(source)
             if not re.fullmatch(r"[0-9]{10}", game_id):
                 raise InputError(f"{source}: an NBA game id has ten digits, such as 0022400196")
@@ -86,7 +111,17 @@ def _check(source: str, settings: IngestSettings) -> None:
                 raise InputError(f"{topic!r} is no MQTT topic: + stands for a whole level, # for the last")
 
 
-def _check_feed(feed: str, url: str, settings: IngestSettings) -> None:
+def _check_choice(kinds: set[Kind], settings: IngestSettings) -> None:
+    if settings.teams and kinds.isdisjoint(COVERED):
+        raise InputError(f"--only-team chooses among the games of these sources: {', '.join(COVERED)}")
+    if settings.conferences and (
+        "espn" not in kinds or set(followed_leagues("espn", settings)).isdisjoint(COLLEGES)
+    ):
+        raise InputError(f"--only-conference needs the source espn, and --league {' or '.join(COLLEGES)}")
+
+
+def _check_feed(feed: str, settings: IngestSettings) -> None:
+    url = settings.url_for(feed)
     try:
         parts = urlsplit(url)
         valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0

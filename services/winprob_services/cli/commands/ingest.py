@@ -20,8 +20,8 @@ def ingest(
     Parameters
     ----------
     sources
-        Files, folders, nba, nba:GAME_ID, espn, sportradar, daktronics:ADDRESS, mqtt://... or sim,
-        the preferred one first.
+        Files, folders, nba, nba:GAME_ID, espn, sportradar, livestats:MATCH_ID, daktronics:ADDRESS,
+        mqtt://... or sim, the preferred one first.
     exit_when_done
         Exit once every source has ended and the monitor has seen it all.
     """

@@ -1,27 +1,53 @@
-"""ESPN's scoreboard and summaries. Its own probabilities go on as an outside forecaster's."""
+"""ESPN's scoreboards and summaries. Its own probabilities go on as an outside forecaster's.
+
+A scoreboard names each game's latest play, so a busy day's requests go to the games that have moved.
+"""
 
 import datetime
+import math
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any, ClassVar
+
+import aiohttp
 
 from winprob.errors import InputError
 from winprob.feeds.documents import OnError
-from winprob.feeds.espn import FORECASTER
+from winprob.feeds.espn import COLLEGES, FORECASTER
 from winprob.feeds.espn import documents as espn
 from winprob.game.details import Details
+from winprob.game.leagues import rules_of
 from winprob.game.plays import Play
-from winprob_services.bus.messages.inputs import AllPlays, GameInput, PutPoints
+from winprob.game.rules import League
+from winprob_services.bus.messages.inputs import GameInput, PutPoints
 from winprob_services.ingest.polled.bounds import Faults
-from winprob_services.ingest.polled.feed import Feed
+from winprob_services.ingest.polled.fetching import Client, FeedError, Poller
 from winprob_services.ingest.polled.followed import Followed
+from winprob_services.ingest.polled.pacing import Pacer
+from winprob_services.ingest.polled.scheduled import IDLE_FACTOR, ScheduledFeed
 from winprob_services.ingest.sender import Sender
 from winprob_services.ingest.settings import IngestSettings
 
 SLOWER = 5  # The API is unofficial, and its documents are large.
 PREGAME_POLLS = 30  # Before a game its summary has only the line.
+REQUESTS_A_POLL = 50  # The most, for all leagues together: five a second by default.
+CHECKS_A_POLL = 15  # Of games that have not moved. So each game of an NBA night is read at every poll.
+CHECK_DELAY_POLLS = 6  # How long such a request gives way to games that have moved.
+TRUSTED_POLLS = 3  # How long a scoreboard's word holds.
+ENDGAME_S = 300  # Games this near their end go first.
+ALL_OF_DIVISION_ONE = "&groups=50&limit=500"  # Or a college scoreboard has only the featured games.
 
 
-class Espn(Feed):
+@dataclass
+class _Listing:
+    """A game on the latest scoreboard."""
+
+    event: espn.Event
+    moved_at: float | None = None  # When it first showed something that the summary has not been asked for.
+    retries: int = 0  # Polls for a play that the scoreboard has and the summary does not.
+
+
+class Espn(ScheduledFeed):
     NAME = "ESPN"
     ADVICE: ClassVar[Mapping[str, str]] = {
         "403": "It screens clients by User-Agent, and refuses browsers' names and some data centres. Try "
@@ -34,38 +60,135 @@ class Espn(Feed):
     def __init__(self, sender: Sender, settings: IngestSettings) -> None:
         super().__init__(sender, settings)
         self.poll_s *= SLOWER
-        self._url = settings.espn_url.rstrip("/")
+        self._pacer = Pacer(self.poll_s / REQUESTS_A_POLL)
+        self._listings: dict[str, _Listing] = {}
+        self._answered_at: dict[League, float] = {}
+        self._crowding = 1.0  # How many times more games are under way than can be checked at each poll.
 
-    def schedule_url(self, today: datetime.date) -> str:
-        return f"{self._url}/scoreboard?dates={today:%Y%m%d}"
+    def connect(self, session: aiohttp.ClientSession) -> Client:
+        return super().connect(session).tolled(lambda: self._pacer.turn(lambda: -math.inf))
+
+    def client_for(self, client: Client, game: Followed) -> Client:
+        async def turn() -> None:
+            check_by = self.sender.now() + CHECK_DELAY_POLLS * self.poll_s
+            await self._pacer.turn(lambda: self._deadline(game, check_by))
+            game.wake.clear()  # This request covers what came while it waited.
+            if listing := self._listings.get(game.key):
+                listing.moved_at = None
+
+        return client.tolled(turn)
+
+    def _deadline(self, game: Followed, check_by: float) -> float:
+        if (listing := self._listings.get(game.key)) is None or listing.moved_at is None:
+            return check_by
+        last = game.last_play
+        is_ending = last is not None and game.details.rules.seconds_left(last.period, last.clock) <= ENDGAME_S
+        return listing.moved_at - TRUSTED_POLLS * self.poll_s * is_ending
+
+    async def failed(self, poller: Poller, error: FeedError, game: Followed | None = None) -> None:
+        if error.cause == "429":  # It is meant for every request, not for this document alone.
+            self._pacer.pause(error.retry_after_s or self.poll_s)
+        elif game is None:  # Without the scoreboard, each game has to be asked.
+            for live in filter(self._is_watched, self.games.values()):
+                live.wake.set()
+            self._answered_at.clear()
+        await super().failed(poller, error, game)
+
+    def schedule_url(self, league: League, today: datetime.date) -> str:
+        return (
+            f"{self.urls[league]}/scoreboard?dates={today:%Y%m%d}{ALL_OF_DIVISION_ONE * (league in COLLEGES)}"
+        )
 
     def game_url(self, key: str) -> str:
-        return f"{self._url}/summary?event={key}"
+        return f"{self.url_of(key)}/summary?event={key}"
 
-    def read_schedule(self, document: Any, on_error: OnError) -> Mapping[str, Details]:
-        return {details.game_id: details for details in espn.read_scoreboard(document, on_error)}
+    async def follow_schedule(self, client: Client, league: League) -> None:
+        poller = self.poller(client, "conferences", league)
+        while league in COLLEGES and self.choice.names_conferences:
+            try:
+                await poller.poll(f"{self.urls[league]}/scoreboard/conferences")
+                self.trouble.answered(poller.what)
+                break
+            except FeedError as error:
+                await self.failed(poller, error)
+        await super().follow_schedule(client, league)
+
+    async def take(self, kind: str, key: str, document: Any) -> Play | None:
+        if kind != "conferences":
+            return await super().take(kind, key, document)
+        self.choice.learn_conferences(rules_of(key).league, espn.read_conferences(document))
+        return None
+
+    def read_schedule(self, document: Any, league: League, on_error: OnError) -> Mapping[str, Details]:
+        events = {event.details.game_id: event for event in espn.read_events(document, on_error, league)}
+        self._listings = {
+            key: listing
+            for key, listing in self._listings.items()
+            if key in events or listing.event.details.league != league
+        }
+        for key, event in events.items():
+            self._note_event(key, event)
+        return {key: event.details for key, event in events.items()}
+
+    def _note_event(self, key: str, event: espn.Event) -> None:
+        before = self._listings.get(key)
+        listing = self._listings[key] = before or _Listing(event)
+        has_moved = event.progress != before.event.progress if before else event.details.status == "live"
+        listing.event = event
+        if has_moved:
+            listing.moved_at, listing.retries = listing.moved_at or self.sender.now(), 0
+            if game := self.games.get(key):
+                game.wake.set()
+
+    def is_chosen(self, key: str, details: Details) -> bool:
+        event = self._listings[key].event
+        is_recorded = self.recorded_games is None or key in self.recorded_games
+        return self.choice.takes(details, event.names, event.conferences) and is_recorded
+
+    def note_schedule(self, league: League) -> None:
+        """A game that the scoreboard vouches for has not stalled, however seldom its summary is read."""
+        self._answered_at[league] = self.sender.now()
+        under_way = [game for game in self.games.values() if game.is_worth_polling and game.tips_within(0)]
+        self._crowding = max(len(under_way) / CHECKS_A_POLL, 1)
+        self.note_heard(game for game in under_way if self._is_watched(game) and game.is_answering)
+
+    def schedule_wait_s(self, is_near: bool) -> float:
+        is_crowded = is_near and self._crowding > 1
+        return self.poll_s * (1 if is_crowded else self.schedule_polls * (1 if is_near else IDLE_FACTOR))
+
+    def _is_watched(self, game: Followed) -> bool:
+        answered_at = self._answered_at.get(game.details.rules.league, -math.inf)
+        return game.key in self._listings and self.sender.now() - answered_at < TRUSTED_POLLS * self.poll_s
 
     async def take_game(self, key: str, document: Any) -> Play | None:
-        errors = Faults()
-        details, line, plays, points = espn.read_summary(document, errors.note)
+        errors, listed = Faults(), self.games[key].details.league if key in self.games else None
+        details, line, plays, points = espn.read_summary(document, errors.note, listed)
         if details.game_id != key:
             raise InputError("the answer is not this game's summary")
         game = await self.enter(key, details)
-        gaps = await self.reject_rows(game, errors, plays)
-        if not plays:
-            await self.price(game, line, late=line)
-            return None
-        game_id = await self.note_plays(game, plays)
+        messages: list[GameInput] = [*await self.all_plays(game, plays, errors)]
         await self.price(game, line, late=line)  # Once a game is on, it is the closing line.
-        messages: list[GameInput] = [AllPlays(*self.sender.stamp(game_id), plays, gaps=gaps)]
-        if points:
-            messages.append(PutPoints(*self.sender.stamp(game_id), FORECASTER, points, whole=not errors))
+        if messages and points:
+            stamp = self.sender.stamp(messages[0].game_id)
+            messages.append(PutPoints(*stamp, FORECASTER, points, whole=not errors))
         await self.sender.send(messages)
-        return plays[-1]
+        return plays[-1] if plays else None
 
     def is_due(self, game: Followed) -> bool:
         return True
 
     def wait_s(self, game: Followed) -> float:
-        slow_s = self.poll_s * PREGAME_POLLS
-        return super().wait_s(game) if game.tips_within(slow_s) else slow_s
+        wait_s, slow_s = super().wait_s(game), self.poll_s * PREGAME_POLLS
+        if not game.tips_within(slow_s):
+            return slow_s * self._crowding
+        if not self._is_watched(game) or self._awaits_a_play(game):
+            return wait_s
+        return max(wait_s, self.poll_s * self._crowding)
+
+    def _awaits_a_play(self, game: Followed) -> bool:
+        """A summary can be behind the scoreboard, and is then asked again as one that has moved."""
+        listing = self._listings[game.key]
+        if listing.event.last_play in (None, *game.recent_ids) or listing.retries >= TRUSTED_POLLS:
+            return False
+        listing.moved_at, listing.retries = listing.moved_at or self.sender.now(), listing.retries + 1
+        return True

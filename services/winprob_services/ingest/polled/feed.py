@@ -1,9 +1,8 @@
-"""What the polled feeds share: a schedule, and each game on it followed to its last correction."""
+"""What the polled feeds share: each game followed to its last correction."""
 
 import asyncio
-import datetime
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import Any, ClassVar
@@ -11,26 +10,27 @@ from typing import Any, ClassVar
 import aiohttp
 
 from winprob.errors import InputError
-from winprob.feeds.documents import OnError
 from winprob.feeds.lines import Line
 from winprob.feeds.play_rows import gaps_of
-from winprob.game.details import Details, league_date
+from winprob.game.details import Details
 from winprob.game.lists.gaps import UnreadableRow
 from winprob.game.machine import replay
 from winprob.game.plays import Play
+from winprob.game.rules import League
 from winprob.game.state import FINAL
-from winprob_services.ingest.polled.bounds import Faults, decode_document
+from winprob_services.bus.messages.inputs import AllPlays
+from winprob_services.ingest.polled.bounds import decode_document
 from winprob_services.ingest.polled.fetching import Client, FeedError, Poller
 from winprob_services.ingest.polled.followed import Followed
-from winprob_services.ingest.polled.trouble import Trouble
+from winprob_services.ingest.polled.trouble import Trouble, keep_posted
 from winprob_services.ingest.sender import Sender, patiently
 from winprob_services.ingest.settings import IngestSettings
 from winprob_services.web.outbound import USER_AGENT
 
 FORGET_S = 3 * 86_400
 CLAIM_BEFORE_TIP_S = 900
-IDLE_FACTOR = 5  # How much less often a schedule is read when no game is near.
-MAX_GAMES = 200
+MAX_GAMES = 2000
+RECENT_PLAYS = 20
 REMEMBERED_FAULTS = 10_000
 
 _HEADERS = {"User-Agent": USER_AGENT, "Accept": "application/json"}
@@ -43,27 +43,24 @@ class Feed(ABC):
     ADVICE: ClassVar[Mapping[str, str]]  # By the cause of a refusal: why it is likely, and what to try.
     HEADERS: ClassVar[Mapping[str, str]] = {}
 
-    schedule_polls = 5  # Polls of a game for each one of the schedule.
-
     def __init__(self, sender: Sender, settings: IngestSettings) -> None:
         self.sender = sender
         self.settings = settings
         self.poll_s = settings.poll_seconds
         self.games: dict[str, Followed] = {}
-        self.namers: Sequence[Feed] = ()  # Other feeds, which know games by the NBA's ids.
+        self.namers: Sequence[Feed] = ()  # Other feeds, which know games by their leagues' own ids.
         self.has_asked = asyncio.Event()
-        self.has_schedule = False
+        self.scheduled_leagues: set[League] = set()  # Those whose schedule has been read.
+        self.recorded_games: Collection[str] | None = None  # In a replay, the keys that have documents.
         self._rejected: set[str] = set()
-        self._trouble = Trouble(sender.source, self.NAME, self.ADVICE)
+        self.trouble = Trouble(sender.source, self.NAME, self.ADVICE)
 
     @abstractmethod
-    def schedule_url(self, today: datetime.date) -> str: ...
+    async def find_games(self, client: Client) -> None:
+        """Put each game in `games` as it becomes known."""
 
     @abstractmethod
     def game_url(self, key: str) -> str: ...
-
-    @abstractmethod
-    def read_schedule(self, document: Any, on_error: OnError) -> Mapping[str, Details]: ...
 
     @abstractmethod
     async def take_game(self, key: str, document: Any) -> Play | None:
@@ -75,18 +72,7 @@ class Feed(ABC):
         return await self.take(kind, key, decode_document(body))
 
     async def take(self, kind: str, key: str, document: Any) -> Play | None:
-        if kind == "game":
-            return await self.take_game(key, document)
-        errors = Faults()
-        listed = self.read_schedule(document, errors.note)
-        self.has_schedule = True
-        for own_key, details in listed.items():
-            try:
-                await self.enter(own_key, details)
-            except InputError as error:
-                errors.append(error)
-        await self.reject_once(errors)
-        return None
+        return await self.take_game(key, document)
 
     async def reject_once(self, errors: Iterable[object], game_id: str = "", message: bytes = b"") -> None:
         """A feed repeats a bad row in every later document."""
@@ -127,7 +113,7 @@ class Feed(ABC):
         if game.described == (details := game.details):
             return
         can_wait = not game.has_begun and (self.sender.replayed or not game.tips_within(CLAIM_BEFORE_TIP_S))
-        if can_wait and any(feed.has_schedule for feed in self.namers):
+        if can_wait and any(details.rules.league in feed.scheduled_leagues for feed in self.namers):
             game.game_id = await patiently(lambda: self.sender.context.identities.join(details))
         else:
             game.game_id = await self.sender.identify(details)
@@ -159,11 +145,19 @@ class Feed(ABC):
         if game.last_play and last.play_id != game.last_play.play_id:
             self.sender.note_lag(last.time)
         game.last_play, game.news_at = last, self.sender.now()
+        game.recent_ids = [play.play_id for play in plays[-RECENT_PLAYS:]]
         near_a_horn = any(play.kind in ("period_end", "game_end") for play in plays[-10:])
-        is_over = near_a_horn and replay(plays)[-1].phase == FINAL
+        is_over = near_a_horn and replay(plays, None, game.details.rules)[-1].phase == FINAL
         game.over_at = (game.over_at or game.news_at) if is_over else None
         await self._describe(game)
         return game.game_id or game.details.game_id
+
+    async def all_plays(self, game: Followed, plays: list[Play], errors: list[InputError]) -> list[AllPlays]:
+        """The message for a document that has the whole game so far. None if it has no play."""
+        gaps = await self.reject_rows(game, errors, plays)
+        if not plays:
+            return []
+        return [AllPlays(*self.sender.stamp(await self.note_plays(game, plays)), plays, gaps=gaps)]
 
     def note_heard(self, games: Iterable[Followed]) -> None:
         for game in games:
@@ -193,12 +187,9 @@ class Feed(ABC):
     async def follow(self) -> None:
         async with self.session() as session, asyncio.TaskGroup() as tasks:
             client = self.connect(session)
-            tasks.create_task(self._trouble.keep_posted(self.sender.context.bus))
+            tasks.create_task(keep_posted(self.sender.context.bus, self.trouble.notices))
             tasks.create_task(self.follow_more(client))
-            with suppress(TimeoutError):
-                async with asyncio.timeout(client.timeout_s):
-                    await asyncio.gather(*(feed.has_asked.wait() for feed in self.namers))
-            tasks.create_task(self._follow_schedule(client))
+            tasks.create_task(self.find_games(client))
             while True:
                 self._review(client, tasks)
                 await asyncio.sleep(min(self.poll_s, 0.25))
@@ -206,20 +197,18 @@ class Feed(ABC):
     async def follow_more(self, client: Client) -> None:  # noqa: B027
         """Whatever the feed has besides a schedule and games."""
 
-    async def _follow_schedule(self, client: Client) -> None:
-        poller = self.poller(client, "schedule")
-        while True:
-            try:
-                await poller.poll(self.schedule_url(league_date(self.sender.now())))
-            except FeedError as error:
-                self.has_asked.set()
-                self._trouble.failed(poller.what, error, poller.backoff.failures + 1)
-                await poller.backoff.failed(error)
-                continue
-            self._trouble.answered(poller.what)
-            self.has_asked.set()
-            near = any(game.over_at is None and game.tips_within(3600) for game in self.games.values())
-            await asyncio.sleep(self.poll_s * self.schedule_polls * (1 if near else IDLE_FACTOR))
+    def client_for(self, client: Client, game: Followed) -> Client:
+        return client
+
+    async def failed(self, poller: Poller, error: FeedError, game: Followed | None = None) -> None:
+        """Say so, and wait."""
+        may_be_early = game is not None and not game.last_play
+        self.trouble.failed(poller.what, error, poller.backoff.failures + 1, may_be_early=may_be_early)
+        await poller.backoff.failed(error, self.wait_s(game) if game and game.over_at else 0)
+
+    def note_absent(self, game: Followed, document: str) -> None:
+        """The feed has no document yet for a game that has not begun."""
+        self.trouble.forget(document)
 
     def _review(self, client: Client, tasks: asyncio.TaskGroup) -> None:
         for game in list(self.games.values()):
@@ -231,7 +220,7 @@ class Feed(ABC):
                 del self.games[game.key]
 
     async def _follow_game(self, client: Client, game: Followed) -> None:
-        poller = self.poller(client, "game", game.key)
+        poller = self.poller(self.client_for(client, game), "game", game.key)
         while game.is_worth_polling:
             game.wake.clear()
             with suppress(InputError):  # It was reported when the game was first listed.
@@ -239,20 +228,20 @@ class Feed(ABC):
             try:
                 if self.is_due(game):
                     await poller.poll(self.game_url(game.key))
-                    self._trouble.answered(poller.what)
+                    self.trouble.answered(poller.what)
+                    game.is_answering = True
                     self.note_heard([game])
             except FeedError as error:
                 # The NBA answers 403 for a game that has yet to start.
                 if game.has_begun or error.cause not in ("403", "404") or error.retry_after_s:
-                    failures = poller.backoff.failures + 1
-                    self._trouble.failed(poller.what, error, failures, may_be_early=not game.last_play)
-                    await poller.backoff.failed(error, self.wait_s(game) if game.over_at else 0)
+                    game.is_answering = False
+                    await self.failed(poller, error, game)
                     continue
-                self._trouble.forget(poller.what)
+                self.note_absent(game, poller.what)
             with suppress(TimeoutError):
                 async with asyncio.timeout(self.wait_s(game)):
                     await game.wake.wait()
-        self._trouble.forget(poller.what)
+        self.trouble.forget(poller.what)
         self.sender.context.heard.pop((game.game_id or "", self.sender.source), None)
 
     def is_due(self, game: Followed) -> bool:

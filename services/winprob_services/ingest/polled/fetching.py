@@ -58,6 +58,10 @@ class Client:
         self._private = private
         self._toll = toll
 
+    def tolled(self, toll: Callable[[], Awaitable[None]]) -> "Client":
+        """The same connections, under another toll."""
+        return Client(self._session, self._now, self.timeout_s, self._private, toll)
+
     @asynccontextmanager
     async def open(self, url: str, headers: Mapping[str, str]) -> AsyncIterator[aiohttp.ClientResponse]:
         """An answer of 200 or 304. Raises FeedError, also for what goes wrong in reading it."""

@@ -1,6 +1,7 @@
 """One game as one polled feed has it, and whether it is still worth asking about."""
 
 import asyncio
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from winprob.feeds.lines import Line
@@ -22,6 +23,9 @@ class Followed:
     unsent_line: Line | None = None  # Kept until the game has an id.
     priced: bool = False  # This feed has sent its line.
     is_dropped: bool = False  # The feed has deleted it.
+    is_named: bool = False  # By the user, and so awaited for as long as it takes.
+    is_answering: bool = False  # Its last poll did not fail.
+    recent_ids: Sequence[str] = ()  # Of its last plays.
     last_play: Play | None = None
     news_at: float = field(init=False)
     over_at: float | None = None
@@ -42,6 +46,8 @@ class Followed:
             return False
         if self.over_at is not None:
             return now - self.over_at < CORRECTIONS_S
+        if self.is_named and not self.has_begun:
+            return True
         return now - max(self.news_at, self.details.tip_off or 0) < GIVE_UP_S
 
     def tips_within(self, seconds: float) -> bool:

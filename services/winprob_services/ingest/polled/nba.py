@@ -12,17 +12,17 @@ from winprob.feeds.nba import odds as nba_odds
 from winprob.feeds.nba import scoreboard as nba_scoreboard
 from winprob.game.details import Details
 from winprob.game.plays import Play
-from winprob_services.bus.messages.inputs import AllPlays
+from winprob.game.rules import League
 from winprob_services.ingest.polled.bounds import Faults
-from winprob_services.ingest.polled.feed import Feed
 from winprob_services.ingest.polled.fetching import Client, FeedError
+from winprob_services.ingest.polled.scheduled import ScheduledFeed
 from winprob_services.ingest.sender import Sender
 from winprob_services.ingest.settings import IngestSettings
 
 ODDS_POLLS = 30  # Polls of a game for each one of the odds.
 
 
-class Nba(Feed):
+class Nba(ScheduledFeed):
     NAME = "The NBA"
     ADVICE: ClassVar[Mapping[str, str]] = {
         "403": "It turns away many data centres' addresses, and some clients by their headers. Try another "
@@ -33,16 +33,16 @@ class Nba(Feed):
 
     def __init__(self, sender: Sender, settings: IngestSettings) -> None:
         super().__init__(sender, settings)
-        self.url = settings.nba_url.rstrip("/")
+        self.url = settings.url_for("nba")
         self._odds: dict[str, nba_odds.Odds] = {}
 
-    def schedule_url(self, today: datetime.date) -> str:
+    def schedule_url(self, league: League, today: datetime.date) -> str:
         return f"{self.url}/scoreboard/todaysScoreboard_00.json"
 
     def game_url(self, key: str) -> str:
         return f"{self.url}/playbyplay/playbyplay_{key}.json"
 
-    def read_schedule(self, document: Any, on_error: OnError) -> Mapping[str, Details]:
+    def read_schedule(self, document: Any, league: League, on_error: OnError) -> Mapping[str, Details]:
         return {details.game_id: details for details in nba_scoreboard.read_scoreboard(document, on_error)}
 
     async def take(self, kind: str, key: str, document: Any) -> Play | None:
@@ -66,12 +66,8 @@ class Nba(Feed):
         if details.game_id != key:
             raise InputError("the answer is not this game's play-by-play")
         game = self.games.get(key) or await self.enter(key, details)
-        gaps = await self.reject_rows(game, errors, plays)
-        if not plays:
-            return None
-        game_id = await self.note_plays(game, plays)
-        await self.sender.send([AllPlays(*self.sender.stamp(game_id), plays, gaps=gaps)])
-        return plays[-1]
+        await self.sender.send(await self.all_plays(game, plays, errors))
+        return plays[-1] if plays else None
 
     async def follow_more(self, client: Client) -> None:
         poller = self.poller(client, "odds")

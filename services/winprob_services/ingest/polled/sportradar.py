@@ -2,35 +2,31 @@
 
 import asyncio
 import datetime
-import logging
-import re
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any, ClassVar
 
 import aiohttp
-from yarl import URL
 
 from winprob.errors import InputError
 from winprob.feeds.documents import OnError
-from winprob.feeds.json_stream import Splitter
 from winprob.feeds.sportradar import documents as sportradar
 from winprob.feeds.sportradar.stream import Events
 from winprob.game.details import Details
 from winprob.game.plays import Play
+from winprob.game.rules import League
 from winprob_services.bus.messages.inputs import Delete, GameInput, Put
 from winprob_services.ingest.polled.bounds import Faults
-from winprob_services.ingest.polled.feed import REMEMBERED_FAULTS, Feed
-from winprob_services.ingest.polled.fetching import Backoff, Client, FeedError
+from winprob_services.ingest.polled.feed import REMEMBERED_FAULTS
+from winprob_services.ingest.polled.fetching import Backoff, Client
 from winprob_services.ingest.polled.followed import Followed
 from winprob_services.ingest.polled.quota import Quota
+from winprob_services.ingest.polled.scheduled import ScheduledFeed
+from winprob_services.ingest.polled.sportradar_push import PushStream
 from winprob_services.ingest.sender import Sender
 from winprob_services.ingest.settings import IngestSettings
 
-log = logging.getLogger(__name__)
-
-HEARTBEAT_S = 5.0  # Until the stream states its own.
-MISSED_HEARTBEATS = 3
 POLLS_WITH_STREAM = 10  # While the stream is up, REST only checks it, and every call counts against a quota.
 NO_STREAM_POLLS = 150  # How long to leave a stream that the plan does not include.
 
@@ -40,10 +36,8 @@ TRIAL_SLOWER = 15
 TRIAL_SCHEDULE_POLLS = 144  # Four times on a day with no game.
 TRIAL_NO_STREAM_POLLS = 2880  # A day.
 
-_HEARTBEAT = re.compile(rb'{\s*"heartbeat"\s*:\s*{\s*"interval"\s*:\s*([1-9][0-9]{2,4})\b')
 
-
-class Sportradar(Feed):
+class Sportradar(ScheduledFeed):
     NAME = "Sportradar"
     ADVICE: ClassVar[Mapping[str, str]] = {
         "403": "The key may be wrong, expired or for another product or level. Check WINPROB_SPORTRADAR_KEY; "
@@ -57,11 +51,8 @@ class Sportradar(Feed):
 
     def __init__(self, sender: Sender, settings: IngestSettings) -> None:
         super().__init__(sender, settings)
-        self._url = settings.sportradar_url.rstrip("/")
         self._events: dict[str, Events] = {}
-        self._streaming = self._has_streamed = False
-        self._heartbeat_s = HEARTBEAT_S
-        self._session_id: str | None = None
+        self._streams: dict[League, PushStream] = {}
         self._deleted: set[str] = set()
         self._no_stream_polls = NO_STREAM_POLLS
         if settings.is_sportradar_trial:
@@ -77,19 +68,20 @@ class Sportradar(Feed):
         headers = {"X-Api-Key": key} | settings.headers_for(self.sender.source)
         return Client(session, self.sender.now, settings.feed_timeout, headers, toll)
 
-    def schedule_url(self, today: datetime.date) -> str:
-        return f"{self._url}/v8/en/games/{today:%Y/%m/%d}/schedule.json"
+    def schedule_url(self, league: League, today: datetime.date) -> str:
+        return f"{self.urls[league]}/v8/en/games/{today:%Y/%m/%d}/schedule.json"
 
     def game_url(self, key: str) -> str:
-        return f"{self._url}/v8/en/games/{key}/pbp.json"
+        return f"{self.url_of(key)}/v8/en/games/{key}/pbp.json"
 
-    def read_schedule(self, document: Any, on_error: OnError) -> Mapping[str, Details]:
+    def read_schedule(self, document: Any, league: League, on_error: OnError) -> Mapping[str, Details]:
         self._events = {uuid: events for uuid, events in self._events.items() if uuid in self.games}
         listed = sportradar.read_schedule(document, on_error)
         return {uuid: details for uuid, details in listed.items() if uuid not in self._deleted}
 
     def wait_s(self, game: Followed) -> float:
-        wait_s = max(super().wait_s(game), self.poll_s * POLLS_WITH_STREAM * self._streaming)
+        stream = self._streams.get(game.details.rules.league)
+        wait_s = max(super().wait_s(game), self.poll_s * POLLS_WITH_STREAM * bool(stream and stream.is_up))
         if game.over_at and self.settings.is_sportradar_trial:
             return max(wait_s, self.sender.now() - game.over_at)
         return wait_s
@@ -100,6 +92,8 @@ class Sportradar(Feed):
         if kind != "event":
             return await super().take(kind, key, document)
         if (update := sportradar.read_push(document)) is None or update.uuid in self._deleted:
+            return None
+        if update.uuid not in self.games and not self.is_chosen(update.uuid, update.details):
             return None
         # The stream's status never changes, so only REST's is believed.
         game = self.games.get(update.uuid) or await self.enter(update.uuid, update.details)
@@ -150,55 +144,24 @@ class Sportradar(Feed):
         return plays[-1] if plays else None
 
     async def follow_more(self, client: Client) -> None:
-        backoff = Backoff(self.sender, "the push stream", self.poll_s / 2)
-        while True:
-            try:
-                await self._listen(client, backoff)
-            except FeedError as error:
-                self._set_streaming(False)
-                if error.cause not in ("timeout", "connection"):
-                    self._session_id = None  # It may be the session that is refused.
-                is_not_in_plan = error.cause in ("403", "404") and not self._has_streamed
-                if is_not_in_plan and not backoff.failures:
-                    log.warning("Sportradar's push stream is an add-on. Without it, games are polled.")
-                await backoff.failed(error, self.poll_s * self._no_stream_polls * is_not_in_plan)
-
-    async def _listen(self, client: Client, backoff: Backoff) -> None:
-        url = URL(f"{self._url}/stream/en/events/subscribe")
-        if self._session_id:
-            url = url.with_query(resumeSessionId=self._session_id)
-        async with client.open(str(url), {}) as response:
-            self._session_id = response.url.query.get("sessionId", self._session_id)
-            splitter = Splitter()
-            while True:
-                for message in await self._next_messages(response, splitter):
-                    await self._hear(message)
-                backoff.succeeded()
-                self._set_streaming(True)
-                self.note_heard(self.games.values())
+        async with asyncio.TaskGroup() as tasks:
+            for league, url in self.urls.items():
+                stream = self._streams[league] = PushStream(
+                    url, self._hear, partial(self._note_stream, league)
+                )
+                backoff = Backoff(self.sender, f"the {league} push stream", self.poll_s / 2)
+                tasks.create_task(stream.follow(client, backoff, self.poll_s * self._no_stream_polls))
 
     async def _hear(self, message: bytes) -> None:
-        if heartbeat := _HEARTBEAT.match(message):
-            self._heartbeat_s = int(heartbeat[1]) / 1000
-            return
         try:
             await self.receive("event", "", message)
         except InputError as error:
             await self.reject_once([error], message=message)
 
-    async def _next_messages(self, response: aiohttp.ClientResponse, splitter: Splitter) -> list[bytes]:
-        async with asyncio.timeout(self._heartbeat_s * MISSED_HEARTBEATS):
-            while chunk := await response.content.readany():
-                try:
-                    if messages := list(splitter.feed(chunk)):
-                        return messages
-                except InputError as error:
-                    raise FeedError("document", str(error)) from None
-        raise FeedError("connection", "the stream ended")
-
-    def _set_streaming(self, streaming: bool) -> None:
+    def _note_stream(self, league: League, has_changed: bool) -> None:
         """Either change can mean that events were missed, so REST catches up at once."""
-        if streaming != self._streaming:
-            self._streaming, self._has_streamed = streaming, True
-            for game in self.games.values():
-                game.wake.set()
+        games = [game for game in self.games.values() if game.details.rules.league == league]
+        if self._streams[league].is_up:
+            self.note_heard(games)
+        for game in games if has_changed else ():
+            game.wake.set()

@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 
 from winprob_services.bus import notices
@@ -38,9 +38,15 @@ class Trouble:
         """`may_be_early` is for a document that may not exist yet, which a feed refuses in the same words."""
         is_plain = error.cause in _PLAIN and not (may_be_early and error.cause == "403")
         if is_plain or failures >= PERSISTENT:
-            if (notice := self._notice(error)) not in self._by_document.values():
-                log.warning("%s %s", notice.problem, notice.advice)
-            self._by_document[document] = notice
+            self._post(document, self._notice(error))
+
+    def say(self, document: str, problem: str, advice: str) -> None:
+        self._post(document, Notice(self._source, f"{self._name} {problem}.", advice))
+
+    def _post(self, document: str, notice: Notice) -> None:
+        if notice not in self._by_document.values():
+            log.warning("%s %s", notice.problem, notice.advice)
+        self._by_document[document] = notice
 
     def answered(self, document: str) -> None:
         if self._by_document.pop(document, None) and not self._by_document:
@@ -49,14 +55,8 @@ class Trouble:
     def forget(self, document: str) -> None:
         self._by_document.pop(document, None)
 
-    async def keep_posted(self, bus: Bus) -> None:
-        posted: set[Notice] = set()
-        while True:
-            if (standing := set(self._by_document.values())) or posted:
-                with suppress(*BUS_ERRORS):
-                    await notices.post(bus, standing, posted - standing)
-                    posted = standing
-            await asyncio.sleep(TICK_S)
+    def notices(self) -> set[Notice]:
+        return set(self._by_document.values())
 
     def _notice(self, error: FeedError) -> Notice:
         """Anyone may read the pages, so it quotes no address."""
@@ -73,3 +73,13 @@ class Trouble:
                 problem = f"gives nothing usable ({error})"
                 advice = f"The provider may be down or may have changed. Check --{self._source}-url."
         return Notice(self._source, f"{self._name} {problem}.", advice)
+
+
+async def keep_posted(bus: Bus, current: Callable[[], set[Notice]]) -> None:
+    posted: set[Notice] = set()
+    while True:
+        if (standing := current()) or posted:
+            with suppress(*BUS_ERRORS):
+                await notices.post(bus, standing, posted - standing)
+                posted = standing
+        await asyncio.sleep(TICK_S)

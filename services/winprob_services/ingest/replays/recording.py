@@ -25,7 +25,7 @@ from winprob_services.ingest.sender import IngestContext, Sender, patiently
 from winprob_services.ingest.settings import IngestSettings
 
 LONGEST_WAIT_S = 60  # Half-time and the hours between nights are cut to this.
-_UNPACED = ("schedule", "odds")
+_UNPACED = ("schedule", "odds", "conferences")
 
 
 async def replay_recording(
@@ -83,9 +83,14 @@ class _Replay:
         self._senders = {source: sender(context, source, rank) for source, rank in ranks.items()}
         polled = [sender for source, sender in self._senders.items() if source in FEEDS]
         self._feeds: dict[str, Feed] = {feed.sender.source: feed for feed in feeds_of(polled, settings)}
+        for source, feed in self._feeds.items():  # A scoreboard also lists the games that were not followed.
+            feed.recorded_games = {
+                each.key for each in documents if (each.source, each.kind) == (source, "game")
+            }
 
     async def run(self) -> None:
-        pace, start, clock = self._settings.pace, self._settings.start, asyncio.get_running_loop().time
+        pace, clock = self._settings.pace, asyncio.get_running_loop().time
+        is_before_start = self._settings.start_at is not None
         name = self._documents[0].path.name
         if pace < math.inf and await self._rehearsal.recall(name) is None:
             await patiently(lambda: self._redis.hdel(keys.REPLAYED, name))
@@ -95,7 +100,7 @@ class _Replay:
         paced_from: float | None = None  # When the last document with plays was received.
         due = clock()
         for document in self._documents:
-            muted, is_backfill = document.at <= sent, pace == math.inf or start is not None
+            muted, is_backfill = document.at <= sent, pace == math.inf or is_before_start
             if paced_from is not None and document.kind not in _UNPACED:
                 due += min(document.at - paced_from, LONGEST_WAIT_S) / pace
                 await asyncio.sleep(due - clock())
@@ -105,14 +110,18 @@ class _Replay:
             except InputError as error:
                 await sender.reject(f"{document.path}: {error}")
                 play = None
-            if play and start and (play.period, -play.clock) >= (start[0], -start[1]):
-                start = None
+            is_before_start = is_before_start and not (play and self._has_reached_start(document, play))
             if muted or is_backfill:
                 due = clock()
             elif document.kind not in _UNPACED and (play or paced_from is not None):
                 due, paced_from = due if paced_from else clock(), document.at
             if not muted:
                 await patiently(partial(self._redis.hset, keys.REPLAYED, name, document.at))
+
+    def _has_reached_start(self, document: Received, play: Play) -> bool:
+        game = feed.games.get(document.key) if (feed := self._feeds.get(document.source)) else None
+        start = self._settings.start_in(game.details.rules if game else self._settings.leagues[0])
+        return start is None or (play.period, -play.clock) >= (start[0], -start[1])
 
     async def _send(self, sender: Sender, document: Received) -> Play | None:
         body = await asyncio.to_thread(_unzip, document.path)

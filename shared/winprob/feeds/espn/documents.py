@@ -11,6 +11,7 @@ from msgspec.structs import astuple
 from winprob.errors import InputError
 from winprob.feeds.contradictions import check_scores, check_winner
 from winprob.feeds.documents import OnError, each_entry, refuse, stated
+from winprob.feeds.espn import LEAGUES
 from winprob.feeds.espn.plays import Action, states_the_score, translate
 from winprob.feeds.espn.teams import Team, with_teams
 from winprob.feeds.lines import Line, line_of
@@ -28,13 +29,6 @@ from winprob.models.prior import moneyline_probability
 
 SEASON_TYPES: dict[int, SeasonType] = {1: "preseason", 2: "regular", 3: "playoffs", 5: "play_in"}
 STATES: dict[str, Status] = {"pre": "scheduled", "in": "live", "post": "final"}
-LEAGUES: dict[str, League] = {
-    "nba": "nba",
-    "wnba": "wnba",
-    "mens-college-basketball": "ncaa-men",
-    "womens-college-basketball": "ncaa-women",
-}
-
 _HANDICAP = re.compile(r"(.{1,40}?) ([+-][0-9]{1,2}(?:\.[0-9]+)?)")
 
 
@@ -58,8 +52,18 @@ class _StatusType(Struct):
     state: str = "pre"
 
 
-class _Status(Struct):
+class _Status(Struct, rename="camel"):
     type: _StatusType
+    period: Any = None
+    display_clock: Any = None
+
+
+class _Identified(Struct, gc=False):
+    id: int | str | None = None
+
+
+class _Situation(Struct, rename="camel"):
+    last_play: _Identified | None = None
 
 
 class _Competition(Struct, rename="camel"):
@@ -67,6 +71,7 @@ class _Competition(Struct, rename="camel"):
     status: _Status
     date: str | None = None
     neutral_site: bool | None = None
+    situation: _Situation | None = None
 
 
 class _Event(Struct):
@@ -91,10 +96,6 @@ class _Period(Struct, gc=False):
 
 class _Clock(Struct, rename="camel", gc=False):
     display_value: str
-
-
-class _Identified(Struct, gc=False):
-    id: int | str | None = None
 
 
 class _Participant(Struct, gc=False):
@@ -161,6 +162,26 @@ class _Summary(Struct):
     pickcenter: Any = None
 
 
+class _Conference(Struct, rename="camel"):
+    group_id: int | str
+    name: str = ""
+    short_name: str = ""
+
+
+class _Conferences(Struct):
+    conferences: list[_Conference]
+
+
+class Event(NamedTuple):
+    """A game on a scoreboard."""
+
+    details: Details
+    names: tuple[str, ...]  # All that its two teams go by.
+    conferences: tuple[str, ...]  # Their ids.
+    last_play: str | None  # Its id.
+    progress: tuple[object, ...]  # It changes when the summary has.
+
+
 class Summary(NamedTuple):
     details: Details
     line: Line
@@ -170,12 +191,37 @@ class Summary(NamedTuple):
 
 def read_scoreboard(document: Any, on_error: OnError, league: League | None = None) -> list[Details]:
     """`league` is that of a document which states none."""
+    return [event.details for event in read_events(document, on_error, league)]
+
+
+def read_events(document: Any, on_error: OnError, league: League | None) -> list[Event]:
     scoreboard = stated(document, _Scoreboard)
     league = _league(next(iter(scoreboard.leagues), None), league, "the scoreboard")
-    games = each_entry(
-        scoreboard.events, _Event, lambda event: _details(event, league), "the schedule", on_error
-    )
-    return list(filter(has_a_league_team, games))
+
+    def listed(event: _Event) -> Event:
+        details, game = _details(event, league), event.competitions[0]
+        teams = [side.team for side in game.competitors]
+        last_play = (
+            id_of(game.situation.last_play.id) if game.situation and game.situation.last_play else None
+        )
+        # The clock also runs between plays, so it counts only where no play is named.
+        moment = game.status.type.name, game.status.period, last_play or game.status.display_clock
+        return Event(
+            details,
+            tuple(name for team in teams for name in team.names),
+            tuple(str(team.conference_id) for team in teams if team.conference_id),
+            last_play,
+            (details.status, *moment, *(side.score for side in game.competitors)),
+        )
+
+    events = each_entry(scoreboard.events, _Event, listed, "the schedule", on_error)
+    return [event for event in events if has_a_league_team(event.details)]
+
+
+def read_conferences(document: Any) -> dict[str, str]:
+    """Each conference's id, under its name and its short name."""
+    listed = stated(document, _Conferences).conferences
+    return {name: str(each.group_id) for each in listed for name in (each.name, each.short_name) if name}
 
 
 def read_summary(document: Any, on_error: OnError = refuse, league: League | None = None) -> Summary:

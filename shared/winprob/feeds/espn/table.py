@@ -6,6 +6,7 @@ from typing import Any
 import polars as pl
 
 from winprob.errors import InputError
+from winprob.feeds.espn import COLLEGES
 from winprob.feeds.espn.documents import SEASON_TYPES
 from winprob.feeds.espn.plays import BARE_FOUL, Action, states_the_score, translate
 from winprob.feeds.espn.teams import Team, with_teams
@@ -28,7 +29,6 @@ from winprob.game.teams import find_team
 from winprob.tables import Table
 
 SIDES = ("home", "away")
-COLLEGES: tuple[League, ...] = ("ncaa-women", "ncaa-men")  # The shorter period first.
 
 _TEAM_COLUMNS = ("id", "abbrev", "name", "mascot")  # In the order of the fields of `Team`.
 _ATHLETES = (("athlete_id_1", "participants_0_athlete_id"), ("athlete_id_2", "participants_1_athlete_id"))

@@ -16,6 +16,18 @@ class Team(Struct, rename="camel", gc=False):
     location: str = ""  # The school, or the city.
     name: str = ""  # The mascot.
     color: str = ""
+    short_display_name: str = ""
+    conference_id: int | str | None = None
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return (
+            self.abbreviation,
+            self.location,
+            self.name,
+            f"{self.location} {self.name}",
+            self.short_display_name,
+        )
 
     def code(self, league: League) -> str:
         return tricode(self.abbreviation, league) or self.abbreviation or self.location or UNDECIDED

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from msgspec.structs import replace
 
 from winprob.errors import InputError
-from winprob.feeds import json_stream
+from winprob.feeds import json_stream, livestats
 from winprob.feeds.contradictions import check_scores
 from winprob.feeds.documents import OnError, with_known
 from winprob.feeds.espn import documents as espn
@@ -206,6 +206,13 @@ def _sportradar(document: Any, file: Input) -> list[Game]:
     return [Game(details, plays)]
 
 
+def _livestats(document: Any, file: Input) -> list[Game]:
+    listed = file.known.get(file.game_id)
+    league = (listed.league if listed else None) or file.league
+    game = livestats.read_match(document, file.game_id, [league] if league else [])
+    return [game] if game.plays else _listings([game.details])
+
+
 def _listings(listed: Iterable[Details]) -> list[Game]:
     """A status is left out, because the plays may be from a later day than the listing."""
     return [Game(replace(details, status=None, final_score=None), []) for details in listed]
@@ -255,6 +262,7 @@ DOCUMENT_FORMATS = (
         lambda json: _has(json, "periods") and _has(json, "home"),
         _sportradar,
     ),
+    DocumentFormat("FIBA LiveStats", lambda json: _has(json, "tm", "1"), _livestats),
 )
 STREAM_FORMATS = (
     StreamFormat(

@@ -12,13 +12,13 @@ from winprob.feeds.listings import called_off, check_teams, listing
 from winprob.feeds.nba import conventions as nba
 from winprob.feeds.play_rows import FeedRow, clock_in, plays_of, side_of, typed_rows
 from winprob.feeds.players import player_of
+from winprob.feeds.sportradar import LEAGUES
 from winprob.game.details import Details, GameId, Status
 from winprob.game.leagues import rules_of
 from winprob.game.plays import MAX_LINEUP, MAX_TEXT, Kind, Name, Play, Player, Score, Side
 from winprob.game.rules import League, Rules
 from winprob.game.teams import tricode
 
-LEAGUES: dict[str, League] = {"nba": "nba", "wnba": "wnba"}  # By the name in a URL.
 STATUSES: dict[str, Status] = {
     "inprogress": "live",
     "halftime": "live",

@@ -1,0 +1,230 @@
+"""FIBA LiveStats' data.json: one match, newest play first, with no id and no date."""
+
+import re
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import Any
+
+from msgspec import Struct, field
+from msgspec.structs import replace
+
+from winprob.errors import InputError
+from winprob.feeds.contradictions import check_scores, check_winner
+from winprob.feeds.documents import OnError, refuse, stated
+from winprob.feeds.listings import listing
+from winprob.feeds.nba import conventions as nba
+from winprob.feeds.order import in_game_order
+from winprob.feeds.play_rows import BadRow, FeedRow, clock_in, plays_of, side_of, typed_rows
+from winprob.feeds.players import player_of
+from winprob.game.details import Details, Game, Status
+from winprob.game.leagues import LEAGUES
+from winprob.game.plays import MAX_NAME, Foul, Kind, Play, Player, Side
+from winprob.game.rules import League, Rules
+from winprob.game.teams import teams_of
+
+USUAL_LEAGUE: League = "fiba"
+SIDES: dict[int, Side] = {1: "home", 2: "away"}
+VALUES = {"freethrow": 1, "2pt": 2, "3pt": 3}
+# By the action's type and sub-type, or else its type.
+KINDS: dict[str, Kind] = {
+    "2pt": "shot",
+    "3pt": "shot",
+    "freethrow": "free_throw",
+    "rebound": "rebound",
+    "rebound offensivedeadball": "other",
+    "rebound defensivedeadball": "other",
+    "turnover": "turnover",
+    "steal": "steal",
+    "block": "block",
+    "foul": "foul",
+    "jumpball": "jump_ball",
+    "jumpball startperiod": "other",
+    "jumpball lost": "other",
+    "timeout": "timeout",
+    "substitution": "substitution",
+    "period start": "period_start",
+    "period end": "period_end",
+    "game end": "game_end",
+}
+# The rows that only name another player in an earlier one, and the field of `Play` for each.
+ROLES = {"assist": "assisted_by", "foulon": "fouled"}
+
+_SHOTS = {1: "a free throw", 2: "a two", 3: "a three"}
+_HUNDREDTHS = re.compile(r"^([0-9]+:[0-9]+):(?=[0-9]+$)")
+
+
+class UnknownPeriods(InputError):
+    """A match whose periods are no league's."""
+
+
+class _Team(Struct, rename="camel"):
+    name: str = ""
+    code: str = ""
+    score: Any = None
+
+
+class _Teams(Struct):
+    home: _Team = field(name="1")
+    away: _Team = field(name="2")
+
+
+class _Action(FeedRow, rename="camel"):
+    id: int = field(name="actionNumber")
+    period: int  # It starts again at 1 in overtime.
+    action_type: str
+    clock: str = ""  # Minutes, seconds and hundredths.
+    game_time: str = field(name="gt", default="")
+    period_type: str = ""
+    sub_type: str = ""
+    qualifier: tuple[str, ...] = ()
+    previous_action: int | str = ""
+    success: bool = False
+    team: int = field(name="tno", default=0)
+    home_score: int | None = field(name="s1", default=None)
+    away_score: int | None = field(name="s2", default=None)
+    player: str = ""
+    first_name: str = ""
+    family_name: str = ""
+    shirt_number: int | str = ""
+
+
+class _Match(Struct):
+    teams: _Teams = field(name="tm")
+    actions: list[Any] = field(name="pbp", default=[])
+    periods: int = field(name="periodsMax", default=4)
+    period_minutes: int = field(name="periodLengthREGULAR", default=10)
+    overtime_minutes: int = field(name="periodLengthOVERTIME", default=5)
+
+
+def read_match(
+    document: Any, game_id: str, leagues: Collection[League] = (), on_error: OnError = refuse
+) -> Game:
+    """`leagues` are those that the user named, which decide among leagues with the same periods."""
+    match = stated(document, _Match)
+    rules, home, away = _rules(match, game_id, leagues), match.teams.home, match.teams.away
+    codes = (home.code, away.code) if home.code != away.code else ("", "")
+    names = [team.name.strip()[:MAX_NAME] or None for team in (home, away)]
+    teams = [code.strip() or name for code, name in zip(codes, names, strict=True)]
+    rows = typed_rows(match.actions[::-1], _Action)
+    filed = _plays(rows, dict(zip(SIDES, teams, strict=True)), game_id, rules, on_error)
+    has_ended = any(play.kind == "game_end" for play in filed)
+    plays = list(_with_their_fouls(in_game_order(filed, rules, may_go_on=not has_ended)))
+    has_begun = any(play.kind not in ("other", "substitution") for play in plays)
+    status: Status = "final" if has_ended else "live" if has_begun else "scheduled"
+    details = Details(game_id, teams[0], teams[1], status=status, league=rules.league)
+    details = listing(
+        replace(details, home_name=names[0], away_name=names[1]), None, (home.score, away.score)
+    )
+    check_scores(game_id, plays)
+    if details.final_score:
+        check_winner(game_id, plays, *details.final_score, rules)
+    return Game(details, plays)
+
+
+def _rules(match: _Match, game_id: str, named: Collection[League]) -> Rules:
+    """A league with teams of its own is the last choice, and only if the user named it."""
+    periods = match.periods, 60 * match.period_minutes, 60 * match.overtime_minutes
+    fitting = [each for each in LEAGUES.values() if (each.periods, each.period_s, each.overtime_s) == periods]
+    if allowed := [rules for rules in fitting if rules.league in named or not teams_of(rules.league)]:
+        return min(
+            allowed,
+            key=lambda rules: (
+                bool(teams_of(rules.league)),
+                rules.league not in named,
+                rules.league != USUAL_LEAGUE,
+            ),
+        )
+    fix = (
+        f"give --league {fitting[0].league} to score it as one of those" if fitting else "no league has those"
+    )
+    raise UnknownPeriods(
+        f"match {game_id} has {match.periods} periods of {match.period_minutes} minutes and overtimes of "
+        f"{match.overtime_minutes}, not FIBA's 4 of 10 and 5; {fix}"
+    )
+
+
+def _plays(
+    rows: Sequence[_Action | BadRow],
+    teams: Mapping[int, str | None],
+    game_id: str,
+    rules: Rules,
+    on_error: OnError,
+) -> list[Play]:
+    def player(action: _Action) -> Player | None:
+        """The feed numbers players anew in each match, so the id is the team's code and the shirt."""
+        name = f"{action.first_name} {action.family_name}".strip() or action.player
+        team = teams.get(action.team)
+        return player_of(
+            name, f"{team}-{action.shirt_number}" if team and action.shirt_number != "" else None
+        )
+
+    others: dict[str, dict[str, Player | None]] = {}
+    own: list[_Action | BadRow] = []
+    for row in rows:
+        if isinstance(row, _Action) and (role := ROLES.get(row.action_type)):
+            others.setdefault(str(row.previous_action), {})[role] = player(row)
+        else:
+            own.append(row)
+
+    def fields(action: _Action) -> dict[str, Any]:
+        return _translate(action, player(action), rules) | others.get(str(action.id), {})
+
+    return plays_of(own, fields, f"match {game_id}, action", on_error)
+
+
+def _translate(action: _Action, player: Player | None, rules: Rules) -> dict[str, Any]:
+    name, detail = action.action_type.lower(), action.sub_type.lower()[:MAX_NAME]
+    kind = KINDS.get(f"{name} {detail}") or KINDS.get(name, "other")
+    is_overtime = action.period_type.upper() == "OVERTIME"
+    period = action.period + rules.periods * is_overtime
+    words = " ".join((detail, name) if name in ("foul", "rebound", "timeout") else (name, detail))[:MAX_NAME]
+    play: dict[str, Any] = {
+        "period": period,
+        "clock": clock_in(period, _HUNDREDTHS.sub(r"\1.", action.clock or action.game_time), rules),
+        "kind": kind,
+        "team": side_of(action.team, SIDES, kind),
+        "home_score": action.home_score,
+        "away_score": action.away_score,
+    }
+    if value := VALUES.get(name):
+        play["value"], play["points"] = value, value * action.success
+        words = f"{'makes' if action.success else 'misses'} {_SHOTS[value]}"
+    if kind == "free_throw":
+        play |= nba.free_throw("", detail.replace("of", " of "))
+    elif kind == "foul":
+        qualifiers = " ".join(action.qualifier)
+        play["foul"], play["attempts"] = _foul(detail, qualifiers.lower()), nba.awarded(qualifiers)
+    if kind == "substitution":
+        play["entering" if detail == "in" else "leaving"] = player
+    elif player:
+        play["player"], play["player_id"] = player.name, player.id
+    play["text"] = f"{action.player[:MAX_NAME]} {words}".strip()
+    return play
+
+
+def _foul(detail: str, qualifiers: str) -> Foul:
+    if "double" in qualifiers:
+        return "double"
+    if detail in ("unsportsmanlike", "disqualifying"):
+        return "flagrant"
+    if "disqualifying" in detail:  # A coach's or the bench's.
+        return "technical"
+    return nba.named_foul(detail) or ("shooting" if "shooting" in qualifiers else "personal")
+
+
+def _with_their_fouls(plays: list[Play]) -> Iterator[Play]:
+    """Only the foul before it says that a free throw is for a technical or a flagrant one."""
+    owed: list[Play] = []  # The fouls of this stoppage whose free throws are to come, technicals first.
+    for play in plays:
+        if owed and (play.period, play.clock) != (owed[0].period, owed[0].clock):
+            owed = []
+        if play.kind == "foul" and play.attempts:
+            owed.insert(0 if play.foul == "technical" else len(owed), play)
+        elif play.kind == "free_throw":
+            foul = next(
+                (foul for foul in owed if foul.team != play.team and foul.attempts == play.attempts), None
+            )
+            if foul and play.attempt == play.attempts:
+                owed.remove(foul)
+            if foul and foul.foul in ("technical", "flagrant"):
+                play = replace(play, foul=foul.foul)
+        yield play
