@@ -2,6 +2,7 @@
 
 import datetime
 import math
+from functools import lru_cache
 from typing import Annotated, NamedTuple, Protocol, Self
 
 from pydantic import BeforeValidator, Field
@@ -64,12 +65,16 @@ class Matchup(Protocol):
     away_name: str | None
 
 
-def has_team(game: Matchup, name: str) -> bool:
-    """A name means a team only within the game's league: the Grizzlies are not every MEM."""
-    league = game.league or DEFAULT_LEAGUE
-    wanted = team_key(name, league)
-    sides = game.home, game.away, game.home_name, game.away_name
-    return any(side and team_key(side, league) == wanted for side in sides)
+def has_team(game: Matchup, *names: str) -> bool:
+    """Any of these. A name means a team only within the game's league: the Grizzlies are not every MEM."""
+    return _has_team(names, game.league, game.home, game.away, game.home_name, game.away_name)
+
+
+@lru_cache(maxsize=8192)
+def _has_team(names: tuple[str, ...], league: League | None, *sides: str | None) -> bool:
+    league = league or DEFAULT_LEAGUE
+    playing = {team_key(side, league) for side in sides if side}
+    return any(team_key(name, league) in playing for name in names)
 
 
 class DateRange(NamedTuple):
@@ -109,9 +114,7 @@ class TeamFilter(Delayed):
     team: Teams = ()
 
     def wants_teams(self, game: Matchup) -> bool:
-        return self.wants_league(game.league) and (
-            not self.team or any(has_team(game, name) for name in self.team)
-        )
+        return self.wants_league(game.league) and (not self.team or has_team(game, *self.team))
 
     def team_keys(self, name: str) -> set[str]:
         """What a team may be indexed under. Format 1 has a club under its name as it was sent."""

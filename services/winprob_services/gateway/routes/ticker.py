@@ -97,7 +97,7 @@ def _of_teams(games: list[ShownGame], teams: tuple[str, ...]) -> list[ShownGame]
     games = sorted(games, key=_precedence)
     first = {team: game for game in reversed(games) for team in teams if has_team(game, team)}
     shown = [team for team, game in first.items() if not game.hidden]
-    return [game for game in games if any(has_team(game, team) for team in shown)]
+    return [game for game in games if has_team(game, *shown)]
 
 
 def _precedence(game: ShownGame) -> tuple[int, float]:

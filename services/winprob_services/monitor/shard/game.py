@@ -8,6 +8,7 @@ from winprob.game.details import Details
 from winprob.game.rows import is_whole
 from winprob.game.rules import League, Rules
 from winprob_services.bus.messages.forecasts import Header, Replace
+from winprob_services.bus.messages.updates import Ticker
 from winprob_services.bus.timelines import Timeline, TimelineChange, compacted
 from winprob_services.monitor.teams import TeamTable
 
@@ -26,6 +27,7 @@ class MonitoredGame:
     def __init__(self, revisions: list[TimelineChange], thresholds: Thresholds, teams: TeamTable) -> None:
         self._teams = teams
         self._details: Details | None = None
+        self.ticker: Ticker | None = None  # The last that was made from the present header.
         self.revisions = revisions
         self.timeline = Timeline.of(revisions)
         # The revisions, and the replaced rows in them, that compacting the record could drop.
@@ -74,7 +76,7 @@ class MonitoredGame:
         self.revisions.append(revision)
         self.superseded += 1
         if header:
-            self._details = None
+            self._details = self.ticker = None
         spans: dict[str, Span] = {}
         # In another league the same rows come at other times.
         corrected = set(timeline.rows if before and before.details.rules is not self.rules else ())

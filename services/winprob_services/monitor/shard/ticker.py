@@ -1,6 +1,9 @@
 """A game's ticker, from its header and rows."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from msgspec.structs import replace
 
 from winprob.alerts.watch import Peak
 from winprob.game.details import Details
@@ -12,12 +15,11 @@ from winprob_services.monitor.shard.game import MonitoredGame
 
 _from_details = shared_fields(Details, Ticker, but=["league", "neutral", "origin", "p_pregame", "status"])
 _from_header = shared_fields(Header, Ticker, but=["p_pregame"])
-_from_row = shared_fields(Row, Ticker, but=["clock", "p_home", "period", "phase"])
 
 
 def ticker_of(game: MonitoredGame) -> Ticker:
     header, timeline = game.header, game.timeline
-    details, rows = game.details, timeline.rows.get(header.forecaster, [])
+    rows = timeline.rows.get(header.forecaster, [])
     opening = 0.5 if (p := game.opening(header.forecaster)) is None else p
     if rows:
         row, watch = rows[-1], game.watches[header.forecaster]
@@ -29,21 +31,21 @@ def ticker_of(game: MonitoredGame) -> Ticker:
     if row.phase == "break" and period > 1 and clock == game.rules.period_length(period):
         period, clock = period - 1, 0.0  # A substitution in a break is listed under the period to come.
     won = header.home_won
-    return Ticker(
-        **_from_details(details),
-        **_from_header(header),
-        **_from_row(row),
-        league=game.league,
-        neutral=bool(details.neutral),
+    # Most changes leave the header as it was, and a copy is quicker to make.
+    make = partial(replace, game.ticker) if game.ticker else _with_header(game)
+    game.ticker = make(
         version=timeline.version,
         updated_at=game.revisions[-1].at,
-        origin=details.origin or "live",
         p_pregame=opening,
-        model_version=header.versions.get(header.forecaster),
-        stalled=header.stalled_since is not None,
         rows=len(rows),
         period=period,
         clock=clock,
+        home_score=row.home_score,
+        away_score=row.away_score,
+        ball=row.ball,
+        text=row.text,
+        p_home_no_spread=row.p_home_no_spread,
+        leverage=row.leverage,
         phase=row.phase if won is None else "final",
         p_home=row.p_home if won is None else float(won),
         max_p_home=home.p,
@@ -53,6 +55,21 @@ def ticker_of(game: MonitoredGame) -> Ticker:
         loser_peak=None if won is None else (away if won else home).p,
         others={name: own[-1].p_home for name, own in timeline.rows.items() if name != header.forecaster},
         partial=game.is_partial,
+    )
+    return game.ticker
+
+
+def _with_header(game: MonitoredGame) -> Callable[..., Ticker]:
+    header, details = game.header, game.details
+    return partial(
+        Ticker,
+        **_from_details(details),
+        **_from_header(header),
+        league=game.league,
+        neutral=bool(details.neutral),
+        origin=details.origin or "live",
+        model_version=header.versions.get(header.forecaster),
+        stalled=header.stalled_since is not None,
     )
 
 
