@@ -125,3 +125,11 @@ def test_a_bad_row_costs_only_its_own_game(tmp_path):
 def test_a_table_with_nothing_to_tell_its_games_apart_is_told_so(tmp_path):
     _, [error] = read_frame(table().drop("Gamecode"), tmp_path)
     assert "a game_id, or a Season and a Gamecode" in error
+
+
+def test_the_id_survives_a_spreadsheet_and_a_bad_one_is_named(tmp_path):
+    for season, game_id in (("2023.0", "E2023_14"), ("U2023", "U2023_14")):
+        [game], _ = read_frame(table().with_columns(Season=pl.lit(season)), tmp_path)
+        assert game.details.game_id == game_id
+    _, [error] = read_frame(table().with_columns(game_id=pl.lit("Milan v Bari")), tmp_path)
+    assert "line 2: the game's id is 'Milan v Bari', but an id has only letters" in error

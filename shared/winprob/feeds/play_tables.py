@@ -12,11 +12,11 @@ import polars as pl
 
 from winprob.errors import InputError
 from winprob.feeds.contradictions import check_scores, contradiction
-from winprob.feeds.documents import OnError, with_known
+from winprob.feeds.documents import OnError, shaped, with_known
 from winprob.feeds.league_checks import WrongClock, check_clocks, with_advice
 from winprob.feeds.order import in_game_order
 from winprob.feeds.players import players_in
-from winprob.game.details import Details, Game, SeasonType
+from winprob.game.details import Details, Game, GameId, SeasonType
 from winprob.game.leagues import NBA, rules_of
 from winprob.game.plays import MAX_NAME, MAX_PERIOD, MAX_PLAYS, MAX_SCORE, MAX_TEXT, Play
 from winprob.game.rules import League, Rules
@@ -27,6 +27,7 @@ FIRST_BATCH = 4  # Games. Batches then grow, so the first game comes soon and th
 LARGEST_BATCH = 128
 ONE_NIGHT = 15  # Games. A table with more is an archive, and only its last game can be cut short.
 SHUFFLED = 0.1  # The share of steps back in time above which a table was sorted by something else.
+ID_RULE = "an id has only letters, digits and _ . : -"
 # The fields of `Details` that a format may give on a game's rows. The first that is stated counts.
 GAME_COLUMNS = (
     *("home", "away", "home_name", "away_name", "date", "tip_off"),
@@ -169,6 +170,10 @@ def _summaries(frame: pl.DataFrame) -> pl.DataFrame:
 
 
 def _details(game_id: str, summary: dict[str, Any], reading: _Reading) -> Details:
+    try:
+        shaped(game_id, GameId)
+    except InputError:
+        raise InputError(f"the game's id is {game_id[:60]!r}, but {ID_RULE}") from None
     league = rules_of(reading.league).league
     fields = {column: summary[column] for column in GAME_COLUMNS if summary.get(column) is not None}
     for side in ("home", "away"):

@@ -1,6 +1,7 @@
 """The play-by-play of the EuroLeague's API, as a table or as the API's own JSON."""
 
 import re
+import unicodedata
 from typing import Any
 
 import polars as pl
@@ -71,7 +72,7 @@ def table_of(document: dict[str, Any], game_id: str, name: str) -> Table:
 
 
 def _translate(table: Table, games: pl.Series, rules: Rules) -> pl.DataFrame:
-    code = table.text("PLAYTYPE").str.to_uppercase()
+    code = map_distinct(table.text("PLAYTYPE"), _code, pl.String)
     kind = code.replace_strict(KINDS, default="other", return_dtype=pl.String)
     home, away = (checked_score(table, column, table.integers(column)) for column in ("POINTS_A", "POINTS_B"))
     period = _periods(table, kind, rules)
@@ -186,6 +187,10 @@ def _with_second_players(rows: pl.DataFrame) -> pl.DataFrame:
     return rows
 
 
+def _code(written: str) -> str:
+    return unicodedata.normalize("NFKC", written).upper().rstrip(".")
+
+
 def _name(written: str) -> str:
     """From "BALDWIN IV, WADE" to "Wade Baldwin IV"."""
     family, _, given = written.partition(",")
@@ -197,8 +202,10 @@ def _name(written: str) -> str:
 def _ids(table: Table) -> pl.Series:
     """Such as E2023_14, from the season and the game's number in it."""
     table.require("Gamecode", fix="the games need a game_id, or a Season and a Gamecode")
-    season, number = table.text("Season"), table.text("Gamecode")
-    return season.str.replace(r"^(\d{4})(\.0)?$", "E$1") + "_" + number.str.strip_suffix(".0")
+    season = table.text("Season")
+    if not season.str.contains(r"^[A-Z]\d{4}$").all():  # The API's own code has the competition's letter.
+        season = "E" + table.integers("Season").cast(pl.String)
+    return season + "_" + table.integers("Gamecode").cast(pl.String)
 
 
 FORMAT = TableFormat(

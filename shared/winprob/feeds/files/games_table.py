@@ -11,6 +11,7 @@ from winprob.feeds.colours import colour_of
 from winprob.feeds.documents import OnError, shaped, with_codes
 from winprob.feeds.lines import disagree
 from winprob.feeds.nba import conventions as nba
+from winprob.feeds.play_tables import ID_RULE
 from winprob.game.details import MAX_SPREAD, MAX_TOTAL, MIN_TOTAL, Details
 from winprob.game.leagues import rules_of
 from winprob.tables import Frame, PathOrFrame, Table, column_key, read_table
@@ -108,7 +109,7 @@ def _check(game: Details) -> None:
 def _column(table: Table, name: str) -> pl.Series | None:
     if name == "game_id":
         ids = table.text(name, required=True)
-        table.refuse(name, ~ids.str.contains(r"^[\w.:-]+$"), "but an id has only letters, digits and _ . : -")
+        table.refuse(name, ~ids.str.contains(r"^[\w.:-]+$"), f"but {ID_RULE}")
         return ids
     if not (found := table.find(name, *SYNONYMS.get(name, ()))):
         return None
@@ -117,7 +118,7 @@ def _column(table: Table, name: str) -> pl.Series | None:
     if name == "neutral":
         return table.flags(found)
     if name not in ("home_spread", *RANGES):
-        text = table.text(found)
+        text = table.text(found).str.replace_all(r"\s+", " ")
         return text.replace("NA", None) if name not in ("home", "away") else text  # As R writes a blank.
     if name != "home_spread":
         numbers, (low, high, closed) = table.numbers(found), RANGES[name]

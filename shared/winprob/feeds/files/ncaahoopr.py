@@ -11,7 +11,7 @@ from winprob.feeds.missing_ends import with_its_end
 from winprob.feeds.play_tables import TableFormat, checked_score, descriptions, optional_text, periods
 from winprob.feeds.players import players_where
 from winprob.game.details import MAX_SPREAD, MAX_TOTAL, MIN_TOTAL
-from winprob.game.plays import ENDS, MAX_NAME, Kind
+from winprob.game.plays import MAX_NAME, Kind
 from winprob.game.rules import ONE_BASKET, Rules
 from winprob.game.teams import may_be_one_team
 from winprob.tables import Table
@@ -142,7 +142,7 @@ def _states_the_score(rules: Rules) -> pl.Expr:
     # ncaahoopR writes the final score on every row at the last horn.
     at_the_horn = (clock == 0) & (pl.col("period") >= rules.periods)
     is_repeated = (clock.diff() != 0) & (home == 0) & (away == 0)
-    is_end = pl.col("kind").is_in(ENDS) & (home >= 0) & (away >= 0)
+    is_end = (pl.col("kind") == "game_end") & (home >= 0) & (away >= 0)
     return is_end | (~at_the_horn & (pl.col("action").str.starts_with("made") | is_repeated))
 
 
