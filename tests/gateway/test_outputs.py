@@ -19,6 +19,7 @@ from winprob_services.bus.mqtt import Broker
 from winprob_services.gateway.outputs import mqtt as mqtt_out
 from winprob_services.gateway.outputs.receivers import receivers
 from winprob_services.gateway.settings import GatewaySettings
+from winprob_services.model.settings import ModelSettings
 
 
 @pytest.mark.parametrize(
@@ -119,3 +120,15 @@ async def test_the_broker_flags_a_gateway_that_was_killed(stack, redis_url, mosq
             await eventually(is_fresh)
             process.kill()
             await eventually(lambda: held["status"] == {"stale": True, "age_s": None})
+
+
+async def test_mqtt_holds_only_the_leagues_that_are_asked_for(stack, mosquitto):  # noqa: F811
+    await stack.restart(ModelSettings(model="brownian"))
+    await begin(stack, made_up(1), 3)
+    await begin(stack, made_up(2, "club", league="fiba"), 3)
+    settings = GatewaySettings(mqtt_out=(mosquitto.url("tv") + "#league=fiba",))
+    async with subscribed(mosquitto) as (held, _), gateway_on(stack.bus, settings):
+        await eventually(lambda: "games/club" in held)
+        await play(stack, made_up(2, "club", league="fiba"), 3, 4)
+        await eventually(lambda: held["games/club"]["rows"] == 4)
+        assert (held["games/club"]["league"], f"games/{GAME}" in held) == ("fiba", False)

@@ -37,6 +37,11 @@ async def test_its_games_go_on_and_take_corrections(redis_url, bus, version):
         await bus.redis.execute_command(name, key, *map(b64decode, arguments))
     async with connect(BusSettings(redis_url=redis_url)) as bus, stack_on(bus, BROWNIAN) as stack:
         assert len((await stack.ticker("ended")).alerts) == len(await stack.alerts()) > 0
+        await stack.settle()
+        assert {(one.game_id, one.league, one.tonight) for one in await stack.tickers()} == {
+            ("open", "nba", True),
+            ("ended", "nba", False),  # It was saved long ago.
+        }
         corrections = message(Delete, ["1"], game_id="ended"), message(Put, EARLIER, game_id="ended")
         await stack.send(*corrections, message(Put, COLLAPSE[3:], game_id="open"))
         ended, finished = await stack.rows("ended"), await stack.rows("open")
