@@ -13,7 +13,7 @@ from winprob.simulate.possession import simulate_games
 
 NBA_ID, ESPN_ID, UUID = "0022600123", "401900123", "0a1b2c3d-1111-2222-3333-444455556666"
 TIP_OFF = 1_795_048_200.0  # 18 November 2026, 7:30 pm Eastern.
-TEAMS = {"home": find_team("NYK"), "away": find_team("SAS")}
+TEAMS = {"home": find_team("NYK", "nba"), "away": find_team("SAS", "nba")}
 
 
 def iso(time):

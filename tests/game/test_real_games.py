@@ -68,7 +68,7 @@ def test_the_derived_ball_agrees_with_live_data(folder, tmp_path):
                 folder == "playbyplay_v2" or before.clock < 720 or before.period > 1
             ):
                 agrees.append(
-                    before.ball == (HOME if tricode(holders[play.play_id]) == details.home else AWAY)
+                    before.ball == (HOME if tricode(holders[play.play_id], "nba") == details.home else AWAY)
                 )
     assert len(agrees) > 1000
     assert sum(agrees) >= 0.995 * len(agrees)

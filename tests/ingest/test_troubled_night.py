@@ -39,7 +39,7 @@ class Nba(Capture):
     def __init__(self):
         super().__init__()
         self.game = nba_live.read_play_by_play(self.final)
-        teams = {"home": find_team("SAC"), "away": find_team("LAC")}
+        teams = {"home": find_team("SAC", "nba"), "away": find_team("LAC", "nba")}
         self.schedule = write.nba_scoreboard(2, self.game_id, self.game.details.tip_off, teams=teams)
         self.yesterday = write.nba_scoreboard(3, "0022400190", self.game.details.tip_off - 86_400)
 

@@ -11,7 +11,7 @@ from winprob.game.details import Details
 from winprob.game.machine import replay
 from winprob.game.plays import Play
 from winprob.game.state import FINAL, FREE_THROWS, LIVE, REBOUND, SIGNS
-from winprob.game.teams import TEAMS
+from winprob.game.teams import teams_of
 from winprob.models import forecast, load_model
 from winprob.models.history import TrainingGames
 from winprob.simulate.possession import simulate_games
@@ -31,7 +31,9 @@ def test_a_seed_gives_the_same_games_however_many_are_asked_for():
 def test_a_slate_uses_each_team_once_and_says_that_it_is_simulated():
     details = [game.details for game in simulate_games(30, seed=3)]
     for slate in (details[:15], details[15:]):
-        assert {team for game in slate for team in (game.home, game.away)} == {team.tricode for team in TEAMS}
+        assert {team for game in slate for team in (game.home, game.away)} == {
+            team.tricode for team in teams_of("nba")
+        }
     assert [game.game_id for game in details] == [f"sim-3-{n}" for n in range(1, 31)]
     assert all(game.origin == "simulated" and game.home_spread is not None for game in details)
 

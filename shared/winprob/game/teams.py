@@ -3,7 +3,6 @@
 from functools import lru_cache
 from typing import NamedTuple
 
-from winprob.game.leagues import DEFAULT_LEAGUE
 from winprob.game.rules import League
 
 
@@ -95,18 +94,18 @@ _BY_NAME = {
 }
 
 
-def find_team(name_or_id: str | int | None, league: League = DEFAULT_LEAGUE) -> Team | None:
+def find_team(name_or_id: str | int | None, league: League) -> Team | None:
     """The team with this id, abbreviation, city or name, whatever its case and punctuation."""
     return None if name_or_id is None else _BY_NAME.get((league, letters_of(name_or_id)))
 
 
-def tricode(name_or_id: str | int | None, league: League = DEFAULT_LEAGUE) -> str | None:
+def tricode(name_or_id: str | int | None, league: League) -> str | None:
     """The league's three-letter code, or None for a team that it does not list."""
     team = find_team(name_or_id, league)
     return team.tricode if team else None
 
 
-def may_be_one_team(name: str, other: str, league: League = DEFAULT_LEAGUE) -> bool:
+def may_be_one_team(name: str, other: str, league: League) -> bool:
     """Listed teams are told apart for certain. Other names may be one team if either shortens the other."""
     teams = find_team(name, league), find_team(other, league)
     if all(teams):
@@ -130,7 +129,7 @@ def _shortens(short: str, long: str) -> bool:
     )
 
 
-def nickname(code: str, league: League = DEFAULT_LEAGUE) -> str:
+def nickname(code: str, league: League) -> str:
     """What to call a side on air. Only a listed code changes: in an election, "No" is not the Pelicans."""
     team = find_team(code, league)
     return team.nickname if team and team.tricode == code else code
