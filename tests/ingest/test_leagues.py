@@ -105,6 +105,8 @@ async def test_the_wnba_s_scoreboards_before_at_half_time_during_and_after(stack
             period = {"number": game["status"]["period"]}
             shot = {"id": "1", "scoringPlay": True, "team": game["competitors"][0]["team"], "period": period}
             plays = [shot | score | {"clock": {"displayValue": game["status"]["displayClock"]}}]
+            if game["status"]["type"]["completed"]:
+                plays.append(plays[0] | {"id": "2", "type": {"text": "End Game"}, "scoringPlay": False})
             summary = {
                 "header": event,
                 "plays": plays * bool(period["number"]),
