@@ -77,7 +77,7 @@ class _Action(FeedRow, rename="camel"):
     sub_type: str = ""
     qualifier: tuple[str, ...] = ()
     previous_action: int | str = ""
-    success: bool = False
+    success: bool | float = False
     team: int = field(name="tno", default=0)
     home_score: int | None = field(name="s1", default=None)
     away_score: int | None = field(name="s2", default=None)
@@ -186,7 +186,7 @@ def _translate(action: _Action, player: Player | None, rules: Rules) -> dict[str
         "away_score": action.away_score,
     }
     if value := VALUES.get(name):
-        play["value"], play["points"] = value, value * action.success
+        play["value"], play["points"] = value, value * bool(action.success)
         words = f"{'makes' if action.success else 'misses'} {_SHOTS[value]}"
     if kind == "free_throw":
         play |= nba.free_throw("", detail.replace("of", " of "))

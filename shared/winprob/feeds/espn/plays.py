@@ -74,8 +74,9 @@ def translate(action: Action, team: str | None, sides: Mapping[str, Side]) -> di
     side = None if "tvtimeout" in words else side_of(team, sides, kind)
     play: dict[str, Any] = {"kind": kind, "team": side, "text": text}
     if kind == "shot":
-        stated = action.score_value if action.is_scoring else 0
-        play["value"] = stated or action.points_attempted or (3 if "three point" in text.lower() else 2)
+        play["value"] = (
+            action.score_value or action.points_attempted or (3 if "three point" in text.lower() else 2)
+        )
         play["points"] = play["value"] if action.is_scoring else 0
     elif kind == "free_throw":
         # Where the text is only "made Free Throw.", older documents type every one as 1 of 1.

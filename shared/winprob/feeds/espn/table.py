@@ -21,7 +21,7 @@ from winprob.feeds.play_tables import (
     optional_text,
     periods_and_clocks,
 )
-from winprob.feeds.players import nba_ids
+from winprob.feeds.players import id_of, nba_ids
 from winprob.game.details import MAX_SPREAD, Details
 from winprob.game.leagues import LEAGUES
 from winprob.game.rules import ONE_BASKET, League, Rules
@@ -30,6 +30,7 @@ from winprob.tables import Table
 
 SIDES = ("home", "away")
 
+_TEAM_IDS = ("team_id", "home_team_id", "away_team_id")
 _TEAM_COLUMNS = ("id", "abbrev", "name", "mascot")  # In the order of the fields of `Team`.
 _ATHLETES = (("athlete_id_1", "participants_0_athlete_id"), ("athlete_id_2", "participants_1_athlete_id"))
 _LINE = ("game_spread_available", "game_spread", "home_favorite")
@@ -98,14 +99,14 @@ def _plays(table: Table) -> pl.DataFrame:
         table.flags("scoring_play").fill_null(False),
         table.flags("shooting_play").fill_null(False),
         *values,
-        *(_ids(table, table.find(*names) or names[0]) for names in _ATHLETES),
+        *(nba_ids(table, table.find(*names) or names[0]) for names in _ATHLETES),
     )
     actions = map(Action, *(column.to_list() for column in columns))
-    teams = (_ids(table, name).to_list() for name in ("team_id", "home_team_id", "away_team_id"))
+    teams = (table.integers(name, required=name != "team_id").cast(pl.String).to_list() for name in _TEAM_IDS)
     plays: list[dict[str, Any]] = []
     for action, team, home, away in zip(actions, *teams, strict=True):
         try:
-            play = translate(action, team, {home: "home", away: "away"} if team else {})
+            play = translate(action, id_of(team), {home: "home", away: "away"})
         except InputError as error:
             raise InputError(f"{table.where(len(plays))}: {error}") from None
         play["states_the_score"] = states_the_score(play["kind"], action)
@@ -131,10 +132,6 @@ def _plays(table: Table) -> pl.DataFrame:
             *map(players, _PLAYERS),
         ]
     )
-
-
-def _ids(table: Table, column: str) -> pl.Series:
-    return nba_ids(table, column).cast(pl.String)
 
 
 def _times(table: Table) -> pl.Series:
