@@ -18,7 +18,6 @@ from tests.needs import command, program, real_data
 from tests.stack import Run, free_port, started, until
 from winprob.feeds.files.games import read_games
 from winprob.feeds.pushed.plays import Message
-from winprob.game.rules import elapsed
 
 IN_ONE_BROWSER = pytest.mark.xdist_group("pages")
 READ_TOKEN = "read & only"
@@ -28,6 +27,8 @@ TELEVISION = {"width": 1920, "height": 1080}
 
 IN_REGULATION = "0022400196"
 TRIPLE_OVERTIME = "0022100748_3ot"
+
+CUT_OFF = "(all) => all.filter((e) => e.scrollWidth > e.clientWidth).map((e) => e.textContent)"
 
 _CHROMIUM_FLAGS = (
     "--disable-gpu",
@@ -71,11 +72,11 @@ class Replay:
 
     def __init__(self, run, game, **details):
         number = next(_serial)
-        self.run, self.plays, self.sent = run, game.plays, 0
+        self.run, self.plays, self.rules, self.sent = run, game.plays, game.details.rules, 0
         self.date = str(datetime.date(2021, 1, 1) + datetime.timedelta(number))
         self.id = f"game-{number}"
         own = {name: getattr(game.details, name) for name in ("home", "away", "home_spread")}
-        self.send(own | {"date": self.date, "origin": "replay"} | details)
+        self.send(own | {"date": self.date, "origin": "replay", "league": self.rules.league} | details)
         self.wait(lambda state: True)
 
     def send(self, *messages):
@@ -83,6 +84,7 @@ class Replay:
 
     def to(self, period, clock=0):
         """Play on to that moment, and return the game as the API then has it."""
+        elapsed = self.rules.elapsed
         count = sum(elapsed(play.period, play.clock) <= elapsed(period, clock) for play in self.plays)
         return self.step(count - self.sent)
 

@@ -1,4 +1,5 @@
 import json
+import random
 import re
 
 import numpy as np
@@ -6,9 +7,9 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.needs import ROOT
-from tests.pages.studio import IN_ONE_BROWSER, TELEVISION, TRIPLE_OVERTIME, shows, tab_to
+from tests.pages.studio import CUT_OFF, IN_ONE_BROWSER, TELEVISION, TRIPLE_OVERTIME, shows, tab_to
 from tests.stack import until
-from winprob.game.teams import TEAMS
+from winprob.game.teams import teams_of
 
 pytestmark = IN_ONE_BROWSER
 
@@ -19,7 +20,6 @@ NOTE_GAMES = """(stage) => {
     new MutationObserver(note).observe(stage, { childList: true });
     note();
 }"""
-CUT_OFF = "(all) => all.filter((e) => e.scrollWidth > e.clientWidth).map((e) => e.textContent)"
 
 
 @pytest.mark.parametrize("view", ["bar", "chart", "crawl"])
@@ -111,7 +111,7 @@ def test_a_game_that_ends_while_it_is_hidden_still_keeps_its_place(visit, replay
 @pytest.mark.parametrize(("view", "scale"), [("chart", 1), ("chart", 1.5), ("bar", 1), ("bar", 1.5)])
 def test_no_team_is_cut_short_in_any_font(visit, replay, view, scale):
     page = visit("/overlay", TELEVISION, view=view, scale=scale)
-    for home, away in (("MIN", "MEM"), ("Riverside Wanderers", "Northwestern")):
+    for home, away in (("MIN", "MEM"), ("Riverside Wanderers", "Texas A&M-Corpus Christi Islanders")):
         game = replay(TRIPLE_OVERTIME, home=home, away=away)
         game.to(5, 100)
         for font in ("sans-serif", "serif", "monospace"):
@@ -274,14 +274,24 @@ def test_the_preview_page_builds_and_copies_the_address(visit, replay, gateway, 
 
 
 def test_any_two_teams_can_be_told_apart_without_red_or_green_cones(visit):
-    codes = [*(team.tricode for team in TEAMS), "Real Madrid", "constructor"]
+    listed = [team.colours.split() for league in ("nba", "wnba") for team in teams_of(league)]
+    navy_black_maroon_white = ["#00274c", "#000000", "#500000", "#ffffff"]
+    drawn = [f"#{number:06x}" for number in random.Random(1).sample(range(1 << 24), 40)]
+    teams = [*listed, [""], *([colour] for colour in navy_black_maroon_white + drawn)]
     pairs = visit("/overlay").evaluate(
-        """async (codes) => {
+        """async (teams) => {
             const { colours } = await import("/static/common/colours.js");
-            return codes.flatMap((home) => codes.map((away) => Object.values(colours({ home, away }))));
+            const pair = ([home_colour, home_second_colour], [away_colour, away_second_colour]) =>
+                colours({ display: { home_colour, home_second_colour, away_colour, away_second_colour } });
+            return teams.flatMap((home) => teams.map((away) => Object.values(pair(home, away))));
         }""",
-        codes,
+        teams,
     )
+    # Against a side with no colours, a listed team keeps its own, and navy is still a blue.
+    against_none = [home for home, _ in pairs[len(listed) :: len(teams)]]
+    assert against_none[: len(listed)] == [own[0] for own in listed]
+    red, green, blue = bytes.fromhex(against_none[len(listed) + 1][1:])
+    assert red < green < blue
     rgb = (np.array([[list(bytes.fromhex(colour[1:])) for colour in pair] for pair in pairs]) / 255) ** 2.2
     # Viénot's dichromats and CIELAB, which are not the models that the page chooses by.
     protanope = [[0.1124, 0.8876, 0], [0.1124, 0.8876, 0], [0.004, -0.004, 1]]

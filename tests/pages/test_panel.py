@@ -136,6 +136,72 @@ def test_a_whole_game_from_the_panel_to_the_overlay(start, visit, run):
     assert final["max_p_home"] < 1
 
 
+def test_a_college_game_has_halves_and_fouls_that_carry_and_its_league_is_remembered(control, run):
+    page = control(server=run, token="")
+    form = fill_start(page, "GONZ", "SMC")
+    form.get_by_label("League").select_option(label="NCAA men")
+    form.get_by_label("Neutral court").check()
+    form.get_by_text("Names and colours").click()
+    form.get_by_label("Home full name").fill("Saint Mary's Gaels")
+    form.get_by_label("Home colour").fill("#d80024")
+    button(form, "Start scoring").click()
+    scorer, fouls = Scorer(page, run), page.locator(".side.home .foul b")
+    try:
+        looks = {"home_name": "Saint Mary's Gaels", "home_colour": "#d80024", "away_colour": None}
+        scorer.airs(league="ncaa-men", league_assumed=False, neutral=True, **looks)
+        expect(scorer.clock).to_have_text("20:00")
+        scorer.set_clock("19:00")
+        scorer.keys("h")
+        assert scorer.airs(clock=1140)["display"]["status"] == "H1 19:00"
+        scorer.keys("n", "n")
+        expect(page.locator("#timer h3")).to_have_text("H2")
+        expect(fouls).to_have_text("0")
+        scorer.keys("h", "h")
+        scorer.set_clock("0:00")
+        button(page, "Overtime").click()
+        expect(scorer.clock).to_have_text("5:00")
+        expect(fouls).to_have_text("2")
+        scorer.set_clock("4:00")
+        assert scorer.airs(period=3, clock=240)["display"]["status"] == "OT 4:00"
+
+        button(page, "All games").click()
+        page.reload()
+        button(page, "New game").click()
+        expect(form.get_by_label("League")).to_have_value("ncaa-men")
+    finally:
+        page.evaluate("localStorage.clear()")
+        run.post(f"/api/v1/games/{scorer.id}/control", {"hidden": True})
+
+
+def test_an_assumed_league_is_set_in_one_step_and_its_sender_stays_on_air(replay, control, run):
+    game = replay(league=None, home="Memphis", away="Tulane")
+    game.send({"period": 2, "clock": 300, "home_score": 60, "away_score": 58})
+    desk = desk_of(control(server=run), game)
+    expect(desk).to_contain_text("No league was given, so it is scored as NBA.")
+    for title in ("NCAA women", "NCAA men"):  # The first is a slip.
+        desk.get_by_label("Set the league").select_option(label=title)
+        expect(desk.locator(".remark span")).to_have_text(f"The league is set to {title}.")
+    game.send({"period": 2, "clock": 280, "home_score": 62, "away_score": 58})
+    state = game.wait(lambda state: state["home_score"] == 62)
+    assert (state["display"]["status"], state["home"], state["pinned"]) == ("H2 4:40", "Memphis", None)
+    shows(desk, state)
+
+
+def test_the_panel_follows_a_league_that_is_put_right(replay, control, run):
+    game = replay(league=None, home="Memphis", away="Tulane")
+    game.send({"period": 2, "clock": 300, "home_score": 60, "away_score": 58})
+    page = control(server=run)
+    desk = desk_of(page, game)
+    expect(desk.locator(".status")).to_have_text("Q2 5:00")
+    button(desk, "Take over").click()
+    scorer = Scorer(page, run)
+    desk.get_by_label("Set the league").select_option(label="NCAA men")
+    scorer.airs(league="ncaa-men", league_assumed=False, clock=300, home_score=60)
+    expect(desk.locator(".status")).to_have_text("H2 5:00")
+    expect(page.locator("#timer h3")).to_have_text("H2")
+    expect(button(page, "Overtime")).to_be_visible()
+
+
 def test_taking_over_from_a_stalled_feed_keeps_its_rows(impatient_run, impatient_replay, control, visit):
     game = impatient_replay
     before = game.to(3, 300)

@@ -2,18 +2,21 @@
 
 import { options, remember } from "../common/address.js";
 import { Refusal, get, refresher } from "../common/api.js";
-import { kit } from "../common/colours.js";
+import { DEFAULT_COLOURS, styleOf } from "../common/colours.js";
 import { $, h, render } from "../common/dom.js";
-import { bind, copies, fieldsOf, offer, values } from "../common/forms.js";
+import { bind, copies, fieldsOf, offer, offerLeagues, values } from "../common/forms.js";
 import "../common/frame.js";
 import { SIDES, balance } from "../common/graphics.js";
+import { findLeague, leagues, leaguesLoaded, rulesOf } from "../common/leagues.js";
 import { facts } from "../common/parts.js";
+import { periodLength } from "../common/periods.js";
 
-const EXAMPLE = { period: "4", clock: "0:18", margin: "-2", ball: "home" };
+const EXAMPLE = { clock: "0:18", margin: "-2", ball: "home" };
 const NAMES = { home: "Home", away: "Away" };
 
 const form = $("#situation");
 const answer = $("#answer");
+const { league, period, clock, model, one_and_one } = form.elements;
 
 /** @param {Reply<"calc">} result */
 function show(result) {
@@ -48,14 +51,48 @@ async function load() {
 
 const calculate = refresher(load, show, refused);
 
-if (!Object.keys(values(form)).some((name) => name in options)) remember(EXAMPLE);
-answer.style.cssText = kit({ home: null, away: null });
-bind(form, calculate);
+const offerModels = refresher(
+  () => get("models", { league: league.value, delay: null }),
+  ({ models, default: usual }) => {
+    offer(model, [["", `Default (${usual})`], ...models.map((name) => [name, name])]);
+  },
+  refused,
+);
+
+function fitToLeague() {
+  offer(
+    period,
+    rules.period_names.map((name, i) => [String(i + 1), name]),
+  );
+  const [label] = one_and_one.labels ?? [];
+  label.hidden = !rules.one_and_ones && !one_and_one.checked;
+  clock.placeholder = `${periodLength(rules, Number(period.value)) / 60}:00`;
+}
+
+await leaguesLoaded;
+let rules = findLeague(options.league ?? "") ?? leagues[0];
+
+// The last period stays the last, and an overtime the same overtime.
+league.oninput = () => {
+  const toGo = rules.periods - Number(period.value);
+  rules = rulesOf({ league: league.value });
+  period.replaceChildren();
+  one_and_one.checked &&= rules.one_and_ones > 0;
+  model.value = "";
+  fitToLeague();
+  period.value = String(Math.min(Math.max(rules.periods - toGo, 1), period.length));
+  offerModels();
+};
+
+if (!Object.keys(values(form)).some((name) => name !== "league" && name in options))
+  remember({ period: String(rules.periods), ...EXAMPLE });
+answer.style.cssText = styleOf(DEFAULT_COLOURS);
+bind(form, () => {
+  fitToLeague();
+  calculate();
+});
+await offerLeagues(league);
+fitToLeague();
 copies($("#copy"), () => location.href);
 calculate();
-refresher(
-  () => get("models", { delay: null }),
-  ({ models, default: usual }) =>
-    offer(form.elements.model, [["", `Default (${usual})`], ...models.map((name) => [name, name])]),
-  refused,
-)();
+offerModels();

@@ -1,13 +1,15 @@
 // Calibration: one forecaster's verdict and the audit's charts, redrawn as games end.
 
-import { options } from "../common/address.js";
+import { options, remember } from "../common/address.js";
 import { api, get, refresher } from "../common/api.js";
 import { $, h, render } from "../common/dom.js";
-import { bind, offer, offerTeams, values } from "../common/forms.js";
+import { bind, offer, offerLeagues, values } from "../common/forms.js";
 import { follow, showProblem } from "../common/frame.js";
 import { marks } from "../common/graphics.js";
+import { findLeague, leagues, leaguesOf, rulesOf } from "../common/leagues.js";
 import { empty, facts } from "../common/parts.js";
 import { font, loadPlotly } from "../common/plot.js";
+import { teamsOf } from "../common/teams.js";
 
 /**
  * The OpenAPI document does not describe a report's charts.
@@ -20,12 +22,27 @@ const PAUSE_MS = 1000;
 const form = $("#slice");
 const refresh = refresher(load, show, (refusal) => showProblem(refusal.message), PAUSE_MS);
 
+let teamsLeague = ""; // The league whose teams are offered.
+const offerTeams = refresher(
+  () => teamsOf(teamsLeague),
+  (teams) => offer(form.elements.team, [["", "Any team"], ...teams.map(({ code, name }) => [code, name])]),
+  () => {}, // The report's own request says what is wrong.
+);
+
 async function load() {
-  const [standings, models] = await Promise.all([
-    get("calibration", { pool: "all" }),
-    get("models", { delay: null }),
-  ]);
-  // Until the user chooses, the page shows the first pool with any games, and in it the model that is on air.
+  await offerLeagues(form.elements.league);
+  const all = await get("calibration", { pool: "all", league: leagues.map(({ league }) => league).join() });
+  // Until the user chooses, the page shows the first league and pool with any games, and the model on air.
+  const usual = leaguesOf(all.filter(({ pool }) => pool === "real"))[0] ?? leaguesOf(all)[0] ?? leagues[0];
+  const league = options.league ? (findLeague(options.league)?.league ?? options.league) : usual.league;
+  form.elements.league.value = league;
+  form.hidden = !all.length && !options.league;
+  if (league !== teamsLeague) {
+    teamsLeague = league;
+    offerTeams();
+  }
+  const models = await get("models", { league, delay: null });
+  const standings = all.filter((standing) => standing.league === league);
   const pools = Object.keys(POOLS).filter((pool) => standings.some((standing) => standing.pool === pool));
   const pool = options.pool || pools[0];
   const rivals = standings.filter((standing) => standing.pool === pool);
@@ -48,7 +65,6 @@ async function load() {
     ["", "Nobody"],
     ...others.map((name) => [name, name]),
   ]);
-  form.hidden = !standings.length;
   if (!forecaster) return {};
   const slice = values(form);
   return {
@@ -79,7 +95,7 @@ async function show({ slice, standing, report }) {
 }
 
 /** @param {Reply<"calibration/report">} report @param {Schemas["Standing"]} standing */
-function verdict({ figures, facts: headlines, pool, forecaster }, standing) {
+function verdict({ figures, facts: headlines, league, pool, forecaster }, standing) {
   const { verdict, sentence } = /** @type {Record<string, string>} */ (figures);
   const simulated = pool === "simulated";
   return h(
@@ -88,7 +104,7 @@ function verdict({ figures, facts: headlines, pool, forecaster }, standing) {
     h(
       "div.row",
       h("h2", verdict),
-      h("span.muted", forecaster),
+      h("span.muted", `${rulesOf({ league }).title} · ${forecaster}`),
       h("span.push", marks(simulated ? ["SIMULATED"] : [])),
     ),
     h("p.sentence", sentence),
@@ -124,5 +140,11 @@ async function drawCharts(charts, uirevision) {
 }
 
 bind(form, refresh);
-offerTeams(form.elements.team);
+// The rest of what was chosen belongs to the league that was shown.
+$("[name=league]").oninput = (event) => {
+  event.stopPropagation();
+  for (const name of /** @type {const} */ (["team", "model_version"])) form.elements[name].value = "";
+  remember({ ...values(form), pool: null, forecaster: null });
+  refresh();
+};
 follow({ events: "calibration" }, ({ event }) => ["snapshot", "calibration"].includes(event) && refresh());

@@ -1,6 +1,7 @@
 // The games on the stream, kept up to date through any outage.
 
 import { Refusal, RETRY_MS, api, get } from "./api.js";
+import { leaguesLoaded } from "./leagues.js";
 
 const SILENCE_MS = 12000; // Two heartbeats missed.
 const GRACE_MS = 1500; // A connection that is back at once is not worth a flag on air.
@@ -23,12 +24,13 @@ export class Board {
   #socket;
   #timer = 0;
   #grace = 0;
+  #closed = false;
 
   /** @param {Query} filter @param {(message: BoardEvent) => void} changed */
   constructor(filter, changed) {
     this.filter = filter;
     this.changed = changed;
-    this.#connect();
+    leaguesLoaded.then(() => this.#closed || this.#connect());
   }
 
   /**
@@ -45,6 +47,7 @@ export class Board {
   }
 
   close() {
+    this.#closed = true;
     this.changed = () => {};
     this.#hangUp();
   }

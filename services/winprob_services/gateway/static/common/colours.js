@@ -1,22 +1,8 @@
 // Two colours for a game that stay apart on a dark ground, for colour-blind viewers too.
 
-/** @typedef {Sides<string | null>} Teams */
+/** @typedef {{ display: Pick<Game["display"], `${Side}_${"colour" | "second_colour"}`> }} Teams */
 
-// Each team's colours in order of preference, lightened where the real one would vanish on dark.
-/** @type {Record<string, string[]>} */
-const KITS = {
-  ATL: ["#f0474b", "#fdb927"], BKN: ["#e8ecf2", "#7c8696"], BOS: ["#17a85a", "#e2c68a"],
-  CHA: ["#14b0c9", "#8a70f0"], CHI: ["#e8274f"], CLE: ["#c9325f", "#f5bd4a"],
-  DAL: ["#2a83e8", "#c5d0d6"], DEN: ["#fec524", "#4a80d6"], DET: ["#e8334f", "#4a73f0"],
-  GSW: ["#ffc72c", "#3f75e0"], HOU: ["#e8274f", "#c9d2d8"], IND: ["#fdbb30", "#4078cc"],
-  LAC: ["#e8334f", "#5b9be0"], LAL: ["#fdb927", "#9a63e0"], MEM: ["#7d9bd6", "#f5b112"],
-  MIA: ["#dc2a52", "#f9a01b"], MIL: ["#2f9e5c", "#eee1c6"], MIN: ["#3a88cf", "#8ed12e"],
-  NOP: ["#c9a965", "#e8334f"], NYK: ["#f58426", "#2389dc"], OKC: ["#1697e6", "#f5573d"],
-  ORL: ["#1690e0", "#c9d2d8"], PHI: ["#2a83e8", "#f02d5b"], PHX: ["#f2732e", "#8a68ec"],
-  POR: ["#f0474b"], SAC: ["#9560dc", "#b3bfc7"], SAS: ["#c9d2d8", "#7c8696"],
-  TOR: ["#e8274f", "#d1b273"], UTA: ["#9a5cf0", "#9fd0f5"], WAS: ["#ee2f4c", "#4a80d6"],
-};
-const UNKNOWN = { home: ["#3d9bf5"], away: ["#ffa53d"] };
+export const DEFAULT_COLOURS = { home: "#3d9bf5", away: "#ffa53d" };
 const CHANGE_KIT = ["#f2f5fa", "#4a80d6"];
 
 // Normal sight, then protanopia, deuteranopia and tritanopia (Machado, Oliveira and Fernandes, 2009).
@@ -38,20 +24,47 @@ const OKLAB = [
   [0.0259, 0.7828, -0.8087],
 ];
 const FAR_ENOUGH = 0.16;
+const LUMINANCE = [0.2126, 0.7152, 0.0722];
+const TOO_DARK = 0.13; // For a contrast of three to one with the panel.
+const CLEAR = 0.19;
+const PALE = 0.55;
+const BRIGHTEST = 0.8; // A brighter channel glares.
+const NEAR_BLACK = 0.025;
 
 /** @type {(matrix: number[][], vector: number[]) => number[]} */
 const times = (matrix, vector) => matrix.map((row) => row.reduce((sum, x, i) => sum + x * vector[i], 0));
 
+/** @param {string} colour */
+const linear = (colour) => [1, 3, 5].map((at) => (parseInt(colour.slice(at, at + 2), 16) / 255) ** 2.2);
+
+/** @param {number[]} light */
+function hex(light) {
+  const bytes = light.map((x) => Math.round(255 * x ** (1 / 2.2)));
+  return `#${bytes.map((byte) => byte.toString(16).padStart(2, "0")).join("")}`;
+}
+
+/** @param {number[]} light */
+const luminance = (light) => times([LUMINANCE], light)[0];
+
+/**
+ * The same hue with at least this luminance: first brighter, and then paler.
+ * @param {string} colour @param {number} least
+ */
+function lightened(colour, least) {
+  const light = linear(colour);
+  if (luminance(light) >= least) return colour;
+  // The hue of a near-black is an accident, so it becomes a grey.
+  if (Math.max(...light) < NEAR_BLACK) return hex([least, least, least]);
+  const gain = Math.min(least / luminance(light), Math.max(BRIGHTEST / Math.max(...light), 1));
+  const bright = light.map((x) => x * gain);
+  const white = Math.max((least - luminance(bright)) / (1 - luminance(bright)), 0);
+  return hex(bright.map((x) => x + white * (1 - x)));
+}
+
 /** @param {string} colour @param {number[][]} sight */
 function seen(colour, sight) {
-  const linear = [1, 3, 5].map((at) => (parseInt(colour.slice(at, at + 2), 16) / 255) ** 2.2);
-  return times(
-    OKLAB,
-    times(
-      CONES,
-      times(sight, linear).map((x) => Math.max(x, 0)),
-    ).map(Math.cbrt),
-  );
+  const light = times(sight, linear(colour)).map((x) => Math.max(x, 0));
+  return times(OKLAB, times(CONES, light).map(Math.cbrt));
 }
 
 /** @param {Sides<string>} pair */
@@ -62,19 +75,41 @@ function apart({ home, away }) {
   });
 }
 
-/** @param {Teams} game @param {Side} side */
-function choices(game, side) {
-  const team = game[side] ?? "";
-  return [...(Object.hasOwn(KITS, team) ? KITS[team] : UNKNOWN[side]), ...CHANGE_KIT];
+/**
+ * A side's colours in order of preference, each with the cost of choosing it.
+ * @param {string[]} own @param {Side} side
+ */
+function choices(own, side) {
+  const legible = own.map((one) => (luminance(linear(one)) < TOO_DARK ? lightened(one, CLEAR) : one));
+  const shades = [...legible, ...own.map((one) => lightened(one, PALE))];
+  const all = [...(own.length ? shades : [DEFAULT_COLOURS[side]]), ...CHANGE_KIT];
+  // The away side yields first, but a side with no colour of its own before either.
+  const step = !own.length ? 0.1 : side === "home" ? 1.5 : 1;
+  return all.map((colour, place) => ({ colour, cost: place * step }));
 }
 
+/** @type {Map<string, Sides<string>>} */
+const chosen = new Map();
+
 /**
- * The most preferred pair that every viewer can tell apart. The away side yields first.
+ * The most preferred pair that every viewer can tell apart.
  * @param {Teams} game
  */
-export function colours(game) {
-  const pairs = choices(game, "home").flatMap((home, i) =>
-    choices(game, "away").map((away, j) => ({ home, away, cost: 1.5 * i + j })),
+export function colours({ display }) {
+  /** @param {Side} side */
+  const given = (side) => [display[`${side}_colour`], display[`${side}_second_colour`]].filter(Boolean);
+  const own = { home: given("home"), away: given("away") };
+  const key = `${own.home}/${own.away}`;
+  const pair = chosen.get(key) ?? bestPair(own);
+  chosen.set(key, pair);
+  return pair;
+}
+
+/** @param {Sides<string[]>} own */
+function bestPair(own) {
+  const aways = choices(own.away, "away");
+  const pairs = choices(own.home, "home").flatMap((home) =>
+    aways.map((away) => ({ home: home.colour, away: away.colour, cost: home.cost + away.cost })),
   );
   // The two change kits are apart, so there is always such a pair.
   const { home, away } = /** @type {Sides<string>} */ (pairs.sort((a, b) => a.cost - b.cost).find(apart));
@@ -82,10 +117,10 @@ export function colours(game) {
 }
 
 /**
- * The same as a style, for the rules that use var(--home) and var(--away).
- * @param {Teams} game
+ * A style for the rules that use var(--home) and var(--away).
+ * @param {Sides<string>} pair
  */
-export function kit(game) {
-  const { home, away } = colours(game);
-  return `--home: ${home}; --away: ${away};`;
-}
+export const styleOf = ({ home, away }) => `--home: ${home}; --away: ${away};`;
+
+/** @param {Teams} game */
+export const kit = (game) => styleOf(colours(game));

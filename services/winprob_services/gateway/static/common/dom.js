@@ -61,7 +61,7 @@ const keyOf = (node) => node instanceof Element && node.getAttribute("data-key")
 
 /** @param {Node} old @param {Node} fresh */
 function patch(old, fresh) {
-  if (old.isEqualNode(fresh)) return old;
+  if (old === fresh || old.isEqualNode(fresh)) return old;
   if (!(old instanceof Element && fresh instanceof Element))
     return Object.assign(old, { nodeValue: fresh.nodeValue });
   for (const name of old.getAttributeNames()) if (!fresh.hasAttribute(name)) old.removeAttribute(name);

@@ -2,6 +2,7 @@
 
 import { options, remember } from "./address.js";
 import { h } from "./dom.js";
+import { findLeague, leagues, leaguesLoaded } from "./leagues.js";
 
 /** @param {HTMLFormElement} form */
 export const fieldsOf = (form) => /** @type {Field[]} */ ([...form.elements]);
@@ -49,11 +50,16 @@ export function offer(select, choices) {
   if (chosen) choose(select, chosen);
 }
 
-/** @type {() => Promise<[code: string, name: string][]>} */
-export const teamChoices = async () => (await fetch("static/teams.json")).json();
-
-/** @param {HTMLSelectElement} select */
-export const offerTeams = async (select) => offer(select, [["", "Any team"], ...(await teamChoices())]);
+/**
+ * Give a list the leagues, after a choice of none if that has a label.
+ * @param {HTMLSelectElement} select @param {string} [none]
+ */
+export async function offerLeagues(select, none) {
+  await leaguesLoaded;
+  const known = findLeague(select.value);
+  if (known) choose(select, known.league);
+  offer(select, [...(none ? [["", none]] : []), ...leagues.map(({ league, title }) => [league, title])]);
+}
 
 /** @param {Field} field @param {string} value */
 function choose(field, value) {

@@ -2,9 +2,12 @@
 
 import { kit } from "./colours.js";
 import { h } from "./dom.js";
+import { rulesOf } from "./leagues.js";
 import { periods } from "./periods.js";
 
 /** @import { Signal } from "./board.js" */
+
+const LONGEST_CODE = 6; // A team with no code has its whole name there.
 
 /** @type {Side[]} */
 export const SIDES = ["away", "home"];
@@ -17,10 +20,11 @@ export function showing(game, board) {
   return { "data-key": game.game_id, style: kit(game), class: board.doubts(game) && "doubtful" };
 }
 
-/** @param {string[]} names */
-export const marks = (names) =>
+/** @param {string[]} names @param {Child} [first] */
+export const marks = (names, first) =>
   h(
     "span.marks",
+    [first],
     names.map((name) => h("span.mark", { "data-mark": name }, name)),
   );
 
@@ -33,15 +37,25 @@ export const hasChances = (game) => game.display.home_pct !== "";
 /** @param {Game} game */
 export const status = (game) => h("span.status", { "data-status": game.status }, game.display.status);
 
+/**
+ * A series that is not a game has none.
+ * @param {Pick<Game, "league">} game
+ */
+export const leagueTag = (game) => game.league && h("span.league", rulesOf(game).title);
+
 /** @param {Game} game @param {Side} side */
 function team(game, side, { nickname = false } = {}) {
   const { display } = game;
   const lost = game.home_won === (side === "away");
+  const [code, name] = [display[side], display[`${side}_name`]];
   const hasBall = game.status === "live" && game.ball === side;
   return h(
     `div.team.${side}.${lost ? "beaten" : ""}.${display.favourite === side ? "favourite" : ""}`,
-    h("span.code", display[side]),
-    nickname && display[`${side}_name`] !== display[side] && h("span.nickname", display[`${side}_name`]),
+    h(
+      "span.names",
+      h(`span.code.${code.length > LONGEST_CODE ? "long" : ""}`, code),
+      nickname && name.toLowerCase() !== code.toLowerCase() && h("span.nickname", name),
+    ),
     h("span.ball", hasBall ? { role: "img", "aria-label": "has the ball" } : {}),
     h("span.score", display[`${side}_score`]),
     h("span.pct", display[`${side}_pct`]),
@@ -81,7 +95,7 @@ export const balance = (game) =>
  * @param {Game} game @param {number[][]} points
  */
 export function curve(game, points, { labelled = false } = {}) {
-  const spans = periods(game.period);
+  const spans = periods(rulesOf(game), game.period);
   /** @param {number} seconds */
   const x = (seconds) => +((100 * seconds) / spans[spans.length - 1].to).toFixed(2);
   /** @param {number} p */

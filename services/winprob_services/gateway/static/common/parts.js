@@ -2,9 +2,7 @@
 
 import { link } from "./address.js";
 import { h } from "./dom.js";
-import { marks, matchup, showing, status } from "./graphics.js";
-
-/** @import { Signal } from "./board.js" */
+import { leagueTag, marks } from "./graphics.js";
 
 /** @param {string} title @param {Child[]} advice */
 export const empty = (title, ...advice) => h("p.panel.empty", h("strong", title), advice);
@@ -34,21 +32,7 @@ export const scoreLine = ({ display }, row) =>
   row.home_score == null ? "" : `${display.away} ${row.away_score}, ${display.home} ${row.home_score}`;
 
 /** @param {Game} game */
-export const versus = ({ display }) => `${display.away} at ${display.home}`;
-
-/**
- * A game as a link to its page, with `note` beside its clock and `more` under its score.
- * @param {Game} game @param {Signal} board @param {Child} note @param {Child[]} more
- */
-export function card(game, board, note, ...more) {
-  return h(
-    "a.card.panel.stack",
-    { ...showing(game, board), href: link("game", { id: game.game_id }) },
-    h("header.row", status(game), note && h("span.muted", note), h("span.push", marks(board.marks(game)))),
-    matchup(game),
-    more,
-  );
-}
+export const versus = ({ display, neutral }) => `${display.away} ${neutral ? "vs" : "at"} ${display.home}`;
 
 /**
  * An alert that was taken back in silence, as when a rehearsal is rewound, is no news.
@@ -60,7 +44,7 @@ export const isListed = (alert) => alert.announced || alert.status !== "retracte
  * `alerts` come newest first.
  * @param {Alert[]} alerts
  */
-export function alertList(alerts) {
+export function alertList(alerts, withLeague = false) {
   if (!alerts.length)
     return h("p.note", "None yet. Big swings, comebacks and upsets appear here as they happen.");
   return h(
@@ -79,6 +63,7 @@ export function alertList(alerts) {
               alert.kind.replaceAll("_", " "),
               alert.status !== "raised" && ` · ${alert.status}`,
             ),
+            withLeague && leagueTag(alert),
             h("span.push", marks(alert.marks)),
           ),
           h(

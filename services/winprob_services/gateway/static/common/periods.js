@@ -1,22 +1,20 @@
-// Where the periods fall on an axis of game time.
+// A league's periods: their names, their lengths, and where they fall on an axis of game time.
 
 /** @typedef {{ name: string, from: number, to: number }} Span */
 
-const QUARTER_S = 720;
-const OVERTIME_S = 300;
+/** @param {Rules} rules @param {number} period */
+export const periodName = (rules, period) => rules.period_names[period - 1];
+
+/** @param {Rules} rules @param {number} period */
+export const periodLength = (rules, period) => (period <= rules.periods ? rules.period_s : rules.overtime_s);
 
 /**
- * The four quarters, and each overtime up to period `last`.
- * @param {number} last @returns {Span[]}
+ * The periods of regulation, and each overtime up to period `last`.
+ * @param {Rules} rules @param {number} last @returns {Span[]}
  */
-export function periods(last) {
-  /** @param {number} period */
-  const end = (period) => Math.min(period, 4) * QUARTER_S + Math.max(period - 4, 0) * OVERTIME_S;
-  /** @param {number} period */
-  const name = (period) => (period <= 4 ? `Q${period}` : `${period > 5 ? period - 4 : ""}OT`);
-  return Array.from({ length: Math.max(last, 4) }, (_, i) => ({
-    name: name(i + 1),
-    from: end(i),
-    to: end(i + 1),
-  }));
+export function periods(rules, last) {
+  let to = 0;
+  return rules.period_names
+    .slice(0, Math.max(last, rules.periods))
+    .map((name, i) => ({ name, from: to, to: (to += periodLength(rules, i + 1)) }));
 }

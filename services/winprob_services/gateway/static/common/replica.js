@@ -6,7 +6,7 @@ const PAUSE_MS = 700; // A run of corrections or a backfill asks for one fetch, 
 
 /**
  * @template T
- * @typedef {{ value: T | null, follow(message: BoardEvent): void }} Replica
+ * @typedef {{ value: T | null, follow(message: BoardEvent): void, reload(): void }} Replica
  */
 /** @typedef {{ version: number, rows: Row[] }} Timeline */
 
@@ -23,6 +23,7 @@ function replica(load, apply, changed) {
   /** @type {Replica<T>} */
   const copy = {
     value: null,
+    reload: () => reload(),
     follow({ event, data }) {
       if (event === "snapshot") reload();
       if (event !== "game") return;
@@ -73,12 +74,13 @@ export function timeline(id, forecaster, changed) {
 }
 
 /**
- * The points of each of tonight's games. They are thinned, so only an append can be applied.
- * @param {() => void} changed
+ * The points of the games in `kept`, which `keep` changes. They are thinned, so only an append can be applied.
+ * @param {string[]} kept @param {() => void} changed
  */
-export function sparklines(changed) {
+export function sparklines(kept, changed) {
   /** @param {Reply<"sparklines">} held @param {GameEvent} update */
   function apply(held, { game, splices }) {
+    if (!kept.includes(game.game_id)) return true;
     if (!Object.hasOwn(held, game.game_id)) return false;
     const line = held[game.game_id];
     const own = splices.find((splice) => splice.forecaster === game.forecaster);
@@ -88,5 +90,14 @@ export function sparklines(changed) {
     Object.assign(line, { version: game.version, rows: game.rows });
     return true;
   }
-  return replica(() => get("sparklines"), apply, changed);
+  /** @type {() => Promise<Reply<"sparklines">>} */
+  const load = async () => (kept.length ? get("sparklines", { game: [...new Set(kept)].join() }) : {});
+  const copy = replica(load, apply, changed);
+  /** @param {string[]} ids */
+  function keep(ids) {
+    const hasNew = ids.some((id) => !kept.includes(id));
+    kept = ids;
+    if (hasNew) copy.reload();
+  }
+  return Object.assign(copy, { keep });
 }

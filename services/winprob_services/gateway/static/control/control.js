@@ -3,14 +3,16 @@
 import { options, remember } from "../common/address.js";
 import { $, render, targetOf } from "../common/dom.js";
 import { showConnection } from "../common/frame.js";
+import { leaguesLoaded } from "../common/leagues.js";
 import { empty } from "../common/parts.js";
+import { MANY, teamSearch } from "../common/search.js";
 import { Decisions } from "./decisions.js";
 import { desk, doubted, isOpen } from "./desk.js";
 import { Listing } from "./listing.js";
 import { cause, hasToken, useToken } from "./operator.js";
 import { Order } from "./order.js";
 import { Panel } from "./scorer/panel.js";
-import { SOURCE } from "./scorer/scorer.js";
+import { SOURCE, post } from "./scorer/scorer.js";
 import { Scorers } from "./scorer/scorers.js";
 import { startForm } from "./scorer/start.js";
 import { typedSpread } from "./spread.js";
@@ -18,7 +20,10 @@ import { typedSpread } from "./spread.js";
 /** @import { Decision } from "./decisions.js" */
 /** @import { Switch } from "./desk.js" */
 
+await leaguesLoaded;
+
 const list = $("#games");
+const find = $("#find");
 const order = new Order();
 const decisions = new Decisions(draw);
 const listing = new Listing(listed, (refusal) => lock(`Still locked: ${cause(refusal)}`));
@@ -31,6 +36,7 @@ let starting = ""; // The id of a new game, until it is listed.
 
 function listed() {
   decisions.settle(listing.games, listing.askedAt);
+  scorers.followLeagues(listing.games);
   if (hasToken()) render($("#unlock .problem"), listing.lost && "winprob is not answering. Trying again.");
   const game = listing.games.get(starting);
   if (game) {
@@ -53,7 +59,9 @@ function draw() {
   drawPanel();
   // Nothing says where a finger is about to land, so on a touch screen the rows move only when asked.
   const steady = list.matches(":hover") || matchMedia("(hover: none)").matches;
-  const games = scorer ? (game ? [game] : []) : order.rows(listing.games.values(), steady);
+  const found = [...listing.games.values()].filter(teamSearch(find.value));
+  const games = scorer ? (game ? [game] : []) : order.rows(found, steady);
+  find.hidden = !isUnlocked() || Boolean(scorer) || (listing.games.size <= MANY && !find.value);
   $("#unlock").hidden = isUnlocked();
   $("#lock").hidden = !isUnlocked();
   $("#new").hidden = $("#sort").hidden = !isUnlocked() || Boolean(scorer);
@@ -61,7 +69,8 @@ function draw() {
   $("#all").hidden = !scorer;
   $("#hand-back").hidden = !game?.sources.some((name) => name !== SOURCE);
   const rows = games.map((each) => desk(each, listing, decisions, !scorer && panelLabel(each)));
-  const none = !scorer && empty("No games tonight", "Press New game to score one yourself.");
+  const none =
+    !scorer && empty(find.value ? "No such game" : "No games tonight", "Press New game to score one yourself.");
   render(list, isUnlocked() && (rows.length ? rows : none));
   for (const select of list.querySelectorAll("select")) {
     const { pinned } = select.dataset;
@@ -118,6 +127,16 @@ async function pin(id, source) {
   } else if (!wasPaused) scorer.resume();
 }
 
+/** @param {string} id @param {HTMLSelectElement} choice */
+async function setLeague(id, choice) {
+  decisions.complain(id, "");
+  await post({ game_id: id, league: choice.value }, "plays").catch((error) => {
+    choice.value = "";
+    decisions.complain(id, `Not done: ${cause(error)}`);
+  });
+  listing.refresh();
+}
+
 /** @param {string} problem */
 function lock(problem) {
   useToken(null);
@@ -140,7 +159,9 @@ list.addEventListener("click", ({ target, detail }) => {
   else openPanel(game, name === "believe" ? doubted(game) : null);
 });
 list.addEventListener("change", ({ target }) => {
-  if (target instanceof HTMLSelectElement && target.name === "pinned") pin(idOf(target), target.value);
+  if (!(target instanceof HTMLSelectElement)) return;
+  if (target.name === "pinned") pin(idOf(target), target.value);
+  else if (target.name === "league" && target.value) setLeague(idOf(target), target);
 });
 list.addEventListener("input", (event) => {
   const form = targetOf(event).closest("form");
@@ -155,7 +176,7 @@ list.addEventListener("submit", async (event) => {
   if (await decide(idOf(form), "home_spread", home_spread)) form.elements.points.value = "";
 });
 
-$("#sort").onclick = $("#all").onclick = () => view(null);
+$("#sort").onclick = $("#all").onclick = find.oninput = () => view(null);
 $("#hand-back").onclick = () => pin(shownId(), "");
 $("#adopt").onclick = () => {
   const game = listing.games.get(shownId());

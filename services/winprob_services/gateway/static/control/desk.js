@@ -1,8 +1,9 @@
 // One game's row on Control. Its height never changes, so that the rows below stay put.
 
 import { h } from "../common/dom.js";
-import { marks, matchup, showing, status } from "../common/graphics.js";
+import { leagueTag, marks, matchup, showing, status } from "../common/graphics.js";
 import { versus } from "../common/parts.js";
+import { leagueQuestion } from "./league.js";
 import { spreadFields, spreadText } from "./spread.js";
 
 /** @import { Signal } from "../common/board.js" */
@@ -33,7 +34,11 @@ export function desk(game, listing, decisions, panel) {
   return h(
     "section.desk.panel",
     { ...showing(game, listing), "aria-label": versus(game) },
-    h("div.stack.summary", h("div.row", status(game), marks(listing.marks(game))), matchup(game)),
+    h(
+      "div.stack.summary",
+      h("div.row", status(game), marks(listing.marks(game)), leagueTag(game)),
+      matchup(game),
+    ),
     h(
       "div.switches",
       toggle("hidden", "Hide", "Show"),
@@ -43,7 +48,7 @@ export function desk(game, listing, decisions, panel) {
     ),
     sourceList(game, decisions.wanted(game, "pinned")),
     spreadForm(game),
-    h("p.remark", { role: "status" }, problem ? h("span.bad", problem) : remark(game)),
+    h("p.remark", { role: "status" }, remark(game, problem)),
   );
 }
 
@@ -74,9 +79,11 @@ function spreadForm({ display, home_spread, typed_spread }) {
   );
 }
 
-/** @param {Game} game */
-function remark(game) {
+/** @param {Game} game @param {string | false} problem */
+function remark(game, problem) {
   const { display, typed_spread } = game;
+  const [sentence, leagueList] = leagueQuestion(game);
+  if (problem) return [h("span.bad", problem), leagueList];
   const jump = doubted(game);
   if (jump)
     return [
@@ -85,6 +92,7 @@ function remark(game) {
     ];
   if (game.held && typed_spread !== null && typed_spread !== game.home_spread)
     return h("span.warning", `${spreadText(typed_spread, display)} is waiting for the release.`);
-  if (game.voided) return h("span", "Void: left out of calibration.");
-  return game.partial && h("span", "Left out of calibration: only part of this game was seen.");
+  if (game.voided) return [h("span", "Void: left out of calibration."), leagueList];
+  if (game.partial) return [h("span", "Left out of calibration: only part of this game was seen."), leagueList];
+  return [sentence, leagueList];
 }

@@ -1,5 +1,6 @@
 // The chart's horizontal axis: where each row goes, and where the periods fall.
 
+import { rulesOf } from "../common/leagues.js";
 import { timeOfDay } from "../common/parts.js";
 import { periods } from "../common/periods.js";
 
@@ -11,7 +12,7 @@ export function gameTime(game, rows) {
   // An outside series has no periods, so its rows go in order.
   if (rows.length && !game.period)
     return { place: (some) => some.map((_, i) => i), spans: [{ name: "", from: 0, to: rows.length }] };
-  return { place: (some) => some.map((row) => row.elapsed), spans: periods(game.period) };
+  return { place: (some) => some.map((row) => row.elapsed), spans: periods(rulesOf(game), game.period) };
 }
 
 /**
@@ -28,7 +29,7 @@ export function realTime(game, rows) {
     some.map(
       (row) => byId.get(row.play_id) ?? own[rows.findLastIndex(({ elapsed }) => elapsed <= row.elapsed)] ?? 0,
     );
-  const spans = periods(game.period).flatMap(({ name }, i) => {
+  const spans = periods(rulesOf(game), game.period).flatMap(({ name }, i) => {
     const first = rows.findIndex((row) => row.period === i + 1);
     const last = rows.findLastIndex((row) => row.period === i + 1);
     return first < 0

@@ -16,6 +16,7 @@ const CONFIG = {
   showTips: false,
   doubleClick: "autosize",
 };
+const TITLE_ROOM = 1800; // The type's size times the letters that fit across a saved picture.
 /** @type {Record<string, number>} */
 const STEPS = { ArrowLeft: -1, ArrowRight: 1, PageUp: -20, PageDown: 20, Home: -Infinity, End: Infinity };
 
@@ -71,15 +72,17 @@ export class Chart {
     const { data, layout } = figure(this.#view);
     const facts = [
       "Win probability",
+      game.display.league_title,
       dayOf(game),
       even ? "Without the spread" : game.display.spread,
       ...marks,
     ];
     const score = (game.rows && scoreLine(game, game)) || versus(game);
+    const headline = `${score} · ${game.display.status}`;
     const title = {
-      text: `<b>${plain(score)} · ${game.display.status}</b>`,
+      text: `<b>${plain(headline)}</b>`,
       subtitle: { text: plain(facts.filter(Boolean).join(" · ")), font: { size: 15, color: shade("muted") } },
-      font: { size: 26, color: shade("text") },
+      font: { size: Math.min(26, TITLE_ROOM / headline.length), color: shade("text") },
       x: 0,
       xref: "paper",
     };

@@ -6,7 +6,7 @@ import { kit } from "../common/colours.js";
 import { $, h, render, targetOf, throttled } from "../common/dom.js";
 import { bind, values } from "../common/forms.js";
 import { follow } from "../common/frame.js";
-import { SIDES, faceoff, marks, showing } from "../common/graphics.js";
+import { SIDES, faceoff, leagueTag, marks, showing } from "../common/graphics.js";
 import { alertList, dayOf, empty, facts, isListed, versus } from "../common/parts.js";
 import { timeline } from "../common/replica.js";
 import { Chart } from "./chart.js";
@@ -131,7 +131,8 @@ function scoreboard(game, story, board) {
     h(
       "header.row",
       h("h1.unseen", versus(game)),
-      h("span.muted", dayOf(game)),
+      leagueTag(game),
+      h("span.muted", [dayOf(game), game.neutral && "Neutral court"].filter(Boolean).join(" · ")),
       h("span.push", marks(board.marks(game))),
     ),
     faceoff(game, { nickname: true }),

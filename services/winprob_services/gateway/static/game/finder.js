@@ -1,11 +1,16 @@
-// Finding games by date and team, newest first.
+// Finding games by league, date and team, newest first.
 
+import { link } from "../common/address.js";
 import { refresher, request } from "../common/api.js";
 import { $, h, render } from "../common/dom.js";
-import { bind, teamChoices, values } from "../common/forms.js";
+import { bind, offerLeagues, values } from "../common/forms.js";
 import { follow, showProblem } from "../common/frame.js";
-import { balance, hasChances } from "../common/graphics.js";
-import { card, dayOf, empty } from "../common/parts.js";
+import { balance, hasChances, leagueTag, marks, matchup, showing, status } from "../common/graphics.js";
+import { leaguesOf } from "../common/leagues.js";
+import { dayOf, empty } from "../common/parts.js";
+import { teamsOf } from "../common/teams.js";
+
+/** @import { Signal } from "../common/board.js" */
 
 const PAGE = 48;
 const PAUSE_MS = 500;
@@ -30,10 +35,11 @@ export function showFinder() {
   }
 
   function draw() {
-    const cards = games?.map((game) => card(game, board, dayOf(game), hasChances(game) && balance(game)));
+    const isMixed = leaguesOf([...(games ?? []), ...board.games.values()]).length > 1;
+    const cards = games?.map((game) => card(game, board, isMixed));
     const none = empty(
       "No games found",
-      "Try another date or team. Every game that has been followed or replayed is kept.",
+      "Try another league, date or team. Every game that has been followed or replayed is kept.",
     );
     render($("#found"), cards && (cards.length ? h("div.cards", cards) : none));
   }
@@ -56,6 +62,12 @@ export function showFinder() {
     if (event === "connection") draw();
     else if (event !== "heartbeat") search();
   });
+  const suggest = refresher(
+    () => teamsOf(form.elements.league.value),
+    (teams) => render($("#teams"), ...teams.map(({ code, name }) => h("option", { value: name }, code))),
+    () => {}, // The search itself reports a refusal.
+  );
+  form.elements.league.oninput = suggest;
   bind(form, () => {
     pages = 1;
     search();
@@ -65,10 +77,23 @@ export function showFinder() {
     search();
   };
   $("#finder").hidden = false;
-  teamChoices().then((teams) =>
-    render(
-      $("#teams"),
-      teams.map(([, name]) => h("option", { value: name })),
+  offerLeagues(form.elements.league, "Any league");
+  suggest();
+}
+
+/** @param {Game} game @param {Signal} board @param {boolean} isMixed */
+function card(game, board, isMixed) {
+  return h(
+    "a.card.panel.stack",
+    { ...showing(game, board), href: link("game", { id: game.game_id }) },
+    h(
+      "header.row",
+      status(game),
+      h("span.muted", dayOf(game)),
+      isMixed && leagueTag(game),
+      h("span.push", marks(board.marks(game))),
     ),
+    matchup(game),
+    hasChances(game) && balance(game),
   );
 }

@@ -7,6 +7,8 @@ import { font, plain, shade } from "../common/plot.js";
 
 const UPPER = [0.26, 1];
 const LOWER = [0, 0.2];
+const BESIDE_PX = 110; // Of a phone's width, what is not the plot.
+const LETTER_EM = 0.62;
 
 /** @param {View} view @param {Span[]} spans @param {object} xTicks @param {number[]} margins */
 export function layout({ game, real }, spans, xTicks, margins) {
@@ -27,7 +29,9 @@ export function layout({ game, real }, spans, xTicks, margins) {
   });
   /** @param {Side} side */
   const name = (side) => `<b>${plain(game.display[`${side}_name`])}</b>`;
-  const large = { size: 15, color: shade("text") };
+  // plotly does not wrap, so on a phone a long name gets smaller type.
+  const letters = Math.max(game.display.home_name.length, game.display.away_name.length);
+  const large = { size: Math.min(15, (innerWidth - BESIDE_PX) / (LETTER_EM * letters)), color: shade("text") };
   return {
     // plotly keeps a user's zoom only while this and `range` stay the same, so the axis has no `range`.
     uirevision: String(real),

@@ -3,6 +3,7 @@
 
 import { inOrder } from "../common/board.js";
 import { $, h, render } from "../common/dom.js";
+import { leaguesOf } from "../common/leagues.js";
 import { crawlFrame, crawlItem } from "./views.js";
 
 /** @import { Signal } from "../common/board.js" */
@@ -34,6 +35,7 @@ export class Crawl {
   #lap = new Set(); // The ids of the games that have had their turn.
   #offset = 0; // Pixels of the first slot that have left.
   #rolling = false;
+  #isMixed = false; // Whether the games are of several leagues.
 
   /**
    * Call it once `element` is on the page. The crawl stops when that leaves the page.
@@ -41,6 +43,7 @@ export class Crawl {
    */
   show(games, board) {
     [this.#games, this.#board] = [liveFirst(games), board];
+    this.#isMixed = leaguesOf(this.#games).length > 1;
     if (this.#rolling) return this.#slots().forEach((slot) => this.#fill(slot));
     // While they fit, each game keeps its slot until the crawl has to move.
     const ids = this.#games.map((game) => game.game_id);
@@ -103,7 +106,7 @@ export class Crawl {
   #fill(slot) {
     const game = this.#games.find(({ game_id }) => game_id === slot.dataset.game);
     slot.style.width = game ? "" : `${width(slot)}px`;
-    render(slot, game && this.#board && crawlItem(game, this.#board));
+    render(slot, game && this.#board && crawlItem(game, this.#board, this.#isMixed));
   }
 
   #slots() {

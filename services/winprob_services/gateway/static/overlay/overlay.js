@@ -12,7 +12,7 @@ import { bar, chart, mistake } from "./views.js";
 /** @import { Replica, Timeline } from "../common/replica.js" */
 /** @import { Settings } from "./settings.js" */
 
-const FILTERS = /** @type {const} */ (["game", "team", "delay"]);
+const FILTERS = /** @type {const} */ (["league", "game", "team", "delay"]);
 
 const stage = $("#stage");
 const redraw = throttled(draw, 100);
@@ -37,8 +37,8 @@ function configure(changes) {
   if (FILTERS.some((name) => !before || before[name] !== settings[name])) {
     board?.close();
     misspelt = chosen = path = null;
-    const filter = { game: settings.game, team: settings.team, events: "game", placeholders: true };
-    board = new Board(filter, (message) => {
+    const { league, game, team } = settings;
+    board = new Board({ league, game, team, events: "game", placeholders: true }, (message) => {
       path?.follow(message);
       if (message.event !== "connection") checkSpelling();
       redraw();
@@ -50,10 +50,11 @@ function configure(changes) {
 const matchesNothing = () => board.games.size + board.placeholders.length === 0;
 
 async function checkSpelling() {
-  const [asked, { game, team }] = [board, settings];
+  const [asked, { league, game, team }] = [board, settings];
   if (!matchesNothing()) misspelt = null;
   else if (game || team) {
-    const answer = await get("lookup", { game, team }).catch(() => null); // The next heartbeat asks again.
+    // After a failure, the next heartbeat asks again.
+    const answer = await get("lookup", { league, game, team }).catch(() => null);
     if (answer && asked === board && matchesNothing()) misspelt = answer.mistake;
     redraw();
   }

@@ -6,9 +6,9 @@ export const CHOICES = {
   position: ["bottom", "bottom-left", "bottom-right", "top", "top-left", "top-right"],
   autoplay: ["on", "off"],
 };
-export const NAMES = [...Object.keys(CHOICES), "scale", "team", "game", "delay", "token"];
+export const NAMES = [...Object.keys(CHOICES), "scale", "league", "team", "game", "delay", "token"];
 
-/** @typedef {{ game?: string, team?: string, delay?: string }} Filter */
+/** @typedef {{ league?: string, game?: string, team?: string, delay?: string }} Filter */
 /** @typedef {Record<keyof CHOICES, string> & Filter & { scale: number }} Settings */
 
 /**

@@ -1,7 +1,7 @@
 // The three graphics.
 
 import { h } from "../common/dom.js";
-import { curve, faceoff, hasChances, marks, matchup, showing, status } from "../common/graphics.js";
+import { curve, faceoff, hasChances, leagueTag, marks, matchup, showing, status } from "../common/graphics.js";
 
 /** @import { Signal } from "../common/board.js" */
 
@@ -36,9 +36,9 @@ export function chart(game, board, rows) {
 /** The frame of the crawl. `Crawl` fills it. */
 export const crawlFrame = () => h("div.graphic.crawl", title(), h("div.plate", h("div.track")));
 
-/** @param {Game} game @param {Signal} board */
-export const crawlItem = (game, board) =>
-  h("div.item", showing(game, board), faceoff(game), marks(board.marks(game)));
+/** @param {Game} game @param {Signal} board @param {boolean} withLeague */
+export const crawlItem = (game, board, withLeague) =>
+  h("div.item", showing(game, board), faceoff(game), marks(board.marks(game), withLeague && leagueTag(game)));
 
 /** @param {string} text */
 export const mistake = (text) => h("p.plate.mistake", { role: "alert" }, `winprob overlay: ${text}`);

@@ -1,30 +1,40 @@
 // Tonight: which game to cut to, every game at a glance, and the alerts.
 
-import { link } from "../common/address.js";
+import { link, options } from "../common/address.js";
 import { get, refresher } from "../common/api.js";
 import { inOrder } from "../common/board.js";
 import { $, h, render, throttled } from "../common/dom.js";
+import { bind } from "../common/forms.js";
 import { follow } from "../common/frame.js";
-import { SIDES, curve, faceoff, marks, showing } from "../common/graphics.js";
-import { alertList, card, empty, isListed, timeOfDay } from "../common/parts.js";
+import { leaguesOf } from "../common/leagues.js";
+import { alertList, empty, isListed } from "../common/parts.js";
 import { sparklines } from "../common/replica.js";
+import { Aim } from "./aim.js";
+import { filterMistake, filtered, isFiltered, showFilter } from "./filter.js";
+import { layOut } from "./layout.js";
+import { Section } from "./section.js";
+import { cutTo, small, withChart } from "./views.js";
 
-const MAX_FINISHED = 18; // A backfill can finish thousands.
+/** @import { Layout } from "./layout.js" */
+/** @import { Inputs } from "./views.js" */
+
 const MAX_ALERTS = 60;
+const MAX_NAMED = 100; // The most games that a request may name.
 const ALERT_PAUSE_MS = 500;
-const HIGH_LEVERAGE = 2;
-const TAKEOVER = 1.25; // By how much a game must beat the one picked, so that the pick does not flicker.
 
 const redraw = throttled(draw, 200);
-const lines = sparklines(redraw);
+const aim = new Aim($("#games"), redraw);
+const [close, live, coming, over] = ["#close", "#live", "#coming", "#over"].map((id) => new Section($(id)));
 const board = follow({ events: "game,alert" }, (message) => {
   const { event, data } = message;
-  lines.follow(message);
+  lines?.follow(message);
   if (event === "game" ? hasLostAlert(data.game) : event !== "connection") refreshAlerts();
   redraw();
 });
-/** @type {string | undefined} */
-let picked;
+/** @type {Layout | undefined} */
+let layout;
+/** @type {ReturnType<typeof sparklines> | undefined} */
+let lines;
 /** @type {Alert[]} */
 let alerts = [];
 
@@ -36,7 +46,11 @@ const hasLostAlert = (game) =>
 
 // Fetched, because the stream leaves out the alerts that were found while catching up with a game.
 const refreshAlerts = refresher(
-  () => get("alerts", { limit: MAX_ALERTS }),
+  () => {
+    const ids = options.team || options.close ? filtered([...board.games.values()]).map((g) => g.game_id) : [];
+    const game = ids.length <= MAX_NAMED ? ids.join() : null;
+    return get("alerts", { limit: MAX_ALERTS, league: filterMistake() ? null : options.league, game });
+  },
   (latest) => {
     alerts = latest.filter(isListed);
     redraw();
@@ -47,96 +61,65 @@ const refreshAlerts = refresher(
 
 function draw() {
   if (!board.ready) return;
-  const games = inOrder(board.games.values());
-  const live = games.filter((game) => game.status === "live");
-  const coming = games.filter((game) => game.status === "scheduled");
-  const over = games.filter((game) => !["live", "scheduled"].includes(game.status)).reverse();
-  const best = pick(live);
-  picked = best?.game_id;
-  render(
-    $("#games"),
-    best && cutTo(best),
-    section("In play", live),
-    section("Coming up", coming),
-    section("Finished", over.slice(0, MAX_FINISHED)),
-    over.length > MAX_FINISHED && h("a.button", { href: link("game") }, "Find earlier games"),
-    !games.length &&
-      empty("No games tonight", "They appear here by themselves as soon as a source reports one."),
-  );
-  render($("#alerts"), feed());
+  const all = inOrder(board.games.values());
+  const games = filtered(all);
+  const isMixed = leaguesOf(all).length > 1;
+  showFilter(all);
+  if (!layout || layout.isEmpty || !aim.isTaken) layout = layOut(games, layout);
+  showGames(layout, isMixed);
+  render($("#alerts"), feed(games, isMixed));
 }
 
-/** What a backfill found in finished games is not news, so it goes below what is. */
-function feed() {
-  const tonights = alerts.filter(({ game_id }) => !game_id || board.games.has(game_id));
+/** @param {Layout} shown @param {boolean} isMixed */
+function showGames(shown, isMixed) {
+  /** @param {string} id @returns {Inputs | undefined} */
+  function inputsOf(id) {
+    const game = board.games.get(id);
+    return game && [game, board, isMixed, lines?.value?.[id]?.points, board.lost];
+  }
+  const { pick, crowded } = shown;
+  const charted = crowded ? shown.close : [...shown.live, ...shown.over];
+  const ids = pick ? [pick, ...charted] : charted;
+  (lines ??= sparklines(ids, redraw)).keep(ids);
+
+  const picked = inputsOf(pick ?? "");
+  render($("#pick"), picked && cutTo(...picked));
+  $("#games").classList.toggle("crowded", crowded);
+  close.show(shown.close, withChart, inputsOf);
+  live.show(shown.live, crowded ? small : withChart, inputsOf);
+  coming.show(shown.coming, small, inputsOf);
+  over.show(shown.over, crowded ? small : withChart, inputsOf);
+  render(
+    $("#after"),
+    shown.hasEarlier && h("a.button", { href: link("game", { league: options.league }) }, "Find earlier games"),
+    shown.isEmpty && noGames(),
+  );
+}
+
+function noGames() {
+  if (!isFiltered())
+    return empty("No games tonight", "They appear here by themselves as soon as a source reports one.");
+  const reason = filterMistake() || "None of tonight's games passes the filter.";
+  return empty("No such game", `${reason} `, h("a", { href: link(".") }, "Show them all"));
+}
+
+/**
+ * What a backfill found in finished games is not news, so it goes below what is.
+ * @param {Game[]} games @param {boolean} isMixed
+ */
+function feed(games, isMixed) {
+  const ids = new Set(games.map((game) => game.game_id));
+  const tonights = alerts.filter(({ game_id }) => !game_id || ids.has(game_id));
   /** @param {Alert} alert */
   const isOld = (alert) => !alert.announced && board.games.get(alert.game_id ?? "")?.status === "final";
   const old = tonights.filter(isOld);
   const news = tonights.filter((alert) => !isOld(alert));
-  if (!old.length) return alertList(news);
-  return [news.length && alertList(news), h("p.note", "From finished games"), alertList(old)];
+  if (!old.length) return alertList(news, isMixed);
+  return [news.length && alertList(news, isMixed), h("p.note", "From finished games"), alertList(old, isMixed)];
 }
 
-/**
- * The game where the next possession matters most. Games in a break come last.
- * @param {Game[]} live @returns {Game | undefined}
- */
-function pick(live) {
-  /** @param {Game} game */
-  const worth = (game) => (game.leverage ?? 0) * (game.game_id === picked ? TAKEOVER : 1);
-  /** @param {Game} game */
-  const resting = (game) => Number(game.phase === "break");
-  return live
-    .filter((game) => !game.stale && !game.held)
-    .sort((a, b) => resting(a) - resting(b) || worth(b) - worth(a))[0];
-}
-
-/** @param {Game} game */
-function cutTo(game) {
-  return h(
-    "a.cut-to.panel.stack",
-    { ...showing(game, board), "data-key": "cut to", href: link("game", { id: game.game_id }) },
-    h(
-      "header.row",
-      h("h2", "Cut to"),
-      h(
-        "span.why.muted",
-        game.display.leverage &&
-          `The next possession matters ${game.display.leverage} as much as an average one`,
-      ),
-      h("span.push", marks(board.marks(game))),
-    ),
-    faceoff(game, { nickname: true }),
-    curve(game, points(game), { labelled: true }),
-    h("div.row", h("p.play", game.text), figures(game)),
-  );
-}
-
-/** @param {string} title @param {Game[]} games */
-function section(title, games) {
-  const cards = games.map((game) =>
-    game.rows
-      ? card(game, board, null, curve(game, points(game)), figures(game))
-      : card(game, board, game.tip_off ? timeOfDay(game.tip_off) : null, h("p.figures", game.display.spread)),
-  );
-  return cards.length > 0 && h("section.stack", { "data-key": title }, h("h2", title), h("div.cards", cards));
-}
-
-/** @param {Game} game */
-function figures({ display, leverage, status }) {
-  return h(
-    "p.figures.row",
-    display.home_peak &&
-      h(
-        "span",
-        "Peak",
-        SIDES.map((side) => [` ${display[side]} `, h("b", display[`${side}_peak`])]),
-      ),
-    status === "live" &&
-      display.leverage &&
-      h(`span.push.${(leverage ?? 0) >= HIGH_LEVERAGE ? "high" : ""}`, "Leverage ", h("b", display.leverage)),
-  );
-}
-
-/** @param {Game} game */
-const points = (game) => lines.value?.[game.game_id]?.points ?? [];
+bind($("#filter"), () => {
+  aim.end();
+  refreshAlerts();
+  redraw();
+});

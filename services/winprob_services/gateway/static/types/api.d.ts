@@ -7,6 +7,7 @@ type Alert = Schemas["ShownAlert"];
 type Row = Schemas["TimelineRow"];
 type Story = Schemas["ShownStory"];
 type GameEvent = Schemas["GameEvent"];
+type Rules = Reply<"leagues">[number];
 type Side = NonNullable<Game["ball"]>;
 type Sides<T> = Record<Side, T>;
 type Score = Pick<Game, "home_score" | "away_score">;

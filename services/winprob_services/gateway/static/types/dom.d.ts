@@ -8,6 +8,7 @@ type Form<Fields> = HTMLFormElement & { elements: Fields };
 type Inputs<Name extends string> = Record<Name, HTMLInputElement>;
 type Selects<Name extends string> = Record<Name, HTMLSelectElement>;
 type SpreadFields = Selects<"favourite"> & Inputs<"points">;
+type GameFields = Selects<"league"> & Inputs<Side | `${Side}_name` | `${Side}_colour` | "neutral">;
 
 /** The elements of the pages' HTML that a script uses as more than an HTMLElement. */
 interface Elements {
@@ -16,15 +17,17 @@ interface Elements {
   "#copy": HTMLButtonElement;
   "#csv": HTMLAnchorElement;
   "#delay": Form<Inputs<"delay">>;
+  "#filter": HTMLFormElement;
+  "#find": HTMLInputElement;
   "#preview": HTMLIFrameElement;
-  "#search": HTMLFormElement;
+  "#search": Form<Selects<"league">>;
   "#set-clock": Form<Selects<"period"> & Inputs<"minutes" | "seconds"> & { set: HTMLButtonElement }>;
-  "#settings": Form<Selects<"team" | "game">>;
-  "#situation": Form<Selects<"model">>;
-  "#slice": Form<Selects<"pool" | "forecaster" | "against" | "team" | "model_version">>;
+  "#settings": Form<Selects<"league" | "team" | "game">>;
+  "#situation": Form<Selects<"league" | "period" | "model"> & Inputs<"clock" | "one_and_one">>;
+  "#slice": Form<Selects<"league" | "pool" | "forecaster" | "against" | "team" | "model_version">>;
   "#sort": HTMLButtonElement;
   "#start": HTMLDialogElement;
-  "#start form": Form<Inputs<Side> & SpreadFields & { start: HTMLButtonElement }>;
+  "#start form": Form<GameFields & SpreadFields & { start: HTMLButtonElement }>;
   "#unlock": Form<Inputs<"secret">>;
   "#view": Form<Record<"axis" | "spread", Iterable<HTMLInputElement>>>;
 }

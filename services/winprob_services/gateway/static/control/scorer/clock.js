@@ -1,20 +1,8 @@
 // The game clock. A running one is its reading at a moment, so no late timer or reload can make it drift.
 
-import { periods } from "../../common/periods.js";
-
 /** @import { State } from "./scoresheet.js" */
 
-export const REGULATION = periods(1).length;
 export const LAST_MINUTE_S = 60;
-
-/** @param {number} period */
-export const periodName = (period) => periods(period)[period - 1].name;
-
-/** @param {number} period */
-export function periodLength(period) {
-  const { from, to } = periods(period)[period - 1];
-  return to - from;
-}
 
 /**
  * The seconds left at `now`, to the tenth.

@@ -5,9 +5,10 @@ import { kit } from "../../common/colours.js";
 import { $, h, render, targetOf } from "../../common/dom.js";
 import { copies } from "../../common/forms.js";
 import { SIDES } from "../../common/graphics.js";
+import { periodLength, periodName } from "../../common/periods.js";
 import { isOpen } from "../desk.js";
 import { airState } from "./air.js";
-import { clockText, periodLength, periodName } from "./clock.js";
+import { clockText } from "./clock.js";
 import { periodChoices, steps, team, timer } from "./view.js";
 
 /** @import { Listing } from "../listing.js" */
@@ -108,7 +109,7 @@ export class Panel {
     );
 
     const { period, set } = this.#form.elements;
-    render(period, periodChoices(sheet.state));
+    render(period, periodChoices(sheet));
     set.disabled = sheet.state.final;
 
     const query = { game: record.id, ...(this.#token && { token: this.#token }) };
@@ -180,6 +181,8 @@ export class Panel {
   }
 
   #setClock() {
+    if (!this.#scorer) return;
+    const { sheet } = this.#scorer;
     const fields = this.#form.elements;
     const period = Number(fields.period.value);
     const [minutes, seconds] = [fields.minutes, fields.seconds].map(({ value }) =>
@@ -187,11 +190,10 @@ export class Panel {
     );
     const clock = 60 * Number(minutes) + Number(seconds);
     const isTime = /^\d*$/.test(minutes) && /^([0-5]?\d(\.\d)?)?$/.test(seconds) && minutes + seconds !== "";
-    if (!isTime || clock > periodLength(period))
-      return this.#say(
-        `Give the minutes and seconds left in ${periodName(period)}, up to ${clockText(periodLength(period))}.`,
-      );
-    this.#scorer?.sheet.setClock(period, clock);
+    const [name, length] = [periodName(sheet.rules, period), periodLength(sheet.rules, period)];
+    if (!isTime || clock > length)
+      return this.#say(`Give the minutes and seconds left in ${name}, up to ${clockText(length)}.`);
+    sheet.setClock(period, clock);
     this.#leaveForm();
   }
 

@@ -12,9 +12,12 @@ export const SOURCE = "panel";
 
 const LAST_MINUTE_STEP_S = 0.25;
 
-/** @param {Partial<Schemas["Message"]>} message */
-export const post = (message) =>
-  write(`plays/${SOURCE}`, message).catch((error) => {
+/**
+ * The panel's own route also puts the panel on air.
+ * @param {Partial<Schemas["Message"]>} message @param {"plays" | "plays/panel"} route
+ */
+export const post = (message, route = `plays/${SOURCE}`) =>
+  write(route, message).catch((error) => {
     throw error.status === 404 ? new Refusal("this address is a gateway without ingest") : error;
   });
 

@@ -1,5 +1,6 @@
 // The games that this browser scores. Their clocks run whichever of them is on screen.
 
+import { rulesOf } from "../../common/leagues.js";
 import { Scorer } from "./scorer.js";
 import { stateOf } from "./scoresheet.js";
 import { TAB, discard, records } from "./storage.js";
@@ -31,11 +32,23 @@ export class Scorers extends Map {
    */
   takeOver(game, correction) {
     const { home, away } = game.display;
-    const record = { id: game.game_id, names: { home, away }, state: stateOf(game), steps: [], tab: TAB };
+    const [id, { league }] = [game.game_id, rulesOf(game)];
+    const record = { id, league, names: { home, away }, state: stateOf(game), steps: [], tab: TAB };
     const scorer = new Scorer({ ...record, paused: game.held, changedAt: Date.now() }, this.changed);
     this.set(record.id, scorer);
     if (correction) scorer.sheet.step("the scoreboard's jump", correction);
     else scorer.send();
+  }
+
+  /**
+   * A game's league can be put right while it is being scored.
+   * @param {Map<string, Game>} games
+   */
+  followLeagues(games) {
+    for (const [id, { sheet, record }] of this) {
+      const league = games.get(id)?.league;
+      if (league && league !== sheet.rules.league && record.tab === TAB) sheet.setLeague(league);
+    }
   }
 
   /** @param {string} id */

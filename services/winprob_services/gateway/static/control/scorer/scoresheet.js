@@ -1,6 +1,8 @@
 // One game as its scorer has it, with every step that can be undone. It outlasts the page.
 
-import { REGULATION, clockText, periodLength, periodName, secondsLeft } from "./clock.js";
+import { rulesOf } from "../../common/leagues.js";
+import { periodLength, periodName } from "../../common/periods.js";
+import { clockText, secondsLeft } from "./clock.js";
 
 /**
  * @typedef {object} State
@@ -19,6 +21,7 @@ import { REGULATION, clockText, periodLength, periodName, secondsLeft } from "./
  * What the browser stores of a game.
  * @typedef {object} SheetRecord
  * @property {string} id
+ * @property {string} league
  * @property {Sides<string>} names
  * @property {State} state
  * @property {{ label: string, before: Partial<State> }[]} steps
@@ -33,10 +36,10 @@ const MAX_SCORE = 300;
 /** @type {Sides<Side>} */
 const OTHER = { home: "away", away: "home" };
 
-/** @type {State} */
-export const TIP_OFF = {
+/** @param {Rules} rules @returns {State} */
+const tipOff = (rules) => ({
   period: 1,
-  clock: periodLength(1),
+  clock: rules.period_s,
   since: null,
   home_score: 0,
   away_score: 0,
@@ -44,16 +47,17 @@ export const TIP_OFF = {
   home_fouls: 0,
   away_fouls: 0,
   final: false,
-};
+});
 
 /**
  * A game's state as it is on air, which does not tell the team fouls.
  * @param {Game} game @returns {State}
  */
-export function stateOf({ status, period, clock, home_score, away_score, ball }) {
-  if (status === "scheduled") return TIP_OFF;
+export function stateOf({ league, status, period, clock, home_score, away_score, ball }) {
+  const start = tipOff(rulesOf({ league }));
+  if (status === "scheduled") return start;
   const scores = { home_score: home_score ?? 0, away_score: away_score ?? 0 };
-  return { ...TIP_OFF, period, clock, ...scores, ball, home_fouls: null, away_fouls: null };
+  return { ...start, period, clock, ...scores, ball, home_fouls: null, away_fouls: null };
 }
 
 export class Scoresheet {
@@ -70,6 +74,10 @@ export class Scoresheet {
     return this.record.state;
   }
 
+  get rules() {
+    return rulesOf(this.record);
+  }
+
   get clock() {
     return secondsLeft(this.state);
   }
@@ -83,7 +91,11 @@ export class Scoresheet {
   }
 
   get canPlayOn() {
-    return this.state.period < REGULATION || this.isLevel;
+    return this.state.period < this.rules.periods || this.isLevel;
+  }
+
+  get hasNextPeriod() {
+    return this.state.period < this.rules.period_names.length;
   }
 
   get lastStep() {
@@ -124,21 +136,34 @@ export class Scoresheet {
 
   /** @param {number} seconds */
   nudge(seconds) {
-    const clock = Math.min(Math.max(this.clock + seconds, 0), periodLength(this.state.period));
+    const clock = Math.min(Math.max(this.clock + seconds, 0), periodLength(this.rules, this.state.period));
     this.#change(this.#clockAt(clock, this.isRunning));
   }
 
   /** @param {number} period @param {number} clock */
   setClock(period, clock) {
-    const label = `clock to ${periodName(period)} ${clockText(clock)}`;
-    const fouls = period !== this.state.period && { home_fouls: null, away_fouls: null };
+    const label = `clock to ${periodName(this.rules, period)} ${clockText(clock)}`;
+    const fouls = !this.#keepsFoulsIn(period) && { home_fouls: null, away_fouls: null };
     this.step(label, { period, ...this.#clockAt(clock, this.isRunning), ...fouls });
   }
 
   nextPeriod() {
     const period = this.state.period + 1;
-    const fresh = { ball: null, home_fouls: 0, away_fouls: 0 };
-    this.step(`start of ${periodName(period)}`, { period, ...this.#clockAt(periodLength(period)), ...fresh });
+    const clock = this.#clockAt(periodLength(this.rules, period));
+    const fouls = !this.#keepsFoulsIn(period) && { home_fouls: 0, away_fouls: 0 };
+    this.step(`start of ${periodName(this.rules, period)}`, { period, ...clock, ball: null, ...fouls });
+  }
+
+  /**
+   * A clock that has yet to run takes the new league's length. No step is undone into the old league.
+   * @param {string} league
+   */
+  setLeague(league) {
+    const { period } = this.state;
+    const isFull = this.clock === periodLength(this.rules, period);
+    Object.assign(this.record, { league, steps: [] });
+    const length = periodLength(this.rules, period);
+    this.#change(this.#clockAt(isFull ? length : Math.min(this.clock, length), this.isRunning));
   }
 
   end() {
@@ -159,6 +184,12 @@ export class Scoresheet {
   undo() {
     const step = this.record.steps.pop();
     if (step) this.#change(step.before);
+  }
+
+  /** @param {number} period */
+  #keepsFoulsIn(period) {
+    const [{ periods, overtime_fouls_to_give }, now] = [this.rules, this.state.period];
+    return period === now || (overtime_fouls_to_give === null && period > now && now >= periods);
   }
 
   /** @param {number} clock */

@@ -1,17 +1,23 @@
-// The form that starts a game of any two clubs.
+// The form that starts a game of any two clubs, in any league.
 
-import { $, render } from "../../common/dom.js";
+import { DEFAULT_COLOURS } from "../../common/colours.js";
+import { $, h, render } from "../../common/dom.js";
+import { SIDES } from "../../common/graphics.js";
+import { leagues, rulesOf } from "../../common/leagues.js";
 import { cause } from "../operator.js";
 import { spreadFields, typedSpread } from "../spread.js";
+import { clockText } from "./clock.js";
 import { post } from "./scorer.js";
 import { randomName } from "./storage.js";
+
+const LEAGUE_KEY = "winprob league";
 
 /**
  * `started(id)` gets the id under which the game is served, which is a feed's if one has the same game.
  * @param {Elements["#start form"]} form @param {(id: string) => void} started
  */
 export function startForm(form, started) {
-  const { home, away } = form.elements;
+  const { home, away, league, neutral } = form.elements;
   /** @param {string} problem */
   const say = (problem) => render($(".problem", form), problem);
   const names = () => ({ home: home.value.trim(), away: away.value.trim() });
@@ -21,7 +27,26 @@ export function startForm(form, started) {
   function draw() {
     const { home, away } = names();
     render($("#opening-spread"), spreadFields({ home: home || "Home", away: away || "Away" }));
+    render($("#format"), format(rulesOf({ league: league.value })));
     say("");
+  }
+
+  function reset() {
+    const last = localStorage.getItem(LEAGUE_KEY);
+    form.reset();
+    render(
+      league,
+      leagues.map((rules) => h("option", { value: rules.league }, rules.title)),
+    );
+    league.value = rulesOf({ league: last }).league;
+    draw();
+  }
+
+  /** A colour field cannot be empty, so one that is as it was gives no colour. */
+  function looks() {
+    const given = SIDES.flatMap((side) => [form.elements[`${side}_name`], form.elements[`${side}_colour`]]);
+    const changed = given.filter((field) => field.value.trim() !== field.defaultValue);
+    return Object.fromEntries(changed.map((field) => [field.name, field.value.trim()]));
   }
 
   async function start() {
@@ -32,11 +57,12 @@ export function startForm(form, started) {
     if (problem) return say(problem);
     ownId ??= `panel-${randomName()}`;
     // No reading goes with it: 0-0 would wipe out a game that a feed has under way.
-    const { games } = await post({ game_id: ownId, ...teams, date: today(), home_spread });
+    const details = { league: league.value, neutral: neutral.checked || undefined, ...teams, ...looks() };
+    const { games } = await post({ game_id: ownId, ...details, date: today(), home_spread });
     const id = games[ownId];
     ownId = null;
-    form.reset();
-    draw();
+    localStorage.setItem(LEAGUE_KEY, league.value);
+    reset();
     started(id);
   }
 
@@ -47,8 +73,13 @@ export function startForm(form, started) {
     await start().catch((error) => say(`Not started: ${cause(error)}`));
     form.elements.start.disabled = false;
   };
-  draw();
+  for (const side of SIDES) form.elements[`${side}_colour`].defaultValue = DEFAULT_COLOURS[side];
+  reset();
 }
+
+/** @param {Rules} rules */
+const format = ({ periods, period_s, overtime_s }) =>
+  `${periods} periods of ${clockText(period_s)}, and overtimes of ${clockText(overtime_s)}.`;
 
 function today() {
   const now = new Date();

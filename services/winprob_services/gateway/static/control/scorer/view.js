@@ -1,10 +1,10 @@
 // What the scorer's panel looks like. A button names its `act`, and its key is in `aria-keyshortcuts`.
 
 import { h } from "../../common/dom.js";
-import { periods } from "../../common/periods.js";
-import { REGULATION, clockText, periodName } from "./clock.js";
+import { periodName, periods } from "../../common/periods.js";
+import { clockText } from "./clock.js";
 
-/** @import { Scoresheet, State } from "./scoresheet.js" */
+/** @import { Scoresheet } from "./scoresheet.js" */
 /** @typedef {"score" | "foul" | "giveBall" | "run" | "nudge" | "undo" | "nextPeriod" | "end"} Act */
 
 const KEYS = {
@@ -49,12 +49,12 @@ export function team({ state, record }, side) {
 }
 
 /** @param {Scoresheet} sheet */
-export function timer({ state, clock, isRunning }) {
+export function timer({ rules, state, clock, isRunning }) {
   const disabled = state.final;
   return [
     h(
       "header",
-      h("h3", state.final ? "Final" : periodName(state.period)),
+      h("h3", state.final ? "Final" : periodName(rules, state.period)),
       h(`div.time.${isRunning ? "running" : ""}`, { role: "timer" }, clockText(clock)),
     ),
     button("run", "Space", isRunning ? "Stop" : "Start", { class: isRunning && "running", disabled: !clock }),
@@ -68,10 +68,10 @@ export function timer({ state, clock, isRunning }) {
 
 /**
  * A new period makes new options, so that the list forgets an earlier choice.
- * @param {State} state
+ * @param {Scoresheet} sheet
  */
-export const periodChoices = ({ period }) =>
-  periods(period + 1).map(({ name }, i) =>
+export const periodChoices = ({ rules, state: { period } }) =>
+  periods(rules, period + 1).map(({ name }, i) =>
     h("option", { value: i + 1, selected: i + 1 === period, "data-key": period }, name),
   );
 
@@ -79,13 +79,12 @@ export const periodChoices = ({ period }) =>
  * `asking` is the act that waits for a second press.
  * @param {Scoresheet} sheet @param {string | null} asking
  */
-export function steps({ state, lastStep }, asking) {
-  const disabled = state.final;
-  const next = state.period < REGULATION ? "Next period" : "Overtime";
+export function steps({ rules, state, lastStep, hasNextPeriod }, asking) {
+  const next = state.period < rules.periods ? "Next period" : "Overtime";
   /** @param {Act} act @param {string} key @param {string} label */
   const ask = (act, key, label) =>
     button(act, key, asking === act ? "Press again" : label, {
-      disabled,
+      disabled: state.final || (act === "nextPeriod" && !hasNextPeriod),
       class: asking === act && "primary",
     });
   return [

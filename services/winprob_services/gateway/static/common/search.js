@@ -1,0 +1,29 @@
+// Finding a team among tonight's games by part of its name.
+
+export const MANY = 15; // More games than this are no longer taken in at a glance.
+
+/** @param {string} text */
+const wordsOf = (text) =>
+  text
+    .normalize("NFKD")
+    .toLowerCase()
+    .replace(/[\p{M}'’.]/gu, "")
+    .split(/[^\p{L}\p{N}]+/u)
+    .filter(Boolean);
+
+/**
+ * A test of whether each typed word starts a word of a game's teams. Commas part searches, of which one
+ * must match. Letter case, accents and punctuation do not count.
+ * @param {string} text @returns {(game: Game) => boolean}
+ */
+export function teamSearch(text) {
+  const searches = text
+    .split(",")
+    .map(wordsOf)
+    .filter((words) => words.length);
+  if (!searches.length) return () => true;
+  return ({ display }) => {
+    const names = wordsOf([display.away, display.away_name, display.home, display.home_name].join(" "));
+    return searches.some((words) => words.every((word) => names.some((name) => name.startsWith(word))));
+  };
+}

@@ -1,0 +1,92 @@
+// A game on Tonight, in three sizes.
+
+import { link } from "../common/address.js";
+import { h } from "../common/dom.js";
+import { SIDES, curve, faceoff, leagueTag, marks, matchup, showing, status } from "../common/graphics.js";
+import { timeOfDay } from "../common/parts.js";
+import { isCloseAndLate } from "./layout.js";
+
+/** @import { Signal } from "../common/board.js" */
+
+/**
+ * What a game is drawn from. `isMixed` says that tonight has several leagues. The last is whether the
+ * connection is lost, which changes what `board` says.
+ * @typedef {[game: Game, board: Signal, isMixed: boolean, points?: number[][], lost?: boolean]} Inputs
+ */
+
+const HIGH_LEVERAGE = 2;
+
+/** @param {Game} game @param {Signal} board */
+const linked = (game, board) => ({ ...showing(game, board), href: link("game", { id: game.game_id }) });
+
+/** @param {Inputs} inputs */
+export function cutTo(...[game, board, isMixed, points = []]) {
+  return h(
+    "a.cut-to.panel.stack",
+    { ...linked(game, board), "data-key": "cut to" },
+    h(
+      "header.row",
+      h("h2", "Cut to"),
+      isMixed && leagueTag(game),
+      h(
+        "span.why.muted",
+        game.display.leverage &&
+          `The next possession matters ${game.display.leverage} as much as an average one`,
+      ),
+      h("span.push", marks(board.marks(game))),
+    ),
+    faceoff(game, { nickname: true }),
+    curve(game, points, { labelled: true }),
+    h("div.row", h("p.play", game.text), figures(game)),
+  );
+}
+
+/** @param {Inputs} inputs */
+export function withChart(...[game, board, isMixed, points = []]) {
+  return h(
+    "a.card.panel.charted",
+    linked(game, board),
+    h("header.row", status(game), isMixed && leagueTag(game), h("span.push", marks(board.marks(game)))),
+    matchup(game),
+    game.rows > 0 && curve(game, points),
+    game.rows ? figures(game) : h("p.figures", game.display.spread),
+  );
+}
+
+/** @param {Inputs} inputs */
+export function small(...[game, board, isMixed]) {
+  const isComing = game.status === "scheduled";
+  const tipOff = isComing && game.tip_off && h("span.push.muted", timeOfDay(game.tip_off));
+  return h(
+    `a.card.panel.small.${isCloseAndLate(game) ? "close" : ""}`,
+    linked(game, board),
+    h("header.row", status(game), isMixed && leagueTag(game), tipOff, h("span.figures.push", leverage(game))),
+    matchup(game),
+    h(
+      "footer.row",
+      marks(board.marks(game)),
+      game.home_spread !== null && h("span.figures.push", game.display.spread),
+    ),
+  );
+}
+
+/** @param {Game} game */
+function figures(game) {
+  const { display } = game;
+  return h(
+    "p.figures.row",
+    display.home_peak &&
+      h(
+        "span.peaks",
+        "Peak",
+        SIDES.map((side) => [h("span.unseen", ` ${display[side]} `), h(`b.${side}`, display[`${side}_peak`])]),
+      ),
+    leverage(game, "Leverage "),
+  );
+}
+
+/** @param {Game} game */
+function leverage({ display, leverage }, label = "") {
+  const name = `span.push.${(leverage ?? 0) >= HIGH_LEVERAGE ? "high" : ""}`;
+  return display.leverage && h(name, { title: "Leverage" }, label, h("b", display.leverage));
+}
