@@ -129,6 +129,18 @@ def test_a_held_ball_turns_the_arrow():
     assert starters(WNBA, held) == starters(WNBA)
 
 
+def test_a_periods_first_shot_shows_a_turn_of_the_arrow_that_was_not_logged():
+    tip, third = play("jump_ball", "home", clock=600), play("period_start", clock=600, period=3)
+    for shooter, next_to_start in ("away", HOME), ("home", AWAY):
+        assert after(WOMEN, tip, missed(shooter, period=2, clock=585), third).ball == next_to_start
+
+
+def test_an_and_one_of_unstated_kind_may_be_logged_late():
+    assert [
+        after(MEN, made("away"), foul("home", None, clock=clock)).free_throws for clock in (398, 390)
+    ] == [1, 0]
+
+
 @pytest.mark.parametrize(("rules", "shots"), [(NBA, 1), (WOMEN, 2), (FIBA, 1)])
 def test_a_technical(rules, shots):
     assert after(rules, foul("home", "technical")).away_technicals == shots

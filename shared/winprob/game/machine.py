@@ -22,6 +22,7 @@ from winprob.game.state import (
 )
 
 SAME_STOPPAGE_S = 1.0  # Rows of one whistle can differ by a rounded second.
+LATE_WHISTLE_S = 3.0
 STRAY_S = 5.0  # A play this close to the horn, logged after it, does not restart the period.
 NO_HORN = State().horn_clock
 
@@ -117,7 +118,10 @@ def _move_clock(game: Draft, play: Play, rules: Rules) -> None:
         game.horn_clock = NO_HORN
     if game.clock != play.clock:
         if abs(game.clock - play.clock) > SAME_STOPPAGE_S:
-            game.scorer, game.dead_ball = NEITHER, False
+            # A foul of unstated kind is taken for an and-one even if it is logged a little late.
+            if play.kind != "foul" or play.foul or not 0 < game.clock - play.clock <= LATE_WHISTLE_S:
+                game.scorer = NEITHER
+            game.dead_ball = False
             game.home_technicals = game.away_technicals = 0
             if game.phase == FREE_THROWS and play.kind != "free_throw":
                 give_ball(game, NEITHER)

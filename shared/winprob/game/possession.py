@@ -50,13 +50,17 @@ def _await_free_throws(game: Draft, shooter: int, count: int, keeps_ball: bool) 
 
 
 def _note_first_ball(game: Draft, holder: int, rules: Rules) -> None:
-    """Whoever has the ball first won the tip, even if no row says so."""
-    if game.period == 1 and not game.tip_winner and game.clock >= rules.period_s - OPENING_S:
+    """Whoever has the ball first won the tip, or had the arrow, even if no row says so."""
+    if game.clock < rules.period_s - OPENING_S:
+        return
+    if game.period == 1 and game.phase == JUMP_BALL and not game.tip_winner:
         game.tip_winner = holder
+    elif rules.arrow and game.period > 1 and game.ball == rules.starter(game.period, game.tip_winner):
+        game.tip_winner = holder * rules.starter(game.period, HOME)
 
 
 def _shot(game: Draft, play: Play, team: int, rules: Rules) -> None:
-    if game.phase == JUMP_BALL:
+    if game.ball != team:
         _note_first_ball(game, team, rules)
     game.dead_ball = play.points > 0  # A tip-in is often logged before the rebound that led to it.
     if game.phase == FREE_THROWS and game.shooter == team and play.points:
@@ -109,7 +113,7 @@ def _rebound(game: Draft, play: Play, team: int, rules: Rules) -> None:
 
 
 def _turnover(game: Draft, play: Play, team: int, rules: Rules) -> None:
-    if game.phase == JUMP_BALL:
+    if game.ball != team:
         _note_first_ball(game, team, rules)
     # The turnover of an offensive foul does not cancel the free throws that the foul gave.
     if team and not (game.phase == FREE_THROWS and game.shooter == -team):

@@ -42,6 +42,8 @@ class Rates(Struct, frozen=True):
     closing: "tuple[Rates, Rates] | None" = None
     # The share of fouls that were on a shot, where a feed does not say. Unset if the fitted games all said.
     shooting_foul: Rate | UnsetType = UNSET
+    # How often the arrow, as far as the plays show it, names the side that starts the next period.
+    arrow_right: Rate | UnsetType = UNSET
 
     def at_horn(self, behind: bool) -> "Rates":
         return self.closing[not behind] if self.closing else self
@@ -103,7 +105,7 @@ def _after_phase(state: State, rates: Rates, rules: Rules) -> Iterator[tuple[Out
             yield Outcome(0, ball, gained), share
     elif state.phase == BREAK:
         plays_on = state.period < rules.periods or state.home_score == state.away_score
-        for ball, share in _either(rules.starter(state.period + 1, state.tip_winner)):
+        for ball, share in _either(rules.starter(state.period + 1, state.tip_winner), rates.arrow_right or 1):
             yield Outcome(0, ball, next_period=plays_on), share
     else:
         for ball, share in _either(state.ball):
@@ -114,8 +116,10 @@ def _rebound(shooter: int, offensive_rate: float) -> list[tuple[int, int, float]
     return [(shooter, COMING_TO_OFFENCE, offensive_rate), (-shooter, COMING_TO_DEFENCE, 1 - offensive_rate)]
 
 
-def _either(ball: int) -> list[tuple[int, float]]:
-    return [(ball, 1.0)] if ball else [(HOME, 0.5), (AWAY, 0.5)]
+def _either(ball: int, sure: float = 1.0) -> list[tuple[int, float]]:
+    if not ball:
+        return [(HOME, 0.5), (AWAY, 0.5)]
+    return [(ball, sure)] if sure == 1 else [(ball, sure), (-ball, 1 - sure)]
 
 
 # The fields that `outcomes` reads, with the range in which they make a difference. They are the

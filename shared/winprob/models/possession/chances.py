@@ -181,7 +181,19 @@ def observe_rates(steps: Steps, weight: Floats) -> Rates:
     found = [Rates(*usual), Rates(*behind), Rates(*otherwise)]
     if (fouls := _unsure_fouls(steps))[0].any():
         found = [replace(each, shooting_foul=p) for each, p in zip(found, rate(*fouls, 0.5), strict=True)]
+    if steps.rules.arrow:
+        right = _arrow_right(steps)
+        found = [replace(each, arrow_right=right) for each in found]
     return replace(found[0], closing=(found[1], found[2]))
+
+
+def _arrow_right(steps: Steps) -> float:
+    """How often the first shot or turnover of a period is by the side that the machine gave the ball."""
+    before, after = steps.before, steps.after
+    is_first = (before.period > 1) & (before.clock == steps.rules.period_s) & (before.ball != 0)
+    is_first &= np.isin(steps.kind, [KINDS["shot"], KINDS["turnover"]]) & (after.period == before.period)
+    right = np.count_nonzero(is_first & (after.tip_winner == before.tip_winner))
+    return round((int(right) + PRIOR_COUNT / 2) / (int(np.count_nonzero(is_first)) + PRIOR_COUNT), 4)
 
 
 def observe_rebound_seconds(steps: Steps, weight: Floats) -> Floats:

@@ -49,6 +49,7 @@ from winprob.models.states import Floats, Ints
 # A scenario is an edge and the winner of the tip. Reversing their order swaps the sides.
 EDGE_SIGNS: Final = np.array([-1.0, -1, 1, 1])
 TIPS: Final = np.array([AWAY, HOME, AWAY, HOME])
+OTHER_TIP: Final = [1, 0, 3, 2]
 
 LEADS: Final = np.arange(-MAX_LEAD, MAX_LEAD + 1)
 PLAYED: Final = len(Ending) - 1  # The endings other than the horn.
@@ -70,6 +71,8 @@ def solve(process: Process, edge: float, progress: Callable[[str], None]) -> Flo
             with_ball = np.broadcast_to(with_ball[:, fresh, fresh, None, None], shape)
         share = (1 + np.array([rules.starter(period, tip) for tip in TIPS])) / 2
         horn = share * with_ball + (1 - share) * _other_side(with_ball)
+        if right := process.rates.arrow_right:  # Held balls that no row shows have turned it.
+            horn = right * horn + (1 - right) * horn[..., OTHER_TIP]
         if period > rules.periods:
             horn = np.where(decided, decided, horn)
     return np.concatenate([periods[period] for period in sorted(periods)])
