@@ -1,6 +1,5 @@
 """A spread for every game that a model is fitted on, even where there was no betting line."""
 
-from collections import Counter
 from statistics import NormalDist
 from typing import Final
 
@@ -12,7 +11,6 @@ from winprob.models.history import TrainingGames
 from winprob.models.norms import Norms
 from winprob.models.states import Floats, Ints
 
-ENOUGH_LINES: Final = 0.25  # With this share of the games, they alone teach what a spread does.
 ENOUGH_GAMES_A_TEAM: Final = 8
 RIDGES: Final = (0.5, 1.0, 2.0, 4.0, 8.0)  # In games against an average side.
 
@@ -20,18 +18,17 @@ RIDGES: Final = (0.5, 1.0, 2.0, 4.0, 8.0)  # In games against an average side.
 def fill_spreads(history: TrainingGames) -> Norms:
     """Write each game's spread into `history`, and return what the margins say of the league.
 
-    A pre-game probability stands for a spread. With too few of either, each game's comes from ratings
-    fitted on the other games of its season. Any game still without one gets a `spread_sd`.
+    A pre-game probability stands for a spread. With neither, a game's comes from ratings fitted on the
+    other games of its season. One whose teams have played too little for that gets a `spread_sd`.
 
     Raises:
-        InputError: There are too few lines, and too few games between named teams to rate them.
+        InputError: No game has a line, or teams that can be rated.
     """
     finals = history.last_rows()
     margins = history.states.margin[finals].astype(np.float64)
     at_home = np.array([not details.neutral for details in history.details])
     spreads = _stated(history, margins)
-    if np.mean(~np.isnan(spreads)) < ENOUGH_LINES:
-        spreads = np.where(np.isnan(spreads), _rated(history, margins, at_home), spreads)
+    spreads = np.where(np.isnan(spreads), _rated(history, margins, at_home), spreads)
     known = ~np.isnan(spreads)
     if not spreads[known].any():
         raise InputError(
@@ -66,11 +63,11 @@ def _rated(history: TrainingGames, margins: Floats, at_home: Floats) -> Floats:
     is_named = np.array([bool(details.home and details.away) for details in history.details])
     for season in np.unique(seasons[is_named]):
         games = np.flatnonzero(is_named & (seasons == season))
-        sides = [(history.details[game].home, history.details[game].away) for game in games]
-        played = Counter(team for pair in sides for team in pair)
-        if 2 * len(games) >= ENOUGH_GAMES_A_TEAM * len(played):
-            numbers = {team: number for number, team in enumerate(played)}
-            pairs = np.array([[numbers[home], numbers[away]] for home, away in sides])
+        sides = np.array([(history.details[game].home, history.details[game].away) for game in games])
+        pairs = np.unique(sides, return_inverse=True)[1].reshape(-1, 2)
+        can_be_rated = np.bincount(pairs.ravel())[pairs].min(axis=1) >= ENOUGH_GAMES_A_TEAM
+        if can_be_rated.any():
+            games, pairs = games[can_be_rated], pairs[can_be_rated]
             spreads[games] = -_left_out_margins(pairs, at_home[games], margins[games])
     return spreads
 

@@ -6,6 +6,7 @@ from typing import Final
 import numpy as np
 
 from winprob.errors import InputError
+from winprob.game.details import MAX_SPREAD
 from winprob.game.leagues import LEAGUES
 from winprob.game.rules import Rules
 from winprob.game.state import INBOUND
@@ -33,7 +34,7 @@ from winprob.models.possession.process import (
     longest_s,
 )
 from winprob.models.possession.solve import EDGE_SIGNS, TIPS, solve
-from winprob.models.possession.table import PossessionModel, knot_seconds_left, pack, z_of
+from winprob.models.possession.table import MAX_EDGE, PossessionModel, knot_seconds_left, pack, z_of
 from winprob.models.registry import load_model, shipped_header
 from winprob.models.states import Floats, Ints
 
@@ -56,7 +57,10 @@ def fit(history: TrainingGames, seed: int, progress: Callable[[str], None]) -> P
     process = fit_process(history, np.random.default_rng(seed), progress, lender)
     # The table is linear in the edge, so it is solved at one that is typical of the league.
     edge = max(LEAST_EDGE, float(np.abs(finals.states.home_spread).mean()))
-    table = pack(*table_terms(solve(process, edge, progress), edge, rules))
+    table = pack(
+        *table_terms(solve(process, edge, progress), edge, rules),
+        min(MAX_EDGE * edge / LEAST_EDGE, MAX_SPREAD),
+    )
     latest = finals.states[finals.season == finals.season.max()]
     usual_total = np.array([np.mean(latest.home_score + latest.away_score, dtype=np.float64)])
     header = Header(

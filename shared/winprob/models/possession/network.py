@@ -15,7 +15,7 @@ HIDDEN: Final = (64, 48)
 BATCH: Final = 512
 LEARNING_RATE: Final = 4e-3
 WEIGHT_DECAY: Final = 0.1
-BORROWED_DECAY: Final = 3.0
+BORROWED_DECAY: Final = 1.0  # Chosen on left-out games of FIBA and of college women.
 EPOCHS: Final = 14
 WARM_UP_STEPS: Final = 200
 

@@ -20,10 +20,11 @@ from winprob.models.states import Floats, Ints, Possessions
 from winprob.models.unknown_spread import believed_spread
 
 MAX_LEAD: Final = 60
-MAX_EDGE: Final = 30.0
+MAX_EDGE: Final = 30.0  # Unless the league's games are more lopsided.
 STARTS: Final = COMING_TO_OFFENCE + 1
 WIDTH: Final = 2 * MAX_LEAD + 1
 STEP: Final = 1 / 1024  # Levels are stored as whole steps.
+FAR: Final = 3.0
 _PERIOD_APART: Final = 10_000.0
 
 # Φ(z) is within 0.0002 of (1 + tanh(SLOPE·(z + CUBIC·z³))) / 2, which needs no SciPy.
@@ -71,16 +72,20 @@ def knot_seconds_left(rules: Rules) -> Ints:
     return left
 
 
-def pack(level: Floats, per_edge: Floats, per_tip: Floats) -> dict[str, NDArray[Any]]:
+def pack(level: Floats, per_edge: Floats, per_tip: Floats, max_edge: float) -> dict[str, NDArray[Any]]:
     """The table's arrays, mended so that another point never lowers z, whatever the edge and the tip."""
     per_edge, per_tip = np.maximum(per_edge, 0).astype(np.float32), per_tip.astype(np.float32)
-    least = np.ceil((MAX_EDGE * np.abs(np.diff(per_edge)) + np.abs(np.diff(per_tip))) / STEP)
+    least = np.ceil((max_edge * np.abs(np.diff(per_edge)) + np.abs(np.diff(per_tip))) / STEP)
     steps = np.round(level / STEP)
-    rises = np.maximum(np.diff(steps), least[:, None, None, None])
+    rises = np.diff(steps)
+    # Far out, a point is worth the same whoever has fouls to give, and what repeats takes no room.
+    is_far = np.abs(level[..., 1:].mean(axis=(1, 2, 3), keepdims=True)) > FAR
+    rises = np.where(is_far, rises.mean(axis=(2, 3), keepdims=True).round(), rises)
+    rises = np.maximum(rises, least[:, None, None, None])
     lowest = steps[..., [MAX_LEAD]] - rises[..., :MAX_LEAD].sum(axis=-1, keepdims=True)
     # Rises compress to a fraction of what the levels would take.
     packed = np.concatenate([lowest, rises], axis=-1).astype(np.int16)
-    return {"rises": packed, "per_edge": per_edge, "per_tip": per_tip}
+    return {"rises": packed, "per_edge": per_edge, "per_tip": per_tip, "max_edge": np.array(max_edge)}
 
 
 class PossessionModel:
@@ -106,12 +111,13 @@ class PossessionModel:
         pace_share = np.outer(left_s / (left_s + 300), np.ones(WIDTH))
         slopes = np.stack([arrays["per_edge"], arrays["per_tip"], pace_share]).reshape(3, len(clocks), WIDTH)
         self._slopes = np.vstack([slopes[:, :-1], np.diff(slopes, axis=1)]).reshape(6, -1)
+        self._max_edge = float(arrays.get("max_edge", MAX_EDGE))
         self._usual_total = float(arrays["usual_total"].item())
 
     def pure(self, possessions: Possessions) -> Floats:
         level, (per_edge, per_tip, pace_share) = self._look_up(possessions)
         spread, variance = believed_spread(possessions, self.rules, self.norms.sigma)
-        spread = np.minimum(np.maximum(spread, -MAX_EDGE), MAX_EDGE)
+        spread = np.minimum(np.maximum(spread, -self._max_edge), self._max_edge)
         z = level * possessions.ball - spread * per_edge + possessions.source.tip_winner * per_tip
         if variance is not None:
             z = z / np.sqrt(1 + variance * per_edge**2)
