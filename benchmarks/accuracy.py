@@ -14,7 +14,8 @@ from msgspec.structs import replace
 
 from tests.models.measures import audit, history, last_of, log_loss, read, seconds, style
 from winprob.game.details import Game
-from winprob.game.rules import LATE_S, PERIOD_S, REGULATION_S, elapsed
+from winprob.game.leagues import NBA
+from winprob.game.rules import LATE_S
 from winprob.models import MODEL_NAMES, load_model, p_home
 from winprob.models.history import TrainingGames
 from winprob.models.registry import FITTED_MODELS, fitter, from_parameters
@@ -40,7 +41,7 @@ def describe(name, games, p):
     by_row = audit(games, p, slice(None))
     lost = {crossing["level"]: crossing["ratio"] for crossing in by_row["crossings"]}
     print(
-        f"{name:30} log loss {loss.mean():.4f}, late {loss[second >= REGULATION_S - LATE_S].mean():.4f};",
+        f"{name:30} log loss {loss.mean():.4f}, late {loss[second >= NBA.regulation_s - LATE_S].mean():.4f};",
         f"movement by minute {by_minute['movement_ratio']:.3f}, by row {by_row['movement_ratio']:.3f}",
         "({:.3f} to {:.3f});".format(*by_row["movement_interval"]),
         f"peak_ks {by_row['peak_ks']:.3f}; lost at 0.95 {lost[0.95]:.2f}, at 0.99 {lost[0.99]:.2f}",
@@ -65,7 +66,7 @@ def seasons(data):
             p = np.concatenate([p_home(models[year], some.states[some.season == year]) for year in PREDICTED])
             describe(label, some, p)
             losses[label] = log_loss(p, some.home_won)
-    gain, late = losses["local-logistic"] - losses["possession"], seconds(scored) >= REGULATION_S - LATE_S
+    gain, late = losses["local-logistic"] - losses["possession"], seconds(scored) >= NBA.regulation_s - LATE_S
     print(f"possession's gain: {paired(scored.game, gain)}, late {paired(scored.game[late], gain[late])}")
 
 
@@ -91,11 +92,13 @@ def espn(data):
     theirs = theirs.filter(second == second.cum_max().over("game_id"))
     opening = dict(theirs.unique("game_id", keep="first").select("game_id", "p_home").iter_rows())
     # ESPN has no clock in a period's last minute.
-    theirs = theirs.unique(keys, keep="last").filter((second < REGULATION_S) & (second % PERIOD_S > 0))
+    theirs = theirs.unique(keys, keep="last").filter(
+        (second < NBA.regulation_s) & (second % NBA.period_s > 0)
+    )
 
     def compare(label, name, games):
         rows = [
-            (details.game_id, int(elapsed(row.period, row.clock // 1)), row.p_home)
+            (details.game_id, int(NBA.elapsed(row.period, row.clock // 1)), row.p_home)
             for details, timeline in timelines(load_model(name), games)
             for row in timeline
         ]

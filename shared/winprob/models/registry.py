@@ -82,8 +82,7 @@ def shipped_header(name: str, league: League) -> Header | None:
 
 @cache
 def league_norms(league: League) -> Norms:
-    header = shipped_header(DEFAULT_MODEL, league)
-    return header.norms if header else Norms()
+    return read_parameters(SHIPPED / league / f"{DEFAULT_MODEL}.npz", header_only=True).header.norms
 
 
 def from_parameters(parameters: Parameters) -> Model:
