@@ -72,6 +72,7 @@ local function set(field, value) redis.call('HSET', KEYS[1], field, value) end
 local function issuer(id)
   if #id == 10 and id:match('^[01]0%d+$') then return 'nba' end
   if #id == 9 and id:match('^%d+$') then return 'espn' end
+  if #id == 7 and id:match('^%d+$') then return 'livestats' end
   if #id == 36 and id:match('^%x+%-%x+%-%x+%-%x+%-%x+$') then return 'sportradar' end
   return 'sender'
 end
