@@ -6,6 +6,7 @@ import { showConnection } from "../common/frame.js";
 import { leaguesLoaded } from "../common/leagues.js";
 import { empty } from "../common/parts.js";
 import { MANY, teamSearch } from "../common/search.js";
+import { showConsoles } from "./consoles.js";
 import { Decisions } from "./decisions.js";
 import { desk, doubted, isOpen } from "./desk.js";
 import { Listing } from "./listing.js";
@@ -56,6 +57,7 @@ function draw() {
   const scorer = scorerShown();
   const game = scorer && listing.games.get(shownId());
   showConnection(listing);
+  showConsoles(isUnlocked() && !scorer);
   drawPanel();
   // Nothing says where a finger is about to land, so on a touch screen the rows move only when asked.
   const steady = list.matches(":hover") || matchMedia("(hover: none)").matches;
