@@ -5,7 +5,7 @@ NODE_BIN := node_modules/.bin
 .PHONY: demo test check bench install lock
 
 demo: .venv/installed
-	$(BIN)/winprob run sim --speed 20 --data-dir .demo
+	$(BIN)/winprob run sim --league nba --league wnba --league ncaa-men --speed 20 --data-dir .demo
 
 test: .venv/installed-dev
 	$(BIN)/pytest -n 3 --dist loadgroup

@@ -155,6 +155,20 @@ async def test_sim_opens_on_a_lively_slate_and_so_does_a_second_run(stack, monke
     assert await stack.rejected() == []
 
 
+async def test_sim_plays_every_league_that_is_given(stack, monkeypatch):
+    monkeypatch.setattr(sim, "PAST_GAMES", 2)
+
+    async def has_opened():
+        statuses = Counter(ticker.status for ticker in await stack.tickers())
+        return statuses == {"live": 16, "scheduled": 4, "final": 4}
+
+    async with ingesting(stack.bus, "sim", speed="0.01", league=("ncaa-men", "wnba")):
+        await eventually(has_opened)
+    live = {(ticker.league, ticker.period) for ticker in await stack.tickers() if ticker.status == "live"}
+    assert live == {("ncaa-men", 1), ("ncaa-men", 2), *(("wnba", period) for period in (1, 2, 3, 4))}
+    assert await stack.rejected() == []
+
+
 @pytest.mark.parametrize(
     ("source", "options", "cause"),
     [

@@ -9,8 +9,10 @@ from tests.ingest.ingesting import essentials
 from tests.services.games import DETAILS, GAME, at_time, made_up, message, readings, scored
 from tests.stack import stack_on
 from winprob.game.details import Game
+from winprob.models.registry import SHIPPED
 from winprob_services.bus.messages.inputs import Describe, Put
 from winprob_services.model import rescorer
+from winprob_services.model.models import Models
 from winprob_services.model.settings import ModelSettings
 
 BROWNIAN = ModelSettings(model="brownian", shadow_models=("local-logistic",))
@@ -74,3 +76,12 @@ async def test_a_corrected_league_drops_a_shadow_that_it_lacks_and_announces_not
     assert essentials(await stack.rows(GAME)) == essentials(scored(Game(college.details, plays), "brownian"))
     assert any(alert.status == "raised" and alert.league == "ncaa-men" for alert in await stack.alerts())
     assert "raised" not in {alert.status for alert in (await stack.announcements())[len(announced) :]}
+
+
+def test_a_fitted_file_serves_its_own_league_and_the_others_get_the_default():
+    models = Models(
+        ModelSettings(model=str(SHIPPED / "nba" / "local-logistic.npz"), shadow_models=("brownian",))
+    )
+    assert list(models.of("nba").by_name) == ["local-logistic", "brownian"]
+    fiba = models.of("fiba")
+    assert (fiba.on_air, {model.rules.league for model in fiba.by_name.values()}) == ("possession", {"fiba"})
