@@ -84,6 +84,7 @@ def test_dead_children_are_restarted_and_none_outlives_a_killed_run(tmp_path):
         assert families["winprob_model_messages"].samples[0].labels == {"service": "model"}
         assert families["winprob_open_games"].samples[0].labels == {
             "service": "monitor",
+            "league": "nba",
             "status": "scheduled",
         }
         assert len(families["process_cpu_seconds"].samples) == 4
