@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from winprob.game.leagues import DEFAULT_LEAGUE, LEAGUES
 from winprob.game.plays import Name, Play, Score, Timestamp
+from winprob.game.rated import Rated
 from winprob.game.rules import League, Rules
 
 MAX_SPREAD = 50
@@ -49,6 +50,7 @@ class Details(Struct, frozen=True, omit_defaults=True, gc=False):
     away_name: Name | None = None
     home_colour: Colour | None = None
     away_colour: Colour | None = None
+    rated: Rated | None = None  # Worked out from earlier games. No feed or sender gives it.
 
     @property
     def rules(self) -> Rules:

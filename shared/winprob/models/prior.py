@@ -21,14 +21,19 @@ class Prior(NamedTuple):
 
 def prior_of(model: Model, details: Details) -> Prior:
     """`prior_spread`, which is only a guess in a game that has no line."""
-    has_line = details.home_spread is not None or details.p_pregame is not None
-    return Prior(prior_spread(model, details), 0.0 if has_line else model.norms.spread_sd)
+    if details.home_spread is not None or details.p_pregame is not None:
+        doubt = 0.0
+    elif details.rated and details.rated.home_spread is not None:
+        doubt = details.rated.spread_sd
+    else:
+        doubt = model.norms.spread_sd
+    return Prior(prior_spread(model, details), doubt)
 
 
 def prior_spread(model: Model, details: Details) -> float:
-    """The game's spread, else the one at which `model` gives its pre-game probability.
+    """The game's spread, else the one at which `model` gives its pre-game probability, else the ratings'.
 
-    With neither it is what home sides are usually given in the model's league, or 0 on a neutral court.
+    With none it is what home sides are usually given in the model's league, or 0 on a neutral court.
 
     Example:
         For the Brownian model that spread is −2√48·Φ⁻¹(p).
@@ -40,6 +45,8 @@ def prior_spread(model: Model, details: Details) -> float:
     if details.home_spread is not None:
         return details.home_spread
     if details.p_pregame is None:
+        if details.rated and details.rated.home_spread is not None:
+            return details.rated.home_spread
         return 0.0 if details.neutral else 0.0 - model.norms.home_edge
     return round(float(np.interp(details.p_pregame, _pregame(model, details.total), _SPREADS)), 6)
 
