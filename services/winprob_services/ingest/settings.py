@@ -131,11 +131,6 @@ class IngestSettings:
             raise InputError(f"--speed must be a number above 0, or max, not {self.speed!r}")
         return pace
 
-    @property
-    def start(self) -> tuple[int, float] | None:
-        """`start_at` in the first league."""
-        return self.start_in(self.leagues[0])
-
     def start_in(self, rules: Rules) -> tuple[int, float] | None:
         """`start_at` as a period and a clock. A half or a quarter is that share of any league's game."""
         if self.start_at is None:

@@ -28,7 +28,7 @@ _POLL_S = 0.01
 
 class Rehearsal:
     def __init__(self, bus: Bus, sources: Sequence[str], settings: IngestSettings) -> None:
-        command = repr((list(sources), settings.games, settings.pace, settings.start, settings.league))
+        command = repr((list(sources), settings.games, settings.pace, settings.start_at, settings.league))
         self._redis = bus.redis
         self._key = keys.rehearsal(blake2b(command.encode(), digest_size=8).hexdigest())
         self._begun: dict[str, int] = {}  # The version that each game's ticker had before.
