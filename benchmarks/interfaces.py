@@ -14,6 +14,7 @@ from benchmarks.timing import measure
 from tests.needs import command, real_data
 from tests.system.real_games import real_games
 from winprob.feeds.files.games import read_games
+from winprob.game.leagues import NBA
 from winprob.game.machine import states_of
 from winprob.models import States, forecast, load_model, p_home
 
@@ -62,7 +63,10 @@ def commands(folder):
 
 def python_interface():
     print("Python")
-    model, states = load_model(), [state for game in real_games(50) for state in states_of(game.plays)]
+    model, states = (
+        load_model(),
+        [state for game in real_games(50) for state in states_of(game.plays, None, NBA)],
+    )
     for count, repeats in ((1, 1000), (100_000, 3), (1_000_000, 1)):
         some = list(islice(cycle(states), 200, 200 + count))
         for call in (p_home, forecast):

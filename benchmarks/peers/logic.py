@@ -7,6 +7,7 @@ from msgspec import Struct, json
 from winprob.alerts.thresholds import Thresholds
 from winprob.alerts.watch import Watch
 from winprob.game.details import Details
+from winprob.game.leagues import NBA
 from winprob.game.machine import states_of
 from winprob.game.plays import Play
 from winprob.game.rows import Row
@@ -39,7 +40,7 @@ class Model:
             by_game[one.game_id, one.home_spread].append(one.play)
         stretches = []
         for (game_id, home_spread), plays in by_game.items():
-            states = states_of(plays, self._states[game_id])
+            states = states_of(plays, self._states[game_id], NBA)
             self._states[game_id] = states[-1]
             stretches.append(Stretch(Details(game_id, home_spread=home_spread), plays, states))
         scored = zip(stretches, score_stretches(self._model, stretches), strict=True)
@@ -48,7 +49,7 @@ class Model:
 
 class Monitor:
     def __init__(self):
-        self._watches = defaultdict(lambda: Watch(Thresholds()))
+        self._watches = defaultdict(lambda: Watch(Thresholds(), (), NBA))
 
     def publish(self, forecasts, pipeline):
         """For each game in the batch: its rows, its latest state and an update."""

@@ -3,9 +3,7 @@
 import math
 from typing import Literal, NamedTuple
 
-from winprob.game.details import CALLED_OFF as CALLED_OFF
 from winprob.game.details import Origin, Status
-from winprob.game.leagues import NBA
 from winprob.game.rules import Rules
 from winprob.game.state import Phase
 
@@ -46,10 +44,6 @@ def percentages(p_home: float, *, final: bool = False) -> Percentages:
     return _BY_TENTHS[tenths if p_home >= 0.5 else 1000 - tenths]
 
 
-def period_text(period: int) -> str:  # TRANSITIONAL: use `Rules.period_name`.
-    return NBA.period_name(period)
-
-
 def clock_text(clock: float) -> str:
     """Minutes and seconds, with tenths in the last minute where the feed gives them."""
     whole = int(clock)
@@ -58,11 +52,11 @@ def clock_text(clock: float) -> str:
     return f"{whole // 60}:{whole % 60:02}"
 
 
-def moment_text(period: int | None, clock: float | None, rules: Rules = NBA) -> str:
+def moment_text(period: int | None, clock: float | None, rules: Rules) -> str:
     return f"{rules.period_name(period)} {clock_text(clock)}" if period and clock is not None else ""
 
 
-def status_text(status: Status, period: int, clock: float, phase: Phase, rules: Rules = NBA) -> str:
+def status_text(status: Status, period: int, clock: float, phase: Phase, rules: Rules) -> str:
     if status == "final":
         return f"Final/{rules.period_name(period)}" if period > rules.periods else "Final"
     if status != "live":

@@ -9,6 +9,7 @@ from winprob.alerts.thresholds import Thresholds
 from winprob.alerts.watch import MAX_SWINGS, Watch
 from winprob.errors import InputError
 from winprob.game.details import Details
+from winprob.game.leagues import NBA
 from winprob.game.rows import Row
 
 DEFAULTS = Thresholds()
@@ -24,7 +25,7 @@ def rows_at(minute, *path, step_s=30):
 
 
 def found(rows, *end):
-    return [(cause.kind, cause.side) for cause in Watch(DEFAULTS, rows).causes(*end)]
+    return [(cause.kind, cause.side) for cause in Watch(DEFAULTS, rows, NBA).causes(*end)]
 
 
 @pytest.mark.parametrize(
@@ -57,7 +58,7 @@ def test_a_lost_peak_and_an_upset_wait_for_the_final():
 @given(st.lists(st.integers(0, 1000).map(lambda n: n / 1000), min_size=1, max_size=60), st.data())
 def test_rows_in_pieces_give_what_rows_at_once_do_and_sides_are_alike(path, data):
     rows, cut = rows_at(10, *path), data.draw(st.integers(0, len(path)))
-    whole, pieces = Watch(DEFAULTS, rows), Watch(DEFAULTS, rows[:cut])
+    whole, pieces = Watch(DEFAULTS, rows, NBA), Watch(DEFAULTS, rows[:cut], NBA)
     earlier = pieces.causes()
     pieces.extend(rows[cut:])
     assert (pieces.causes(), pieces.home, pieces.away) == (whole.causes(), whole.home, whole.away)
@@ -73,7 +74,7 @@ def test_sentences_name_the_team_and_the_rarity():
     details = Details("g", "SAS", "NYK")
     said = {
         c.kind: alert_for(c, details, "f", rows, DEFAULTS).text
-        for c in Watch(DEFAULTS, rows).causes(False, 0.8)
+        for c in Watch(DEFAULTS, rows, NBA).causes(False, 0.8)
     }
     assert said["extreme"] == "Spurs reached 99.6% by half-time. From there they should lose 1 time in 250."
     assert (
@@ -113,7 +114,7 @@ def test_sentences_name_the_team_and_the_rarity():
     ],
 )
 def test_a_sentence_claims_no_more_than_the_rows_show(rows, kind, text):
-    [cause] = [cause for cause in Watch(DEFAULTS, rows).causes() if cause.kind == kind]
+    [cause] = [cause for cause in Watch(DEFAULTS, rows, NBA).causes() if cause.kind == kind]
     assert alert_for(cause, Details("g", "SAS", "NYK"), "f", rows, DEFAULTS).text == text
 
 
@@ -146,12 +147,12 @@ def test_a_stretch_is_the_first_row_that_far_from_any_in_its_window(percents, st
         for side, before in (("home", min(window)), ("away", max(window))):
             if round(abs(p - before) * 100) >= DEFAULTS.stretch:
                 expected.setdefault(side, (row, before if side == "home" else 1 - before))
-    causes = Watch(DEFAULTS, rows_at(0, *path, step_s=step_s)).causes()
+    causes = Watch(DEFAULTS, rows_at(0, *path, step_s=step_s), NBA).causes()
     assert {cause.side: (cause.row, cause.before) for cause in causes if cause.kind == "stretch"} == expected
 
 
 def test_a_forecaster_that_flips_at_every_row_raises_only_its_first_swings():
-    causes = Watch(DEFAULTS, rows_at(1, *[0.3, 0.7] * MAX_SWINGS, step_s=1)).causes()
+    causes = Watch(DEFAULTS, rows_at(1, *[0.3, 0.7] * MAX_SWINGS, step_s=1), NBA).causes()
     assert [cause.row for cause in causes] == list(range(1, MAX_SWINGS + 1))
 
 
@@ -159,7 +160,7 @@ def test_a_forecaster_that_flips_at_every_row_raises_only_its_first_swings():
 def test_replacing_the_last_row_is_as_starting_again(seed):
     draw, limits = random.Random(seed), Thresholds(stretch=40)
     rows = [Row("0", 1, 720.0, 0.5)]
-    watch = Watch(limits, rows)
+    watch = Watch(limits, rows, NBA)
     for n in range(1, 200):
         p = min(max(rows[-1].p_home + draw.gauss(0, 0.15), 0), 1)
         row = Row(f"{n}", 1 + n // 50, 720.0 - n % 50 * 14, p)
@@ -169,5 +170,5 @@ def test_replacing_the_last_row_is_as_starting_again(seed):
         else:
             rows.append(row)
             watch.extend([row])
-        fresh = Watch(limits, rows)
+        fresh = Watch(limits, rows, NBA)
         assert (watch.home, watch.away, watch.causes()) == (fresh.home, fresh.away, fresh.causes())

@@ -5,6 +5,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from winprob import on_air
+from winprob.game.leagues import NBA
 
 
 @given(st.floats(0, 1) | st.integers(0, 2000).map(lambda n: n / 2000))
@@ -51,7 +52,7 @@ def test_percentages(p, final, expected):
     ],
 )
 def test_status(state, expected):
-    assert on_air.status_text(*state) == expected
+    assert on_air.status_text(*state, NBA) == expected
 
 
 def test_the_spread_is_quoted_for_the_favourite():

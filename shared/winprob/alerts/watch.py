@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from winprob.alerts.alert import AlertKind
 from winprob.alerts.thresholds import Thresholds
-from winprob.game.leagues import NBA
 from winprob.game.plays import Side
 from winprob.game.rows import Row
 from winprob.game.rules import LATE_S, Rules
@@ -39,7 +38,7 @@ class Cause(NamedTuple):
 class Watch:
     """Takes rows as they come. After a correction of any but the last, start a new one."""
 
-    def __init__(self, thresholds: Thresholds, rows: Sequence[Row] = (), rules: Rules = NBA) -> None:
+    def __init__(self, thresholds: Thresholds, rows: Sequence[Row], rules: Rules) -> None:
         self.home = self.away = Peak()
         self._thresholds, self._rules = thresholds, rules
         self._causes: dict[tuple[AlertKind, Side, str], Cause] = {}  # Keyed so that each fires once.

@@ -39,9 +39,9 @@ def log_losses(chances: Floats) -> Floats:
     return -np.log(np.maximum(chances, LOSS_FLOOR))
 
 
-def summarize_game(rows: Sequence[Row], outcome: bool) -> Summary:
+def summarize_game(rows: Sequence[Row], outcome: bool, rules: Rules = NBA) -> Summary:
     """The summary of one game, from its timeline's rows and whether the home side won."""
-    return summarize_games([(rows, outcome)])[0]
+    return summarize_games([(rows, outcome)], rules)[0]
 
 
 def summarize_games(games: Sequence[tuple[Sequence[Row], bool]], rules: Rules = NBA) -> list[Summary]:

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from itertools import takewhile
 
 from winprob.game.details import CALLED_OFF, Details
-from winprob.game.leagues import NBA
 from winprob.game.plays import Play
 from winprob.game.rules import ONE_BASKET, Rules
 from winprob.game.state import FINAL, FREE_THROWS, State
@@ -35,11 +34,11 @@ def closing_plays(details: Details, plays: Sequence[Play], state: State) -> list
     return [game_end(period)] if said_final or has_run_out else []
 
 
-def is_all_but_over(period: int, clock: float, rules: Rules = NBA) -> bool:
+def is_all_but_over(period: int, clock: float, rules: Rules) -> bool:
     return period >= rules.periods and clock <= rules.last_possession_s
 
 
-def clock_has_run(plays: Sequence[Play], rules: Rules = NBA) -> bool:
+def clock_has_run(plays: Sequence[Play], rules: Rules) -> bool:
     """Whether the last play's period has been played, and is not just a number that was changed too soon."""
     last = plays[-1]
     own = list(takewhile(lambda play: play.period == last.period, reversed(plays)))

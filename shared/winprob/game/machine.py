@@ -80,7 +80,7 @@ def replay(plays: Iterable[Play], state: State | None = None, rules: Rules = NBA
     return [state := advance(state, play, rules) for play in plays]
 
 
-def states_of(plays: Iterable[Play], before: State | None = None, rules: Rules = NBA) -> list[State]:
+def states_of(plays: Iterable[Play], before: State | None, rules: Rules) -> list[State]:
     """`before`, then the state after each play."""
     before = before or before_the_tip(rules)
     return [before, *replay(plays, before, rules)]

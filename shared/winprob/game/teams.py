@@ -15,7 +15,7 @@ class Team(NamedTuple):
     aliases: tuple[str, ...] = ()
 
 
-TEAMS = (
+_NBA = (
     Team(1610612737, "ATL", "Atlanta", "Hawks", "#f0474b #fdb927"),
     Team(1610612738, "BOS", "Boston", "Celtics", "#17a85a #e2c68a"),
     Team(1610612739, "CLE", "Cleveland", "Cavaliers", "#c9325f #f5bd4a", ("Cavs",)),
@@ -71,7 +71,7 @@ _WNBA = (
     Team(1611661327, "POR", "Portland", "Fire", "#f0474b #f7c9d8", ("PDX",)),
     Team(1611661332, "TOR", "Toronto", "Tempo", "#b8ccea #c9506f"),
 )
-_LISTED: dict[League, tuple[Team, ...]] = {"nba": TEAMS, "wnba": _WNBA}
+_LISTED: dict[League, tuple[Team, ...]] = {"nba": _NBA, "wnba": _WNBA}
 
 
 def teams_of(league: League) -> tuple[Team, ...]:

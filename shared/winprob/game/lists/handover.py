@@ -2,7 +2,6 @@
 
 from bisect import bisect_left
 
-from winprob.game.leagues import NBA
 from winprob.game.plays import Play
 from winprob.game.rules import Rules
 
@@ -10,7 +9,7 @@ _ABSENT_S = 30  # A scoreboard that skips this much game time was not following 
 _JOINED_LATE_S = 120  # No feed's first play is this late unless it missed those before it.
 
 
-def with_missed_plays(own: list[Play], other: list[Play], rules: Rules = NBA) -> list[Play]:
+def with_missed_plays(own: list[Play], other: list[Play], rules: Rules) -> list[Play]:
     """`own`, with the plays of `other` from before it began and from its absences. Without any, `own` itself.
 
     An absence must end in a reading. That restates the score, so no basket can count twice.

@@ -22,7 +22,7 @@ from winprob.models.possession.chances import (
     steps_of,
 )
 from winprob.models.possession.process import (
-    DRIFT_TERMS,
+    DRIFT_EFFECTS,
     ENDGAME_S,
     Chances,
     Ending,
@@ -157,8 +157,12 @@ def _fit_drift(
     """
     weight = 0.5 ** (seen.at.seasons_ago / HALF_LIFE_SEASONS) * seen.has_spread
     weight *= seen.at.clock > longest_s(rules)  # Near the horn the ball has no steady worth.
-    normal = (BORROWED_DRIFT_RIDGE if lender else DRIFT_RIDGE) * np.eye(DRIFT_TERMS)
-    target = normal @ lender.drift if lender else np.zeros(DRIFT_TERMS)
+    each = np.eye(len(DRIFT_EFFECTS))
+    normal, target = DRIFT_RIDGE * each, np.zeros(len(each))
+    if lender:  # How an effect changes through a game is borrowed. Its size is the league's own.
+        alike = DRIFT_EFFECTS[:, None] == DRIFT_EFFECTS
+        normal = np.linalg.inv(each / BORROWED_DRIFT_RIDGE + alike / DRIFT_RIDGE)
+        target = normal @ lender.drift
     for start in range(0, len(weight), BLOCK):
         rows = slice(start, start + BLOCK)
         at = seen.at.take(rows)

@@ -107,7 +107,8 @@ def duration_inputs(at: Chances, ending: Ints, rules: Rules) -> tuple[Singles, M
 # As shares of regulation time.
 _LEAD_KNOTS: Final = np.array([0, 6, 12, 18, 21, 23, 24]) / 24
 _EDGE_KNOTS: Final = np.linspace(0, 1, 5)
-DRIFT_TERMS: Final = len(_EDGE_KNOTS) + 1 + 2 * (len(_LEAD_KNOTS) - 1)
+# Which of the drift's four effects each term belongs to.
+DRIFT_EFFECTS: Final = np.arange(4).repeat([len(_EDGE_KNOTS), 1, len(_LEAD_KNOTS) - 1, len(_LEAD_KNOTS) - 1])
 
 
 def _hats(values: Floats, knots: Floats) -> Floats:
