@@ -4,6 +4,7 @@ import datetime
 import itertools
 import json
 import os
+import re
 import subprocess
 import urllib.request
 from contextlib import ExitStack, contextmanager
@@ -153,6 +154,17 @@ def charts(page, trace, values):
 
 def charts_margins(page, game):
     charts(page, "home margin", [max(row["home_score"] - row["away_score"], 0) for row in game.rows()])
+
+
+def driven(page, address):
+    """Open a page on a clock and a stream of the test's own, and return a way to send it an event."""
+    sockets = []
+    page.clock.install()
+    page.route_web_socket(re.compile("/ws"), lambda socket: sockets.append(socket))
+    page.goto(address)
+    while not sockets:
+        page.wait_for_timeout(10)
+    return lambda event, data: sockets[-1].send(json.dumps({"event": event, "data": data}))
 
 
 def unlock(page, token=Run.token):

@@ -1,12 +1,10 @@
 """The crawl, on a clock and a stream that the test drives."""
 
-import json
 import random
-import re
 
 import pytest
 
-from tests.pages.studio import IN_ONE_BROWSER, TELEVISION
+from tests.pages.studio import IN_ONE_BROWSER, TELEVISION, driven
 
 pytestmark = IN_ONE_BROWSER
 
@@ -21,12 +19,7 @@ PLACES = """() => [...document.querySelectorAll(".slot")].map((slot) => [
 
 class Night:
     def __init__(self, page, address, state):
-        self.page, self.state, self.games, self._sockets = page, state, {}, []
-        page.clock.install()
-        page.route_web_socket(re.compile("/ws"), lambda socket: self._sockets.append(socket))
-        page.goto(address)
-        while not self._sockets:
-            self.page.wait_for_timeout(10)
+        self.page, self.state, self.games, self._send = page, state, {}, driven(page, address)
         self.page.clock.pause_at(self.page.evaluate("Date.now()") / 1000 + 1)
 
     def put(self, name, status, **display):
@@ -35,8 +28,7 @@ class Night:
         self.games[name] = self.state | own | {"display": self.state["display"] | display}
 
     def step(self):
-        snapshot = {"games": list(self.games.values()), "stale": False}
-        self._sockets[-1].send(json.dumps({"event": "snapshot", "data": snapshot}))
+        self._send("snapshot", {"games": list(self.games.values()), "stale": False})
         self.page.clock.run_for(STEP_MS)
         return {serial: (x, name) for serial, x, name in self.page.evaluate(PLACES)}
 

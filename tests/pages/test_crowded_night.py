@@ -1,12 +1,9 @@
-"""Tonight with 150 college games, on a clock and a stream that the test drives."""
-
-import json
-import re
+"""Many games at once. Tonight has 150, on a clock and a stream that the test drives."""
 
 import pytest
 from playwright.sync_api import expect
 
-from tests.pages.studio import DESKTOP, IN_ONE_BROWSER, PHONE
+from tests.pages.studio import DESKTOP, IN_ONE_BROWSER, PHONE, driven
 
 pytestmark = IN_ONE_BROWSER
 
@@ -20,12 +17,7 @@ COUNT_ELEMENTS = """() => {
 
 class Saturday:
     def __init__(self, page, address, state):
-        self.page, self.state, self.games, self._sockets = page, state, {}, []
-        page.clock.install()
-        page.route_web_socket(re.compile("/ws"), lambda socket: self._sockets.append(socket))
-        page.goto(address)
-        while not self._sockets:
-            page.wait_for_timeout(10)
+        self.page, self.state, self.games, self._send = page, state, {}, driven(page, address)
         for number in range(GAMES):
             self._put(number)
         self.snapshot()
@@ -35,9 +27,6 @@ class Saturday:
         own = {"game_id": f"g{number}", "start": number, "league": "ncaa-men", "leverage": 1}
         own |= {"home_score": 60, "away_score": 54, "p_home": 0.8}
         self.games[number] = self.state | own | changes | {"display": self.state["display"] | display}
-
-    def _send(self, event, data):
-        self._sockets[-1].send(json.dumps({"event": event, "data": data}))
 
     def snapshot(self):
         self._send("snapshot", {"games": list(self.games.values()), "stale": False})
@@ -108,3 +97,14 @@ def test_no_card_moves_under_the_pointer_and_an_update_builds_only_its_own(satur
     page.clock.fast_forward(10_000)  # The pointer has been left lying there.
     for number, section in ((2, "over"), (3, "close"), (-1, "live")):
         expect(saturday.card(number, section)).to_have_count(1)
+
+
+def test_control_finds_a_team_among_many_on_a_phone(replay, control):
+    state = replay().state()
+    games = [state | {"game_id": f"g{n}", "display": state["display"] | {"home": f"H{n}"}} for n in range(16)]
+    page = control(
+        PHONE, before=lambda page: page.route("**/v1/control*", lambda route: route.fulfill(json=games))
+    )
+    page.get_by_label("Find a team").fill("h12")
+    expect(page.locator(".desk .home .code")).to_have_text(["H12"])
+    assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
