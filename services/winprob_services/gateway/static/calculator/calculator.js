@@ -53,9 +53,8 @@ const calculate = refresher(load, show, refused);
 
 const offerModels = refresher(
   () => get("models", { league: league.value, delay: null }),
-  ({ models, default: usual }) => {
-    offer(model, [["", `Default (${usual})`], ...models.map((name) => [name, name])]);
-  },
+  ({ models, default: usual }) =>
+    offer(model, [["", `Default (${usual})`], ...models.map((name) => [name, name])]),
   refused,
 );
 
@@ -78,7 +77,6 @@ league.oninput = () => {
   rules = rulesOf({ league: league.value });
   period.replaceChildren();
   one_and_one.checked &&= rules.one_and_ones > 0;
-  model.value = "";
   fitToLeague();
   period.value = String(Math.min(Math.max(rules.periods - toGo, 1), period.length));
   offerModels();

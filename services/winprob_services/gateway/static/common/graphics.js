@@ -48,12 +48,13 @@ function team(game, side, { nickname = false } = {}) {
   const { display } = game;
   const lost = game.home_won === (side === "away");
   const [code, name] = [display[side], display[`${side}_name`]];
+  const isLong = SIDES.some((either) => display[either].length > LONGEST_CODE);
   const hasBall = game.status === "live" && game.ball === side;
   return h(
     `div.team.${side}.${lost ? "beaten" : ""}.${display.favourite === side ? "favourite" : ""}`,
     h(
       "span.names",
-      h(`span.code.${code.length > LONGEST_CODE ? "long" : ""}`, code),
+      h(`span.code.${isLong ? "long" : ""}`, code),
       nickname && name.toLowerCase() !== code.toLowerCase() && h("span.nickname", name),
     ),
     h("span.ball", hasBall ? { role: "img", "aria-label": "has the ball" } : {}),

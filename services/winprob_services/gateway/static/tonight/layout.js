@@ -9,6 +9,7 @@ import { MANY } from "../common/search.js";
  * @typedef {Sections & { pick?: string, crowded: boolean, hasEarlier: boolean, isEmpty: boolean }} Layout
  */
 
+const MAX_CHARTED = 24;
 const MAX_CLOSE = 6;
 const MAX_FINISHED = 18; // A backfill can finish thousands.
 const LATE_SHARE = 0.75; // Of regulation.
@@ -32,7 +33,8 @@ export function layOut(games, before) {
   const live = games.filter((game) => game.status === "live");
   const coming = games.filter((game) => game.status === "scheduled");
   const over = games.filter((game) => !["live", "scheduled"].includes(game.status)).reverse();
-  const crowded = live.length > MANY;
+  // Two limits, so that the cards do not change their size back and forth as games begin and end.
+  const crowded = live.length > (before?.crowded ? MANY : MAX_CHARTED);
   const wasClose = before?.close ?? [];
   const close = crowded ? byLeverage(live.filter(isCloseAndLate), wasClose).slice(0, MAX_CLOSE) : [];
   return {
