@@ -50,6 +50,7 @@ class Details(Struct, frozen=True, omit_defaults=True, gc=False):
     away_name: Name | None = None
     home_colour: Colour | None = None
     away_colour: Colour | None = None
+    from_market: bool | None = None  # `p_pregame` is a market's price, which the model service put there.
     rated: Rated | None = None  # Worked out from earlier games. No feed or sender gives it.
 
     @property

@@ -42,6 +42,8 @@ class Header(Struct, frozen=True, omit_defaults=True, gc=False):
     def prior(self) -> Prior:
         if self.details.home_spread is not None:
             return "spread"
+        if self.details.from_market:
+            return "market"
         return "none" if self.details.p_pregame is None else "probability"
 
 

@@ -15,7 +15,7 @@ from winprob.game.state import Phase
 # A longer replacement is announced without its rows, so that a backfill does not fill the stream.
 MAX_SPLICE_ROWS = 64
 
-Prior = Literal["spread", "probability", "none"]
+Prior = Literal["spread", "probability", "market", "none"]
 
 
 class Moment(Struct, gc=False):

@@ -134,7 +134,8 @@ class Feed(ABC):
             return
         ticker = await self.sender.ticker(game.game_id)
         if game.has_begun or (ticker and ticker.rows):
-            line = Line() if game.priced or (ticker and ticker.prior != "none") else late
+            has_line = game.priced or (ticker and ticker.prior in ("spread", "probability"))
+            line = Line() if has_line else late
         if line != Line():
             await self.sender.send([self.sender.describe(game.game_id, line.on(Details(game.game_id)))])
             game.priced = True
