@@ -73,6 +73,12 @@ def spread_text(home_spread: float | None, home: str, away: str) -> str:
     return f"{home if home_spread < 0 else away} -{abs(home_spread):g}" if home_spread else "Pick'em"
 
 
+def market_text(p_home: float, home: str, away: str) -> str:
+    """A prior that is a market's price, from the favourite's side."""
+    chances = percentages(p_home)
+    return f"Market: {home} {chances.home}" if p_home >= 0.5 else f"Market: {away} {chances.away}"
+
+
 def leverage_text(leverage: float | None) -> str:
     return "" if leverage is None else f"{leverage:.1f}×"
 

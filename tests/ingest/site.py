@@ -47,6 +47,10 @@ def match(match_id):
     return f"/livestats/{match_id}/data.json"
 
 
+def markets(series="KXNBAGAME", cursor=""):
+    return f"/kalshi/markets?series_ticker={series}&status=open&limit=1000{cursor and '&cursor='}{cursor}"
+
+
 def answer(status=200, body=b"", **headers):
     async def respond(request):
         content = body if isinstance(body, bytes) else json.dumps(body).encode()
@@ -79,7 +83,7 @@ class Site:
         self._main, self._other = await _serve(self._answer), await _serve(self._stream)
         url = str(self._main.make_url(""))
         self.settings = {
-            f"{feed}_url": f"{url}/{feed}" for feed in ("nba", "espn", "sportradar", "livestats")
+            f"{feed}_url": f"{url}/{feed}" for feed in ("nba", "espn", "sportradar", "livestats", "kalshi")
         }
         # With a league in them, as the providers' own have.
         self.league_urls = {f"{feed}_url": f"{url}/{feed}/nba" for feed in ("espn", "sportradar")}

@@ -1,9 +1,9 @@
 """The leagues that each provider has, and its address for each. Nothing here touches the network."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 from winprob.errors import InputError
-from winprob.feeds import espn, sportradar
+from winprob.feeds import espn, kalshi, sportradar
 from winprob.game.leagues import DEFAULT_LEAGUE
 from winprob.game.rules import League
 from winprob_services.ingest.settings import IngestSettings
@@ -21,12 +21,23 @@ def followed_leagues(feed: str, settings: IngestSettings) -> list[League]:
     return [rules.league for rules in settings.leagues if rules.league in COVERED[feed].values()]
 
 
+def market_leagues(settings: IngestSettings) -> list[League]:
+    """Those of --league that Kalshi has."""
+    if not (leagues := [rules.league for rules in settings.leagues if rules.league in kalshi.SERIES]):
+        raise _none_of("kalshi", kalshi.SERIES, settings)
+    return leagues
+
+
+def _none_of(feed: str, has: Collection[League], settings: IngestSettings) -> InputError:
+    asked = " or ".join(rules.league for rules in settings.leagues)
+    return InputError(f"the source {feed} has no {asked} games; it has {', '.join(has)}")
+
+
 def addresses(feed: str, settings: IngestSettings) -> dict[League, str]:
     """The feed's address for each league that it follows: the option's, with the league in it changed."""
     names, leagues = COVERED[feed], followed_leagues(feed, settings)
     if not leagues:
-        asked = " or ".join(rules.league for rules in settings.leagues)
-        raise InputError(f"the source {feed} has no {asked} games; it has {', '.join(names.values())}")
+        raise _none_of(feed, names.values(), settings)
     parts = settings.url_for(feed).split("/")
     place = max((k for k, part in enumerate(parts) if k > 2 and part in names), default=None)
     if place is None:

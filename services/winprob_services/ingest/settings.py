@@ -62,6 +62,8 @@ class IngestSettings:
     """Where Sportradar's API is, with the access level: production or trial."""
     livestats_url: str = "https://fibalivestats.dcd.shared.geniussports.com/data"
     """Where FIBA LiveStats keeps each match's folder."""
+    kalshi_url: str = "https://external-api.kalshi.com/trade-api/v2"
+    """Where Kalshi's API is."""
     sportradar_key: Secret = field(default=None, repr=False)
     """The Sportradar API key. Set it as WINPROB_SPORTRADAR_KEY, which other users cannot see."""
     sportradar_calls: Annotated[int | None, Parameter(validator=validators.Number(gte=1, lte=100_000))] = None
@@ -74,6 +76,8 @@ class IngestSettings:
     """The same for Sportradar."""
     livestats_headers: Headers = field(default=(), repr=False)
     """The same for LiveStats."""
+    kalshi_headers: Headers = field(default=(), repr=False)
+    """The same for Kalshi."""
     mqtt_password: Secret = field(default=None, repr=False)
     """The password of an mqtt:// source whose URL has only the user's name."""
 

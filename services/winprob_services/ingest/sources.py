@@ -15,18 +15,26 @@ from winprob.feeds.nba import conventions as nba
 from winprob.game.leagues import NBA
 from winprob_services.bus.mqtt import Broker
 from winprob_services.ingest.consoles.address import Address
-from winprob_services.ingest.coverage import COVERED, addresses, followed_leagues
+from winprob_services.ingest.coverage import COVERED, addresses, followed_leagues, market_leagues
 from winprob_services.ingest.settings import IngestSettings
 from winprob_services.web.outbound import proxy_for
 
-Kind = Literal["nba", "espn", "sportradar", "livestats", "sim", "past_game", "mqtt", "console", "path"]
+Kind = Literal[
+    "nba", "espn", "sportradar", "livestats", "kalshi", "sim", "past_game", "mqtt", "console", "path"
+]
 
-POLLED = ("nba", "espn", "sportradar", "livestats")
+POLLED = ("nba", "espn", "sportradar", "livestats", "kalshi")
 
-_NAMED: dict[str, Kind] = {"nba": "nba", "espn": "espn", "sportradar": "sportradar", "sim": "sim"}
+_NAMED: dict[str, Kind] = {
+    "nba": "nba",
+    "espn": "espn",
+    "sportradar": "sportradar",
+    "kalshi": "kalshi",
+    "sim": "sim",
+}
 _CHOICES = (
     "a file, a folder, nba, nba:GAME_ID, espn, sportradar, livestats:MATCH_ID, daktronics:ADDRESS, "
-    "mqtt://... or sim"
+    "kalshi, mqtt://... or sim"
 )
 _LIVESTATS = re.compile(r"livestats(:|$)|(https?://[^/]*|(www\.)?)fibalivestats\.[^/]*com/", re.IGNORECASE)
 
@@ -84,6 +92,9 @@ def _check(source: str, settings: IngestSettings) -> None:
         case "livestats":
             _check_feed(kind, settings)
             match_id(source)
+        case "kalshi":
+            _check_feed(kind, settings)
+            market_leagues(settings)
         case "sportradar":
             _check_feed(kind, settings)
             addresses(kind, settings)

@@ -26,12 +26,14 @@ from winprob_services.bus.messages.inputs import (
     GameInput,
     Put,
     PutPoints,
+    Quote,
     Read,
     Rewind,
     Withdraw,
 )
 from winprob_services.model.aired import Aired
 from winprob_services.model.journal import RECORDS, Entry, GameFacts, updated
+from winprob_services.model.market import Market
 from winprob_services.model.sources import Source
 
 _MOST_GROWTH = 10_000  # Entries, plays and points added to an open game's journal before it is compacted.
@@ -42,6 +44,7 @@ class GameInputs:
         self.game_id = game_id
         self.sources: dict[str, Source] = {}
         self.outsiders: dict[str, PlayList[Point]] = {}
+        self.market: Market | None = None
         self.facts = next((entry.facts for entry in reversed(journal) if entry.facts), GameFacts(first_seen))
         self.details = self.facts.details(game_id)
         self.rules = self.details.rules
@@ -54,7 +57,8 @@ class GameInputs:
             self._apply(entry)
             for name, memory in entry.boards:
                 self.sources.setdefault(name, Source(self.rules)).board.recall(memory)
-        self.settle()
+        self._settle_plays()
+        self._settle_points()
         appended = journal[len(self.sources) + 1 :]  # A compacted journal begins with what `_whole` made.
         self._growth = sum(entry.size for entry in appended)
         self._begin_batch()
@@ -94,6 +98,8 @@ class GameInputs:
                 corrections = self._read(message, [[self._final_reading(message.source)]])
             case PutPoints():
                 corrections = self._take_points(message)
+            case Quote():
+                corrections = self._take_price(message)
             case Rewind():
                 corrections = self._rewind(message)
             case Withdraw():
@@ -105,15 +111,23 @@ class GameInputs:
         if corrections is None and self.facts is facts:
             return None
         self.received_at = max(self.received_at, message.at)
-        if not isinstance(message, Control):  # Holding an abandoned game does not revive it.
+        if not isinstance(message, Control | Quote):  # Neither revives a game, or puts off its end.
             self.active_at, self.is_backfill = max(self.active_at, message.at), message.is_backfill
         return corrections or 0
 
     def settle(self) -> None:
         """Find where the batch's edits begin. Call it once they are all accepted."""
+        self._settle_plays()
+        if self.market:
+            self._place_prices(self.market)
+        self._settle_points()
+
+    def _settle_plays(self) -> None:
         for name, source in self.sources.items():
             if (start := source.settle()) is not None:
                 self.plays_from[name] = start
+
+    def _settle_points(self) -> None:
         for name, held in self.outsiders.items():
             if (start := held.first_change()) is not None:
                 self.points_from[name] = start
@@ -168,7 +182,7 @@ class GameInputs:
         boards = [
             (name, memory) for name, one in self.sources.items() if (memory := one.board.whole_memory())
         ]
-        return [*lists, Entry(self.active_at, self.is_backfill, [], points, self.facts, boards)]
+        return [*lists, Entry(self.active_at, self.is_backfill, [], points, self.facts, boards, self.market)]
 
     def _apply(self, entry: Entry) -> None:
         """A new message and the stored journal both come this way, so a restart changes nothing."""
@@ -178,7 +192,9 @@ class GameInputs:
             self.sources[name].apply(plays, entry.at, entry.is_backfill)
         for name, points in entry.points:
             self.outsiders.setdefault(name, PlayList()).apply(points)
-        if entry.plays or entry.points:
+        if entry.market:
+            self.market = self.market.after(entry.market) if self.market else entry.market
+        if entry.plays or entry.points or entry.market:
             self._unsaved.append(entry)
 
     def _source_of(self, message: GameInput) -> Source:
@@ -236,12 +252,44 @@ class GameInputs:
             self.points_caught_up[name] = self.outsiders[name].size
         return 0
 
+    def _take_price(self, message: Quote) -> int | None:
+        header, source = self.facts.header, self._leading_source()
+        is_open = header.is_open if header else bool(self.active_at)
+        if self.facts.series_of or not (is_open or self._is_rewritten):
+            return None
+        last = source.plays[-1] if source and not (header and header.stalled_since) else None
+        if (change := (self.market or Market(message.forecaster)).see(message.price, last)) is None:
+            return None
+        self._apply(Entry(self.active_at, self.is_backfill, market=change))
+        return 0
+
+    def _leading_source(self) -> Source | None:
+        """The one on air, or until one is, the first that has plays."""
+        names = (self.facts.header.source if self.facts.header else None, *self.sources)
+        return next((one for name in names if (one := self.sources.get(name or "")) and one.list.plays), None)
+
+    def _place_prices(self, market: Market) -> None:
+        name, source = market.forecaster, self._leading_source()
+        if not (source and source.has_begun):  # Another may have, while the one on air has only line-ups.
+            source = next((other for other in self.sources.values() if other.has_begun), None)
+        held = self.outsiders.get(name) or PlayList()
+        change, edit = market.review(source.plays if source else [], self.details, held)
+        points = [(name, edit)] if edit else []
+        self._apply(Entry(self.active_at, self.is_backfill, points=points, market=change))
+        if edit and self.is_backfill:
+            self.points_caught_up[name] = self.outsiders[name].size
+        if change and (prior := change.prior and change.prior.p_home) != self.facts.market_prior:
+            self.note(market_prior=prior)
+            self._merge_details()
+
     def _rewind(self, message: Rewind) -> int | None:
         if not self.sources:
             return None
         if any(self.facts.as_aired(self.details, name).origin in (None, "live") for name in self.sources):
             raise InputError("a game that was followed live cannot be rewound")
         self.sources, self._plays_caught_up, self._is_rewritten = {}, {}, True
+        if self.market and self.market.forecaster in message.forecasters:
+            self.market = self.market.rewound()
         for name in self.outsiders.keys() & message.forecasters:
             self.outsiders[name], self.points_from[name] = PlayList(), 0
             self.points_caught_up.pop(name, None)

@@ -12,6 +12,7 @@ from winprob.scoreboard.board import Memory
 from winprob_services.bus.messages.forecasts import Header
 from winprob_services.bus.messages.inputs import Fallback
 from winprob_services.bus.records import Records
+from winprob_services.model.market import Market
 
 
 class GameFacts(Struct, omit_defaults=True):
@@ -30,6 +31,7 @@ class GameFacts(Struct, omit_defaults=True):
     home_spread: float | None = None  # The operator's.
     fallback: Fallback | None = None
     withdrawn: tuple[str, ...] = ()  # Senders' ids for other games, which were once taken for this one.
+    market_prior: float | None = None
 
     @property
     def typed_spread(self) -> float | None:
@@ -62,7 +64,11 @@ class GameFacts(Struct, omit_defaults=True):
                 details, with_codes(replace(overruled, league=overruled.league or details.league))
             )
         details = details.dated()
-        return details if self.home_spread is None else replace(details, home_spread=self.home_spread)
+        if self.home_spread is not None:
+            return replace(details, home_spread=self.home_spread)
+        if self.market_prior and details.home_spread is None and details.p_pregame is None:
+            return replace(details, p_pregame=self.market_prior, from_market=True)
+        return details
 
     def as_aired(self, details: Details, source: str | None) -> Details:
         """Whether a game is live or a replay depends on whose plays are on air."""
@@ -90,6 +96,7 @@ class Entry(Struct, array_like=True, omit_defaults=True):
     points: list[tuple[str, Edit[Point]]] = []  # By forecaster.
     facts: GameFacts | None = None
     boards: list[tuple[str, Memory]] = []  # By source.
+    market: Market | None = None
 
     @property
     def size(self) -> int:

@@ -1,11 +1,11 @@
-"""One forecast from someone else."""
+"""One forecast from someone else, and one price from a market."""
 
 from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from winprob.game.details import Probability
-from winprob.game.plays import MAX_PERIOD, Clock, Name
+from winprob.game.details import Pregame, Probability
+from winprob.game.plays import MAX_PERIOD, Clock, Name, Timestamp
 
 MAX_POINTS = 20_000
 
@@ -22,3 +22,12 @@ class Point(Struct, frozen=True, omit_defaults=True, gc=False):
     time: Moment | None = None
     sequence: Moment | None = None
     revision: Moment | None = None
+
+
+class Price(Struct, frozen=True, array_like=True, gc=False):
+    """What a market made of the home side at a time of day. It knows no period or clock."""
+
+    time: Timestamp
+    p_home: Pregame
+    is_firm: bool  # The market is deep and narrow enough to be a prior.
+    tip_off: Timestamp | None = None  # As the market lists it.

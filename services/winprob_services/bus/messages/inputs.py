@@ -8,7 +8,7 @@ from msgspec import Struct
 from winprob.game.details import Details
 from winprob.game.lists.gaps import UnreadableRow
 from winprob.game.plays import Play
-from winprob.game.points import Point
+from winprob.game.points import Point, Price
 from winprob.game.rules import League
 from winprob.scoreboard.reading import Reading
 
@@ -87,6 +87,13 @@ class PutPoints(GameInput, tag="Forecast"):
     outcome: bool | None = None  # Whether a series ended in a win for its home side.
 
 
+class Quote(GameInput):
+    """A market's price for a game that is open. The model service finds its place in the game."""
+
+    forecaster: str
+    price: Price
+
+
 class Control(GameInput):
     """An operator's decision. What is None stays as it was."""
 
@@ -111,4 +118,6 @@ class Tick(Struct, tag=True, array_like=True, gc=False):
     heard: list[Heard] = []  # For each game that a polled or streamed source is following.
 
 
-Input = Put | Read | End | Delete | AllPlays | Rewind | Withdraw | Describe | PutPoints | Control | Tick
+Input = (
+    Put | Read | End | Delete | AllPlays | Rewind | Withdraw | Describe | PutPoints | Quote | Control | Tick
+)

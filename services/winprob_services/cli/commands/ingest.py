@@ -21,7 +21,7 @@ def ingest(
     ----------
     sources
         Files, folders, nba, nba:GAME_ID, espn, sportradar, livestats:MATCH_ID, daktronics:ADDRESS,
-        mqtt://... or sim, the preferred one first.
+        kalshi, mqtt://... or sim, the preferred one first.
     exit_when_done
         Exit once every source has ended and the monitor has seen it all.
     """

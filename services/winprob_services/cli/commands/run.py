@@ -32,7 +32,7 @@ def run(
     ----------
     sources
         Files or folders, nba, nba:GAME_ID, espn, sportradar, livestats:MATCH_ID, daktronics:ADDRESS,
-        mqtt://… or sim, in order of preference.
+        kalshi, mqtt://… or sim, in order of preference.
     data_dir
         Where the games and the write token are kept. By default, in your user's data folder.
     exit_when_done

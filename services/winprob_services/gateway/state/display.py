@@ -155,7 +155,7 @@ def add_display(game: ShownGame, pipeline_stale: bool) -> ShownGame:
         home_peak=home_peak,
         away_peak=away_peak,
         leverage=on_air.leverage_text(game.leverage) if live else "",
-        spread=on_air.spread_text(game.home_spread, home, away),
+        spread=_prior_text(game, home, away),
         marks=on_air.marks(game.origin, no_spread=no_spread, held=game.held, stale=game.stale),
         elapsed=_elapsed(game.period, game.clock, rules),
         league_title=rules.title if game.league else "",
@@ -165,6 +165,12 @@ def add_display(game: ShownGame, pipeline_stale: bool) -> ShownGame:
         away_second_colour=away_look.second_colour,
     )
     return game
+
+
+def _prior_text(game: Ticker, home: str, away: str) -> str:
+    if game.prior == "market" and game.p_pregame is not None:
+        return on_air.market_text(game.p_pregame, home, away)
+    return on_air.spread_text(game.home_spread, home, away)
 
 
 def timeline_rows(game: Ticker, forecaster: str, rows: Iterable[Row]) -> list[TimelineRow]:

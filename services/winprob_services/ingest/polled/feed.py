@@ -36,7 +36,7 @@ REMEMBERED_FAULTS = 10_000
 _HEADERS = {"User-Agent": USER_AGENT, "Accept": "application/json"}
 
 
-class Feed(ABC):
+class Provider(ABC):
     """`receive` translates a document, live or recorded. `follow` fetches them, for ever."""
 
     NAME: ClassVar[str]
@@ -47,13 +47,60 @@ class Feed(ABC):
         self.sender = sender
         self.settings = settings
         self.poll_s = settings.poll_seconds
+        self._rejected: set[str] = set()
+        self.trouble = Trouble(sender.source, self.NAME, self.ADVICE)
+
+    @abstractmethod
+    async def follow(self) -> None: ...
+
+    @abstractmethod
+    async def take(self, kind: str, key: str, document: Any) -> Play | None: ...
+
+    async def receive(self, kind: str, key: str, body: bytes) -> Play | None:
+        """The latest play in the document, if it has any. Raises InputError."""
+        await self.sender.record(kind, key, body)
+        return await self.take(kind, key, decode_document(body))
+
+    async def reject_once(self, errors: Iterable[object], game_id: str = "", message: bytes = b"") -> None:
+        """A feed repeats a bad row in every later document."""
+        for reason in (f"{self.sender.source}: {error}" for error in errors):
+            if reason not in self._rejected:
+                if len(self._rejected) >= REMEMBERED_FAULTS:
+                    self._rejected.clear()
+                self._rejected.add(reason)
+                await self.sender.reject(reason, game_id, message)
+
+    def connect(self, session: aiohttp.ClientSession) -> Client:
+        return Client(
+            session,
+            self.sender.now,
+            self.settings.feed_timeout,
+            self.settings.headers_for(self.sender.source),
+        )
+
+    def session(self) -> aiohttp.ClientSession:
+        # No limit on connections, so that games that hang leave room for the rest.
+        return aiohttp.ClientSession(
+            connector=aiohttp.TCPConnector(limit=0),
+            headers=_HEADERS | dict(self.HEADERS),
+            timeout=aiohttp.ClientTimeout(),
+        )
+
+    def poller(self, client: Client, kind: str, key: str = "") -> Poller:
+        what = f"{kind} {key}".strip()
+        return Poller(client, self.sender, what, self.poll_s, partial(self.receive, kind, key))
+
+
+class Feed(Provider):
+    """A provider of games, each of which has a document of its own."""
+
+    def __init__(self, sender: Sender, settings: IngestSettings) -> None:
+        super().__init__(sender, settings)
         self.games: dict[str, Followed] = {}
         self.namers: Sequence[Feed] = ()  # Other feeds, which know games by their leagues' own ids.
         self.has_asked = asyncio.Event()
         self.scheduled_leagues: set[League] = set()  # Those whose schedule has been read.
         self.recorded_games: Collection[str] | None = None  # In a replay, the keys that have documents.
-        self._rejected: set[str] = set()
-        self.trouble = Trouble(sender.source, self.NAME, self.ADVICE)
 
     @abstractmethod
     async def find_games(self, client: Client) -> None:
@@ -66,22 +113,8 @@ class Feed(ABC):
     async def take_game(self, key: str, document: Any) -> Play | None:
         """Send a game's document on, and return its latest play."""
 
-    async def receive(self, kind: str, key: str, body: bytes) -> Play | None:
-        """The latest play in the document, if it has any. Raises InputError."""
-        await self.sender.record(kind, key, body)
-        return await self.take(kind, key, decode_document(body))
-
     async def take(self, kind: str, key: str, document: Any) -> Play | None:
         return await self.take_game(key, document)
-
-    async def reject_once(self, errors: Iterable[object], game_id: str = "", message: bytes = b"") -> None:
-        """A feed repeats a bad row in every later document."""
-        for reason in (f"{self.sender.source}: {error}" for error in errors):
-            if reason not in self._rejected:
-                if len(self._rejected) >= REMEMBERED_FAULTS:
-                    self._rejected.clear()
-                self._rejected.add(reason)
-                await self.sender.reject(reason, game_id, message)
 
     async def reject_rows(
         self, game: Followed, errors: list[InputError], plays: Sequence[Play]
@@ -165,26 +198,6 @@ class Feed(ABC):
             if game.game_id and game.task and not game.task.done():
                 self.sender.context.heard[game.game_id, self.sender.source] = self.sender.now()
 
-    def connect(self, session: aiohttp.ClientSession) -> Client:
-        return Client(
-            session,
-            self.sender.now,
-            self.settings.feed_timeout,
-            self.settings.headers_for(self.sender.source),
-        )
-
-    def session(self) -> aiohttp.ClientSession:
-        # No limit on connections, so that games that hang leave room for the rest.
-        return aiohttp.ClientSession(
-            connector=aiohttp.TCPConnector(limit=0),
-            headers=_HEADERS | dict(self.HEADERS),
-            timeout=aiohttp.ClientTimeout(),
-        )
-
-    def poller(self, client: Client, kind: str, key: str = "") -> Poller:
-        what = f"{kind} {key}".strip()
-        return Poller(client, self.sender, what, self.poll_s, partial(self.receive, kind, key))
-
     async def follow(self) -> None:
         async with self.session() as session, asyncio.TaskGroup() as tasks:
             client = self.connect(session)
@@ -195,7 +208,7 @@ class Feed(ABC):
                 self._review(client, tasks)
                 await asyncio.sleep(min(self.poll_s, 0.25))
 
-    async def follow_more(self, client: Client) -> None:  # noqa: B027
+    async def follow_more(self, client: Client) -> None:
         """Whatever the feed has besides a schedule and games."""
 
     def client_for(self, client: Client, game: Followed) -> Client:

@@ -4,9 +4,10 @@ import asyncio
 import logging
 from collections.abc import Sequence
 
+from winprob_services.ingest.kalshi import Kalshi
 from winprob_services.ingest.polled.choice import Choice
 from winprob_services.ingest.polled.espn import Espn
-from winprob_services.ingest.polled.feed import Feed
+from winprob_services.ingest.polled.feed import Provider
 from winprob_services.ingest.polled.livestats import LiveStats
 from winprob_services.ingest.polled.nba import Nba
 from winprob_services.ingest.polled.scheduled import ScheduledFeed
@@ -17,10 +18,16 @@ from winprob_services.ingest.settings import IngestSettings
 
 log = logging.getLogger(__name__)
 
-FEEDS: dict[str, type[Feed]] = {"nba": Nba, "espn": Espn, "sportradar": Sportradar, "livestats": LiveStats}
+FEEDS: dict[str, type[Provider]] = {
+    "nba": Nba,
+    "espn": Espn,
+    "sportradar": Sportradar,
+    "livestats": LiveStats,
+    "kalshi": Kalshi,
+}
 
 
-def feeds_of(senders: Sequence[Sender], settings: IngestSettings) -> list[Feed]:
+def feeds_of(senders: Sequence[Sender], settings: IngestSettings) -> list[Provider]:
     """ESPN does not know the leagues' own ids, so it lets the others name a game first."""
     feeds = [FEEDS[sender.source](sender, settings) for sender in senders]
     for feed in feeds:

@@ -10,8 +10,8 @@ from functools import partial
 from pathlib import Path
 
 from winprob.errors import InputError
+from winprob.feeds import espn, kalshi
 from winprob.feeds.documents import RECORDED
-from winprob.feeds.espn import FORECASTER
 from winprob.game.plays import Play
 from winprob_services.bus import keys
 from winprob_services.bus.messages.inputs import AllPlays, GameInput, Put, Read
@@ -78,11 +78,12 @@ class _Replay:
             replayed=True,
             rehearsal=rehearsal,
             rewinds=settings.pace < math.inf,
-            forecasters=[FORECASTER] if "espn" in ranks else [],
+            forecasters=[name for name in (espn.FORECASTER, kalshi.FORECASTER) if name in ranks],
         )
         self._senders = {source: sender(context, source, rank) for source, rank in ranks.items()}
         polled = [sender for source, sender in self._senders.items() if source in FEEDS]
-        self._feeds: dict[str, Feed] = {feed.sender.source: feed for feed in feeds_of(polled, settings)}
+        self._providers = {feed.sender.source: feed for feed in feeds_of(polled, settings)}
+        self._feeds = {source: feed for source, feed in self._providers.items() if isinstance(feed, Feed)}
         for source, feed in self._feeds.items():  # A scoreboard also lists the games that were not followed.
             feed.recorded_games = {
                 each.key for each in documents if (each.source, each.kind) == (source, "game")
@@ -125,7 +126,7 @@ class _Replay:
 
     async def _send(self, sender: Sender, document: Received) -> Play | None:
         body = await asyncio.to_thread(_unzip, document.path)
-        if feed := self._feeds.get(document.source):
+        if feed := self._providers.get(document.source):
             feed.sender = sender
             return await feed.receive(document.kind, document.key, body)
         pushes = Pushes(sender)

@@ -17,6 +17,7 @@ import { biggestPlays, boxScore } from "./story.js";
 /** @import { Replica, Timeline } from "../common/replica.js" */
 
 const STORY_PAUSE_MS = 1500;
+const MARKET = "kalshi";
 
 /** @param {string} id */
 export function showGame(id) {
@@ -57,7 +58,8 @@ export function showGame(id) {
   function draw() {
     const game = board.games.get(id);
     $("#detail").hidden = !game;
-    render($("#scoreboard"), game ? scoreboard(game, story, board) : board.ready && missing());
+    const price = game && MARKET in game.others ? rowsOf(MARKET)?.at(-1) : undefined;
+    render($("#scoreboard"), game ? scoreboard(game, story, price, board) : board.ready && missing());
     const rows = game && rowsOf(game.forecaster);
     if (!rows) return;
     document.title = `${versus(game)} · winprob`;
@@ -121,8 +123,8 @@ export function showGame(id) {
   $("#biggest").onclick = (event) => chart.point(targetOf(event).closest("button")?.value);
 }
 
-/** @param {Game} game @param {Story | undefined} story @param {Signal} board */
-function scoreboard(game, story, board) {
+/** @param {Game} game @param {Story | undefined} story @param {Row | undefined} price @param {Signal} board */
+function scoreboard(game, story, price, board) {
   const { display } = game;
   const { excitement = 0, comeback, comeback_pct } = story ?? {};
   return h(
@@ -139,6 +141,7 @@ function scoreboard(game, story, board) {
     facts([
       ["Spread", !game.series && display.spread],
       ...SIDES.map((side) => [`${display[side]} peak`, game.rows > 0 && display[`${side}_peak`]]),
+      ["Kalshi", price && game.home_won === null && favoured(game, price)],
       ["Leverage", display.leverage],
       ["Excitement", excitement > 0 && excitement.toFixed(1)],
       ["Comeback", comeback && comeback.p < 0.5 && `${display[comeback.team]} from ${comeback_pct}`],
@@ -146,6 +149,12 @@ function scoreboard(game, story, board) {
       ["Last play", game.status === "live" && game.text && h("span.last", game.text)],
     ]),
   );
+}
+
+/** With its moment, since a price can be old. @param {Game} game @param {Row} row */
+function favoured({ display }, row) {
+  const side = row.p_home < 0.5 ? "away" : "home";
+  return `${display[side]} ${row[`${side}_pct`]}${row.elapsed ? ` at ${row.when}` : ""}`;
 }
 
 const missing = () =>

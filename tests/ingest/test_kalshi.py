@@ -1,0 +1,111 @@
+"""The source `kalshi`, beside a feed, on a loopback site."""
+
+import pytest
+
+from tests.feeds import providers as write
+from tests.feeds.markets import page, pair
+from tests.feeds.providers import NBA_ID, TIP_OFF
+from tests.gateway.serving import gateway_on
+from tests.ingest.ingesting import ingesting, replayed, ticker_when
+from tests.ingest.site import ODDS, SCOREBOARD, answer, markets, play_by_play
+from tests.services.games import DETAILS, made_up, message
+from tests.stack import eventually, stack_on_a_new_server
+from winprob.errors import InputError
+from winprob_services.bus import keys, notices
+from winprob_services.bus.messages.inputs import Describe
+from winprob_services.ingest.settings import IngestSettings
+from winprob_services.ingest.sources import check_sources
+
+PLAYS = write.comeback()
+OTHERS = pair(0.5, codes=("BOS", "MIA"), event="KXNBAGAME-26NOV18MIABOS")
+
+
+async def prices(stack):
+    await stack.settle()
+    return [(row.period, row.clock, row.p_home) for row in await stack.rows(NBA_ID, "kalshi")]
+
+
+async def test_a_night_is_followed_delayed_audited_and_replayed(clock, stack, site, tmp_path):
+    clock.now = TIP_OFF - 300
+    home, away = pair(0.7, volume=600)  # Firm only together, and they are on two pages.
+    site.put(markets(), page([*OTHERS, home], "next"))
+    site.put(markets(cursor="next"), page([away]))
+    site.put(SCOREBOARD, write.nba_scoreboard(1))
+    site.put(ODDS, {"games": []})
+    async with (
+        gateway_on(stack.bus) as gateway,
+        ingesting(stack.bus, "kalshi", "nba", site=site, record=str(tmp_path)),
+    ):
+        await ticker_when(stack, NBA_ID, prior="market", others={"kalshi": 0.7})
+        assert (await gateway.get(f"games/{NBA_ID}"))["display"]["spread"] == "Market: NYK 70%"
+        for count, p_home in ((5, 0.8), (14, 0.96)):
+            await site.show(markets(), page(pair(p_home - 0.01 if count > 5 else 0.7)))
+            clock.now = PLAYS[count - 1].time + 1
+            await site.show(markets(), page(pair(p_home)))
+            await site.show(play_by_play(NBA_ID), write.nba_play_by_play(PLAYS[:count]))
+        await ticker_when(stack, NBA_ID, rows=14)
+        await site.show(markets(), page([]))
+        clock.now += 20
+        await site.show(play_by_play(NBA_ID), write.nba_play_by_play(PLAYS[:15]))
+        await ticker_when(stack, NBA_ID, others={"kalshi": 0.96})
+        assert (await gateway.get(f"games/{NBA_ID}?delay=5"))["others"] == {"kalshi": 0.95}
+        delayed = await gateway.get(f"games/{NBA_ID}/timeline?forecaster=kalshi&delay=5")
+        assert [row["p_home"] for row in delayed] == [0.7, 0.95]
+        site.put(play_by_play(NBA_ID), write.nba_play_by_play(PLAYS))
+        await ticker_when(stack, NBA_ID, status="final", prior="market")
+        await site.show(markets(), page(pair(0.01)))
+    expected = [(1, 720, 0.7), (1, PLAYS[4].clock, 0.95), (2, 0, 0.96)]
+    assert await prices(stack) == expected
+    assert len(await stack.tickers()) == await stack.bus.redis.hlen(keys.results("real/kalshi")) == 1
+
+    async with stack_on_a_new_server() as again:
+        for speed in ("max", "100000"):
+            assert await replayed(again.bus, tmp_path, speed=speed) == 0
+            assert await prices(again) == expected
+            assert await again.rows(NBA_ID) == await stack.rows(NBA_ID)
+
+
+async def test_only_live_games_of_the_leagues_followed_are_priced(stack, site):
+    for game_id, details in {
+        "live": {"league": "wnba"},
+        "replayed": {"league": "wnba", "origin": "replay"},
+        "other league": {},
+    }.items():
+        game = made_up(1, game_id.replace(" ", "-"), home="NYL", away="LVA", **details)
+        await stack.send(message(Describe, game.details, game_id=game.details.game_id))
+    event = f"KXWNBAGAME-{DETAILS.date:%y%b%d}LVNY".upper()
+    site.put(markets("KXWNBAGAME"), page(pair(0.3, codes=("NY", "LV"), event=event), "same"))
+    site.pages[markets("KXWNBAGAME", "same")] = site.pages[markets("KXWNBAGAME")]
+    async with ingesting(stack.bus, "kalshi", site=site, league=("wnba", "fiba")):
+        await ticker_when(stack, "live", prior="spread", others={"kalshi": 0.3})
+        await site.polled(markets("KXWNBAGAME"))
+    await stack.settle()
+    assert [ticker.game_id for ticker in await stack.tickers() if ticker.others] == ["live"]
+    assert markets() not in site.asked
+
+
+@pytest.mark.parametrize(
+    ("trouble", "problem"),
+    [
+        (answer(403), "refuses our requests (HTTP 403)"),
+        (answer(429), "refuses our requests (HTTP 429)"),
+        (answer(200, b"<html>"), "gives nothing usable"),
+        (answer(200, page([{"ticker": "A", "yes_bid": 40}])), "gives nothing usable"),
+    ],
+)
+async def test_a_refusal_is_a_notice_until_it_answers(bus, site, trouble, problem):
+    async def is_clear():
+        return not await notices.read(bus)
+
+    site.put(markets(), page([]))
+    site.troubles[markets()] += [trouble] * 1000
+    async with ingesting(bus, "kalshi", site=site, poll_seconds=0.002):
+        [notice] = await eventually(lambda: notices.read(bus))
+        assert notice.problem.startswith(f"Kalshi {problem}")
+        site.troubles[markets()].clear()
+        await eventually(is_clear)
+
+
+def test_a_league_that_has_no_market_stops_the_start():
+    with pytest.raises(InputError, match="kalshi has no fiba games; it has nba, wnba"):
+        check_sources(["kalshi"], IngestSettings(league=("fiba",)))
