@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from pathlib import Path
 
 import polars as pl
@@ -16,8 +15,7 @@ from winprob.tables import write_table
 from winprob_services.bus import keys, timelines
 from winprob_services.bus.connection import BUS_ERRORS
 from winprob_services.bus.settings import BusSettings
-from winprob_services.cli.supervisor import folder
-from winprob_services.cli.supervisor.embedded import reach
+from winprob_services.cli.supervisor.embedded import reach_stored
 
 _DETAILS = pl.Schema(
     dict.fromkeys(
@@ -34,14 +32,8 @@ async def export_games(
     output: Path,
     leagues: Sequence[League] = (),
 ) -> None:
-    console, data_dir = Console(stderr=True), data_dir or folder.DEFAULT
-    if not settings.redis_url:
-        if not (data_dir / folder.URL_FILE).exists():
-            raise InputError(f"{data_dir} holds no games: give the --data-dir or --redis-url of winprob run")
-        if folder.is_in_use(data_dir):
-            settings = replace(settings, redis_url=(data_dir / folder.URL_FILE).read_text())
-    loop, written = asyncio.get_running_loop(), 0
-    async with reach(settings, data_dir.resolve(), console.out) as (bus, _):
+    console, loop, written = Console(stderr=True), asyncio.get_running_loop(), 0
+    async with reach_stored(settings, data_dir, console.out) as bus:
         ids = [game_id.decode() for game_id in await bus.redis.zrange(keys.GAMES_BY_START, 0, -1)]
 
         def parts() -> Iterator[pl.DataFrame]:

@@ -14,7 +14,7 @@ COMMANDS = {
     "calc": "Give the probability in one situation.",
     "audit": "Check whether any forecaster's probabilities can be believed.",
     "evaluate": "Score a model on real games, or compare two.",
-    "fit": "Fit a model on play-by-play.",
+    "fit": "Fit a model on play-by-play, from files or stored games.",
     "simulate": "Draw games, with their probabilities.",
     "export": "Write the stored games to Parquet.",
     "ingest": "Run the ingest service alone.",
@@ -35,6 +35,12 @@ class _Variables(Env):
         # WINPROB_GAMES is usually the table of games, which is no count for `simulate`.
         if commands == ("simulate",) and not os.environ.get("WINPROB_GAMES", "0").isdecimal():
             del os.environ["WINPROB_GAMES"]
+        # A service's variables do not add its games to the files that someone fits on. Only options do.
+        if commands == ("fit",) and any(one.tokens for one in arguments if one.field_info.name == "files"):
+            for name in ("WINPROB_REDIS_URL", "WINPROB_DATA_DIR"):
+                os.environ.pop(name, None)
+        elif commands == ("fit",):
+            os.environ.pop("WINPROB_GAMES", None)
         super().__call__(app, commands, arguments)
 
 

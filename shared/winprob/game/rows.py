@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from msgspec import Struct
 
-from winprob.game.plays import Side
+from winprob.game.plays import Play, Side
 from winprob.game.rules import Rules
 from winprob.game.state import Phase
 
@@ -35,7 +35,7 @@ def home_won(rows: Sequence[Row]) -> int | None:
     return int(rows[-1].p_home) if rows and rows[-1].phase == "final" else None
 
 
-def is_whole(rows: Sequence[Row], rules: Rules) -> bool:
+def is_whole(rows: Sequence[Row | Play], rules: Rules) -> bool:
     """Whether the rows leave no more than a quarter of the game unseen at a stretch, from tip to horn."""
     seen = sorted([0, *(rules.elapsed(row.period, row.clock) for row in rows), rules.regulation_s])
     return all(later - earlier <= rules.regulation_s / 4 for earlier, later in pairwise(seen))

@@ -3,6 +3,7 @@
 import shlex
 import sys
 import time
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated
 
@@ -14,7 +15,9 @@ from winprob.fitting import fit as fit_model
 from winprob.models.history import TrainingGames
 from winprob.models.parameters import write_parameters
 from winprob.models.registry import fitter
+from winprob_services.bus.settings import BusSettings
 from winprob_services.cli.game_files import GameFiles, check_output
+from winprob_services.cli.stored_games import StoredGames
 
 
 def fit(
@@ -24,29 +27,37 @@ def fit(
     league: str | None = None,
     model: str = "possession",
     seed: int = 0,
+    data_dir: Path | None = None,
+    bus: BusSettings = BusSettings(),
 ) -> None:
     """Fit a model on play-by-play. The file that it writes works wherever a model's name does.
 
     Args:
-        files: Play-by-play files or folders, in any known format.
+        files: Play-by-play files or folders, in any known format. With none, the stored games.
         output: Where to write the model.
         games: A table of game_id with date, home, away, home_spread and total.
         league: That of games whose files and table state none: nba, wnba, ncaa-men, ncaa-women or fiba.
+            Of stored games, the one to read.
         model: possession or local-logistic.
         seed: The same seed and games give the same model.
+        data_dir: The data folder of `winprob run`. With it or --redis-url, stored games join the files'.
     """
     fitter(model)  # An unknown model is refused before the games are read.
     if seed < 0:
         raise InputError("--seed must be 0 or more")
+    if games and not files:
+        raise InputError("--games is for files, and none is named; stored games have their own lines")
     check_output(output, [*files, games])
     started = time.monotonic()
 
     def progress(step: str) -> None:
         print(f"{time.monotonic() - started:4.0f} s  {step}", file=sys.stderr, flush=True)
 
-    with GameFiles(files, games, league) as source:
+    with GameFiles(files, games, league) if files else nullcontext(()) as source:
         progress("reading the games")
-        history = TrainingGames.of(source)
+        reads_store = data_dir or bus.redis_url or not files
+        stored = StoredGames.read(bus, data_dir, league, progress) if reads_store else None
+        history = TrainingGames.of(stored.together_with(source) if stored else source)
         progress(f"read {len(history.details):,} finished games, {len(history):,} plays")
         parameters = fit_model(model, history, seed, progress)
 
@@ -56,6 +67,7 @@ def fit(
             "fit",
             *(file.name for file in files),
             *(["--games", games.name] if games else []),
+            *(["--data-dir", "STORED"] if stored else []),
         ]
         command += ["--league", parameters.header.league, "--model", parameters.header.model]
         command += ["--seed", str(seed), "-o", output.name]

@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from urllib.parse import quote
 
+from winprob.errors import InputError
 from winprob_services.bus.connection import Bus, connect
 from winprob_services.bus.settings import BusSettings
 from winprob_services.cli.supervisor import folder
@@ -37,3 +38,18 @@ async def reach(
             url, patience_s = f"unix://{quote(str(socket))}", _LOADS_S
             folder.write_url(data_dir, url)
         yield await stack.enter_async_context(connect(replace(settings, redis_url=url), patience_s)), url
+
+
+@asynccontextmanager
+async def reach_stored(
+    settings: BusSettings, data_dir: Path | None, say: Callable[[str], None]
+) -> AsyncIterator[Bus]:
+    """The bus that has a service's games, whether or not the `run` of `data_dir` is going."""
+    data_dir = data_dir or folder.DEFAULT
+    if not settings.redis_url:
+        if not (data_dir / folder.URL_FILE).exists():
+            raise InputError(f"{data_dir} holds no games: give the --data-dir or --redis-url of winprob run")
+        if folder.is_in_use(data_dir):
+            settings = replace(settings, redis_url=(data_dir / folder.URL_FILE).read_text())
+    async with reach(settings, data_dir.resolve(), say) as (bus, _):
+        yield bus
