@@ -12,7 +12,7 @@ from winprob.audit.headline import Json
 from winprob.audit.verdict import STANDARD
 from winprob.errors import InputError
 from winprob.feeds.documents import OnError, refuse
-from winprob.game_source import GameSource
+from winprob.game_source import RATINGS_NEED, GameSource
 from winprob.models import DEFAULT_MODEL, Model
 from winprob.models.registry import assumed_league, models_called
 from winprob.score_table import score_in_parts
@@ -24,6 +24,7 @@ def score(
     frame_or_path: PathOrFrame | Iterable[PathOrFrame],
     games: PathOrFrame | None = None,
     *,
+    results: PathOrFrame | None = None,
     league: str | None = None,
     model: str | Path | Model = DEFAULT_MODEL,
     no_spread: bool = False,
@@ -37,9 +38,10 @@ def score(
         frame_or_path: Play-by-play in any known format: a file, a folder, a polars or pandas frame, a
             dictionary of columns, or several of those.
         games: A file or a frame of game_id with date, home, away, home_spread, p_pregame and total.
+        results: A file or a frame of past games for the ratings: date, home, away, home_score, away_score.
         league: That of games whose files and table state none: nba, wnba, ncaa-men, ncaa-women or fiba.
         model: A name, a file from `winprob fit`, or a model from `load_model`.
-        no_spread: Take the teams as even, whatever the betting line.
+        no_spread: Take the teams as even, whatever the betting line or the ratings.
         summary: Give one row per game: excitement, comeback odds, biggest play and top player.
         players: Give one row per player per game, with the probability added.
         on_error: Called with the error for each file, game or row of `games` that cannot be read. The rest
@@ -72,7 +74,7 @@ def score(
         loaded, league = models_called(model), assumed_league([model], league)
     else:
         loaded, league = model, league or model.rules.league
-    source = GameSource(frame_or_path, games, on_error or refuse, league, no_spread)
+    source = GameSource(frame_or_path, games, on_error or refuse, league, no_spread, results)
     try:
         table = pl.concat(score_in_parts(loaded, source, summary=summary, players=players))
     except InputError as error:
@@ -80,7 +82,9 @@ def score(
             error.add_note("To score what can be read, pass on_error, such as on_error=print.")
         raise
     if games is not None and (notice := source.missing_spreads()):
-        warnings.warn(f"{notice}; the games table has no line under their ids", stacklevel=2)
+        warnings.warn(
+            f"{notice}; the games table has no line under their ids, and {RATINGS_NEED}", stacklevel=2
+        )
     return table
 
 

@@ -1,4 +1,4 @@
-"""The games that a command or a call was given, counted as they go by."""
+"""The games that a command or a call was given, rated and counted as they go by."""
 
 from collections.abc import Iterable, Iterator
 
@@ -7,11 +7,17 @@ from msgspec.structs import replace
 from winprob.errors import InputError
 from winprob.feeds.documents import OnError
 from winprob.feeds.files.games import read_games
+from winprob.feeds.files.results_table import read_results_table
 from winprob.game.details import Game
+from winprob.game.leagues import rules_of
+from winprob.game.rated import Rated
 from winprob.models.registry import league_norms
+from winprob.ratings.batch import rated
+from winprob.ratings.book import Ratings
 from winprob.tables import PathOrFrame
 
 EVEN = 0.5
+RATINGS_NEED = "ratings need a date and an earlier result"
 
 
 class GameSource:
@@ -24,29 +30,37 @@ class GameSource:
         on_error: OnError,
         league: str | None,
         no_spread: bool,
+        results: PathOrFrame | None = None,
     ) -> None:
         self._games = read_games(plays, games_table, self._report, league=league)
+        self._results, self._league = results, rules_of(league).league if league else None
         self._on_error = on_error
         self._no_spread = no_spread
-        self._without_spread: list[str] = []
+        self._without_prior: list[str] = []
         self._are_even = True
-        self.count = self.faults = 0
+        self.count = self.faults = self.rated = 0
 
     def __iter__(self) -> Iterator[Game]:
-        for details, plays in self._games:
+        listed = (
+            [] if self._results is None else read_results_table(self._results, self._report, self._league)
+        )
+        for details, plays in rated(self._games, Ratings(listed)):
             self.count += 1
             if self._no_spread:
-                details = replace(details, home_spread=None, p_pregame=EVEN)
-            elif details.home_spread is None and details.p_pregame is None:
-                self._without_spread.append(details.game_id)
+                even = Rated(shooters=details.rated.shooters if details.rated else {}, is_set_aside=True)
+                details = replace(details, home_spread=None, p_pregame=EVEN, rated=even)
+            elif details.prior == "ratings":
+                self.rated += 1
+            elif details.prior == "none":
+                self._without_prior.append(details.game_id)
                 self._are_even &= not league_norms(details.rules.league).spread_sd
             yield Game(details, plays)
         if not self.count and not self.faults:
             raise InputError("the input has no plays")
 
     def missing_spreads(self) -> str | None:
-        """A notice of the games that had no prior, if there were any."""
-        if not (ids := self._without_spread):
+        """A notice of the games that had neither a line nor ratings, if there were any."""
+        if not (ids := self._without_prior):
             return None
         named = ", ".join(ids[:3]) + (", ..." if ids[3:] else "")
         taken = "even" if self._are_even else "any two of the league"

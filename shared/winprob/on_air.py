@@ -7,7 +7,7 @@ from winprob.game.details import Origin, Status
 from winprob.game.rules import Rules
 from winprob.game.state import Phase
 
-Mark = Literal["SIMULATED", "REPLAY", "NO SPREAD", "HELD", "STALE"]
+Mark = Literal["SIMULATED", "REPLAY", "NO SPREAD", "RATINGS", "HELD", "STALE"]
 
 _ORIGIN_MARKS: dict[Origin, list[Mark]] = {"live": [], "replay": ["REPLAY"], "simulated": ["SIMULATED"]}
 _NOT_UNDER_WAY = {"scheduled": "Pre-game", "postponed": "Postponed", "abandoned": "Abandoned"}
@@ -79,6 +79,17 @@ def market_text(p_home: float, home: str, away: str) -> str:
     return f"Market: {home} {chances.home}" if p_home >= 0.5 else f"Market: {away} {chances.away}"
 
 
+def ratings_text(home_spread: float, home: str, away: str) -> str:
+    """A prior from the ratings, in words that no viewer takes for a betting line.
+
+    Example:
+        >>> ratings_text(3.6, "SAS", "NYK"), ratings_text(-0.2, "SAS", "NYK")
+        ('Ratings: NYK by 4', 'Ratings: even')
+    """
+    points = round(abs(home_spread))
+    return f"Ratings: {home if home_spread < 0 else away} by {points}" if points else "Ratings: even"
+
+
 def leverage_text(leverage: float | None) -> str:
     return "" if leverage is None else f"{leverage:.1f}×"
 
@@ -88,7 +99,14 @@ def added_text(probability_added: float) -> str:
     return f"{points:+.1f}" if (points := round(100 * probability_added, 1)) else "0.0"
 
 
-def marks(origin: Origin, *, no_spread: bool, held: bool = False, stale: bool = False) -> list[Mark]:
+def marks(
+    origin: Origin, *, no_spread: bool, rated: bool = False, held: bool = False, stale: bool = False
+) -> list[Mark]:
     """What a viewer must be told beside the number."""
-    conditions: tuple[tuple[Mark, bool], ...] = (("NO SPREAD", no_spread), ("HELD", held), ("STALE", stale))
+    conditions: tuple[tuple[Mark, bool], ...] = (
+        ("NO SPREAD", no_spread and not rated),
+        ("RATINGS", rated),
+        ("HELD", held),
+        ("STALE", stale),
+    )
     return _ORIGIN_MARKS[origin] + [mark for mark, applies in conditions if applies]

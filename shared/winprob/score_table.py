@@ -16,6 +16,7 @@ from winprob.timeline import timelines as timelines_of
 Timeline = tuple[Details, Sequence[Row]]
 
 GAMES_PER_PART = 32
+_OF_A_GAME = ("game_id", "date", "home_spread", "prior", "rated_spread")
 PLAY_COLUMNS = pl.Schema(
     {
         "game_id": pl.String,
@@ -37,6 +38,8 @@ PLAY_COLUMNS = pl.Schema(
         "player": pl.String,
         "text": pl.String,
         "league": pl.String,
+        "prior": pl.String,
+        "rated_spread": pl.Float64,
     }
 )
 GAME_COLUMNS = pl.Schema(
@@ -57,6 +60,8 @@ GAME_COLUMNS = pl.Schema(
         "top_player": pl.String,
         "top_player_wpa": pl.Float64,
         "league": pl.String,
+        "prior": pl.String,
+        "rated_spread": pl.Float64,
     }
 )
 PLAYER_COLUMNS = pl.Schema(
@@ -92,12 +97,10 @@ def play_table(timelines: Sequence[Timeline]) -> pl.DataFrame:
     every_row = [row for _, rows in timelines for row in rows]
     games = pl.DataFrame(
         [
-            (details.game_id, details.date, home_won(rows), details.home_spread, details.rules.league)
+            (home_won(rows), details.rules.league, *attrgetter(*_OF_A_GAME)(details))
             for details, rows in timelines
         ],
-        schema={
-            name: PLAY_COLUMNS[name] for name in ("game_id", "date", "home_won", "home_spread", "league")
-        },
+        schema={name: PLAY_COLUMNS[name] for name in ("home_won", "league", *_OF_A_GAME)},
         orient="row",
     )
     counts = pl.Series([len(rows) for _, rows in timelines], dtype=pl.UInt32)
@@ -114,7 +117,7 @@ def game_table(timelines: Sequence[Timeline]) -> pl.DataFrame:
     for details, rows in timelines:
         told = story(rows)
         game = {
-            **{name: getattr(details, name) for name in ("game_id", "date", "home", "away", "home_spread")},
+            **{name: getattr(details, name) for name in ("home", "away", *_OF_A_GAME)},
             "home_won": home_won(rows),
             "league": details.rules.league,
             "excitement": told.excitement,

@@ -10,6 +10,8 @@ from tests.needs import winprob
 from tests.services.games import made_up, message, readings
 from winprob.errors import InputError
 from winprob.game.details import Game
+from winprob.ratings.batch import rated
+from winprob.ratings.book import Ratings
 from winprob_services.bus.messages.inputs import Control, Put
 from winprob_services.bus.settings import BusSettings
 from winprob_services.cli.stored_games import StoredGames
@@ -49,7 +51,9 @@ async def test_only_whole_real_games_of_one_league_are_read(stack, redis_url):
     await stack.send(message(Control, game_id="good", home_spread=7))
 
     stored, said = await read(redis_url, "NBA")
-    assert list(stored.together_with([])) == [both, Game(replace(good.details, home_spread=7), good.plays)]
+    assert list(stored.together_with([])) == list(
+        rated([both, Game(replace(good.details, home_spread=7), good.plays)], Ratings())
+    )
     assert said == [
         "stored games to learn from: 2, of which 2 with a line; left out: 1 partial, 1 pre-season, "
         "1 simulated, 1 voided, 1 with only scoreboard readings"

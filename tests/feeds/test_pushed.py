@@ -55,7 +55,12 @@ def test_every_field_of_a_play_and_of_the_details_is_accepted_and_kept():
     looks = {"home_name": "Liberty", "away_name": "Stars", "home_colour": "#00205b", "away_colour": "#ffffff"}
     details = msgspec.structs.replace(details, league="wnba", neutral=True, **looks)
     fields = msgspec.to_builtins(play) | msgspec.to_builtins(details)
-    assert fields.keys() == {*Play.__struct_fields__, *Details.__struct_fields__} - {"final_score", "rated"}
+    assert fields.keys() == {*Play.__struct_fields__, *Details.__struct_fields__} - {
+        "final_score",
+        "rated",
+        "starters",
+        "from_market",
+    }
     [game] = changes(fields)
     assert (game.details, game.steps) == (details, [[play]])
 

@@ -10,6 +10,7 @@ from tests.services.games import scored
 from tests.stack import PATIENCE_S, eventually
 from winprob.game.details import Game
 from winprob.models import DEFAULT_MODEL
+from winprob.ratings.box_score import as_at_the_tip
 from winprob_services.bus import keys
 from winprob_services.ingest.service import serve
 from winprob_services.ingest.settings import IngestSettings
@@ -60,7 +61,7 @@ async def ticker_when(stack, game_id, **fields):
 
 
 def clean_rows(details, plays, **more):
-    return scored(Game(msgspec.structs.replace(details, **more), plays))
+    return scored(Game(as_at_the_tip(msgspec.structs.replace(details, **more), plays), plays))
 
 
 def essentials(rows):

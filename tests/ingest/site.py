@@ -125,6 +125,7 @@ class Site:
 
     async def _answer(self, request):
         path = re.sub(r"(?<=dates=)\d{8}|\d{4}/\d\d/\d\d", "TODAY", request.path_qs)
+        path = request.path_qs if request.path_qs in self.pages else path  # A page for one date.
         path = path.replace("/sportradar/trial/", "/sportradar/")
         self.asked[path].append(asyncio.get_running_loop().time())
         self.headers[path] = request.headers

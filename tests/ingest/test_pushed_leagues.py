@@ -15,6 +15,7 @@ from tests.stack import stack_on
 from winprob.feeds.files.games import read_games
 from winprob.game.details import Details
 from winprob.game.leagues import rules_of
+from winprob.ratings.book import Ratings
 from winprob_services.bus import keys, timelines
 from winprob_services.bus.messages.inputs import Describe, Put
 from winprob_services.ingest.identity import Identities
@@ -215,7 +216,7 @@ async def test_a_game_that_was_taken_for_an_nba_game_leaves_it(stack, post, feed
     assert ours != theirs == await claim(stack.bus, "0022600001", "nba", "MEM", "HOU")
     await stack.restart(BROWNIAN)
     nba, college = await header(stack, theirs), await header(stack, ours)
-    assert (nba.details, nba.sources) == (listed, ("test",))
+    assert (nba.details, nba.sources) == (replace(listed, rated=Ratings().rate(listed)), ("test",))
     assert college.details == Details(ours, "Memphis", "Houston", DAY, league="ncaa-men")
     assert [row.home_score for row in await stack.rows(ours)] == [70]
 

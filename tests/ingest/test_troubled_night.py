@@ -97,10 +97,14 @@ class Sportradar(Capture):
         self.schedule, self.yesterday = {"games": [self.header]}, {"games": [write.sportradar_game("closed")]}
 
     def rows_of(self, document):
-        extras = {"on_court": None, "location": None}
+        def extras(row):  # They are most of its size, but the starters are among them.
+            return {"location": None} | ({} if row["clock"] == "12:00" else {"on_court": None})
+
         periods = document["periods"]
         return [
-            row | extras | {"period": {"sequence": p["sequence"]}} for p in periods for row in p["events"]
+            row | extras(row) | {"period": {"sequence": p["sequence"]}}
+            for p in periods
+            for row in p["events"]
         ]
 
     def document(self, rows, deleted=()):

@@ -9,6 +9,8 @@ from tests.clock import CLOCK
 from winprob.game.details import Details, Game
 from winprob.game.plays import Play
 from winprob.models import DEFAULT_MODEL, load_model
+from winprob.ratings.batch import rated
+from winprob.ratings.book import Ratings
 from winprob.timeline import timelines
 from winprob_services.bus.messages.inputs import Describe, Heard, Put
 
@@ -52,7 +54,7 @@ def message(kind, *fields, game_id=GAME, source="test", at=None, rank=0, is_back
 
 def scored(game, model=DEFAULT_MODEL):
     """The rows that `winprob score` gives."""
-    [(_, rows)] = timelines(load_model(model, game.details.league), [game])
+    [(_, rows)] = timelines(load_model(model, game.details.league), rated([game], Ratings()))
     return rows
 
 

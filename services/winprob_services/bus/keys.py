@@ -12,6 +12,13 @@ REPLAYED = "winprob:{hub}:replayed"  # Hash: a recording -> the time up to which
 NOTICES = "winprob:{hub}:notices"  # Sorted set of `notices.Notice` as JSON, by when ingest last stood by it.
 CONSOLES = "winprob:{hub}:consoles"  # Hash: address -> `consoles.ConsoleState` as JSON.
 REJECTED = "winprob:{hub}:rejected"  # Capped stream: service, source, game_id, reason, message.
+# Streams of changes for the ratings: a name, and its `ratings.result.Result` or nil. Ingest has this one,
+# and each shard has one for the games that end there.
+OFFERED_RESULTS = "winprob:{hub}:ratings:results"
+OFFERED_DIGESTS = (
+    "winprob:{hub}:ratings:digests"  # Hash: a result's name -> the digest of its last entry there.
+)
+SEASON_PAGES = "winprob:{hub}:ratings:pages"  # Hash: a feed's list of results -> when to read it again.
 
 HUB_CURSOR = "winprob:{hub}:cursor"
 HUB_STATE = "winprob:{hub}:state"
@@ -105,6 +112,7 @@ class ShardKeys:
         self.plays = prefix + "plays"  # Stream: ingest -> model.
         self.forecasts = prefix + "forecasts"  # Stream: model -> monitor.
         self.changes = prefix + "changes"  # Stream: monitor -> its hub.
+        self.results = prefix + "ratings:results"  # Stream: model -> every model replica.
         self.model_cursor = prefix + "cursor:model"
         self.monitor_cursor = prefix + "cursor:monitor"
         self.last_tick = prefix + "last-tick"  # The model service's time, and when it heard each source.

@@ -11,7 +11,7 @@ from cyclopts import Parameter
 
 from winprob.errors import InputError
 from winprob.game.details import Game
-from winprob.game_source import GameSource
+from winprob.game_source import RATINGS_NEED, GameSource
 
 CLEAR_LINE = "\r\x1b[K"
 
@@ -34,11 +34,16 @@ class GameFiles:
     """Iterate it inside `with`. If some input was bad, leaving the block exits with status 1."""
 
     def __init__(
-        self, files: Sequence[Path], games_table: Path | None, league: str | None, no_spread: bool = False
+        self,
+        files: Sequence[Path],
+        games_table: Path | None,
+        league: str | None,
+        no_spread: bool = False,
+        results: Path | None = None,
     ) -> None:
         if not files:
             raise InputError("name at least one file or folder of play-by-play")
-        self._source = GameSource(files, games_table, self._say, league, no_spread)
+        self._source = GameSource(files, games_table, self._say, league, no_spread, results)
         self._games_table = games_table
         self._shows_progress = sys.stderr.isatty()
 
@@ -65,7 +70,11 @@ class GameFiles:
         if notice := self._source.missing_spreads():
             table = self._games_table
             why = f"{table} has no line under their ids" if table else "--games gives spreads"
-            self._say(f"{notice}; {why}")
+            self._say(f"{notice}; {why}, and {RATINGS_NEED}")
+        if count := self._source.rated:
+            self._say(
+                f"{count:,} of {self._source.count:,} games have no line, so their prior is from ratings"
+            )
         if self._source.faults:
             sys.exit(1)
 

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from winprob.game.details import Details
 from winprob.game.rules import Rules
+from winprob.ratings.result import Result
 from winprob_services.bus import keys
 from winprob_services.bus.commit import Rejection, reject
 from winprob_services.bus.connection import BUS_ERRORS, RETRY_S, Bus
@@ -21,6 +22,7 @@ from winprob_services.bus.publish import Busy, Publisher
 from winprob_services.ingest.identity import Identities
 from winprob_services.ingest.metrics import Metrics
 from winprob_services.ingest.recorder import Recorder
+from winprob_services.ingest.results import offer
 
 log = logging.getLogger(__name__)
 
@@ -93,6 +95,10 @@ class Sender:
         backlog = BACKFILL_BACKLOG if self.is_backfill else MAX_BACKLOG
         if messages and not self.muted:
             await patiently(lambda: self.offer(messages, backlog))
+
+    async def offer_results(self, results: Sequence[Result]) -> None:
+        """For the ratings, however long that takes."""
+        await patiently(lambda: offer(self.context.bus, results))
 
     async def reject(self, reason: object, game_id: str = "", message: bytes = b"") -> None:
         if self.muted:

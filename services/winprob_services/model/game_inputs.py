@@ -32,7 +32,7 @@ from winprob_services.bus.messages.inputs import (
     Withdraw,
 )
 from winprob_services.model.aired import Aired
-from winprob_services.model.journal import RECORDS, Entry, GameFacts, updated
+from winprob_services.model.journal import RECORDS, Entry, GameFacts, Rating, updated
 from winprob_services.model.market import Market
 from winprob_services.model.sources import Source
 
@@ -49,6 +49,7 @@ class GameInputs:
         self.details = self.facts.details(game_id)
         self.rules = self.details.rules
         self.aired = Aired(self.rules)
+        self.rated_from: object = None  # What was known when it was last rated.
         self.active_at = 0.0  # When a source last changed anything.
         self.is_backfill = False  # Whether that message was backfill.
         self._begin_batch()
@@ -153,6 +154,11 @@ class GameInputs:
         """Change some facts. They stay the same object unless one of them is new."""
         if (facts := replace(self.facts, **news)) != self.facts:
             self.facts = facts
+
+    def rate(self, rating: Rating) -> None:
+        if rating != self.facts.rating:
+            self.note(rating=rating)
+            self._merge_details()
 
     def save(self, writes: Writes, key: str, *, compact: bool) -> None:
         entries = self._unsaved

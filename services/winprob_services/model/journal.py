@@ -1,5 +1,7 @@
 """The model service's record of a game: the edits that it accepted, and what else it must remember."""
 
+import datetime
+
 from msgspec import Struct
 from msgspec.structs import asdict, replace
 
@@ -8,11 +10,34 @@ from winprob.game.details import Details
 from winprob.game.lists.playlist import Edit
 from winprob.game.plays import Play
 from winprob.game.points import Point
+from winprob.game.rated import Rated
+from winprob.game.rules import League
 from winprob.scoreboard.board import Memory
 from winprob_services.bus.messages.forecasts import Header
 from winprob_services.bus.messages.inputs import Fallback
 from winprob_services.bus.records import Records
 from winprob_services.model.market import Market
+
+Matchup = tuple[League, datetime.date | None, str | None, str | None, bool, bool]
+
+
+def matchup_of(details: Details) -> Matchup:
+    """If one of these is corrected after the tip, the rating was of another game."""
+    home, away = details.home or details.home_name, details.away or details.away_name
+    return (
+        details.rules.league,
+        details.date,
+        home,
+        away,
+        bool(details.neutral),
+        details.origin == "simulated",
+    )
+
+
+class Rating(Struct, frozen=True, array_like=True):
+    matchup: Matchup
+    rated: Rated | None
+    is_fixed: bool  # The game has begun.
 
 
 class GameFacts(Struct, omit_defaults=True):
@@ -32,6 +57,8 @@ class GameFacts(Struct, omit_defaults=True):
     fallback: Fallback | None = None
     withdrawn: tuple[str, ...] = ()  # Senders' ids for other games, which were once taken for this one.
     market_prior: float | None = None
+    rating: Rating | None = None  # None in a game that began before there were ratings.
+    taught: int = 0  # The digest of the result that the ratings have been given, if any.
 
     @property
     def typed_spread(self) -> float | None:
@@ -63,7 +90,7 @@ class GameFacts(Struct, omit_defaults=True):
             details = updated(
                 details, with_codes(replace(overruled, league=overruled.league or details.league))
             )
-        details = details.dated()
+        details = replace(details.dated(), rated=self.rating.rated if self.rating else None)
         if self.home_spread is not None:
             return replace(details, home_spread=self.home_spread)
         if self.market_prior and details.home_spread is None and details.p_pregame is None:

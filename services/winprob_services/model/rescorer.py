@@ -113,5 +113,5 @@ def _score(rescores: list[_Rescore], models: LeagueModels) -> None:
 def _basis(header: Header) -> tuple[object, ...]:
     """What every row depends on."""
     details = header.details
-    prior = details.home_spread, details.p_pregame, details.total, bool(details.neutral)
+    prior = details.home_spread, details.p_pregame, details.total, bool(details.neutral), details.rated
     return header.source, header.borrowed, details.rules.league, prior

@@ -19,6 +19,7 @@ from winprob_services.bus.replicas import share
 from winprob_services.model.game_inputs import GameInputs
 from winprob_services.model.journal import RECORDS
 from winprob_services.model.models import Models
+from winprob_services.model.priors import Priors, listed_results
 from winprob_services.model.rescorer import Rescorer
 from winprob_services.model.settings import ModelSettings
 from winprob_services.web.probes import new_registry, probing, scrape_of
@@ -36,10 +37,13 @@ class ModelMetrics:
 
 
 class ModelStage:
-    def __init__(self, bus: Bus, shard: int, rescorer: Rescorer, metrics: ModelMetrics) -> None:
+    def __init__(
+        self, bus: Bus, shard: int, rescorer: Rescorer, priors: Priors, metrics: ModelMetrics
+    ) -> None:
         self._bus = bus
         self._keys = keys.shard(shard)
         self._rescorer = rescorer
+        self._priors = priors
         self._metrics = metrics
         self._games: dict[str, GameInputs] = {}
         self._now: float | None = None  # The last tick's time, once it has been read from Redis.
@@ -60,7 +64,9 @@ class ModelStage:
             changed |= {game_id: inputs for game_id, inputs in self._games.items() if _is_open(inputs)}
             writes.add("SET", self._keys.last_tick, msgpack.encode(Tick(now, self._heard())))
         self._now = now
+        await self._priors.rate(changed.values(), now)
         news = self._review(changed, now, writes)
+        await self._priors.learn(changed.values(), self._keys.results, writes)
         self._save(changed, news, writes)
         if outputs := [*news, Tick(now)] if ticks else news:
             writes.add("XADD", self._keys.forecasts, "*", "messages", msgpack.encode(outputs))
@@ -172,7 +178,7 @@ async def serve(bus: Bus, settings: ModelSettings, web: WebSettings, listener: s
 
 
 async def consume(bus: Bus, settings: ModelSettings, registry: CollectorRegistry) -> None:
-    rescorer = Rescorer(Models(settings), settings)
+    rescorer, priors = Rescorer(Models(settings), settings), Priors(bus, listed_results(settings))
     metrics, consumer_metrics = ModelMetrics(registry), ConsumerMetrics("model", registry)
     consumers: list[Consumer[Input]] = [
         Consumer(
@@ -180,7 +186,7 @@ async def consume(bus: Bus, settings: ModelSettings, registry: CollectorRegistry
             [keys.shard(shard).plays],
             keys.shard(shard).model_cursor,
             Input,
-            partial(ModelStage, bus, shard, rescorer, metrics),
+            partial(ModelStage, bus, shard, rescorer, priors, metrics),
             consumer_metrics,
         )
         for shard in range(bus.shards)

@@ -17,6 +17,10 @@ class ModelSettings:
     """The model on air: possession, local-logistic, brownian, or a fitted file."""
     shadow_models: Annotated[tuple[str, ...], Parameter(negative=())] = ()
     """More models, which are scored and audited beside it but not aired."""
+    results: str | None = None
+    """A table of past games for the ratings, with date, home, away, home_score and away_score."""
+    results_league: str | None = None
+    """The league of its rows that state none. In run it is the first --league. Else they hold in any."""
     stall_silence: Seconds = 30
     """Seconds without a poll or heartbeat after which a feed has stalled."""
     stall_no_play: Seconds = 300

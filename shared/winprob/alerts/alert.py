@@ -4,7 +4,7 @@ from typing import Literal, get_args
 
 from msgspec import Struct
 
-from winprob.game.details import Origin
+from winprob.game.details import Origin, PriorKind
 from winprob.game.leagues import DEFAULT_LEAGUE
 from winprob.game.plays import Side
 from winprob.game.rules import League
@@ -33,12 +33,13 @@ class Alert(Struct, kw_only=True):
     home_score: int | None = None
     away_score: int | None = None
     origin: Origin = "live"
-    no_spread: bool = False  # Our forecast took the sides to be even, for want of a line.
+    no_spread: bool = False  # Our forecast knew nothing of the sides, for want of a line or ratings.
     announced: bool = True  # False if it was found while backfilling or catching up.
     at: float = 0.0  # When it took this status.
     league: League | None = DEFAULT_LEAGUE  # None in a series that is not a game.
     home_name: str | None = None  # Where a feed or a table of teams gives one.
     away_name: str | None = None
+    prior: PriorKind | None = None  # Where our own forecast's came from.
 
 
 def withdrawal(kind: AlertKind) -> AlertStatus:

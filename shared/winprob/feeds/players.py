@@ -1,10 +1,12 @@
 """The players whom a feed names, one at a time or as a table's column."""
 
+from collections.abc import Iterable
 from functools import lru_cache
 
 import polars as pl
 
-from winprob.game.plays import MAX_NAME, Player
+from winprob.game.details import Starters
+from winprob.game.plays import MAX_LINEUP, MAX_NAME, Player
 from winprob.tables import Table
 
 # The NBA's descriptions, as in "... (2 PTS) (J. Duren 1 AST)".
@@ -20,6 +22,12 @@ def id_of(written: int | str | None) -> str | None:
 def player_of(name: str | None, player_id: int | str | None = None) -> Player | None:
     name, player_id = (name or "").strip()[:MAX_NAME] or None, id_of(player_id)
     return Player(name, player_id) if name or player_id else None
+
+
+def whole_starters(home: Iterable[Player | None], away: Iterable[Player | None]) -> Starters | None:
+    """None until a feed names five a side."""
+    sides = [tuple(filter(None, players)) for players in (home, away)]
+    return Starters(*sides) if all(len(side) == MAX_LINEUP for side in sides) else None
 
 
 def nba_ids(table: Table, column: str) -> pl.Series:

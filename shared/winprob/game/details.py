@@ -8,7 +8,7 @@ from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from winprob.game.leagues import DEFAULT_LEAGUE, LEAGUES
-from winprob.game.plays import Name, Play, Score, Timestamp
+from winprob.game.plays import Name, Play, Player, Score, Timestamp
 from winprob.game.rated import Rated
 from winprob.game.rules import League, Rules
 
@@ -25,8 +25,16 @@ Colour = Annotated[str, Meta(pattern=r"^#[0-9a-f]{6}$(?!\n)")]
 SeasonType = Literal["preseason", "regular", "play_in", "playoffs"]
 Origin = Literal["live", "replay", "simulated"]
 Status = Literal["scheduled", "live", "final", "postponed", "abandoned"]
+PriorKind = Literal["spread", "probability", "market", "ratings", "none"]
 OPEN: tuple[Status, ...] = ("scheduled", "live")
 CALLED_OFF: tuple[Status, ...] = ("postponed", "abandoned")
+
+
+class Starters(Struct, frozen=True, array_like=True, gc=False):
+    """As many of each side's five as are known."""
+
+    home: tuple[Player, ...] = ()
+    away: tuple[Player, ...] = ()
 
 
 class Details(Struct, frozen=True, omit_defaults=True, gc=False):
@@ -52,10 +60,27 @@ class Details(Struct, frozen=True, omit_defaults=True, gc=False):
     away_colour: Colour | None = None
     from_market: bool | None = None  # `p_pregame` is a market's price, which the model service put there.
     rated: Rated | None = None  # Worked out from earlier games. No feed or sender gives it.
+    starters: Starters | None = None
 
     @property
     def rules(self) -> Rules:
         return LEAGUES[self.league or DEFAULT_LEAGUE]
+
+    @property
+    def prior(self) -> PriorKind:
+        """Where the belief before the tip comes from."""
+        if self.home_spread is not None:
+            return "spread"
+        if self.rated and self.rated.is_set_aside:
+            return "none"
+        if self.p_pregame is not None:
+            return "market" if self.from_market else "probability"
+        return "ratings" if self.rated and self.rated.home_spread is not None else "none"
+
+    @property
+    def rated_spread(self) -> float | None:
+        """The ratings' spread, if it is the prior."""
+        return self.rated.home_spread if self.rated and self.prior == "ratings" else None
 
     def dated(self) -> Self:
         """With the date of the tip-off, if none is stated.

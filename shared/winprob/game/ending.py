@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import takewhile
 
-from winprob.game.details import CALLED_OFF, Details
+from winprob.game.details import CALLED_OFF, Details, Game
 from winprob.game.plays import Play
 from winprob.game.rules import ONE_BASKET, Rules
 from winprob.game.state import FINAL, FREE_THROWS, State
@@ -11,6 +11,20 @@ from winprob.game.state import FINAL, FREE_THROWS, State
 
 def game_end(period: int, clock: float = 0.0, sequence: float | None = None) -> Play:
     return Play(f"{period}:game_end", period, clock, "game_end", sequence=sequence)
+
+
+def has_ended(game: Game) -> bool:
+    """Whether its last plays say so."""
+    period = game.plays[-1].period
+    ends = [play for play in game.plays[-10:] if play.period == period and play.kind.endswith("_end")]
+    return any(
+        end.kind == "game_end"
+        or (
+            period >= game.details.rules.periods
+            and (end.home_score is None or end.home_score != end.away_score)
+        )
+        for end in ends
+    )
 
 
 def closing_plays(details: Details, plays: Sequence[Play], state: State) -> list[Play]:

@@ -14,6 +14,7 @@ class Rated(Struct, frozen=True, omit_defaults=True, gc=False):
     spread_sd: float = 0.0  # How far off that may be, beyond a betting line's own error.
     # A player's free-throw rate less the league's, by `id_key`, `full_name` and `short_name`.
     shooters: dict[str, float] = {}
+    is_set_aside: bool = False  # The teams are to be taken as even, so `p_pregame` is nobody's forecast.
 
     def free_throw_edge(self, player_id: str | None, name: str | None) -> float:
         """How much better than the league this player shoots, or 0 for a stranger.

@@ -5,8 +5,11 @@ at once if it is higher, if it equals the plain sum of the plays, or if it is a 
 reading. A lower one is believed only when the next statement is lower by the same amount.
 """
 
+from collections.abc import Iterable
+
 from winprob.game.draft import Draft
-from winprob.game.plays import MAX_SCORE, Play
+from winprob.game.plays import MAX_SCORE, NO_EFFECT, Play
+from winprob.game.state import State
 
 
 def keep_score(game: Draft, play: Play) -> None:
@@ -28,6 +31,17 @@ def keep_score(game: Draft, play: Play) -> None:
         game.away_score, game.away_doubt = _reconcile(
             play, play.away_score, game.away_score, game.away_counted, game.away_doubt
         )
+
+
+def final_score(plays: Iterable[Play]) -> tuple[int, int]:
+    """Home and away, as the state machine would have them, at a fraction of its cost."""
+    game = Draft(*State())
+    for play in plays:
+        if (
+            play.points or play.home_score is not None or play.away_score is not None
+        ) and play.kind not in NO_EFFECT:
+            keep_score(game, play)
+    return game.home_score, game.away_score
 
 
 def _reconcile(play: Play, stated: int, score: int, counted: int, doubt: int) -> tuple[int, int]:

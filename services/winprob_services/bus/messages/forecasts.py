@@ -7,7 +7,6 @@ from msgspec import Struct
 from winprob.game.details import OPEN, Details, Status
 from winprob.game.plays import Play
 from winprob.game.rows import Row
-from winprob_services.bus.messages.updates import Prior
 
 
 class Header(Struct, frozen=True, omit_defaults=True, gc=False):
@@ -37,14 +36,6 @@ class Header(Struct, frozen=True, omit_defaults=True, gc=False):
     @property
     def is_open(self) -> bool:
         return self.status in OPEN
-
-    @property
-    def prior(self) -> Prior:
-        if self.details.home_spread is not None:
-            return "spread"
-        if self.details.from_market:
-            return "market"
-        return "none" if self.details.p_pregame is None else "probability"
 
 
 class Replace(Struct, array_like=True, omit_defaults=True, gc=False):

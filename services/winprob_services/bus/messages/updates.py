@@ -5,7 +5,7 @@ from typing import Any, Literal, NamedTuple
 
 from msgspec import Struct, json
 
-from winprob.game.details import Origin, SeasonType, Status
+from winprob.game.details import Origin, PriorKind, SeasonType, Status
 from winprob.game.leagues import DEFAULT_LEAGUE, LEAGUES
 from winprob.game.plays import Side
 from winprob.game.rows import Row
@@ -14,8 +14,6 @@ from winprob.game.state import Phase
 
 # A longer replacement is announced without its rows, so that a backfill does not fill the stream.
 MAX_SPLICE_ROWS = 64
-
-Prior = Literal["spread", "probability", "market", "none"]
 
 
 class Moment(Struct, gc=False):
@@ -39,8 +37,8 @@ class Ticker(Struct, kw_only=True, gc=False):
     start: float  # What games are ordered by: the tip-off, else the date, else when first seen.
     home: str | None
     away: str | None
-    home_spread: float | None  # None when there is none: with no `p_pregame` given, the sides are even.
-    prior: Prior
+    home_spread: float | None  # The betting line, if there is one.
+    prior: PriorKind
     p_pregame: float | None
     forecaster: str
     model_version: str | None
@@ -81,6 +79,7 @@ class Ticker(Struct, kw_only=True, gc=False):
     home_colour: str | None = None
     away_colour: str | None = None
     tonight: bool = False  # Whether it is in `keys.BOARD`.
+    rated_spread: float | None = None  # The home spread by the ratings, while they are the prior.
 
     @property
     def rules(self) -> Rules:

@@ -27,6 +27,7 @@ from winprob_services.cli.game_files import Flag, GameFiles, check_output
 def evaluate(
     *files: Path,
     games: Path | None = None,
+    results: Path | None = None,
     league: str | None = None,
     model: Annotated[tuple[str, ...], Parameter(negative=(), consume_multiple=False)] = (DEFAULT_MODEL,),
     no_spread: Flag = False,
@@ -38,18 +39,19 @@ def evaluate(
     Args:
         files: Play-by-play files or folders, in any known format.
         games: A table of game_id with date, home, away, home_spread and total.
+        results: A table of past games for the ratings, with date, home, away, home_score and away_score.
         league: That of games whose files and table state none: nba, wnba, ncaa-men, ncaa-women or fiba.
         model: A name, or a file from `winprob fit`. Given twice, the first's gain over the second is shown.
-        no_spread: Take the teams as even, whatever the betting line.
+        no_spread: Take the teams as even, whatever the betting line or the ratings.
         json: Print one JSON object.
         html: Also write the charts to this file.
     """
     if len(model) > 2 or len(set(model)) < len(model):
         raise InputError("give --model once, or twice with different models")
-    check_output(html, [*files, games])
+    check_output(html, [*files, games, results])
     loaders = {name: models_called(name) for name in model}
     seasons: Counter[int] = Counter()
-    with GameFiles(files, games, assumed_league(model, league), no_spread) as source:
+    with GameFiles(files, games, assumed_league(model, league), no_spread, results) as source:
         first = next(read := _counting(source, seasons))
         models = {name: load(first.details.rules.league) for name, load in loaders.items()}
         evaluation = evaluate_models(models, chain([first], read))

@@ -48,6 +48,7 @@ def run(
     from winprob_services.gateway.outputs.receivers import receivers
     from winprob_services.ingest.sources import check_sources
     from winprob_services.model.models import Models
+    from winprob_services.model.priors import listed_results
     from winprob_services.monitor.teams import read_teams
     from winprob_services.web.listen import address_of, bind
 
@@ -56,6 +57,8 @@ def run(
     check_sources(sources, ingest)
     receivers(gateway)
     read_teams(monitor.teams)
+    model = replace(model, results_league=model.results_league or ingest.stated_league)
+    listed_results(model, lambda error: None)  # The model service logs the bad rows.
     models = Models(model)
     for rules in ingest.leagues:
         models.of(rules.league)

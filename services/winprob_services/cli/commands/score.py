@@ -15,6 +15,7 @@ from winprob_services.cli.game_files import Flag, GameFiles, check_output
 def score(
     *files: Path,
     games: Path | None = None,
+    results: Path | None = None,
     league: str | None = None,
     model: str = DEFAULT_MODEL,
     no_spread: Flag = False,
@@ -27,14 +28,15 @@ def score(
     Args:
         files: Play-by-play files or folders, in any known format.
         games: A table of game_id with date, home, away, home_spread and total.
+        results: A table of past games for the ratings, with date, home, away, home_score and away_score.
         league: That of games whose files and table state none: nba, wnba, ncaa-men, ncaa-women or fiba.
         model: brownian, local-logistic, possession, or a file from `winprob fit`.
-        no_spread: Take the teams as even, whatever the betting line.
+        no_spread: Take the teams as even, whatever the betting line or the ratings.
         summary: Write one row per game: excitement, comeback odds, biggest play and top player.
         players: Write one row per player per game, with the probability added.
         output: A .csv or .parquet file. Without it, CSV goes to standard output.
     """
-    check_output(output, [*files, games])
+    check_output(output, [*files, games, results])
     loaded = models_called(model)
-    with GameFiles(files, games, assumed_league([model], league), no_spread) as source:
+    with GameFiles(files, games, assumed_league([model], league), no_spread, results) as source:
         write_table(score_in_parts(loaded, source, summary=summary, players=players), output)

@@ -5,7 +5,7 @@ from typing import Literal
 from aiohttp import web
 from msgspec import Struct
 
-from winprob.game.details import OPEN, Origin, Status
+from winprob.game.details import OPEN, Origin, PriorKind, Status
 from winprob_services.bus.messages.fields import shared_fields
 from winprob_services.gateway.context import Context, Endpoint, off_the_loop
 from winprob_services.gateway.queries import GameFilter, has_team
@@ -55,6 +55,7 @@ class FlatRow(Struct, kw_only=True):
     neutral: bool
     home_colour: str
     away_colour: str
+    prior: PriorKind
 
 
 _from_display = shared_fields(Display, FlatRow, but=["marks", "status"])

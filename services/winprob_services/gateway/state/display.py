@@ -9,7 +9,7 @@ from msgspec import Struct, field, json
 
 from winprob import on_air
 from winprob.alerts.alert import Alert
-from winprob.game.details import CALLED_OFF, OPEN, Origin
+from winprob.game.details import CALLED_OFF, OPEN, Origin, PriorKind
 from winprob.game.leagues import DEFAULT_LEAGUE, LEAGUES
 from winprob.game.plays import Side
 from winprob.game.rows import Row
@@ -89,6 +89,8 @@ class TimelineRow(Struct, gc=False):
     away_pct_no_spread: str
     wpa_text: str
     league: League | None
+    prior: PriorKind
+    rated_spread: float | None
 
 
 class ShownAlert(Alert, kw_only=True):
@@ -156,7 +158,9 @@ def add_display(game: ShownGame, pipeline_stale: bool) -> ShownGame:
         away_peak=away_peak,
         leverage=on_air.leverage_text(game.leverage) if live else "",
         spread=_prior_text(game, home, away),
-        marks=on_air.marks(game.origin, no_spread=no_spread, held=game.held, stale=game.stale),
+        marks=on_air.marks(
+            game.origin, no_spread=no_spread, rated=game.prior == "ratings", held=game.held, stale=game.stale
+        ),
         elapsed=_elapsed(game.period, game.clock, rules),
         league_title=rules.title if game.league else "",
         home_colour=home_look.colour,
@@ -170,6 +174,8 @@ def add_display(game: ShownGame, pipeline_stale: bool) -> ShownGame:
 def _prior_text(game: Ticker, home: str, away: str) -> str:
     if game.prior == "market" and game.p_pregame is not None:
         return on_air.market_text(game.p_pregame, home, away)
+    if game.rated_spread is not None:
+        return on_air.ratings_text(game.rated_spread, home, away)
     return on_air.spread_text(game.home_spread, home, away)
 
 
@@ -212,6 +218,8 @@ def timeline_rows(game: Ticker, forecaster: str, rows: Iterable[Row]) -> list[Ti
                 away_even,
                 on_air.added_text(row.wpa),
                 game.league,
+                game.prior,
+                game.rated_spread,
             )
         )
     return shown
@@ -219,7 +227,7 @@ def timeline_rows(game: Ticker, forecaster: str, rows: Iterable[Row]) -> list[Ti
 
 def decode_alert(data: bytes) -> ShownAlert:
     alert = _decode_alert(data)
-    alert.marks = on_air.marks(alert.origin, no_spread=alert.no_spread)
+    alert.marks = on_air.marks(alert.origin, no_spread=alert.no_spread, rated=alert.prior == "ratings")
     alert.when = on_air.moment_text(alert.period, alert.clock, LEAGUES[alert.league or DEFAULT_LEAGUE])
     return alert
 

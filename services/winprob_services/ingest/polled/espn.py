@@ -5,7 +5,7 @@ A scoreboard names each game's latest play, so a busy day's requests go to the g
 
 import datetime
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -20,11 +20,12 @@ from winprob.game.leagues import rules_of
 from winprob.game.plays import Play
 from winprob.game.rules import League
 from winprob_services.bus.messages.inputs import GameInput, PutPoints
-from winprob_services.ingest.polled.bounds import Faults
+from winprob_services.ingest.polled.bounds import Faults, decode_document
 from winprob_services.ingest.polled.fetching import Client, FeedError, Poller
 from winprob_services.ingest.polled.followed import Followed
 from winprob_services.ingest.polled.pacing import Pacer
 from winprob_services.ingest.polled.scheduled import IDLE_FACTOR, ScheduledFeed
+from winprob_services.ingest.seasons import HOUR_S, Page, skip
 from winprob_services.ingest.sender import Sender
 from winprob_services.ingest.settings import IngestSettings
 
@@ -63,6 +64,7 @@ class Espn(ScheduledFeed):
         self._pacer = Pacer(self.poll_s / REQUESTS_A_POLL)
         self._listings: dict[str, _Listing] = {}
         self._answered_at: dict[League, float] = {}
+        self._calendars: dict[League, list[datetime.date]] = {}
         self._crowding = 1.0  # How many times more games are under way than can be checked at each poll.
 
     def connect(self, session: aiohttp.ClientSession) -> Client:
@@ -99,6 +101,19 @@ class Espn(ScheduledFeed):
             f"{self.urls[league]}/scoreboard?dates={today:%Y%m%d}{ALL_OF_DIVISION_ONE * (league in COLLEGES)}"
         )
 
+    def season_client(self, client: Client) -> Client:
+        return client.tolled(lambda: self._pacer.turn(lambda: math.inf))
+
+    def season_pages(self, league: League, today: datetime.date) -> Iterator[Page]:
+        """Day by day, the latest first, since ESPN refuses a range of dates. A late game may yet be on."""
+
+        def read(body: bytes) -> list[Details]:
+            return espn.read_scoreboard(decode_document(body), skip, league)
+
+        for date in sorted((date for date in self._calendars.get(league, ()) if date < today), reverse=True):
+            lasts_s = math.inf if (today - date).days > 1 else 6 * HOUR_S
+            yield Page(f"{league} {date}", self.schedule_url(league, date), read, lasts_s)
+
     def game_url(self, key: str) -> str:
         return f"{self.url_of(key)}/summary?event={key}"
 
@@ -121,6 +136,7 @@ class Espn(ScheduledFeed):
 
     def read_schedule(self, document: Any, league: League, on_error: OnError) -> Mapping[str, Details]:
         events = {event.details.game_id: event for event in espn.read_events(document, on_error, league)}
+        self._calendars[league] = espn.read_calendar(document)
         self._listings = {
             key: listing
             for key, listing in self._listings.items()

@@ -8,6 +8,7 @@ from functools import partial
 from typing import Any, ClassVar
 
 import aiohttp
+from msgspec.structs import replace
 
 from winprob.errors import InputError
 from winprob.feeds.lines import Line
@@ -136,7 +137,8 @@ class Feed(Provider):
             if details.status != game.details.status:
                 game.news_at, game.over_at = self.sender.now(), None
                 game.wake.set()
-            game.details = details
+            # A schedule names no starters, and must not undo what the game's own document has said.
+            game.details = replace(details, starters=details.starters or game.details.starters)
         if game.details.status == "final":
             game.over_at = game.over_at or self.sender.now()
         await self._describe(game)

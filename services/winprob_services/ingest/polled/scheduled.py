@@ -3,7 +3,7 @@
 import asyncio
 import datetime
 from abc import abstractmethod
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from functools import cached_property
 from typing import Any
@@ -19,6 +19,7 @@ from winprob_services.ingest.polled.bounds import Faults
 from winprob_services.ingest.polled.choice import Choice
 from winprob_services.ingest.polled.feed import Feed
 from winprob_services.ingest.polled.fetching import Client, FeedError
+from winprob_services.ingest.seasons import Page, follow_season
 from winprob_services.ingest.sender import Sender
 from winprob_services.ingest.settings import IngestSettings
 
@@ -75,6 +76,24 @@ class ScheduledFeed(Feed):
         async with asyncio.TaskGroup() as tasks:
             for league in self.urls:
                 tasks.create_task(self.follow_schedule(client, league))
+            tasks.create_task(
+                follow_season(self.sender, self.season_client(client), self._season_pages, self.poll_s / 2)
+            )
+
+    def season_client(self, client: Client) -> Client:
+        return client
+
+    def _season_pages(self) -> list[Page]:
+        today = league_date(self.sender.now())
+        return [
+            page
+            for league in self.scheduled_leagues & self.urls.keys()
+            for page in self.season_pages(league, today)
+        ]
+
+    @abstractmethod
+    def season_pages(self, league: League, today: datetime.date) -> Iterable[Page]:
+        """Where the season's results are. It is asked once the league's schedule has been read."""
 
     async def follow_schedule(self, client: Client, league: League) -> None:
         poller = self.poller(client, "schedule", league)

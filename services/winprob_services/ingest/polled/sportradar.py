@@ -2,7 +2,7 @@
 
 import asyncio
 import datetime
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Any, ClassVar
@@ -14,16 +14,18 @@ from winprob.feeds.documents import OnError
 from winprob.feeds.sportradar import documents as sportradar
 from winprob.feeds.sportradar.stream import Events
 from winprob.game.details import Details
+from winprob.game.leagues import rules_of
 from winprob.game.plays import Play
 from winprob.game.rules import League
 from winprob_services.bus.messages.inputs import Delete, GameInput, Put
-from winprob_services.ingest.polled.bounds import Faults
+from winprob_services.ingest.polled.bounds import Faults, decode_document
 from winprob_services.ingest.polled.feed import REMEMBERED_FAULTS
 from winprob_services.ingest.polled.fetching import Backoff, Client
 from winprob_services.ingest.polled.followed import Followed
 from winprob_services.ingest.polled.quota import Quota
 from winprob_services.ingest.polled.scheduled import ScheduledFeed
 from winprob_services.ingest.polled.sportradar_push import PushStream
+from winprob_services.ingest.seasons import HOUR_S, Page, skip
 from winprob_services.ingest.sender import Sender
 from winprob_services.ingest.settings import IngestSettings
 
@@ -70,6 +72,17 @@ class Sportradar(ScheduledFeed):
 
     def schedule_url(self, league: League, today: datetime.date) -> str:
         return f"{self.urls[league]}/v8/en/games/{today:%Y/%m/%d}/schedule.json"
+
+    def season_pages(self, league: League, today: datetime.date) -> Iterator[Page]:
+        """One call, on a day with a game."""
+
+        def read(body: bytes) -> Iterable[Details]:
+            return sportradar.read_schedule(decode_document(body), skip).values()
+
+        if any(game.details.league == league and game.over_at is None for game in self.games.values()):
+            year = today.year - (today.month < rules_of(league).season_month)
+            url = f"{self.urls[league]}/v8/en/games/{year}/REG/schedule.json"
+            yield Page(f"{league} {year}", url, read, 20 * HOUR_S)
 
     def game_url(self, key: str) -> str:
         return f"{self.url_of(key)}/v8/en/games/{key}/pbp.json"

@@ -9,13 +9,18 @@ from collections.abc import AsyncIterator, Sequence
 from pathlib import Path
 
 from msgspec import msgpack
+from msgspec.structs import replace
 
 from winprob.batching import batched
 from winprob.errors import InputError
 from winprob.feeds.espn import FORECASTER
 from winprob.feeds.files.games import read_games
+from winprob.game.details import Details
 from winprob.game.points import Point
 from winprob.game.rules import League
+from winprob.ratings.batch import after_results
+from winprob.ratings.book import Ratings
+from winprob.ratings.result import Result
 from winprob_services.ingest.recorder import is_recording
 from winprob_services.ingest.replays.games import Rerun, Showing, backfill, each_in_a_thread, show
 from winprob_services.ingest.replays.rehearsal import Rehearsal
@@ -73,18 +78,28 @@ async def _read(
 ) -> AsyncIterator[Rerun]:
     errors: list[InputError] = []
     espn: dict[str, list[Point]] = {}
+    results: list[tuple[Details, Result]] = []
 
     async def report() -> None:
         while errors:
             await sender.reject(errors.pop(0))
 
     try:
-        async for game in each_in_a_thread(read_games(paths, table, errors.append, espn=espn, league=league)):
+        games = read_games(paths, table, errors.append, espn=espn, league=league)
+        async for game in each_in_a_thread(after_results(games, Ratings(), results.append)):
             await report()
+            await _offer(sender, results)
             yield Rerun(*game, espn.pop(game.details.game_id, ()))
     except InputError as error:  # The table of games is unusable.
         errors.append(error)
     await report()
+
+
+async def _offer(sender: Sender, results: list[tuple[Details, Result]]) -> None:
+    """Ahead of the games, so that each is rated from all the earlier ones, whichever shard has them."""
+    named = [replace(result, game_id=await sender.identify(details)) for details, result in results]
+    results.clear()
+    await sender.offer_results(named)
 
 
 def _pack(game: Rerun) -> bytes:

@@ -25,7 +25,7 @@ from winprob_services.ingest.sender import IngestContext, Sender, patiently
 from winprob_services.ingest.settings import IngestSettings
 
 LONGEST_WAIT_S = 60  # Half-time and the hours between nights are cut to this.
-_UNPACED = ("schedule", "odds", "conferences")
+_UNPACED = ("schedule", "odds", "conferences", "starters")
 
 
 async def replay_recording(

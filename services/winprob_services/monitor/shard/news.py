@@ -27,7 +27,8 @@ def alerts_of(game: MonitoredGame, caught_up: Mapping[str, int], received: float
             alert = alert_for(cause, details, name, rows, game.thresholds)
             is_main = name == header.forecaster
             alert.on_air = is_main and not header.series
-            alert.no_spread = name in header.versions and header.prior == "none"
+            alert.prior = details.prior if name in header.versions else None
+            alert.no_spread = alert.prior == "none"
             is_result = is_main and cause.kind in AT_THE_FINAL
             is_live = is_result or cause.row >= caught_up.get(name, 0)
             alert.announced = is_fresh and is_live and _is_recent(cause, rows, aired, game.rules)

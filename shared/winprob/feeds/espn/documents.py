@@ -1,12 +1,14 @@
 """ESPN's scoreboard and game summary, with its line and its own probabilities."""
 
+import datetime
 import math
 import re
 from contextlib import suppress
+from itertools import islice
 from typing import Any, NamedTuple
 
 from msgspec import Struct
-from msgspec.structs import astuple
+from msgspec.structs import astuple, replace
 
 from winprob.errors import InputError
 from winprob.feeds.contradictions import check_scores, check_winner
@@ -19,8 +21,8 @@ from winprob.feeds.listings import called_off, check_teams, has_a_league_team, l
 from winprob.feeds.nba import conventions as nba
 from winprob.feeds.order import in_game_order
 from winprob.feeds.play_rows import FeedRow, clock_in, plays_of, typed_rows
-from winprob.feeds.players import id_of
-from winprob.game.details import Details, SeasonType, Status
+from winprob.feeds.players import id_of, player_of, whole_starters
+from winprob.game.details import Details, SeasonType, Starters, Status
 from winprob.game.plays import NO_EFFECT, Name, Play, Side
 from winprob.game.points import Point
 from winprob.game.rules import League, Rules
@@ -29,12 +31,14 @@ from winprob.models.prior import moneyline_probability
 
 SEASON_TYPES: dict[int, SeasonType] = {1: "preseason", 2: "regular", 3: "playoffs", 5: "play_in"}
 STATES: dict[str, Status] = {"pre": "scheduled", "in": "live", "post": "final"}
+_MOST_DATES = 366
 _HANDICAP = re.compile(r"(.{1,40}?) ([+-][0-9]{1,2}(?:\.[0-9]+)?)")
 
 
 class _League(Struct):
     slug: str = ""
     name: str = ""
+    calendar: Any = None
 
 
 class _Season(Struct):
@@ -154,8 +158,32 @@ class _Format(Struct):
     regulation: _Periods | None = None
 
 
+class _Athlete(Struct, rename="camel", gc=False):
+    id: int | str | None = None
+    display_name: str | None = None
+
+
+class _Entry(Struct, gc=False):
+    athlete: _Athlete
+    starter: bool = False
+
+
+class _Entries(Struct):
+    athletes: list[_Entry] = []
+
+
+class _Roster(Struct):
+    team: _Identified
+    statistics: list[_Entries] = []
+
+
+class _BoxScore(Struct):
+    players: list[_Roster] = []
+
+
 class _Summary(Struct):
     header: Any
+    boxscore: Any = None
     format: _Format | None = None
     plays: list[Any] | None = None
     winprobability: Any = None
@@ -218,6 +246,15 @@ def read_events(document: Any, on_error: OnError, league: League | None) -> list
     return [event for event in events if has_a_league_team(event.details)]
 
 
+def read_calendar(document: Any) -> list[datetime.date]:
+    """The dates of the season that have games, where a scoreboard lists them."""
+    listed = (
+        entry for league in stated(document, _Scoreboard).leagues[:1] for entry in _entries(league.calendar)
+    )
+    times = (nba.timestamp(entry) for entry in islice(listed, _MOST_DATES) if isinstance(entry, str))
+    return [datetime.datetime.fromtimestamp(time, datetime.UTC).date() for time in times if time]
+
+
 def read_conferences(document: Any) -> dict[str, str]:
     """Each conference's id, under its name and its short name."""
     listed = stated(document, _Conferences).conferences
@@ -228,6 +265,7 @@ def read_summary(document: Any, on_error: OnError = refuse, league: League | Non
     summary = stated(document, _Summary)
     event = stated(summary.header, _Event)
     details = check_teams(_details(event, league))
+    details = replace(details, starters=_starters(summary.boxscore, event))
     _check_periods(summary.format, details)
     filed = _plays(summary.plays or [], event, details.rules, on_error)
     plays = in_game_order(filed, details.rules, may_go_on=details.status != "final")
@@ -243,6 +281,23 @@ def read_summary(document: Any, on_error: OnError = refuse, league: League | Non
         if (p := p_home.get(play.play_id)) is not None and 0 <= p <= 1
     ]
     return Summary(details, _line(_entries(summary.pickcenter), details), plays, points)
+
+
+def _starters(box_score: Any, event: _Event) -> Starters | None:
+    """A box score that cannot be read must not cost the plays."""
+    sides = {side.team.id: side.home_away for side in event.competitions[0].competitors}
+    with suppress(InputError):
+        started = {
+            sides.get(id_of(roster.team.id) or ""): [
+                player_of(entry.athlete.display_name, entry.athlete.id)
+                for entries in roster.statistics[:1]
+                for entry in entries.athletes
+                if entry.starter
+            ]
+            for roster in stated(box_score or {}, _BoxScore).players
+        }
+        return whole_starters(started.get("home", ()), started.get("away", ()))
+    return None
 
 
 def _entries(extra: Any) -> list[Any]:

@@ -31,6 +31,7 @@ from winprob.game.plays import MAX_NAME
 from winprob.game.points import Point
 from winprob.game.rules import League
 from winprob.game.teams import tricode
+from winprob.ratings.box_score import as_at_the_tip
 from winprob.tables import Frame, Table, column_key, read_table
 
 MAX_JSON_BYTES = 500_000_000
@@ -183,6 +184,11 @@ def _actions(read: Callable[..., Game]) -> Callable[[Any, Input], list[Game]]:
     ]
 
 
+def _live(read: Callable[[Any, Input], Iterable[Game]]) -> Callable[[Any, Input], Iterator[Game]]:
+    """For what a live feed sent."""
+    return lambda sent, file: (Game(as_at_the_tip(*game), game.plays) for game in read(sent, file))
+
+
 def _v2(document: Any, file: Input) -> Iterable[Game]:
     table = nba_v2.table_of(document, file.name)
     return read_play_table(table, nba_v2.FORMAT, file.known, file.on_error, file.league)
@@ -235,7 +241,9 @@ DOCUMENT_FORMATS = (
     DocumentFormat("PlayByPlayV2", lambda json: _has(json, "resultSets", 0, "rowSet"), _v2),
     DocumentFormat("PlayByPlayV3", _has_v3_actions, _actions(nba_v3.read_play_by_play)),
     DocumentFormat(
-        "NBA liveData", lambda json: _has(json, "game", "actions"), _actions(nba_live.read_play_by_play)
+        "NBA liveData",
+        lambda json: _has(json, "game", "actions"),
+        _live(_actions(nba_live.read_play_by_play)),
     ),
     DocumentFormat(
         "NBA box score",
@@ -251,7 +259,7 @@ DOCUMENT_FORMATS = (
         "NBA odds", lambda json: _has(json, "games", 0, "markets") or _has(json, 0, "markets"), _odds
     ),
     DocumentFormat(euroleague.FORMAT.name, lambda json: _has(json, "FirstQuarter"), _euroleague),
-    DocumentFormat("ESPN summary", lambda json: _has(json, "header", "competitions"), _espn),
+    DocumentFormat("ESPN summary", lambda json: _has(json, "header", "competitions"), _live(_espn)),
     DocumentFormat(
         "ESPN scoreboard",
         lambda json: _has(json, "leagues") and _has(json, "events"),
@@ -260,7 +268,7 @@ DOCUMENT_FORMATS = (
     DocumentFormat(
         "Sportradar play-by-play",
         lambda json: _has(json, "periods") and _has(json, "home"),
-        _sportradar,
+        _live(_sportradar),
     ),
     DocumentFormat("FIBA LiveStats", lambda json: _has(json, "tm", "1"), _livestats),
 )
@@ -268,11 +276,11 @@ STREAM_FORMATS = (
     StreamFormat(
         "Sportradar push",
         sportradar_stream.recognises,
-        lambda content, file: sportradar_stream.read_capture(content, file.report),
+        _live(lambda content, file: sportradar_stream.read_capture(content, file.report)),
     ),
     StreamFormat(
         "winprob plays",
         pushed_file.recognises,
-        lambda content, file: pushed_file.read_games(content, file.report, file.league_of),
+        _live(lambda content, file: pushed_file.read_games(content, file.report, file.league_of)),
     ),
 )

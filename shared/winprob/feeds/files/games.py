@@ -12,7 +12,7 @@ from winprob.feeds.files.formats import Input, is_listing, read_file, read_tabul
 from winprob.feeds.files.games_table import read_games_table
 from winprob.feeds.league_checks import check_assumed_league
 from winprob.game.details import Details, Game
-from winprob.game.ending import closing_plays
+from winprob.game.ending import closing_plays, has_ended
 from winprob.game.leagues import rules_of
 from winprob.game.machine import replay
 from winprob.game.plays import Play
@@ -66,7 +66,7 @@ def read_games(
                     known[game_id] = game.details
                 elif game_id in finished:
                     continue
-                elif _has_ended(game):
+                elif has_ended(game):
                     finished.add(game_id)
                     unfinished.pop(game_id, None)
                     yield game
@@ -130,19 +130,6 @@ def _in_folder(folder: Path, games_table: Path | None) -> list[Path]:
         and not any(part.startswith(".") for part in file.relative_to(folder).parts)
         and file.suffix.lower() not in NOTES
         and not (games_table and file.samefile(games_table))
-    )
-
-
-def _has_ended(game: Game) -> bool:
-    period = game.plays[-1].period
-    ends = [play for play in game.plays[-10:] if play.period == period and play.kind.endswith("_end")]
-    return any(
-        end.kind == "game_end"
-        or (
-            period >= game.details.rules.periods
-            and (end.home_score is None or end.home_score != end.away_score)
-        )
-        for end in ends
     )
 
 

@@ -1,5 +1,6 @@
 """The table that `--games` names: leagues, teams, dates and betting lines. Its scores are never read."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import chain
 from typing import Any, Literal
@@ -55,34 +56,60 @@ class _Listing(Table):
 
 def read_games_table(source: PathOrFrame, on_error: OnError) -> dict[str, Details]:
     """Each game's details, by id. A bad row is reported and left out; a bad table is an error."""
-    name = "the games frame" if isinstance(source, Frame) else ""
-    table = read_table(source, (*COLUMNS, *chain(*SYNONYMS.values()), "spread"), name)
-    if not table.find("p_pregame") and table.find("spread"):
-        table.require("home_spread", fix="name it so if it is negative when the home side is favoured")
+    table = read_listing(source, "the games frame", COLUMNS)
     if not any(table.find(name, *SYNONYMS.get(name, ())) for name in COLUMNS[1:]):
         table.require("home_spread")
     if not len(table):
         raise InputError(f"{table.name} has a header but no games")
+    games: dict[str, Details] = {}
+
+    def add(row: dict[str, Any]) -> None:
+        details = listed_game(row)
+        if games.setdefault(details.game_id, details) != details:
+            raise InputError(f"game {details.game_id} is listed again, differently; the first row stands")
+
+    for_each_row(table, COLUMNS, listed_column, add, on_error)
+    return games
+
+
+def read_listing(source: PathOrFrame, frame_name: str, columns: Sequence[str]) -> Table:
+    """A table of games, with these columns under any of their names."""
+    name = frame_name if isinstance(source, Frame) else ""
+    table = read_table(source, (*columns, *chain(*SYNONYMS.values()), "spread"), name)
+    if not table.find("p_pregame") and table.find("spread"):
+        table.require("home_spread", fix="name it so if it is negative when the home side is favoured")
+    return table
+
+
+def for_each_row(
+    table: Table,
+    names: Sequence[str],
+    column: Callable[[Table, str], pl.Series | None],
+    take: Callable[[dict[str, Any]], None],
+    on_error: OnError,
+) -> None:
+    """Report each row that `column` or `take` refuses, and go on with the others."""
     table = _Listing(**vars(table))
     while True:
         try:
-            columns = {name: values for name in COLUMNS if (values := _column(table, name)) is not None}
+            columns = {name: values for name in names if (values := column(table, name)) is not None}
             break
         except _BadRows as error:
             if error.rows.all():
                 raise
             on_error(error)
             table = table.filter(~error.rows)
-    games: dict[str, Details] = {}
     for place, row in enumerate(pl.DataFrame(columns).iter_rows(named=True)):
         try:
-            details = _details(row)
-            _check(details)
-            if games.setdefault(details.game_id, details) != details:
-                raise InputError(f"game {details.game_id} is listed again, differently; the first row stands")
+            take(row)
         except InputError as error:
             on_error(InputError(f"{table.where(place)}: {error}"))
-    return games
+
+
+def listed_game(row: dict[str, Any]) -> Details:
+    details = _details(row)
+    _check(details)
+    return details
 
 
 def _details(row: dict[str, Any]) -> Details:
@@ -106,7 +133,7 @@ def _check(game: Details) -> None:
         )
 
 
-def _column(table: Table, name: str) -> pl.Series | None:
+def listed_column(table: Table, name: str) -> pl.Series | None:
     if name == "game_id":
         ids = table.text(name, required=True)
         table.refuse(name, ~ids.str.contains(r"^[\w.:-]+$"), f"but {ID_RULE}")

@@ -16,11 +16,11 @@ from winprob.feeds.nba.actions import V3_ONLY, id_and_actions
 from winprob.feeds.nba.scoreboard import Team
 from winprob.feeds.order import in_game_order
 from winprob.feeds.play_rows import FeedRow, plays_of, side_of, typed_rows
-from winprob.feeds.players import id_of, player_of
+from winprob.feeds.players import id_of, player_of, whole_starters
 from winprob.game.clock import clock_seconds
 from winprob.game.details import Details, Game
 from winprob.game.leagues import rules_of
-from winprob.game.plays import MAX_NAME, MAX_TEXT, Kind, Side
+from winprob.game.plays import MAX_NAME, MAX_TEXT, Kind, Player, Side
 from winprob.game.rules import League, Rules
 from winprob.game.teams import tricode
 
@@ -76,10 +76,24 @@ class _Action(FeedRow, rename="camel"):
     foul_drawn_person_id: int | str | None = None
 
 
+class _Listed(Struct, rename="camel", gc=False):
+    person_id: int | str | None = None
+    name: str | None = None
+    starter: Any = None
+
+
+class _Roster(Team, rename="camel"):
+    players: tuple[_Listed, ...] = ()
+
+    @property
+    def starters(self) -> list[Player | None]:
+        return [player_of(one.name, one.person_id) for one in self.players if one.starter in ("1", 1)]
+
+
 class _BoxScore(Struct, rename="camel"):
     game_id: str
-    home_team: Team
-    away_team: Team
+    home_team: _Roster
+    away_team: _Roster
     game_code: str = ""
 
 
@@ -119,7 +133,7 @@ def read_play_by_play(
 
 
 def read_box_score(document: dict[str, Any]) -> Details:
-    """The teams and the date. The score is left alone."""
+    """The teams, the date and the starters. The score is left alone."""
     game = shaped(document.get("game"), _BoxScore)
     try:
         date = datetime.date.fromisoformat(game.game_code[:8])
@@ -127,7 +141,8 @@ def read_box_score(document: dict[str, Any]) -> Details:
         date = None
     read = nba.described(game.game_id)
     home, away = (team.code(read.rules.league) for team in (game.home_team, game.away_team))
-    return with_known(replace(read, home=home, away=away, date=date), None)
+    starters = whole_starters(game.home_team.starters, game.away_team.starters)
+    return with_known(replace(read, home=home, away=away, date=date, starters=starters), None)
 
 
 def _sides(actions: list[_Action], details: Details | None, league: League) -> dict[int | None, Side]:

@@ -2,8 +2,9 @@
 
 from typing import Any
 
-from msgspec import Struct, field
+from msgspec import DecodeError, Struct, field, json, to_builtins
 
+from winprob.errors import InputError
 from winprob.feeds.documents import OnError, each_entry, stated
 from winprob.feeds.listings import called_off, has_a_league_team, listing
 from winprob.feeds.nba import conventions as nba
@@ -41,9 +42,35 @@ class _Document(Struct):
     scoreboard: _Scoreboard
 
 
+class _SeasonGame(_Game, rename="camel"):
+    tip_off: str | None = field(name="gameDateTimeUTC", default=None)
+
+
+class _GameDate(Struct):
+    games: list[_SeasonGame] = []
+
+
+class _GameDates(Struct, rename="camel"):
+    game_dates: list[_GameDate]
+
+
+class _Season(Struct, rename="camel"):
+    league_schedule: _GameDates
+
+
 def read_scoreboard(document: Any, on_error: OnError) -> list[Details]:
     games = stated(document, _Document).scoreboard.games
     return list(filter(None, each_entry(games, _Game, _details, "the schedule", on_error)))
+
+
+def read_season(body: bytes, on_error: OnError) -> list[Details]:
+    """The league's schedule for the season. It is too large to be decoded whole."""
+    try:
+        dates = json.decode(body, type=_Season, strict=False).league_schedule.game_dates
+    except (DecodeError, RecursionError) as error:
+        raise InputError(f"this is not the NBA's schedule: {error}") from None
+    games = (to_builtins(game) for date in dates for game in date.games)
+    return list(filter(None, each_entry(games, _SeasonGame, _details, "the season's schedule", on_error)))
 
 
 def _details(game: _Game) -> Details | None:

@@ -120,6 +120,8 @@ class _Game(Struct):
     scheduled: str | None = None
     reference: str = ""
     neutral_site: bool | None = None
+    home_points: Any = None  # A schedule has them here, and a play-by-play under each team.
+    away_points: Any = None
     periods: list[_Played] = []
     deleted_events: list[Any] = []
 
@@ -242,7 +244,8 @@ def _details(game: _Game) -> Details:
     details = Details(
         game_id, home, away, season_type=season_type, status=status, league=league, neutral=game.neutral_site
     )
-    return check_teams(listing(details, game.scheduled, (game.home.points, game.away.points)))
+    score = game.home.points or game.home_points, game.away.points or game.away_points
+    return check_teams(listing(details, game.scheduled, score))
 
 
 def _other_league(game: _Game, league: str) -> InputError:

@@ -65,7 +65,7 @@ export function small(...[game, board, isMixed]) {
     h(
       "footer.row",
       marks(board.marks(game)),
-      (game.home_spread !== null || game.prior === "market") && h("span.figures.push", game.display.spread),
+      (game.home_spread !== null || game.prior === "market" || game.prior === "ratings") && h("span.figures.push", game.display.spread),
     ),
   );
 }
