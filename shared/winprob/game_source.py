@@ -31,9 +31,12 @@ class GameSource:
         league: str | None,
         no_spread: bool,
         results: PathOrFrame | None = None,
+        *,
+        with_ratings: bool = True,
     ) -> None:
         self._games = read_games(plays, games_table, self._report, league=league)
         self._results, self._league = results, rules_of(league).league if league else None
+        self.with_ratings = with_ratings
         self._on_error = on_error
         self._no_spread = no_spread
         self._without_prior: list[str] = []
@@ -44,7 +47,7 @@ class GameSource:
         listed = (
             [] if self._results is None else read_results_table(self._results, self._report, self._league)
         )
-        for details, plays in rated(self._games, Ratings(listed)):
+        for details, plays in rated(self._games, Ratings(listed)) if self.with_ratings else self._games:
             self.count += 1
             if self._no_spread:
                 even = Rated(shooters=details.rated.shooters if details.rated else {}, is_set_aside=True)

@@ -84,10 +84,10 @@ def ratings_text(home_spread: float, home: str, away: str) -> str:
 
     Example:
         >>> ratings_text(3.6, "SAS", "NYK"), ratings_text(-0.2, "SAS", "NYK")
-        ('Ratings: NYK by 4', 'Ratings: even')
+        ('NYK by 4 (ratings)', 'Even (ratings)')
     """
     points = round(abs(home_spread))
-    return f"Ratings: {home if home_spread < 0 else away} by {points}" if points else "Ratings: even"
+    return f"{home if home_spread < 0 else away} by {points} (ratings)" if points else "Even (ratings)"
 
 
 def leverage_text(leverage: float | None) -> str:

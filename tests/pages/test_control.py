@@ -105,7 +105,7 @@ def test_a_spread_needs_no_sign_waits_under_a_hold_and_can_be_removed(replay, co
     expect(spread).to_have_text("LAC -3")
     expect(remark).to_be_empty()
     button(desk, "Remove").click()
-    expect(spread).to_contain_text("Ratings: ")
+    expect(spread).to_contain_text("(ratings)")
     assert game.state()["home_spread"] is None
 
 

@@ -137,7 +137,7 @@ def test_a_game_counts_once_whoever_reports_it():
     game = played_result(*played(fixture("Otters", "Herons", 0), 20))
     twins = [
         replace(game, game_id="another feed's"),
-        result("OTTERS", "herons", 0, 20),
+        result("OTTERS", "hérons", 0, 20),
         result("Otters", "Herons", 0, 22),
         result("Otters", "Herons", 1, 20),  # Dated in UTC.
         listed_result(fixture("Herons", "Otters", 0), (80, 100)),

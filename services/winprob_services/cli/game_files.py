@@ -40,10 +40,13 @@ class GameFiles:
         league: str | None,
         no_spread: bool = False,
         results: Path | None = None,
+        with_ratings: bool = True,
     ) -> None:
         if not files:
             raise InputError("name at least one file or folder of play-by-play")
-        self._source = GameSource(files, games_table, self._say, league, no_spread, results)
+        self._source = GameSource(
+            files, games_table, self._say, league, no_spread, results, with_ratings=with_ratings
+        )
         self._games_table = games_table
         self._shows_progress = sys.stderr.isatty()
 
@@ -70,7 +73,7 @@ class GameFiles:
         if notice := self._source.missing_spreads():
             table = self._games_table
             why = f"{table} has no line under their ids" if table else "--games gives spreads"
-            self._say(f"{notice}; {why}, and {RATINGS_NEED}")
+            self._say(f"{notice}; {why}" + f", and {RATINGS_NEED}" * self._source.with_ratings)
         if count := self._source.rated:
             self._say(
                 f"{count:,} of {self._source.count:,} games have no line, so their prior is from ratings"

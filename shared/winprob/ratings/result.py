@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from statistics import NormalDist
 from typing import Self
+from unicodedata import normalize
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -58,7 +59,8 @@ class Fixture(Struct, frozen=True, array_like=True, gc=False):
 def _names(code: str, name: str | None, league: League) -> Names:
     if listed := tricode(code, league):
         return (listed,)
-    keys = dict.fromkeys(team_key(each, league) for each in (name, code) if each)
+    # Decomposed, so that accents go with the punctuation.
+    keys = dict.fromkeys(team_key(normalize("NFKD", each), league) for each in (name, code) if each)
     return tuple(key for key in keys if key not in _NOBODY)
 
 

@@ -53,7 +53,7 @@ def fit(
     def progress(step: str) -> None:
         print(f"{time.monotonic() - started:4.0f} s  {step}", file=sys.stderr, flush=True)
 
-    with GameFiles(files, games, league) if files else nullcontext(()) as source:
+    with GameFiles(files, games, league, with_ratings=False) if files else nullcontext(()) as source:
         progress("reading the games")
         reads_store = data_dir or bus.redis_url or not files
         stored = StoredGames.read(bus, data_dir, league, progress) if reads_store else None
