@@ -237,6 +237,7 @@ class History:
             for own, team, standing in zip((starters.home, starters.away), teams, standings, strict=True)
         )
         home_court = tuning.home_court + tuning.playoff_court * fixture.is_playoff
+        home_court += tuning.thin_air * (fixture.teams(self._league)[0][0] in tuning.high_courts)
         return home_court * (not fixture.neutral) + home - away
 
     def _giving_up(self, standing: _Standing, fixture: Fixture) -> float:

@@ -13,7 +13,7 @@ from winprob.ratings.tuning import Worth
 
 ON_A_ROSTER_DAYS = 400
 
-_MINUTES_KEPT, _BOX_KEPT = 0.983, 0.99  # From one game to the next.
+_MINUTES_KEPT, _BOX_KEPT, _STARTS_KEPT = 0.983, 0.99, 0.7  # From one game to the next.
 _NEWCOMER_GAMES, _NEWCOMER_MINUTES = 4, 3  # As if they had already played so many games, of so many minutes.
 _PRODUCTION_MINUTES, _PLUS_MINUS_MINUTES = 150, 800  # At the usual rate, added to a player's own.
 _YEAR_KEPT = 0.7  # Of a player's worth, for each year away after the first, and of old free throws.
@@ -31,13 +31,14 @@ class Sums(Struct, array_like=True, gc=False):
     plus_minus: float = 0.0
     free_throws: float = 0.0
     extra_makes: float = 0.0  # Beyond the league's rate.
+    starts: float = 0.0  # Their share of the last few games.
 
     def worth(self, worth: Worth) -> float:
         minutes = (self.recent_minutes + _NEWCOMER_GAMES * _NEWCOMER_MINUTES) / (self.games + _NEWCOMER_GAMES)
         rate = (self.production - worth.usual_rate * self.minutes) / (self.minutes + _PRODUCTION_MINUTES)
         plus_minus = self.plus_minus / (self.minutes + _PLUS_MINUS_MINUTES)
         box = rate * (worth.production * minutes + worth.rate) + worth.plus_minus * plus_minus
-        return worth.minute * minutes + box - worth.average
+        return worth.minute * minutes + box + worth.regular * self.starts - worth.average
 
 
 class Career(Struct, array_like=True):
@@ -130,6 +131,7 @@ class Players:
             career = self._named(found, line, day)
             sums = career.sums
             if line.minutes:
+                sums.starts += (1 - _STARTS_KEPT) * (line.started - sums.starts)
                 sums.games = sums.games * _MINUTES_KEPT + 1
                 sums.recent_minutes = sums.recent_minutes * _MINUTES_KEPT + line.minutes
                 sums.minutes = sums.minutes * _BOX_KEPT + line.minutes

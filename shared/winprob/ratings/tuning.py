@@ -17,8 +17,9 @@ class Worth(Struct, frozen=True, kw_only=True):
     production: float = 0.6  # For each point of production a game, beyond what is usual in those minutes.
     rate: float = -7.0  # For each point of that a minute: a good rate in few minutes is worth less.
     plus_minus: float = 4.8  # For each point of it a minute.
+    regular: float = 0.25  # For having started the last few games.
     usual_rate: float = 0.27  # Production a minute.
-    average: float = 2.65  # What those come to for the average starter.
+    average: float = 2.85  # What those come to for the average starter.
 
 
 class Tuning(Struct, frozen=True, kw_only=True):
@@ -29,6 +30,8 @@ class Tuning(Struct, frozen=True, kw_only=True):
     tired: float = 0.0  # What a second game in two days costs.
     busy: float = 0.0  # What each game of the last week costs.
     playoff_court: float = 0.0  # How much more the home court is worth in the play-offs.
+    thin_air: float = 0.0  # How much more it is worth on the `high_courts`.
+    high_courts: tuple[str, ...] = ()
     giving_up: float = 0.0  # What a side that has lost every game loses on top, by the season's end.
     season_games: int = 82
     team_variance: float
@@ -53,6 +56,8 @@ TUNINGS: Final[dict[League, Tuning]] = {
         tired=1.5,
         busy=0.3,
         playoff_court=1.2,
+        thin_air=1.2,
+        high_courts=("DEN", "UTA"),
         giving_up=6,
         least_variance=2.5,
         luck=0.2,
@@ -85,7 +90,7 @@ TUNINGS: Final[dict[League, Tuning]] = {
         line_variance=9,
         doubt=0.7,
         margin_weight=0.15,
-        starters=Worth(production=0.52, rate=2, plus_minus=2.7, usual_rate=0.24, average=2.05),
+        starters=Worth(production=0.52, rate=2, plus_minus=2.7, usual_rate=0.24, average=2.25),
     ),
     "ncaa-men": Tuning(
         home_court=3.5,
@@ -139,6 +144,7 @@ def for_corrections(tuning: Tuning) -> Tuning:
         season_kept=0.0,
         busy=0.0,
         playoff_court=0.0,
+        thin_air=0.0,
         giving_up=0.0,
         starters=None,
     )
