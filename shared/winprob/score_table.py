@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from operator import attrgetter
 
 import polars as pl
+from msgspec.structs import astuple
 
 from winprob.batching import batched
 from winprob.errors import InputError
@@ -94,7 +95,8 @@ def in_parts(timelines: Iterable[Timeline]) -> Iterator[list[Timeline]]:
 
 def play_table(timelines: Sequence[Timeline]) -> pl.DataFrame:
     """One row per play."""
-    every_row = [row for _, rows in timelines for row in rows]
+    values = zip(*[astuple(row) for _, rows in timelines for row in rows], strict=True)
+    fields = dict(zip(Row.__struct_fields__, values, strict=False))  # There are none without rows.
     games = pl.DataFrame(
         [
             (home_won(rows), details.rules.league, *attrgetter(*_OF_A_GAME)(details))
@@ -106,7 +108,7 @@ def play_table(timelines: Sequence[Timeline]) -> pl.DataFrame:
     counts = pl.Series([len(rows) for _, rows in timelines], dtype=pl.UInt32)
     games = games[pl.int_range(len(games), eager=True).repeat_by(counts).explode().drop_nulls()]
     return pl.DataFrame(
-        games[name] if name in games else pl.Series(name, list(map(attrgetter(name), every_row)), dtype)
+        games[name] if name in games else pl.Series(name, list(fields.get(name, ())), dtype)
         for name, dtype in PLAY_COLUMNS.items()
     )
 
