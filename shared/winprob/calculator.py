@@ -9,9 +9,9 @@ from msgspec import Meta, Struct
 from winprob.errors import InputError
 from winprob.game.clock import clock_seconds
 from winprob.game.details import Details, Pregame, Spread, Total
-from winprob.game.plays import Clock, Count, Period, Side
+from winprob.game.plays import Clock, Count, Period, Side, Timeouts
 from winprob.game.rules import League, Rules
-from winprob.game.state import BREAK, FINAL, PHASES, SIGNS, Phase, State
+from winprob.game.state import BREAK, FINAL, PHASES, SIGNS, UNKNOWN, Phase, State
 from winprob.models import Model, States, forecast, prior_of
 from winprob.models.prior import moneyline_probability
 
@@ -42,6 +42,9 @@ class Situation(Struct, frozen=True, forbid_unknown_fields=True):
     total: Total | None = None
     one_and_one: bool = False  # Free throws of which only a make earns the second.
     neutral: bool = False  # With no line, the home side then has no edge.
+    home_timeouts: Timeouts | None = None  # Those left. Given for one side only, the other has one.
+    away_timeouts: Timeouts | None = None
+    free_throw_rate: Annotated[float, Meta(gt=0, le=1)] | None = None  # The shooter's, from 0 to 1.
 
 
 class Answer(Struct, frozen=True):
@@ -123,7 +126,10 @@ def calculate(model: Model, situation: Situation) -> Answer:
     spread, spread_sd = prior_of(model, details)
     has_line = details.home_spread is not None or details.p_pregame is not None
     p_home, p_no_spread, leverage = (
-        float(values[0]) for values in forecast(model, States.of([state], spread, situation.total, spread_sd))
+        float(values[0])
+        for values in forecast(
+            model, States.of([state], spread, situation.total, spread_sd, situation.free_throw_rate or 0)
+        )
     )
     odds = odds_against(min(p_home, 1 - p_home))
     underdog: Side | None = None if odds == "about even" else "home" if p_home < 0.5 else "away"
@@ -171,7 +177,7 @@ def state_of(situation: Situation, rules: Rules) -> State:
         f"{rules.league} has no one-and-one": situation.one_and_one and not rules.one_and_ones,
         "a one-and-one is two free throws at most, and the ball is live after them": situation.one_and_one
         and (situation.keeps_ball or free_throws > 2),
-        f"period {period} is only {length // 60} minutes long in the league {rules.league}": clock > length,
+        f"period {period} is only {length // 60} minutes long in {rules.title} games": clock > length,
         f"the phase {phase} needs a clock of 0": has_ended and clock > 0,
         "a game cannot end level": phase == "final" and not margin,
         f"the phase {phase} needs the ball: the side that shoots": phase in ("rebound", "free_throws")
@@ -180,6 +186,7 @@ def state_of(situation: Situation, rules: Rules) -> State:
         "the phase free_throws needs their number": phase == "free_throws" and not free_throws,
         f"the phase {phase} has no free throws": phase != "free_throws" and free_throws,
         "keeps_ball needs free throws to come": phase != "free_throws" and situation.keeps_ball,
+        "free_throw_rate needs free throws to come": phase != "free_throws" and situation.free_throw_rate,
         "off_free_throw needs the phase rebound": phase != "rebound" and situation.off_free_throw,
     }
     if problem := next((problem for problem, holds in contradictions.items() if holds), None):
@@ -187,6 +194,10 @@ def state_of(situation: Situation, rules: Rules) -> State:
     number = PHASES.index(phase)
     home_fouls, home_to_give = _fouls(situation.home_fouls, period, clock, rules)
     away_fouls, away_to_give = _fouls(situation.away_fouls, period, clock, rules)
+    given = situation.home_timeouts, situation.away_timeouts
+    home_timeouts, away_timeouts = (
+        UNKNOWN if given == (None, None) else 1 if left is None else left for left in given
+    )
     return State(
         period=period,
         clock=clock,
@@ -206,6 +217,9 @@ def state_of(situation: Situation, rules: Rules) -> State:
         home_fouls_to_give=home_to_give,
         away_fouls_to_give=away_to_give,
         tip_winner=SIGNS[situation.tip_winner],
+        home_timeouts=home_timeouts,
+        away_timeouts=away_timeouts,
+        exact_clock=True,
     )
 
 

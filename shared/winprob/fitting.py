@@ -14,14 +14,18 @@ from winprob.models import Model, forecast
 from winprob.models.history import TrainingGames
 from winprob.models.norms import MOVE_SIZES, STRETCH_MINUTES, Norms
 from winprob.models.parameters import Parameters
-from winprob.models.registry import fitter, from_parameters
+from winprob.models.registry import fitter, from_parameters, league_norms
 from winprob.models.training_spreads import fill_spreads
 
 MEASURED_GAMES: Final = 3000  # The latest. More would only take longer.
 
 
-def fit(name: str, history: TrainingGames, seed: int, progress: Callable[[str], None]) -> Parameters:
+def fit(
+    name: str, history: TrainingGames, seed: int, progress: Callable[[str], None], keep_norms: bool = False
+) -> Parameters:
     """The model called `name`, fitted on `history`, whose missing spreads are filled in.
+
+    With `keep_norms` the league's σ, and its prior for a game with no line, stay as they are shipped.
 
     Raises:
         InputError: There is no such model to fit, or the games are too few to learn from.
@@ -37,6 +41,9 @@ def fit(name: str, history: TrainingGames, seed: int, progress: Callable[[str], 
     )
     progress("measuring the usual swings")
     norms = _with_swings(from_parameters(fitted._replace(header=header)), history)
+    if keep_norms:
+        shipped = league_norms(header.league)
+        norms = replace(norms, sigma=shipped.sigma, home_edge=shipped.home_edge, spread_sd=shipped.spread_sd)
     return fitted._replace(header=replace(header, norms=norms))
 
 

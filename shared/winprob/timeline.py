@@ -14,6 +14,7 @@ from winprob.game.rows import Row
 from winprob.game.rules import League
 from winprob.game.state import PHASES, SIDES, State
 from winprob.models import Model, States, forecast, prior_of
+from winprob.models.shooters import shooter_rates
 
 _GAMES_PER_CALL = 16
 
@@ -26,6 +27,7 @@ class Stretch(NamedTuple):
     details: Details
     plays: Sequence[Play]
     states: Sequence[State]
+    earlier: Sequence[Play] = ()  # The game's plays before these, which may say who is to shoot.
 
 
 class Scored(NamedTuple):
@@ -39,7 +41,8 @@ def score_stretches(model: Model, stretches: Sequence[Stretch]) -> list[Scored]:
     spreads: list[float] = []
     spread_sds: list[float] = []
     totals: list[float] = []
-    for details, _, own_states in stretches:
+    rates: list[float] = []
+    for details, plays, own_states, earlier in stretches:
         if (league := details.rules.league) != model.rules.league:
             raise InputError(
                 f"{details.game_id} is a {league} game, and the model is for {model.rules.league}"
@@ -49,7 +52,11 @@ def score_stretches(model: Model, stretches: Sequence[Stretch]) -> list[Scored]:
         spreads += [spread] * len(own_states)
         spread_sds += [spread_sd] * len(own_states)
         totals += [details.total or float("nan")] * len(own_states)
-    p_home, p_no_spread, leverage = forecast(model, States.of(states, spreads, totals, spread_sds))
+        if details.rated and details.rated.shooters:
+            rates += shooter_rates(model, details.rated, [*earlier, *plays], own_states)
+        else:
+            rates += [0.0] * len(own_states)
+    p_home, p_no_spread, leverage = forecast(model, States.of(states, spreads, totals, spread_sds, rates))
     forecasts = zip(states, p_home.tolist(), p_no_spread.tolist(), leverage.round(3).tolist(), strict=True)
     return [_score(stretch.plays, forecasts) for stretch in stretches]
 

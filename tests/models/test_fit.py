@@ -11,9 +11,10 @@ from winprob.game.leagues import NBA
 from winprob.game.plays import Play
 from winprob.models import load_model
 from winprob.models.history import TrainingGames, season_of
-from winprob.models.possession.chances import observe_chances, steps_of
+from winprob.models.possession.chances import observe_chances
 from winprob.models.possession.fit import allow_for_comebacks, fit_process
 from winprob.models.possession.process import Ending
+from winprob.models.possession.steps import steps_of
 from winprob.models.possession.table import knot_seconds_left
 from winprob.simulate.possession import simulate_games
 
@@ -54,7 +55,7 @@ def test_a_fit_is_seeded(drawn):
 
 def test_comebacks_draw_in_only_the_near_certainties_of_mid_game():
     z = np.arange(-70, 71) / 10
-    drawn_in = allow_for_comebacks(np.tile(z, (len(KNOT_LEFT_S), 1)), NBA)
+    drawn_in = allow_for_comebacks(np.tile(z, (len(KNOT_LEFT_S), 1)), KNOT_LEFT_S / 2880)
     assert np.diff(drawn_in).min() > 0
     assert drawn_in == pytest.approx(-drawn_in[:, ::-1])
     assert np.all(drawn_in[np.isin(KNOT_LEFT_S, (0, 2880))] == z)

@@ -25,8 +25,9 @@ from winprob.game.rows import Row
 from winprob.game.state import BREAK, HOME, LIVE, State, before_the_tip
 from winprob.models import States, load_model, p_home
 from winprob.models.history import TrainingGames
-from winprob.models.possession.chances import observe_chances, steps_of
+from winprob.models.possession.chances import observe_chances
 from winprob.models.possession.fit import larger_league
+from winprob.models.possession.steps import steps_of
 from winprob.models.possession.table import knots
 from winprob.models.registry import SHIPPED, shipped_header
 from winprob.models.training_spreads import fill_spreads
@@ -73,6 +74,8 @@ def test_no_jump_at_a_horn(league):
                 tip_winner=HOME,
                 home_fouls=fouls,
                 home_fouls_to_give=to_give,
+                away_fouls=2,
+                away_fouls_to_give=model.rules.fouls_left_to_give(2, period, 0),
             )
             before, after = p_home(model, States.of([horn, horn._replace(phase=BREAK)], -3))
             assert before == pytest.approx(after, abs=0.012)
@@ -130,7 +133,7 @@ def test_a_model_refuses_another_leagues_game():
 
 def test_calc_names_the_league_whose_period_is_too_short():
     refused = command("calc", "--period", "2", "--clock", "15:00")
-    assert "only 12 minutes long in the league nba" in refused.stderr
+    assert "only 12 minutes long in NBA games" in refused.stderr
     answer = command("calc", "--league", "NCAA Men", "--period", "2", "--clock", "15:00", "--json")
     assert json.loads(answer.stdout)["league"] == "ncaa-men"
 
@@ -168,7 +171,9 @@ def test_college_chances_are_read_as_they_were_drawn():
     assert drawn.states.one_and_one.any()
     seen = observe_chances(steps_of(drawn), process.rates, np.random.default_rng(0))
     expected = process.endings(seen.at).sum(axis=0)
-    assert np.all(np.abs(np.bincount(seen.ending) - expected) < 4 * np.sqrt(expected))
+    assert np.all(
+        np.abs(np.bincount(seen.ending, minlength=len(expected)) - expected) <= 4 * np.sqrt(expected)
+    )
 
 
 def season_of_results(draw, strengths, games):

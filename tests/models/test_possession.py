@@ -56,7 +56,7 @@ def chance(period, clock, margin, home_spread=0.0, total=None, **fields):
 
 def test_the_shipped_file_is_small_and_says_what_made_it():
     header = read_parameters(SHIPPED / "nba/possession.npz").header
-    assert (header.seasons[0], header.seasons[-1], len(header.seasons)) == ("2013-14", "2023-24", 11)
+    assert (header.seasons[0], header.seasons[-1], len(header.seasons)) == ("2013-14", "2025-26", 13)
     assert header.command.startswith("winprob fit 2013-14.parquet")
     assert (SHIPPED / "nba/possession.npz").stat().st_size < 3e6
 
@@ -132,7 +132,8 @@ def test_no_jump_from_one_tenth_of_a_second_to_the_next(period):
 
 
 def test_extremes_are_sane():
-    assert by_margin([State(*knot, phase=LIVE) for knot in KNOTS], 0, np.array([60, 300])).min() > 0.999
+    under_way = [State(*knot, phase=LIVE) for knot in KNOTS if knot != (1, NBA.period_s)]
+    assert by_margin(under_way, 0, np.array([60, 300])).min() > 0.999
     assert 0.96 < p_home(MODEL, States.of([State()], -25))[0] < 0.995
     assert chance(3, 720, -60, home_spread=-25) < 0.002
     assert chance(4, 10, -10, home_spread=-25) < 0.0001

@@ -56,7 +56,7 @@ def test_a_league_brings_its_periods_and_its_one_and_one(visit):
 def test_an_impossible_situation_is_explained_and_has_no_number(visit):
     page = visit("/calculator", period=5, clock="7:00", failures=True)
     answer = page.locator("#answer")
-    expect(answer).to_have_text("Period 5 is only 5 minutes long in the league nba")
+    expect(answer).to_have_text("Period 5 is only 5 minutes long in NBA games")
     page.get_by_label("Clock").fill("3:00")
     answers(page, period=5, clock=180)
     page.get_by_label("Home margin").press_sequentially("3-")

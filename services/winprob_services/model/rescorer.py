@@ -98,7 +98,7 @@ def _rescore(
     # What a new model makes of plays that have been aired is no news either.
     if caught_up := len(inputs.aired.plays) if is_new_model else inputs.plays_caught_up(header.source):
         update.caught_up |= dict.fromkeys(models.by_name, caught_up)
-    return _Rescore(update, header, start, Stretch(inputs.details, plays, states))
+    return _Rescore(update, header, start, Stretch(inputs.details, plays, states, inputs.aired.plays[:start]))
 
 
 def _score(rescores: list[_Rescore], models: LeagueModels) -> None:

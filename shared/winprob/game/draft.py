@@ -26,6 +26,9 @@ class Draft(Struct, gc=False):
     gained: int
     one_and_one: bool
     unsure_foul: bool
+    home_timeouts: int
+    away_timeouts: int
+    exact_clock: bool
     home_counted: int
     away_counted: int
     home_doubt: int

@@ -15,6 +15,11 @@ NBA: Final = Rules(
     fouls_to_give=4,
     late_fouls_to_give=1,
     overtime_fouls_to_give=3,
+    timeouts=7,
+    # The last limit is from 3:00, but not until the mandatory timeout that falls due then.
+    timeout_limits=((4, 720, 4), (4, 150, 2)),
+    overtime_timeouts=2,
+    advance_s=120,
 )
 _OTHERS: Final = (
     Rules(
@@ -26,6 +31,10 @@ _OTHERS: Final = (
         fouls_to_give=4,
         late_fouls_to_give=1,
         overtime_fouls_to_give=3,
+        timeouts=6,  # With the reset, here and in overtime.
+        timeout_limits=((4, 600, 4), (4, 120, 3)),
+        overtime_timeouts=3,
+        advance_s=120,
         season_month=1,
     ),
     Rules(
@@ -39,6 +48,9 @@ _OTHERS: Final = (
         every_foul_counts=True,
         technical_shots=2,
         arrow=True,
+        timeouts=4,
+        overtime_timeouts=1,
+        keeps_timeouts=True,
     ),
     Rules(
         league="ncaa-women",
@@ -50,6 +62,10 @@ _OTHERS: Final = (
         every_foul_counts=True,
         technical_shots=2,
         arrow=True,
+        timeouts=4,
+        overtime_timeouts=1,
+        keeps_timeouts=True,
+        advance_s=60,
     ),
     Rules(
         league="fiba",
@@ -61,6 +77,10 @@ _OTHERS: Final = (
         every_foul_counts=True,
         arrow=True,
         overtime_jump=False,
+        timeouts=5,
+        timeout_limits=((3, 600, 3), (4, 120, 2)),
+        overtime_timeouts=1,
+        advance_s=120,
     ),
 )
 LEAGUES: Final[dict[League, Rules]] = {rules.league: rules for rules in (NBA, *_OTHERS)}

@@ -17,9 +17,11 @@ from winprob.game.state import (
     JUMP_BALL,
     NEITHER,
     SIGNS,
+    UNKNOWN,
     State,
     before_the_tip,
 )
+from winprob.game.timeouts import after_timeout
 
 SAME_STOPPAGE_S = 1.0  # Rows of one whistle can differ by a rounded second.
 LATE_WHISTLE_S = 3.0
@@ -30,7 +32,8 @@ NO_HORN = State().horn_clock
 def advance(state: State, play: Play, rules: Rules = NBA) -> State:
     """The state after `play`, from the state before it and that play alone.
 
-    Feeds log plays late and out of turn, so none is refused. A kind in `NO_EFFECT` returns `state` itself.
+    Feeds log plays late and out of turn, so none is refused.
+    A kind in `NO_EFFECT`, other than a timeout, returns `state` itself.
 
     Args:
         state: The game before the play. `before_the_tip` gives the first.
@@ -46,7 +49,7 @@ def advance(state: State, play: Play, rules: Rules = NBA) -> State:
         (3, 700, 'away')
     """
     if play.kind in NO_EFFECT:
-        return state
+        return after_timeout(state, play, rules) if play.kind == "timeout" else state
     game = Draft(*state)
     if play.points or play.home_score is not None or play.away_score is not None:
         keep_score(game, play)
@@ -127,6 +130,8 @@ def _move_clock(game: Draft, play: Play, rules: Rules) -> None:
                 give_ball(game, NEITHER)
             game.unsure_foul = False
         game.clock = play.clock
+        if play.clock % 1:
+            game.exact_clock = True
     if play.clock <= LATE_S and rules.late_fouls_to_give:
         game.home_fouls_to_give = min(game.home_fouls_to_give, rules.late_fouls_to_give)
         game.away_fouls_to_give = min(game.away_fouls_to_give, rules.late_fouls_to_give)
@@ -138,6 +143,9 @@ def _open_period(game: Draft, period: int, rules: Rules) -> None:
     if not rules.carries_fouls_into(period):
         game.home_fouls = game.away_fouls = 0
         game.home_fouls_to_give = game.away_fouls_to_give = rules.fouls_left_to_give(0, period, game.clock)
+    if period > rules.periods and game.home_timeouts != UNKNOWN:
+        game.home_timeouts = rules.overtime_timeouts + rules.keeps_timeouts * game.home_timeouts
+        game.away_timeouts = rules.overtime_timeouts + rules.keeps_timeouts * game.away_timeouts
     give_ball(game, rules.starter(period, game.tip_winner))
     if rules.opens_with_a_jump(period):
         game.phase = JUMP_BALL

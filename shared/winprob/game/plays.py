@@ -35,7 +35,9 @@ Kind = Literal[
     "timeout",  # Without a team, it is the officials'.
     "substitution",
 ]
-NO_EFFECT: frozenset[Kind] = frozenset({"other", "block", "timeout", "substitution"})  # On the state.
+NO_EFFECT: frozenset[Kind] = frozenset(
+    {"other", "block", "timeout", "substitution"}
+)  # On the score and on who has the ball.
 ENDS: tuple[Kind, ...] = ("period_end", "game_end")
 Foul = Literal[
     "personal",

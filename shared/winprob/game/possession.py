@@ -24,6 +24,7 @@ from winprob.game.state import (
     SIDE_OUT,
     SIGNS,
     STEAL,
+    UNKNOWN,
 )
 
 # The fouls after which the shooters keep the ball, and the free throws that each gives.
@@ -213,6 +214,8 @@ def _period_start(game: Draft, play: Play, team: int, rules: Rules) -> None:
 
 def _reading(game: Draft, play: Play, team: int, rules: Rules) -> None:
     give_ball(game, SIGNS[play.ball])
+    # A board does not show where the ball is, and a basket goes up on it only after its clock has stopped.
+    game.home_timeouts, game.away_timeouts, game.exact_clock = UNKNOWN, UNKNOWN, False
     if play.home_fouls is not None:
         game.home_fouls, game.home_fouls_to_give = _shown_fouls(
             play, play.home_fouls, game.home_fouls, game.home_fouls_to_give, rules

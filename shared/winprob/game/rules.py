@@ -36,6 +36,11 @@ class Rules(Struct, frozen=True, kw_only=True, cache_hash=True, gc=False):
     technical_shots: int = 1
     arrow: bool = False  # The sides take held balls and the starts of periods in turn.
     overtime_jump: bool = True
+    timeouts: int  # For each side at the tip.
+    timeout_limits: tuple[tuple[int, int, int], ...] = ()  # From this period and clock, at most so many.
+    overtime_timeouts: int
+    keeps_timeouts: bool = False  # Those not used are added to each overtime's.
+    advance_s: int = 0  # With this little left in the game, a timeout takes the ball to the front court.
     season_month: int = 9  # A season is named for the year that this month of it falls in.
 
     @property
@@ -96,6 +101,19 @@ class Rules(Struct, frozen=True, kw_only=True, cache_hash=True, gc=False):
     def most_fouls_to_give(self, clock: float) -> int:
         is_late = clock <= LATE_S
         return self.late_fouls_to_give if is_late and self.late_fouls_to_give else self.fouls_to_give
+
+    def most_timeouts(self, period: int, clock: float) -> int:
+        if period > self.periods:
+            kept = self.keeps_timeouts * (
+                self.timeouts + (period - self.periods - 1) * self.overtime_timeouts
+            )
+            return kept + self.overtime_timeouts
+        reached = (most for since, left, most in self.timeout_limits if (period, left) >= (since, clock))
+        return min(reached, default=self.timeouts)
+
+    def advances_the_ball(self, period: Any, clock: Any) -> Any:
+        """Whether a timeout would. For numbers or arrays."""
+        return (period >= self.periods) & (clock <= self.advance_s) & (self.advance_s > 0)
 
     def opens_with_a_jump(self, period: int) -> bool:
         return period <= 1 or (period > self.periods and self.overtime_jump)

@@ -10,6 +10,7 @@ from winprob.game.rules import Rules
 HOME: Final = 1
 AWAY: Final = -1
 NEITHER: Final = 0
+UNKNOWN: Final = -1  # As a number of timeouts.
 SIGNS: Final[dict[Side | None, int]] = {"home": HOME, "away": AWAY, None: NEITHER}
 SIDES: Final[dict[int, Side | None]] = {sign: side for side, sign in SIGNS.items()}
 
@@ -47,6 +48,9 @@ class State(NamedTuple):
     gained: int = INBOUND  # How the side with the ball came by it.
     one_and_one: bool = False  # The second of these two free throws has to be earned by making the first.
     unsure_foul: bool = False  # The feed has not said whether this foul was on a shot, which would give two.
+    home_timeouts: int = UNKNOWN  # No more than these are left.
+    away_timeouts: int = UNKNOWN
+    exact_clock: bool = False  # The source logs tenths of a second, so its 0:00 hides none.
 
     # The machine's own memory, which no model reads.
     home_counted: int = 0  # The sum of the plays' points, before the feed's stated score corrects it.
@@ -56,6 +60,10 @@ class State(NamedTuple):
     scorer: int = NEITHER  # Who has just scored and given up the ball, so a foul now is an and-one.
     dead_ball: bool = False  # There is no miss to contest, so a rebound logged now is bookkeeping.
     horn_clock: float = -1.0  # The clock of the last play before this period's end was logged.
+
+    @property
+    def timeouts(self) -> tuple[int, int]:
+        return self.home_timeouts, self.away_timeouts
 
 
 def before_the_tip(rules: Rules) -> State:

@@ -82,8 +82,13 @@ class TrainingGames:
         )
 
     def has_effect(self) -> Mask:
-        """Whether each play is of a kind that can change the state."""
-        return ~np.isin(self.kind, [KINDS[kind] for kind in NO_EFFECT])
+        """Whether each play is of a kind that can change what a model makes of the state."""
+        states = self.states
+        is_late_timeout = (self.kind == KINDS["timeout"]) & self.rules.advances_the_ball(
+            states.period, states.clock
+        )
+        has_effect: Mask = ~np.isin(self.kind, [KINDS[kind] for kind in NO_EFFECT]) | is_late_timeout
+        return has_effect
 
     def season_names(self) -> tuple[str, ...]:
         years = [year for year in np.unique(self.season) if year]

@@ -2,12 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cache
+from enum import IntEnum
 from math import comb
 from typing import Annotated, Any, Final, NamedTuple
 
-import numpy as np
 from msgspec import UNSET, Meta, Struct, UnsetType
+from msgspec.structs import replace
 
 from winprob.game.rules import Rules
 from winprob.game.state import (
@@ -17,12 +17,11 @@ from winprob.game.state import (
     FREE_THROWS,
     HOME,
     INBOUND,
-    PHASES,
+    OFFENSIVE_REBOUND,
     REBOUND,
     SIDE_OUT,
     State,
 )
-from winprob.models.states import COLUMNS, Floats, Ints, Mask, Possessions, States
 
 Rate = Annotated[float, Meta(gt=0, lt=1)]
 
@@ -30,6 +29,11 @@ Rate = Annotated[float, Meta(gt=0, lt=1)]
 COMING_TO_DEFENCE: Final = AFTER_TWO + 1
 COMING_TO_OFFENCE: Final = AFTER_TWO + 2
 CLOSING_S: Final = 40.0
+LAST_SECONDS_S: Final = 5.0  # With no more left, a side that needs a basket misses its last free throw.
+NEEDS_A_BASKET: Final = (2, 3)  # The deficits at which it does.
+TIP_S: Final = 0.3  # With less left there is no time to catch and shoot.
+# Judged, since too few have been tried to fit: a tip from a pass in the front court, and from the far end.
+TIP_IN, LONG_TIP_IN = 0.03, 0.001
 
 
 class Rates(Struct, frozen=True):
@@ -44,6 +48,8 @@ class Rates(Struct, frozen=True):
     shooting_foul: Rate | UnsetType = UNSET
     # How often the arrow, as far as the plays show it, names the side that starts the next period.
     arrow_right: Rate | UnsetType = UNSET
+    # How often a free throw that should be missed goes in, and how often the shooters get its rebound.
+    deliberate: tuple[Rate, Rate] | UnsetType = UNSET
 
     def at_horn(self, behind: bool) -> "Rates":
         return self.closing[not behind] if self.closing else self
@@ -54,21 +60,47 @@ def closing_share(period: Any, clock: Any, rules: Rules) -> Any:
     return (period >= rules.periods) * CLOSING_S / (CLOSING_S + clock)
 
 
+class Then(IntEnum):
+    PLAY_ON = 0
+    NEXT_PERIOD = 1
+    HORN = 2  # The game is over, unless it is level.
+
+
 class Outcome(NamedTuple):
     points: int  # Added to the home side's margin.
     ball: int
     gained: int = INBOUND
-    next_period: bool = False
+    then: int = Then.PLAY_ON
 
 
-def outcomes(state: State, rates: Rates, rules: Rules) -> dict[Outcome, float]:
-    """The pure states that can follow `state`, with their probabilities."""
+def outcomes(
+    state: State, rates: Rates, rules: Rules, shooter_rate: float | None = None
+) -> dict[Outcome, float]:
+    """The pure states that can follow `state`, with their probabilities.
+
+    `shooter_rate` is that of the player who is fouled, where it is known.
+    """
+    own = rates if shooter_rate is None else replace(rates, free_throw=shooter_rate)
     weights: dict[Outcome, float] = defaultdict(float)
     for home_made, home_weight in _made(state.home_technicals, rates):
         for away_made, away_weight in _made(state.away_technicals, rates):
-            for outcome, weight in _after_phase(state, rates, rules):
+            for outcome, weight in _after_phase(state, own, rules):
                 points = outcome.points + home_made - away_made
                 weights[outcome._replace(points=points)] += home_weight * away_weight * weight
+    is_too_late = state.exact_clock and state.clock < TIP_S and state.period >= rules.periods
+    return _to_the_horn(weights, state, rules) if is_too_late and state.phase < BREAK else weights
+
+
+def _to_the_horn(before: dict[Outcome, float], state: State, rules: Rules) -> dict[Outcome, float]:
+    """Only a tip can still count, and at 0:00 not even that."""
+    weights: dict[Outcome, float] = defaultdict(float)
+    for (points, ball, gained, _), weight in before.items():
+        can_advance = rules.advance_s and state.timeouts[ball == AWAY] and gained != COMING_TO_DEFENCE
+        is_near = can_advance or gained in (SIDE_OUT, OFFENSIVE_REBOUND, COMING_TO_OFFENCE)
+        tip = (TIP_IN if is_near else LONG_TIP_IN) * (state.clock > 0)
+        for scored, share in (2 * ball, tip), (0, 1 - tip):
+            for starter, turn in _either(rules.starter(state.period + 1, state.tip_winner)):
+                weights[Outcome(points + scored, starter, then=Then.HORN)] += weight * share * turn
     return weights
 
 
@@ -82,13 +114,15 @@ def _after_phase(state: State, rates: Rates, rules: Rules) -> Iterator[tuple[Out
     if state.unsure_foul and rates.shooting_foul:
         common = state._replace(unsure_foul=False)
         shots = 1 if state.phase == REBOUND else 2  # The rebound is off what may be the first of two.
-        on_a_shot = State(phase=FREE_THROWS, shooter=shooter or state.ball, free_throws=shots)
+        on_a_shot = common._replace(
+            phase=FREE_THROWS, shooter=shooter or state.ball, free_throws=shots, one_and_one=False
+        )
         for case, share in (common, 1 - rates.shooting_foul), (on_a_shot, rates.shooting_foul):
             for outcome, weight in _after_phase(case, rates, rules):
                 yield outcome, weight * share
     elif state.phase == FREE_THROWS and shooter and state.one_and_one:
-        for outcome, weight in _after_phase(state._replace(one_and_one=False, free_throws=1), rates, rules):
-            yield outcome._replace(points=outcome.points + shooter), weight * rates.free_throw
+        for outcome, weight in _last_free_throw(state, 1, rates, rules):
+            yield outcome, weight * rates.free_throw
         for ball, gained, share in _rebound(shooter, rates.free_throw_offensive_rebound):
             yield Outcome(0, ball, gained), (1 - rates.free_throw) * share
     elif state.phase == FREE_THROWS and shooter and state.keeps_ball:
@@ -96,20 +130,42 @@ def _after_phase(state: State, rates: Rates, rules: Rules) -> Iterator[tuple[Out
             yield Outcome(shooter * made, shooter, SIDE_OUT), weight
     elif state.phase == FREE_THROWS and shooter and state.free_throws:
         for made, weight in _made(state.free_throws - 1, rates):
-            yield Outcome(shooter * (made + 1), -shooter), weight * rates.free_throw
-            for ball, gained, share in _rebound(shooter, rates.free_throw_offensive_rebound):
-                yield Outcome(shooter * made, ball, gained), weight * (1 - rates.free_throw) * share
+            for outcome, share in _last_free_throw(state, made, rates, rules):
+                yield outcome, weight * share
     elif state.phase == REBOUND and shooter:
-        rate = rates.free_throw_offensive_rebound if state.off_free_throw else rates.offensive_rebound
+        rate = (
+            _last_shot_rates(state, 0, rates, rules)[1] if state.off_free_throw else rates.offensive_rebound
+        )
         for ball, gained, share in _rebound(shooter, rate):
             yield Outcome(0, ball, gained), share
     elif state.phase == BREAK:
         plays_on = state.period < rules.periods or state.home_score == state.away_score
         for ball, share in _either(rules.starter(state.period + 1, state.tip_winner), rates.arrow_right or 1):
-            yield Outcome(0, ball, next_period=plays_on), share
+            yield Outcome(0, ball, then=Then.NEXT_PERIOD if plays_on else Then.PLAY_ON), share
     else:
         for ball, share in _either(state.ball):
             yield Outcome(0, ball, state.gained if state.ball else INBOUND), share
+
+
+def _last_free_throw(state: State, made: int, rates: Rates, rules: Rules) -> Iterator[tuple[Outcome, float]]:
+    """After `made` of the trip's earlier ones."""
+    shooter, (goes_in, rebounded) = state.shooter, _last_shot_rates(state, made, rates, rules)
+    yield Outcome(shooter * (made + 1), -shooter), goes_in
+    for ball, gained, share in _rebound(shooter, rebounded):
+        yield Outcome(shooter * made, ball, gained), (1 - goes_in) * share
+
+
+def _last_shot_rates(state: State, made: int, rates: Rates, rules: Rules) -> tuple[float, float]:
+    behind = (state.away_score - state.home_score) * state.shooter - made
+    if rates.deliberate and should_miss(behind, state.period, state.clock, rules):
+        return rates.deliberate
+    return rates.free_throw, rates.free_throw_offensive_rebound
+
+
+def should_miss(behind: Any, period: Any, clock: Any, rules: Rules) -> Any:
+    """Whether only a rebound off its last free throw can save a side. For numbers or arrays."""
+    least, most = NEEDS_A_BASKET
+    return (behind >= least) & (behind <= most) & (period >= rules.periods) & (clock <= LAST_SECONDS_S)
 
 
 def _rebound(shooter: int, offensive_rate: float) -> list[tuple[int, int, float]]:
@@ -120,89 +176,3 @@ def _either(ball: int, sure: float = 1.0) -> list[tuple[int, float]]:
     if not ball:
         return [(HOME, 0.5), (AWAY, 0.5)]
     return [(ball, sure)] if sure == 1 else [(ball, sure), (-ball, 1 - sure)]
-
-
-# The fields that `outcomes` reads, with the range in which they make a difference. They are the
-# digits of one number, the situation, whose last digit says who is ahead.
-_DIGITS: Final = {
-    "period": (1, 5),
-    "phase": (0, len(PHASES) - 1),
-    "ball": (AWAY, HOME),
-    "shooter": (AWAY, HOME),
-    "free_throws": (0, 3),
-    "keeps_ball": (0, 1),
-    "off_free_throw": (0, 1),
-    "home_technicals": (0, 3),
-    "away_technicals": (0, 3),
-    "tip_winner": (AWAY, HOME),
-    "gained": (INBOUND, AFTER_TWO),
-    "one_and_one": (0, 1),
-    "unsure_foul": (0, 1),
-}
-_FIELDS: Final = np.array([COLUMNS[name] for name in _DIGITS])
-_LOWEST, _HIGHEST = np.array(list(_DIGITS.values()), dtype=np.float64).T.copy()
-_BASES: Final = (*(high - low + 1 for low, high in _DIGITS.values()), 3)
-_PLACES: Final = np.cumprod(_BASES[:0:-1])[::-1].astype(np.float64)
-_ZERO: Final = float(_LOWEST @ _PLACES) + AWAY
-
-
-class Expansion:
-    """`outcomes` for arrays. Each situation is worked out when it is first met, then looked up."""
-
-    def __init__(self, rates: Rates, rules: Rules) -> None:
-        self._rates, self._rules = rates, rules
-        self._counts = np.zeros(np.prod(_BASES), np.int8)
-        self._ends = np.zeros(np.prod(_BASES), np.int32)
-        self._outcomes = np.empty((len(Outcome._fields) + 2, 0))
-
-    def __call__(self, states: States) -> tuple[Ints, Floats, Possessions]:
-        """The pure states, after the row of `states` that each belongs to and its weight there."""
-        margin = states.margin
-        digits = np.minimum(states.values.take(_FIELDS, axis=1), _HIGHEST)
-        situations = (digits.dot(_PLACES) - _ZERO + np.sign(margin)).astype(np.intp)
-        counts = self._counts[situations]
-        if np.count_nonzero(counts) < len(counts):
-            for situation in set(situations[counts == 0].tolist()):
-                self._learn(situation)
-            counts = self._counts[situations]
-
-        owner = np.arange(len(counts)).repeat(counts)
-        rows = (self._ends[situations] - counts.cumsum())[owner] + np.arange(len(owner))
-        points, ball, gained, next_period, weight, closing = self._outcomes.take(rows, axis=1)
-        source = States(states.values.take(owner, axis=0).astype(np.float64, copy=False))
-        period, clock = source.period, source.clock
-        if np.count_nonzero(closing):
-            weight = weight + closing * closing_share(period, clock, self._rules)
-        if np.count_nonzero(next_period):
-            _open_next_period(source, next_period > 0, self._rules)
-        prior = source.home_spread, source.spread_sd
-        pure = Possessions(period, clock, margin[owner] + points, ball, *prior, gained, source)
-        return owner, weight, pure
-
-    def _learn(self, situation: int) -> None:
-        *digits, ahead = np.unravel_index(situation, _BASES)
-        fields = {name: int(digit) + _DIGITS[name][0] for name, digit in zip(_DIGITS, digits, strict=True)}
-        state = State(home_score=int(ahead), away_score=1, **fields)  # type: ignore[arg-type]
-        behind = (state.away_score - state.home_score) * state.shooter > 0
-        usual = outcomes(state, self._rates, self._rules)
-        closing = outcomes(state, self._rates.at_horn(behind), self._rules)
-        found = [(*outcome, weight, closing[outcome] - weight) for outcome, weight in usual.items()]
-        self._outcomes = np.hstack([self._outcomes, np.transpose(found)])
-        self._ends[situation] = self._outcomes.shape[1]
-        self._counts[situation] = len(found)
-
-
-def _open_next_period(states: States, rows: Mask, rules: Rules) -> None:
-    states.period[rows] += 1
-    for period in map(int, set(states.period[rows].tolist())):
-        opening = rows & (states.period == period)
-        states.clock[opening] = length = rules.period_length(period)
-        if not rules.carries_fouls_into(period):
-            to_give = rules.fouls_left_to_give(0, period, length)
-            states.home_fouls[opening] = states.away_fouls[opening] = 0
-            states.home_fouls_to_give[opening] = states.away_fouls_to_give[opening] = to_give
-
-
-@cache
-def expansion(rates: Rates, rules: Rules) -> Expansion:
-    return Expansion(rates, rules)

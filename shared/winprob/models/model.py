@@ -6,7 +6,8 @@ import numpy as np
 
 from winprob.game.rules import Rules
 from winprob.game.state import FINAL
-from winprob.models.interstitial import Rates, expansion
+from winprob.models.expansion import expansion
+from winprob.models.interstitial import Rates
 from winprob.models.norms import Norms
 from winprob.models.states import Floats, Possessions, States
 

@@ -15,8 +15,8 @@ Floats = NDArray[np.float64]
 Ints = NDArray[np.intp]
 Mask = NDArray[np.bool_]
 
-_OF_THE_GAME: Final = ("home_spread", "total", "spread_sd")
-COLUMNS: Final = {name: column for column, name in enumerate((*State._fields, *_OF_THE_GAME))}
+_BESIDE_THE_STATE: Final = ("home_spread", "total", "spread_sd", "free_throw_rate")
+COLUMNS: Final = {name: column for column, name in enumerate((*State._fields, *_BESIDE_THE_STATE))}
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +32,7 @@ class States:
         home_spread: ArrayLike | None = 0.0,
         total: ArrayLike | None = None,
         spread_sd: ArrayLike = 0.0,
+        free_throw_rate: ArrayLike = 0.0,
     ) -> Self:
         """From states of the state machine, and the betting lines of their games.
 
@@ -40,6 +41,7 @@ class States:
             home_spread: One number or one per state. None or NaN is not known, and is taken as 0.
             total: The betting total, in the same way. None or NaN leaves the model's usual one.
             spread_sd: How far off `home_spread` may be, where it is a guess and not a line.
+            free_throw_rate: That of the player who is to shoot. 0 is not known, and leaves the league's.
 
         Example:
             >>> States.of([State(home_score=5), State(away_score=2)], home_spread=-3).margin.tolist()
@@ -52,6 +54,7 @@ class States:
         values[:, width] = home_spread
         values[:, width + 1] = total
         values[:, width + 2] = spread_sd
+        values[:, width + 3] = free_throw_rate
         spread = values[:, width]
         spread[np.isnan(spread)] = 0.0
         return cls(values)
@@ -66,6 +69,10 @@ class States:
         if name not in COLUMNS:
             raise AttributeError(name)
         return self.values[:, COLUMNS[name]]
+
+    def state(self, row: int) -> State:
+        fields = self.values[row, : len(State._fields)].tolist()
+        return State._make(int(field) if field.is_integer() else field for field in fields)
 
     @property
     def margin(self) -> Floats:

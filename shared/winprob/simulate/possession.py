@@ -11,12 +11,22 @@ from winprob.game.details import Details, Game
 from winprob.game.leagues import DEFAULT_LEAGUE, rules_of
 from winprob.game.machine import advance
 from winprob.game.plays import MAX_PERIOD, Foul, Kind, Play
-from winprob.game.state import AWAY, FINAL, FREE_THROWS, HOME, JUMP_BALL, REBOUND, SIDES, before_the_tip
+from winprob.game.state import (
+    AWAY,
+    FINAL,
+    FREE_THROWS,
+    HOME,
+    JUMP_BALL,
+    REBOUND,
+    SIDES,
+    UNKNOWN,
+    before_the_tip,
+)
 from winprob.game.teams import teams_of
 from winprob.models import Model, load_model
-from winprob.models.interstitial import Rates, closing_share
+from winprob.models.interstitial import Rates, closing_share, should_miss
 from winprob.models.possession import PossessionModel
-from winprob.models.possession.process import Chances, Ending, Process, rebound_stage
+from winprob.models.possession.process import MANY_TIMEOUTS, Chances, Ending, Process, rebound_stage
 from winprob.models.states import Floats, Ints
 
 BATCH: Final = 120  # Games played side by side, so that one call of the networks serves them all.
@@ -84,7 +94,8 @@ def _play_together(process: Process, games: list[Draws]) -> None:
     waiting = {game: next(game) for game in games}
     while waiting:
         *whole, edge, for_ending, for_seconds = np.array(list(waiting.values())).T
-        at = Chances._make([*np.array(whole, np.intp), edge, np.zeros_like(edge)])
+        *counts, timeouts = np.array(whole, np.intp)
+        at = Chances._make([*counts, edge, np.zeros_like(edge), timeouts])
         endings = _draw(process.endings(at), for_ending)
         seconds = _draw(process.durations(at, endings), for_seconds)
         for game, drawn in zip(
@@ -149,7 +160,15 @@ class _Simulation:
             )
             to_give = self.rules.fouls_before_two_shots(fouls, to_give)
             lead = self.scores[ball] - self.scores[-ball]
-            start = (self.period, self.clock, lead, state.gained, to_give, -self.spread * ball)
+            start = (
+                self.period,
+                self.clock,
+                lead,
+                state.gained,
+                to_give,
+                self._timeouts(ball),
+                -self.spread * ball,
+            )
             ending, seconds = yield (*start, uniform(), uniform())
             if ending == Ending.HORN:
                 return
@@ -161,10 +180,20 @@ class _Simulation:
                 self._rebound(self.state.shooter)
             elif timeouts and self.clock < timeouts[-1] and ending != Ending.STEAL:
                 timeouts.pop()
-                self._log("timeout", f"{self.names[self.state.ball]} timeout", team=SIDES[self.state.ball])
+                self._log("timeout", "Officials' timeout")
+
+    def _timeouts(self, team: int) -> int:
+        if not self.rules.advances_the_ball(self.period, self.clock):
+            return 0
+        left = self.state.timeouts[team == AWAY]
+        return min(
+            self.rules.most_timeouts(self.period, self.clock) if left == UNKNOWN else left, MANY_TIMEOUTS
+        )
 
     def _end_chance(self, ending: int, ball: int) -> None:
-        if ending == Ending.MISS:
+        if ending == Ending.TIMEOUT:
+            self._log("timeout", f"{self.names[ball]} timeout", team=SIDES[ball])
+        elif ending == Ending.MISS:
             value = 3 if self.random.random() < MISSED_THREES else 2
             self._act("shot", ball, f"misses a {value}-point shot", value=value)
         elif ending in (Ending.TWO, Ending.THREE):
@@ -190,7 +219,8 @@ class _Simulation:
         attempts, player = self.state.free_throws, self._player(team)
         rate = self._rates(team).free_throw
         for attempt in range(1, attempts + 1):
-            made = int(self.random.random() < rate)
+            on_purpose = self._deliberate(team) if attempt == attempts else None
+            made = int(self.random.random() < (on_purpose[0] if on_purpose else rate))
             if self.state.one_and_one and not made:
                 self._act("free_throw", team, "misses the front end of a one-and-one", player)
                 return
@@ -201,6 +231,8 @@ class _Simulation:
     def _rebound(self, shooter: int) -> None:
         rates = self._rates(shooter)
         rate = rates.free_throw_offensive_rebound if self.state.off_free_throw else rates.offensive_rebound
+        if self.state.off_free_throw and (on_purpose := self._deliberate(shooter)):
+            rate = on_purpose[1]
         offensive = self.random.random() < rate
         shares = self.process.rebound_seconds[
             rebound_stage(self.period, self.clock, self.rules), int(offensive)
@@ -208,6 +240,11 @@ class _Simulation:
         self._run_clock(min(self.random.choices(range(len(shares)), shares)[0], self.clock))
         text = f"gets the {'offensive' if offensive else 'defensive'} rebound"
         self._act("rebound", shooter if offensive else -shooter, text)
+
+    def _deliberate(self, shooter: int) -> tuple[float, float] | None:
+        """The rates for a last free throw, if it should be missed."""
+        behind, rates = self.scores[-shooter] - self.scores[shooter], self.process.rates.deliberate
+        return rates if rates and should_miss(behind, self.period, self.clock, self.rules) else None
 
     def _rates(self, shooter: int) -> Rates:
         if self.random.random() < closing_share(self.period, self.clock, self.rules):

@@ -30,6 +30,9 @@ def calc(
     away_technicals: int = 0,
     home_fouls: int | None = None,
     away_fouls: int | None = None,
+    home_timeouts: int | None = None,
+    away_timeouts: int | None = None,
+    free_throw_rate: float | None = None,
     tip_winner: Side | None = None,
     home_spread: float | None = None,
     home_moneyline: float | None = None,
@@ -57,6 +60,9 @@ def calc(
         away_technicals: The same for the away side.
         home_fouls: The home side's team fouls, as on the scoreboard. Without it, as many as is usual by then.
         away_fouls: The same for the away side.
+        home_timeouts: The home side's timeouts left. Without either side's, as many as is usual by then.
+        away_timeouts: The same for the away side. Where only one side's are given, the other has one.
+        free_throw_rate: The shooter's own, such as 0.85. Without it, the league's.
         tip_winner: Who won the opening tip, which settles who starts each period.
         home_spread: The betting line, negative when the home side is favoured.
         home_moneyline: American odds on the home side before the game, in place of a spread.

@@ -16,7 +16,7 @@ from winprob.models.history import TrainingGames
 from winprob.models.parameters import write_parameters
 from winprob.models.registry import fitter
 from winprob_services.bus.settings import BusSettings
-from winprob_services.cli.game_files import GameFiles, check_output
+from winprob_services.cli.game_files import Flag, GameFiles, check_output
 from winprob_services.cli.stored_games import StoredGames
 
 
@@ -27,6 +27,7 @@ def fit(
     league: str | None = None,
     model: str = "possession",
     seed: int = 0,
+    keep_norms: Flag = False,
     data_dir: Path | None = None,
     bus: BusSettings = BusSettings(),
 ) -> None:
@@ -40,6 +41,7 @@ def fit(
             Of stored games, the one to read.
         model: possession or local-logistic.
         seed: The same seed and games give the same model.
+        keep_norms: Keep the league's shipped sigma, and its prior for a game with no line.
         data_dir: The data folder of `winprob run`. With it or --redis-url, stored games join the files'.
     """
     fitter(model)  # An unknown model is refused before the games are read.
@@ -59,7 +61,7 @@ def fit(
         stored = StoredGames.read(bus, data_dir, league, progress) if reads_store else None
         history = TrainingGames.of(stored.together_with(source) if stored else source)
         progress(f"read {len(history.details):,} finished games, {len(history):,} plays")
-        parameters = fit_model(model, history, seed, progress)
+        parameters = fit_model(model, history, seed, progress, keep_norms)
 
         # Names only: a model file gets passed around, and its maker's folders are nobody's business.
         command = [
@@ -70,6 +72,7 @@ def fit(
             *(["--data-dir", "STORED"] if stored else []),
         ]
         command += ["--league", parameters.header.league, "--model", parameters.header.model]
+        command += ["--keep-norms"] * keep_norms
         command += ["--seed", str(seed), "-o", output.name]
         header = replace(parameters.header, command=shlex.join(command))
         write_parameters(parameters._replace(header=header), output)

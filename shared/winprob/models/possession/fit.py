@@ -14,13 +14,8 @@ from winprob.models.history import TrainingGames
 from winprob.models.interstitial import Rates
 from winprob.models.parameters import Header, Parameters
 from winprob.models.possession import network
-from winprob.models.possession.chances import (
-    Observed,
-    observe_chances,
-    observe_rates,
-    observe_rebound_seconds,
-    steps_of,
-)
+from winprob.models.possession.chances import Observed, observe_chances
+from winprob.models.possession.movement import lead_discount, lead_weights
 from winprob.models.possession.process import (
     DRIFT_EFFECTS,
     ENDGAME_S,
@@ -33,8 +28,17 @@ from winprob.models.possession.process import (
     ending_worth,
     longest_s,
 )
-from winprob.models.possession.solve import EDGE_SIGNS, TIPS, solve
-from winprob.models.possession.table import MAX_EDGE, PossessionModel, knot_seconds_left, pack, z_of
+from winprob.models.possession.rates import observe_rates, observe_rebound_seconds, observe_timeout_shares
+from winprob.models.possession.solve import EDGE_SIGNS, TIPS, Solved, solve
+from winprob.models.possession.steps import steps_of
+from winprob.models.possession.table import (
+    MAX_EDGE,
+    PossessionModel,
+    knot_seconds_left,
+    late_knots,
+    pack,
+    z_of,
+)
 from winprob.models.registry import load_model, shipped_header
 from winprob.models.states import Floats, Ints
 
@@ -57,19 +61,22 @@ def fit(history: TrainingGames, seed: int, progress: Callable[[str], None]) -> P
     process = fit_process(history, np.random.default_rng(seed), progress, lender)
     # The table is linear in the edge, so it is solved at one that is typical of the league.
     edge = max(LEAST_EDGE, float(np.abs(finals.states.home_spread).mean()))
-    table = pack(
-        *table_terms(solve(process, edge, progress), edge, rules),
-        min(MAX_EDGE * edge / LEAST_EDGE, MAX_SPREAD),
-    )
+    level, late, per_edge, per_tip = table_terms(solve(process, edge, progress), edge, rules)
+    max_edge = min(MAX_EDGE * edge / LEAST_EDGE, MAX_SPREAD)
     latest = finals.states[finals.season == finals.season.max()]
     usual_total = np.array([np.mean(latest.home_score + latest.away_score, dtype=np.float64)])
-    header = Header(
-        "possession",
-        process.rates,
-        league=rules.league,
-        borrowed_from=lender.rules.league if lender else None,
-    )
-    return Parameters(header, process.arrays() | table | {"usual_total": usual_total})
+    lent_by = lender.rules.league if lender else None
+    header = Header("possession", process.rates, league=rules.league, borrowed_from=lent_by)
+
+    def with_discount(discount: float) -> Parameters:
+        kept = lead_weights(discount, knot_seconds_left(rules) / rules.regulation_s)
+        weighed = None if late is None else (late.T * kept[late_knots(rules)]).T
+        table = pack((level.T * kept).T, weighed, per_edge, per_tip, max_edge, rules)
+        return Parameters(header, process.arrays() | table | {"usual_total": usual_total})
+
+    discount = lead_discount(PossessionModel(with_discount(0.0)), history)
+    progress(f"weighing a lead {1 - discount:.1%} as much as the process does")
+    return with_discount(discount)
 
 
 def larger_league(rules: Rules) -> Process | None:
@@ -84,19 +91,24 @@ def larger_league(rules: Rules) -> Process | None:
     return model.process
 
 
-def table_terms(values: Floats, edge: float, rules: Rules) -> tuple[Floats, Floats, Floats]:
-    """The level, the slope by edge and the slope by tip, from the four scenarios."""
-    z = np.moveaxis(allow_for_comebacks(z_of(values), rules), 2, -2)
-    typical = z[:, INBOUND, 1, 1]
-    return z.mean(axis=-1), (typical * EDGE_SIGNS).mean(axis=-1) / edge, (typical * TIPS).mean(axis=-1)
+def table_terms(solved: Solved, edge: float, rules: Rules) -> tuple[Floats, Floats | None, Floats, Floats]:
+    """The level, that by timeouts, the slope by edge and the slope by tip, from the four scenarios."""
+    left = knot_seconds_left(rules) / rules.regulation_s
+    z, late = np.moveaxis(allow_for_comebacks(z_of(solved.values), left), 2, -2), None
+    if solved.late is not None:
+        late = np.moveaxis(allow_for_comebacks(z_of(solved.late), left[late_knots(rules)]), 2, -2).mean(
+            axis=-1
+        )
+    typical = z[:, INBOUND, 1, 1, 0, 0]
+    return z.mean(axis=-1), late, (typical * EDGE_SIGNS).mean(axis=-1) / edge, (typical * TIPS).mean(axis=-1)
 
 
-def allow_for_comebacks(z: Floats, rules: Rules) -> Floats:
+def allow_for_comebacks(z: Floats, left: Floats) -> Floats:
     """Draws in near-certainties, by knot: real long shots come in more often than the process's do.
 
-    Close games are right as they are, and so are the tip-off and the finish.
+    Close games are right as they are, and so are the tip-off and the finish. `left` is a share of the game.
     """
-    share = np.interp(knot_seconds_left(rules) / rules.regulation_s, [0, 0.75, 1], [0, CAUTION, 0])
+    share = np.interp(left, [0, 0.75, 1], [0, CAUTION, 0])
     drawn_in: Floats = z * (1 - (share * np.tanh(z.T / 2) ** 2).T)
     return drawn_in
 
@@ -134,7 +146,9 @@ def fit_process(
 
     progress("learning what the spread and a lead do to scoring")
     drift = _fit_drift(seen, endings, rates, rules, lender)
-    return Process(rules, rates, endings, durations, drift, rebound_seconds)
+    return Process(
+        rules, rates, endings, durations, drift, rebound_seconds, observe_timeout_shares(seen.at, rules)
+    )
 
 
 def _sample(at: Chances, rules: Rules, rng: np.random.Generator) -> Ints:

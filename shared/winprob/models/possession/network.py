@@ -21,6 +21,7 @@ WARM_UP_STEPS: Final = 200
 
 
 def predict(layers: Layers, inputs: Singles, allowed: Mask) -> Floats:
+    layers = _resized(layers, inputs.shape[1], allowed.shape[1])
     return _softmax(_activations(layers, inputs)[-1].astype(np.float64), allowed)
 
 
@@ -35,7 +36,7 @@ def train(
     layers = [rng.normal(0, 1 / np.sqrt(n), (n + 1, m)).astype(np.float32) for n, m in pairwise(sizes)]
     anchors, decay = [np.zeros_like(layer) for layer in layers], WEIGHT_DECAY
     if borrowed:
-        anchors = [_resized(theirs, len(layer)) for theirs, layer in zip(borrowed, layers, strict=True)]
+        anchors = _resized(borrowed, sizes[0], sizes[-1])
         layers, decay = [anchor.copy() for anchor in anchors], BORROWED_DECAY
     means, squares = [np.zeros_like(layer) for layer in layers], [np.zeros_like(layer) for layer in layers]
     steps = WARM_UP_STEPS + EPOCHS * len(chosen) // BATCH
@@ -56,11 +57,13 @@ def train(
     return layers
 
 
-def _resized(layer: Singles, rows: int) -> Singles:
-    """With its last inputs dropped, or more added that have no weight."""
-    resized, shared = np.zeros((rows, layer.shape[1]), np.float32), min(rows, len(layer)) - 1
-    resized[:shared], resized[-1] = layer[:shared], layer[-1]
-    return resized
+def _resized(layers: Layers, inputs: int, classes: int) -> Layers:
+    """For another league's or release's network: its last inputs dropped, or more added with no weight."""
+    first, *hidden, last = layers
+    if (len(first) - 1, last.shape[1]) == (inputs, classes):
+        return layers
+    weights = np.pad(first[:-1][:inputs], ((0, max(inputs + 1 - len(first), 0)), (0, 0)))
+    return [np.vstack([weights, first[-1]]), *hidden, np.pad(last, ((0, 0), (0, classes - last.shape[1])))]
 
 
 def _activations(layers: Layers, inputs: Singles) -> list[Singles]:

@@ -22,9 +22,11 @@ from winprob.models.states import Floats, Ints, Mask
 
 LIVE_STARTS: Final = AFTER_TWO + 1  # The values of `State.gained`.
 INBOUND_S: Final = 5
+MANY_TIMEOUTS: Final = 2
 MANY_TO_GIVE: Final = 4  # More fouls to give than this change nobody's tactics.
 LONGEST_REBOUND_S: Final = 6
 REBOUND_STAGES_S: Final = np.array([1, 2, 3, 4, 5, 9, 21, 61])
+TIMEOUT_CLOCKS_S: Final = np.array([0, 10, 30, 60, 120])
 ENDGAME_S: Final = 360  # Before this, and before the last period, tactics ignore the score.
 TACTICAL_MARGIN: Final = 16
 
@@ -40,6 +42,7 @@ class Ending(IntEnum):
     FOULED_ON_TWO = 7
     FOULED_ON_THREE = 8
     HORN = 9
+    TIMEOUT = 10  # One that advances the ball.
 
 
 class Chances(NamedTuple):
@@ -52,6 +55,7 @@ class Chances(NamedTuple):
     to_give: Ints  # The defence's fouls to give, and then those that cost only a one-and-one.
     edge: Floats  # The points by which the side was favoured.
     seasons_ago: Floats
+    timeouts: Ints  # Its own, up to MANY_TIMEOUTS, while one would advance the ball. Otherwise 0.
 
     def take(self, rows: Ints | slice | Mask) -> "Chances":
         return Chances._make(column[rows] for column in self)
@@ -89,10 +93,12 @@ def ending_inputs(at: Chances, rules: Rules) -> tuple[Singles, Mask]:
     allowed = np.ones((len(at.clock), len(Ending)), bool)
     allowed[:, Ending.AND_ONE] = at.gained == AFTER_TWO
     allowed[:, Ending.HORN] = at.clock <= longest_s(rules)
-    fouls = [_one_hot(np.clip(at.to_give - rules.one_and_ones, 0, MANY_TO_GIVE), MANY_TO_GIVE + 1)]
+    more = [_one_hot(np.clip(at.to_give - rules.one_and_ones, 0, MANY_TO_GIVE), MANY_TO_GIVE + 1)]
+    allowed[:, Ending.TIMEOUT] = at.timeouts > 0
+    more.append(at.timeouts[:, None] > np.arange(MANY_TIMEOUTS))
     if rules.one_and_ones:  # Last, so that a league without them can borrow the other weights.
-        fouls.append(is_one_and_one(at.to_give, rules)[:, None])
-    return _situation(at, rules, *fouls), allowed
+        more.append(is_one_and_one(at.to_give, rules)[:, None])
+    return _situation(at, rules, *more), allowed
 
 
 def is_one_and_one(to_give: Ints, rules: Rules) -> Mask:
@@ -101,7 +107,7 @@ def is_one_and_one(to_give: Ints, rules: Rules) -> Mask:
 
 def duration_inputs(at: Chances, ending: Ints, rules: Rules) -> tuple[Singles, Mask]:
     allowed = np.arange(longest_s(rules) + 1) <= at.clock[:, None]
-    return _situation(at, rules, _one_hot(ending, Ending.HORN)), allowed
+    return _situation(at, rules, _one_hot(ending, len(Ending))), allowed
 
 
 # As shares of regulation time.
@@ -157,6 +163,7 @@ def ending_worth(rates: Rates, at: Chances, rules: Rules) -> Floats:
     worth[:, Ending.MISS] = rebounded * offensive - (1 - rebounded) * defensive
     worth[:, Ending.TURNOVER] = -inbound
     worth[:, Ending.STEAL] = -steal
+    worth[:, Ending.TIMEOUT] = side_out
     one_and_one = last_shot + made * (inbound + last_shot)  # A make earns a shot in place of the inbound.
     worth[:, Ending.FOUL] = np.select(
         [at.to_give == 0, is_one_and_one(at.to_give, rules)], [made + last_shot, one_and_one], side_out
@@ -174,10 +181,13 @@ class Process:
     duration_layers: Layers
     drift: Floats
     rebound_seconds: Floats  # Their distribution, by [stage, offensive].
+    timeout_shares: Floats  # How many a side usually has left, by [each of TIMEOUT_CLOCKS_S, count].
 
     def tactics(self, at: Chances) -> Floats:
         """The probability of each ending, before the drift."""
-        return predict(self.ending_layers, *ending_inputs(at, self.rules))
+        inputs, allowed = ending_inputs(at, self.rules)
+        allowed[:, Ending.TIMEOUT] &= self.timeout_shares[:, 1:].any()
+        return predict(self.ending_layers, inputs, allowed)
 
     def lean(self, at: Chances) -> Floats:
         """What the drift adds to an ending's log odds for each point that the ending is worth."""
@@ -192,12 +202,17 @@ class Process:
         """The probability that a chance with this ending takes 0, 1, 2... seconds."""
         return predict(self.duration_layers, *duration_inputs(at, ending, self.rules))
 
+    def usual_timeouts(self, clock: float) -> Floats:
+        """The chance that a side has 0, 1 or more left."""
+        return np.array([np.interp(clock, TIMEOUT_CLOCKS_S, shares) for shares in self.timeout_shares.T])
+
     def arrays(self) -> dict[str, NDArray[Any]]:
         return {
             **{f"ending_{depth}": layer for depth, layer in enumerate(self.ending_layers)},
             **{f"duration_{depth}": layer for depth, layer in enumerate(self.duration_layers)},
             "drift": self.drift,
             "rebound_seconds": self.rebound_seconds,
+            "timeout_shares": self.timeout_shares,
         }
 
     @classmethod
@@ -205,9 +220,12 @@ class Process:
         def layers(network: str) -> Layers:
             return [arrays[name] for name in sorted(arrays) if name.startswith(network)]
 
-        return cls(
-            rules, rates, layers("ending_"), layers("duration_"), arrays["drift"], arrays["rebound_seconds"]
+        # A file from before timeouts were learned has none to call.
+        shares = arrays.get(
+            "timeout_shares", np.eye(1, MANY_TIMEOUTS + 1).repeat(len(TIMEOUT_CLOCKS_S), axis=0)
         )
+        drift, rebound_seconds = arrays["drift"], arrays["rebound_seconds"]
+        return cls(rules, rates, layers("ending_"), layers("duration_"), drift, rebound_seconds, shares)
 
 
 def rebound_stage(period: Any, clock: Any, rules: Rules) -> Any:

@@ -4,6 +4,8 @@ The table holds z, the probability on a scale close to the normal quantile, for 
 ball. There a stronger team and the tip each add an amount that depends only on clock and lead:
 
     z = level[clock, start, fouls to give, lead] + edge·per_edge[clock, lead] + tip·per_tip[clock, lead]
+
+While a timeout advances the ball, a second table has the level for each side's number of timeouts.
 """
 
 from typing import Any, Final
@@ -13,9 +15,10 @@ from numpy.typing import NDArray
 
 from winprob.game.leagues import LEAGUES
 from winprob.game.rules import LATE_S, Rules
+from winprob.game.state import AWAY, HOME, UNKNOWN
 from winprob.models.interstitial import COMING_TO_OFFENCE
 from winprob.models.parameters import Parameters
-from winprob.models.possession.process import Process
+from winprob.models.possession.process import MANY_TIMEOUTS, Process
 from winprob.models.states import Floats, Ints, Possessions
 from winprob.models.unknown_spread import believed_spread
 
@@ -24,7 +27,9 @@ MAX_EDGE: Final = 30.0  # Unless the league's games are more lopsided.
 STARTS: Final = COMING_TO_OFFENCE + 1
 WIDTH: Final = 2 * MAX_LEAD + 1
 STEP: Final = 1 / 1024  # Levels are stored as whole steps.
-FAR: Final = 3.0
+FAR: Final = 2.8
+LATE_LEAD: Final = 18  # Beyond it the second table takes the game as decided.
+TIMEOUT_COUNTS: Final = MANY_TIMEOUTS + 1
 _PERIOD_APART: Final = 10_000.0
 
 # Φ(z) is within 0.0002 of (1 + tanh(SLOPE·(z + CUBIC·z³))) / 2, which needs no SciPy.
@@ -50,6 +55,11 @@ def foul_counts(rules: Rules) -> int:
     return rules.fouls_to_give + rules.one_and_ones + 1
 
 
+def late_foul_counts(rules: Rules) -> int:
+    """In the second table, two fouls to give stand for any more, which would make it three times the size."""
+    return min(rules.most_fouls_to_give(rules.advance_s), 2) + rules.one_and_ones + 1
+
+
 def clock_knots(period: int, rules: Rules) -> Ints:
     """The clocks that the table holds: close together where a second matters."""
     length = rules.period_length(period)
@@ -72,20 +82,37 @@ def knot_seconds_left(rules: Rules) -> Ints:
     return left
 
 
-def pack(level: Floats, per_edge: Floats, per_tip: Floats, max_edge: float) -> dict[str, NDArray[Any]]:
+def late_knots(rules: Rules) -> Ints:
+    """Those at which a timeout advances the ball."""
+    return np.flatnonzero(rules.advances_the_ball(*knots(rules)))
+
+
+def pack(
+    level: Floats, late: Floats | None, per_edge: Floats, per_tip: Floats, max_edge: float, rules: Rules
+) -> dict[str, NDArray[Any]]:
     """The table's arrays, mended so that another point never lowers z, whatever the edge and the tip."""
     per_edge, per_tip = np.maximum(per_edge, 0).astype(np.float32), per_tip.astype(np.float32)
     least = np.ceil((max_edge * np.abs(np.diff(per_edge)) + np.abs(np.diff(per_tip))) / STEP)
+    arrays = {"per_edge": per_edge, "per_tip": per_tip, "max_edge": np.array(max_edge)}
+    if late is not None:
+        close = least[late_knots(rules), MAX_LEAD - LATE_LEAD : MAX_LEAD + LATE_LEAD]
+        arrays["late_rises"] = _rises(late, close)
+    return arrays | {"rises": _rises(level, least)}
+
+
+def _rises(level: Floats, least: Floats) -> NDArray[np.int16]:
+    """The lowest level and then each rise by lead, which compress to a fraction of what levels would take."""
+    middle = level.shape[-1] // 2
+    level = level.reshape(len(level), STARTS, -1, level.shape[-1])
     steps = np.round(level / STEP)
     rises = np.diff(steps)
     # Far out, a point is worth the same whoever has fouls to give, and what repeats takes no room.
-    is_far = np.abs(level[..., 1:].mean(axis=(1, 2, 3), keepdims=True)) > FAR
-    rises = np.where(is_far, rises.mean(axis=(2, 3), keepdims=True).round(), rises)
-    rises = np.maximum(rises, least[:, None, None, None])
-    lowest = steps[..., [MAX_LEAD]] - rises[..., :MAX_LEAD].sum(axis=-1, keepdims=True)
-    # Rises compress to a fraction of what the levels would take.
-    packed = np.concatenate([lowest, rises], axis=-1).astype(np.int16)
-    return {"rises": packed, "per_edge": per_edge, "per_tip": per_tip, "max_edge": np.array(max_edge)}
+    is_far = np.abs(level[..., 1:]).min(axis=2, keepdims=True) > FAR
+    rises = np.maximum(
+        np.where(is_far, rises.mean(axis=2, keepdims=True).round(), rises), least[:, None, None]
+    )
+    lowest = steps[..., [middle]] - rises[..., :middle].sum(axis=-1, keepdims=True)
+    return np.concatenate([lowest, rises], axis=-1).astype(np.int16)
 
 
 class PossessionModel:
@@ -111,6 +138,13 @@ class PossessionModel:
         pace_share = np.outer(left_s / (left_s + 300), np.ones(WIDTH))
         slopes = np.stack([arrays["per_edge"], arrays["per_tip"], pace_share]).reshape(3, len(clocks), WIDTH)
         self._slopes = np.vstack([slopes[:, :-1], np.diff(slopes, axis=1)]).reshape(6, -1)
+        self._late = None
+        if (late := arrays.get("late_rises")) is not None:
+            held, counts = late_knots(rules), (late_foul_counts(rules),) * 2 + (TIMEOUT_COUNTS,) * 2
+            self._late = late.reshape(len(held), STARTS, *counts, 2 * LATE_LEAD + 1).cumsum(
+                -1, dtype=np.int16
+            )
+            self._late_places = held.searchsorted(np.arange(len(clocks)), "right") - 1
         self._max_edge = float(arrays.get("max_edge", MAX_EDGE))
         self._usual_total = float(arrays["usual_total"].item())
 
@@ -140,5 +174,33 @@ class PossessionModel:
         cell = ((knot * self._contexts + at.gained * counts**2 + fouls) * WIDTH + lead).astype(np.intp)
         level = self._level.take(cell).astype(np.float64)
         level += along * (self._next_level.take(cell) - level)
+        if self._late is not None:
+            self._count_timeouts(at, self._late, knot, along, level)
         slopes = self._slopes.take((knot * WIDTH + lead).astype(np.intp), axis=1)
         return level * STEP, slopes[:3] + along * slopes[3:]
+
+    def _count_timeouts(
+        self, at: Possessions, table: NDArray[np.int16], knot: Floats, along: Floats, level: Floats
+    ) -> None:
+        """Where they are known and advance the ball, put the second table's level in place of `level`."""
+        rules, source = self.rules, at.source
+        rows = (source.clock <= rules.advance_s).nonzero()[0]
+        if len(rows):
+            rows = rows[(source.period[rows] >= rules.periods) & (source.home_timeouts[rows] != UNKNOWN)]
+        if not len(rows):
+            return
+        late, ball = source[rows], at.ball[..., rows]
+        lead = at.margin[..., rows] * ball
+        cell = [at.gained[..., rows]]
+        for home, away, counts in (
+            (*late.fouls_before_two_shots(rules), table.shape[2]),
+            (late.home_timeouts, late.away_timeouts, TIMEOUT_COUNTS),
+        ):
+            cell += [np.minimum(np.where(ball == side, away, home), counts - 1) for side in (HOME, AWAY)]
+        index = np.array([*cell, lead.clip(-LATE_LEAD, LATE_LEAD) + LATE_LEAD], np.intp)
+        places = self._late_places[
+            knot[..., rows].astype(np.intp) + np.arange(2).reshape(2, *[1] * ball.ndim)
+        ]
+        here, later = table[places, *index].astype(np.float64)
+        counted = here + along[..., rows] * (later - here)
+        level[..., rows] = np.where(np.abs(lead) <= LATE_LEAD, counted, level[..., rows])
