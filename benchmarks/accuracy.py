@@ -1,7 +1,7 @@
 """The figures in docs/models.md: `python -m benchmarks.accuracy DATA [PART...]`.
 
-DATA holds games.csv, playbyplay_v2/, playbyplay_live/ and espn/. The parts are `seasons` and `mcfadden`,
-which refit the models and take some minutes, and `espn` and `simulator`, which use the shipped ones.
+DATA holds games.csv, playbyplay_v2/, playbyplay_live/ and espn/. The parts are `seasons`, `mcfadden`
+and `espn`, which each refit the models and take some minutes, and `simulator`, which uses the shipped one.
 """
 
 import datetime
@@ -13,23 +13,24 @@ import polars as pl
 from msgspec.structs import replace
 
 from tests.models.measures import audit, history, last_of, log_loss, read, seconds, style
+from winprob.fitting import fit
 from winprob.game.details import Game
 from winprob.game.leagues import NBA
 from winprob.game.rules import LATE_S
 from winprob.models import MODEL_NAMES, load_model, p_home
 from winprob.models.history import TrainingGames
-from winprob.models.registry import FITTED_MODELS, fitter, from_parameters
+from winprob.models.registry import FITTED_MODELS, from_parameters
 from winprob.simulate.possession import simulate_games
 from winprob.timeline import timelines
 
 PREDICTED = (2021, 2022, 2023)
 FITTED = range(2013, 2024)
 REPORTED = 2024
-SIMULATED_GAMES = 20_000
+SIMULATED_GAMES = 10_000
 
 
 def fitted(name, games):
-    return from_parameters(fitter(name)(games, 0, lambda step: None))
+    return from_parameters(fit(name, games, 0, lambda step: None, keep_norms=True))
 
 
 def describe(name, games, p):
@@ -56,14 +57,14 @@ def paired(game, gaps):
 
 
 def seasons(data):
-    """2021-22 to 2023-24, each predicted from the seasons before it."""
+    """2021-22 to 2023-24, by fits on the seasons before them."""
     games, with_tenths = history(data, FITTED), history(data, PREDICTED, "live")
     scored, losses = games[games.season >= PREDICTED[0]], {}
     describe("brownian", scored, p_home(load_model("brownian"), scored.states))
     for name in FITTED_MODELS:
-        models = {year: fitted(name, games[games.season < year]) for year in PREDICTED}
+        model = fitted(name, games[games.season < PREDICTED[0]])
         for label, some in ((name, scored), (f"{name}, liveData table", with_tenths)):
-            p = np.concatenate([p_home(models[year], some.states[some.season == year]) for year in PREDICTED])
+            p = p_home(model, some.states)
             describe(label, some, p)
             losses[label] = log_loss(p, some.home_won)
     gain, late = losses["local-logistic"] - losses["possession"], seconds(scored) >= NBA.regulation_s - LATE_S
@@ -86,7 +87,9 @@ def mcfadden(data):
 
 
 def espn(data):
-    """2024-25, at the last row of each regulation second for which both have one."""
+    """2024-25 by fits on earlier seasons, at the last row of each regulation second that both have."""
+    models = {name: fitted(name, history(data, FITTED)) for name in FITTED_MODELS}
+    models["brownian"] = load_model("brownian")
     second, keys = pl.col("seconds_elapsed"), ["game_id", "seconds_elapsed"]
     theirs = pl.read_parquet(data / "espn" / "2024-25.parquet").filter(second >= 0)
     theirs = theirs.filter(second == second.cum_max().over("game_id"))
@@ -99,7 +102,7 @@ def espn(data):
     def compare(label, name, games):
         rows = [
             (details.game_id, int(NBA.elapsed(row.period, row.clock // 1)), row.p_home)
-            for details, timeline in timelines(load_model(name), games)
+            for details, timeline in timelines(models[name], games)
             for row in timeline
         ]
         ours = pl.DataFrame(rows, [*keys, "p_ours"], orient="row").unique(keys, keep="last")
@@ -128,9 +131,9 @@ def espn(data):
 
 
 def simulator(data):
-    """Simulated games beside those of the last season that was fitted."""
+    """Simulated games beside those of 2024-25."""
     drawn = TrainingGames.of(simulate_games(SIMULATED_GAMES, seed=0))
-    real = style(history(data, (FITTED[-1],)))
+    real = style(history(data, (REPORTED,)))
     for name, value in style(drawn).items():
         print(f"{name:46} simulated {value:6.1f}, real {real[name]:6.1f}")
     describe("on its own games", drawn, p_home(load_model("possession"), drawn.states))

@@ -93,8 +93,9 @@ def observe_rates(steps: Steps, weight: Floats) -> Rates:
 def _arrow_right(steps: Steps) -> float:
     """How often the first shot or turnover of a period is by the side that the machine gave the ball."""
     before, after = steps.before, steps.after
-    is_first = (before.period > 1) & (before.clock == steps.rules.period_s) & (before.ball != 0)
-    is_first &= np.isin(steps.kind, [KINDS["shot"], KINDS["turnover"]]) & (after.period == before.period)
+    is_first = (before.clock == steps.rules.period_s) | (after.period > before.period)
+    is_first &= (after.period > 1) & (after.period <= steps.rules.periods) & (before.tip_winner != 0)
+    is_first &= np.isin(steps.kind, [KINDS["shot"], KINDS["turnover"]])
     right = np.count_nonzero(is_first & (after.tip_winner == before.tip_winner))
     return round((int(right) + PRIOR_COUNT / 2) / (int(np.count_nonzero(is_first)) + PRIOR_COUNT), 4)
 
