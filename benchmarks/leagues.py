@@ -103,6 +103,8 @@ def main(data: Path, *leagues: str, forecasts: Path | None = None) -> None:
         tables = {label: pl.concat(each).drop_nulls("home_won") for label, each in parts.items()}
         for label, rows in tables.items():
             describe(label, rows)
+        if len(lined := tables["possession"].drop_nulls("home_spread")):
+            describe("with a spread", lined)
         print(f"  over brownian's log loss: {over(losses(tables['possession']), losses(tables['brownian']))}")
         if (file := data / "leagues" / league / "rivals.parquet").exists():
             against_rival(tables["possession"], file)

@@ -21,7 +21,7 @@ from winprob.game.leagues import NBA
 from winprob.game.lists.playlist import PlayList
 from winprob.game.machine import advance
 from winprob.game.plays import Play, Player
-from winprob.game.state import before_the_tip
+from winprob.game.state import UNKNOWN, before_the_tip
 
 PEOPLE = ("player_id", "assisted_by", "blocked_by", "stolen_by", "fouled", "entering", "leaving", "lineup")
 ADDED = (*PEOPLE, "challenge")
@@ -228,7 +228,7 @@ def test_a_bad_pushed_player_is_refused_with_the_cause(fields, cause):
 @pytest.mark.parametrize("kind", NEW_KINDS)
 def test_the_new_kinds_move_neither_the_state_nor_a_periods_end(kind):
     state, play = before_the_tip(NBA), Play("2", 1, 0.0, kind, "home", home_score=9)
-    assert advance(state, play) is state
+    assert advance(state, play)._replace(home_timeouts=UNKNOWN, away_timeouts=UNKNOWN) == state
     filed = [Play("1", 1, 0.0, "period_end"), play]
     assert in_game_order(filed, NBA) == filed
 

@@ -1,7 +1,6 @@
 from typing import get_type_hints
 
-from winprob.game.draft import Draft
-from winprob.game.state import State
+from winprob.game.state import Draft, State
 
 
 def test_a_draft_has_a_states_fields_in_order():

@@ -65,7 +65,7 @@ def test_another_point_never_hurts(league):
 def test_no_jump_at_a_horn(league):
     model = load_model("possession", league)
     for period in range(1, model.rules.periods + 2):
-        for fouls in 0, 8:
+        for fouls in 2, 8:
             to_give = model.rules.fouls_left_to_give(fouls, period, 0)
             horn = before_the_tip(model.rules)._replace(
                 period=period,

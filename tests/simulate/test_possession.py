@@ -14,6 +14,8 @@ from winprob.game.state import FINAL, FREE_THROWS, LIVE, REBOUND, SIGNS
 from winprob.game.teams import teams_of
 from winprob.models import forecast, load_model
 from winprob.models.history import TrainingGames
+from winprob.models.possession.movement import MOVEMENT_PER_DISCOUNT
+from winprob.models.registry import shipped_header
 from winprob.simulate.possession import simulate_games
 
 
@@ -63,7 +65,9 @@ def test_the_model_is_a_martingale_on_its_own_games(drawn):
     p, _, leverage = forecast(load_model("possession"), drawn.states)
     audit = measures.audit(drawn, p, slice(None))
     assert audit["verdict"] == "consistent"
-    assert audit["movement_interval"][0] < 1 < audit["movement_interval"][1]
+    # The table weighs leads for real games, which vary more than these.
+    expected = 1 - MOVEMENT_PER_DISCOUNT * shipped_header("possession", "nba").lead_discount
+    assert audit["movement_interval"][0] < expected < audit["movement_interval"][1]
     assert np.mean(leverage) == pytest.approx(1, abs=0.1)
 
 

@@ -4,7 +4,6 @@ from collections.abc import Iterable
 
 from msgspec.structs import astuple
 
-from winprob.game.draft import Draft
 from winprob.game.leagues import NBA
 from winprob.game.plays import NO_EFFECT, Play
 from winprob.game.possession import TRANSITIONS, give_ball
@@ -18,6 +17,7 @@ from winprob.game.state import (
     NEITHER,
     SIGNS,
     UNKNOWN,
+    Draft,
     State,
     before_the_tip,
 )

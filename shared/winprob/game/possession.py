@@ -6,7 +6,6 @@ misplaced row is wrong for one play and no longer.
 
 from collections.abc import Callable
 
-from winprob.game.draft import Draft
 from winprob.game.plays import Foul, Kind, Play
 from winprob.game.rules import Rules
 from winprob.game.state import (
@@ -25,6 +24,7 @@ from winprob.game.state import (
     SIGNS,
     STEAL,
     UNKNOWN,
+    Draft,
 )
 
 # The fouls after which the shooters keep the ball, and the free throws that each gives.

@@ -7,9 +7,8 @@ reading. A lower one is believed only when the next statement is lower by the sa
 
 from collections.abc import Iterable
 
-from winprob.game.draft import Draft
 from winprob.game.plays import MAX_SCORE, NO_EFFECT, Play
-from winprob.game.state import State
+from winprob.game.state import Draft, State
 
 
 def keep_score(game: Draft, play: Play) -> None:

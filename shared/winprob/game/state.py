@@ -2,6 +2,8 @@
 
 from typing import Final, Literal, NamedTuple
 
+from msgspec import Struct
+
 from winprob.game.leagues import NBA
 from winprob.game.plays import Side
 from winprob.game.rules import Rules
@@ -69,3 +71,38 @@ class State(NamedTuple):
 def before_the_tip(rules: Rules) -> State:
     to_give = rules.fouls_to_give
     return State(clock=rules.period_s, home_fouls_to_give=to_give, away_fouls_to_give=to_give)
+
+
+class Draft(Struct, gc=False):
+    """`State`'s fields in order, but writable: copying in and out costs less than a single `_replace`."""
+
+    period: int
+    clock: float
+    home_score: int
+    away_score: int
+    phase: int
+    ball: int
+    shooter: int
+    free_throws: int
+    keeps_ball: bool
+    off_free_throw: bool
+    home_technicals: int
+    away_technicals: int
+    home_fouls: int
+    away_fouls: int
+    home_fouls_to_give: int
+    away_fouls_to_give: int
+    tip_winner: int
+    gained: int
+    one_and_one: bool
+    unsure_foul: bool
+    home_timeouts: int
+    away_timeouts: int
+    exact_clock: bool
+    home_counted: int
+    away_counted: int
+    home_doubt: int
+    away_doubt: int
+    scorer: int
+    dead_ball: bool
+    horn_clock: float

@@ -96,7 +96,7 @@ def forecast(model: Model, states: States) -> Forecast:
     Leverage is the swing expected from a possession that scores 0, 2 or 3 points, over the mean swing in the
     league's plays. It is 0 at the final. In the NBA the possession takes 14 seconds, and:
 
-        leverage = (0.52·|p₀ − p| + 0.34·|p₂ − p| + 0.14·|p₃ − p|) / 0.0231
+        leverage = (0.52·|p₀ − p| + 0.34·|p₂ − p| + 0.14·|p₃ − p|) / 0.0223
 
     Example:
         Level with 74 seconds left, p is ½, and a minute from the end p₂ is Φ(1) and p₃ is Φ(1.5).
@@ -105,7 +105,7 @@ def forecast(model: Model, states: States) -> Forecast:
         >>> from winprob.models import load_model
         >>> level = States.of([State(period=4, clock=74, phase=LIVE, ball=HOME)])
         >>> forecast(load_model("brownian"), level).leverage.round(2).tolist()
-        [7.65]
+        [7.92]
     """
     result = np.empty((len(Forecast._fields), len(states)))
     seconds = _SHOT_CLOCKS * model.rules.shot_clock_s

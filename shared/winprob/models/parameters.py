@@ -30,6 +30,7 @@ class Header(msgspec.Struct, frozen=True):
     league: League = DEFAULT_LEAGUE
     norms: Norms = NBA_NORMS
     borrowed_from: League | None = None  # The larger league whose fit this one started from.
+    lead_discount: float = 0.0  # By what share the table weighs a lead less than its process does.
 
 
 class Parameters(NamedTuple):

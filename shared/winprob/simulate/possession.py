@@ -60,7 +60,7 @@ def simulate_games(
 ) -> Iterator[Game]:
     """Whole games of play-by-play, drawn from the process that the possession model solves.
 
-    That model's forecast of them is therefore calibrated, but for its allowance for real long shots.
+    That model's forecast of them is therefore calibrated, but for its allowances for real games.
 
     Args:
         count: How many. No team plays again until all the others have.

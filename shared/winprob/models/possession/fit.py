@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Final
 
 import numpy as np
+from msgspec.structs import replace
 
 from winprob.errors import InputError
 from winprob.game.details import MAX_SPREAD
@@ -72,7 +73,8 @@ def fit(history: TrainingGames, seed: int, progress: Callable[[str], None]) -> P
         kept = lead_weights(discount, knot_seconds_left(rules) / rules.regulation_s)
         weighed = None if late is None else (late.T * kept[late_knots(rules)]).T
         table = pack((level.T * kept).T, weighed, per_edge, per_tip, max_edge, rules)
-        return Parameters(header, process.arrays() | table | {"usual_total": usual_total})
+        recorded = replace(header, lead_discount=round(discount, 3))
+        return Parameters(recorded, process.arrays() | table | {"usual_total": usual_total})
 
     discount = lead_discount(PossessionModel(with_discount(0.0)), history)
     progress(f"weighing a lead {1 - discount:.1%} as much as the process does")
