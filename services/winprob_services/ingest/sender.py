@@ -86,7 +86,7 @@ class Sender:
             await self.context.publisher.publish(messages, backlog)
         except Busy:
             if backlog == MAX_BACKLOG:
-                self.context.metrics.pushed_back.labels(self.source).inc()
+                self.note_pushed_back()
             raise
         self.context.metrics.messages.labels(self.source).inc(len(messages))
 
@@ -117,6 +117,9 @@ class Sender:
     def note_lag(self, happened: float | None) -> None:
         if happened is not None and not self.replayed:
             self.context.metrics.lag.labels(self.source).observe(max(self.now() - happened, 0))
+
+    def note_pushed_back(self) -> None:
+        self.context.metrics.pushed_back.labels(self.source).inc()
 
     def note_alive(self) -> None:
         self.context.metrics.last_heard.labels(self.source).set(self.now())
