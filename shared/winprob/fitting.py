@@ -37,7 +37,7 @@ def fit(
         league=history.rules.league,
         norms=norms,
         seasons=history.season_names(),
-        games=len(history.details),
+        games=len(history.last_rows()),
     )
     progress("measuring the usual swings")
     norms = _with_swings(from_parameters(fitted._replace(header=header)), history)
@@ -48,7 +48,8 @@ def fit(
 
 
 def _with_swings(model: Model, history: TrainingGames) -> Norms:
-    latest = history.season[history.last_rows()].argsort(kind="stable")[-MEASURED_GAMES:]
+    finals = history.last_rows()
+    latest = history.game[finals][history.season[finals].argsort(kind="stable")[-MEASURED_GAMES:]]
     history = history[np.isin(history.game, latest)]
     p_home, _, leverage = forecast(model, history.states)
     states, found = history.states, Counter[tuple[str, float]]()

@@ -79,7 +79,7 @@ def test_markup_stays_text_and_every_page_fits_a_phone(visit, replay, gateway):
     page.goto(gateway.address("/"))
     holds(".cut-to", ".card", ".alerts p")
     page.goto(gateway.address("/game", id=game.id))
-    page.locator(".plays button", has_text=MARKUP).filter(has_text=game.listed()["away"]).first.press("Enter")
+    page.locator(".plays button", has_text=re.compile(rf"^\d{re.escape(MARKUP)}")).press("Enter")
     holds("#scoreboard", ".annotation", ".box td")
     expect(page.locator(".hovertext .line", has_text=MARKUP).last).to_have_text(MARKUP)
     page.goto(gateway.address("/game"))

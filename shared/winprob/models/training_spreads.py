@@ -6,7 +6,7 @@ from typing import Final
 import numpy as np
 
 from winprob.errors import InputError
-from winprob.game.details import MAX_SPREAD
+from winprob.game.details import MAX_SPREAD, Details
 from winprob.models.history import TrainingGames
 from winprob.models.norms import Norms
 from winprob.models.states import Floats, Ints
@@ -26,9 +26,10 @@ def fill_spreads(history: TrainingGames) -> Norms:
     """
     finals = history.last_rows()
     margins = history.states.margin[finals].astype(np.float64)
-    at_home = np.array([not details.neutral for details in history.details])
-    spreads = _stated(history, margins)
-    spreads = np.where(np.isnan(spreads), _rated(history, margins, at_home), spreads)
+    games = [history.details[game] for game in history.game[finals]]
+    at_home = np.array([not details.neutral for details in games])
+    spreads = _stated(games, margins)
+    spreads = np.where(np.isnan(spreads), _rated(games, history.season[finals], margins, at_home), spreads)
     known = ~np.isnan(spreads)
     if not spreads[known].any():
         raise InputError(
@@ -44,26 +45,27 @@ def fill_spreads(history: TrainingGames) -> Norms:
         home_edge=round(NormalDist().inv_cdf(home_wins) * variance**0.5, 1),
         spread_sd=round((variance - noise) ** 0.5, 1),
     )
-    history.states.home_spread[:] = np.where(known, spreads, -norms.home_edge * at_home)[history.game]
-    history.states.spread_sd[:] = (~known * norms.spread_sd)[history.game]
+    rows = np.diff(finals, prepend=-1)
+    history.states.home_spread[:] = np.where(known, spreads, -norms.home_edge * at_home).repeat(rows)
+    history.states.spread_sd[:] = (~known * norms.spread_sd).repeat(rows)
     return norms
 
 
-def _stated(history: TrainingGames, margins: Floats) -> Floats:
-    spreads = np.array([details.home_spread for details in history.details], float)
-    z = np.array([(p := each.p_pregame) and NormalDist().inv_cdf(p) for each in history.details], float)
+def _stated(games: list[Details], margins: Floats) -> Floats:
+    spreads = np.array([details.home_spread for details in games], float)
+    z = np.array([(p := each.p_pregame) and NormalDist().inv_cdf(p) for each in games], float)
     if (implied := np.isnan(spreads) & ~np.isnan(z)).any() and z[implied].any():
         points = z[implied] @ margins[implied] / (z[implied] @ z[implied])
         spreads[implied] = np.clip(-points * z[implied], -MAX_SPREAD, MAX_SPREAD)
     return spreads
 
 
-def _rated(history: TrainingGames, margins: Floats, at_home: Floats) -> Floats:
-    spreads, seasons = np.full(len(margins), np.nan), history.season[history.last_rows()]
-    is_named = np.array([bool(details.home and details.away) for details in history.details])
+def _rated(details: list[Details], seasons: Ints, margins: Floats, at_home: Floats) -> Floats:
+    spreads = np.full(len(margins), np.nan)
+    is_named = np.array([bool(each.home and each.away) for each in details])
     for season in np.unique(seasons[is_named]):
         games = np.flatnonzero(is_named & (seasons == season))
-        sides = np.array([(history.details[game].home, history.details[game].away) for game in games])
+        sides = np.array([(details[game].home, details[game].away) for game in games])
         pairs = np.unique(sides, return_inverse=True)[1].reshape(-1, 2)
         can_be_rated = np.bincount(pairs.ravel())[pairs].min(axis=1) >= ENOUGH_GAMES_A_TEAM
         if can_be_rated.any():

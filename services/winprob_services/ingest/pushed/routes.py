@@ -12,7 +12,7 @@ from winprob.errors import InputError
 from winprob.feeds.pushed.forecasts import Forecasts
 from winprob.feeds.pushed.plays import Message
 from winprob.game.rules import League, Rules
-from winprob_services.bus.connection import BUS_ERRORS, Bus
+from winprob_services.bus.connection import Bus
 from winprob_services.ingest.metrics import metrics_of
 from winprob_services.ingest.pushed.translation import PANEL, Pushes, Translated
 from winprob_services.ingest.sender import IngestContext, Sender
@@ -56,9 +56,6 @@ def _receiver(sender: Sender, kind: str, translate: Callable[[bytes], Awaitable[
             await sender.offer(taken.messages)
         except InputError as error:
             await sender.reject(f"POST {request.path}: {error}", message=body)
-            raise
-        except BUS_ERRORS:  # In finding the batch's games. `offer` counts its own.
-            sender.note_pushed_back()
             raise
         await sender.record(kind, "", body)
         sender.note_alive()

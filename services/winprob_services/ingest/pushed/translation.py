@@ -16,7 +16,7 @@ from winprob.game.points import MAX_POINTS
 from winprob.game.rules import League
 from winprob.models import MODEL_NAMES
 from winprob_services.bus import keys
-from winprob_services.bus.connection import Script
+from winprob_services.bus.connection import BUS_ERRORS, Script
 from winprob_services.bus.limits import MAX_FORECASTERS
 from winprob_services.bus.messages.inputs import (
     Control,
@@ -92,12 +92,19 @@ class Pushes:
     async def _check(
         self, batch: list[pushed.Message], own_ids: set[str], within_s: float
     ) -> tuple[dict[str, Known], list[pushed.Changes]]:
-        known = await self._sender.context.identities.find(own_ids, within_s)
+        known = await self._find(own_ids, within_s)
         games = pushed.changes_of(batch, lambda own_id: self._leagues.unstated(own_id, known.get(own_id))[0])
         for game in games:
             if game.if_new and game.details.game_id not in known:
                 raise InputError(game.if_new)
         return known, games
+
+    async def _find(self, own_ids: set[str], within_s: float) -> dict[str, Known]:
+        try:
+            return await self._sender.context.identities.find(own_ids, within_s)
+        except BUS_ERRORS:
+            self._sender.note_pushed_back()
+            raise
 
     def _messages(self, game: pushed.Changes, known: Known, fallback: Fallback) -> Iterator[GameInput]:
         sender, game_id, details = self._sender, known.game_id, game.details
@@ -132,7 +139,7 @@ class Pushes:
         messages: list[GameInput] = []
         ids = {}
         own_ids = [given.game_id or pushed_forecasts.series_details(given).game_id for given in batch]
-        known = await self._sender.context.identities.find(set(own_ids))
+        known = await self._find(set(own_ids), FRESH_S)
         for given, own_id in zip(batch, own_ids, strict=True):
             sender = replace(self._sender, is_backfill=True) if given.backfill else self._sender
             forecaster, game = given.forecaster.lower(), known.get(own_id)
