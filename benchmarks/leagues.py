@@ -8,17 +8,17 @@ from pathlib import Path
 import cyclopts
 import numpy as np
 import polars as pl
-from msgspec.structs import replace
 
 from tests.models.league_games import LEAGUES, fouls_and_their_shots, games_table, read_league
 from tests.models.measures import log_loss
 from winprob import audit_table
 from winprob.fitting import fit
-from winprob.game.details import Game
 from winprob.game.machine import replay
 from winprob.models.brownian import Brownian
 from winprob.models.history import TrainingGames, season_of
 from winprob.models.registry import from_parameters
+from winprob.ratings.batch import rated
+from winprob.ratings.book import Ratings
 from winprob.score_table import score_in_parts
 
 FOLDS = 4
@@ -34,14 +34,6 @@ def splits(games):
     first_scored = seasons[1:][-2:][0]
     earlier = [game for game in games if season_of(game.details) < first_scored]
     return [(earlier, [game for game in games if season_of(game.details) >= first_scored])]
-
-
-def without_lines(games):
-    return [Game(replace(details, home_spread=None, p_pregame=None), plays) for details, plays in games]
-
-
-def as_even(games):
-    return [Game(replace(details, home_spread=None, p_pregame=0.5), plays) for details, plays in games]
 
 
 def losses(rows, column="p_home"):
@@ -89,14 +81,12 @@ def following(games, table):
 def main(data: Path, *leagues: str, forecasts: Path | None = None) -> None:
     for league in leagues or LEAGUES:
         print(league, flush=True)
-        games = read_league(data, league)
+        games = list(rated(read_league(data, league), Ratings([])))  # As `score` does.
         following(games, games_table(data, league).select("game_id", "home_score", "away_score"))
-        parts = {"possession": [], "no line": [], "even teams": [], "brownian": []}
+        parts = {"possession": [], "brownian": []}
         for earlier, scored in splits(games):
             model = from_parameters(fit("possession", TrainingGames.of(earlier), 0, lambda step: None))
             parts["possession"] += score_in_parts(model, scored)
-            parts["no line"] += score_in_parts(model, without_lines(scored))
-            parts["even teams"] += score_in_parts(model, as_even(scored))
             parts["brownian"] += score_in_parts(Brownian(model.rules, model.norms), scored)
         if forecasts:
             pl.concat(parts["possession"]).write_parquet(forecasts / f"{league}.parquet")

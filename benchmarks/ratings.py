@@ -10,7 +10,7 @@ import cyclopts
 import polars as pl
 from msgspec.structs import replace
 
-from benchmarks.leagues import as_even, losses, over, splits, without_lines
+from benchmarks.leagues import losses, over, splits
 from tests.models.league_games import LEAGUES, read_league
 from tests.models.measures import history
 from winprob.feeds.documents import refuse
@@ -30,6 +30,14 @@ from winprob.ratings.shipped import fit_ratings, path_of
 from winprob.score_table import score_in_parts
 
 REPORTED = (2024, 2025)
+
+
+def without_lines(games):
+    return [Game(replace(details, home_spread=None, p_pregame=None), plays) for details, plays in games]
+
+
+def as_even(games):
+    return [Game(replace(details, home_spread=None, p_pregame=0.5), plays) for details, plays in games]
 
 
 def sources(data, league):
