@@ -1,7 +1,7 @@
 """The figures in docs/models.md: `python -m benchmarks.accuracy DATA [PART...]`.
 
-DATA holds games.csv, playbyplay_v2/, playbyplay_live/ and espn/. The parts are `seasons`, `mcfadden`
-and `espn`, which each refit the models and take some minutes, and `simulator`, which uses the shipped one.
+DATA holds games.csv, playbyplay_v2/, playbyplay_live/ and espn/. The parts are `seasons`, `mcfadden`,
+`espn` and `market`, which refit the models and take some minutes, and `simulator`, which does not.
 """
 
 import datetime
@@ -12,7 +12,9 @@ import numpy as np
 import polars as pl
 from msgspec.structs import replace
 
+from benchmarks.leagues import beside_rival, losses, over
 from tests.models.measures import audit, history, last_of, log_loss, read, seconds, style
+from winprob import score
 from winprob.fitting import fit
 from winprob.game.details import Game
 from winprob.game.leagues import NBA
@@ -59,15 +61,15 @@ def paired(game, gaps):
 def seasons(data):
     """2021-22 to 2023-24, by fits on the seasons before them."""
     games, with_tenths = history(data, FITTED), history(data, PREDICTED, "live")
-    scored, losses = games[games.season >= PREDICTED[0]], {}
+    scored, lost = games[games.season >= PREDICTED[0]], {}
     describe("brownian", scored, p_home(load_model("brownian"), scored.states))
     for name in FITTED_MODELS:
         model = fitted(name, games[games.season < PREDICTED[0]])
         for label, some in ((name, scored), (f"{name}, liveData table", with_tenths)):
             p = p_home(model, some.states)
             describe(label, some, p)
-            losses[label] = log_loss(p, some.home_won)
-    gain, late = losses["local-logistic"] - losses["possession"], seconds(scored) >= NBA.regulation_s - LATE_S
+            lost[label] = log_loss(p, some.home_won)
+    gain, late = lost["local-logistic"] - lost["possession"], seconds(scored) >= NBA.regulation_s - LATE_S
     print(f"possession's gain: {paired(scored.game, gain)}, late {paired(scored.game[late], gain[late])}")
 
 
@@ -130,6 +132,18 @@ def espn(data):
     compare("possession, teams taken as even", "possession", without_spread({}))
 
 
+def market(data):
+    """2025-26 by the same fit, from Kalshi's price before the tip, at the moments of its trades."""
+    folder = data / "leagues" / "nba"
+    model = fitted("possession", history(data, FITTED))
+    rows = score(folder / "plays_2025-26_v3.parquet", folder / "priors.csv", model=model)
+    both = beside_rival(rows, folder / "rivals.parquet").filter(forecaster="kalshi")
+    distance = (both["p_home"] - both["theirs"]).abs().mean()
+    both = both.with_columns(pl.col("p_home", "theirs").clip(0.01, 0.99))  # It trades in whole cents.
+    ratio = over(losses(both), losses(both, "theirs"))
+    print(f"log loss over the market's {ratio} in {both['game_id'].n_unique()} games, {distance:.2%} apart")
+
+
 def simulator(data):
     """Simulated games beside those of 2024-25."""
     drawn = TrainingGames.of(simulate_games(SIMULATED_GAMES, seed=0))
@@ -139,7 +153,7 @@ def simulator(data):
     describe("on its own games", drawn, p_home(load_model("possession"), drawn.states))
 
 
-PARTS = {part.__name__: part for part in (seasons, mcfadden, espn, simulator)}
+PARTS = {part.__name__: part for part in (seasons, mcfadden, espn, market, simulator)}
 
 if __name__ == "__main__":
     if len(sys.argv) < 2 or not set(sys.argv[2:]) <= set(PARTS):

@@ -58,10 +58,14 @@ def describe(label, rows):
     )
 
 
-def against_rival(rows, file):
+def beside_rival(rows, file):
     whole = pl.col(MOMENT[1:]).floor().cast(pl.Int64)
     theirs = pl.read_parquet(file).select("game_id", "forecaster", whole, theirs="p_home")
-    both = theirs.join(rows.with_columns(whole).unique(MOMENT, keep="last"), on=MOMENT)
+    return theirs.join(rows.with_columns(whole).unique(MOMENT, keep="last"), on=MOMENT)
+
+
+def against_rival(rows, file):
+    both = beside_rival(rows, file)
     ratio = over(losses(both), losses(both, "theirs"))
     print(f"  over {both['forecaster'][0]}'s log loss: {ratio} in {both['game_id'].n_unique():,} games")
 
