@@ -12,7 +12,8 @@ def after_timeout(state: State, play: Play, rules: Rules) -> State:
     # A challenge's timeout is given back if it succeeds, and no feed says whether it did.
     caller = SIGNS[None if play.challenge else play.team]
     most = rules.most_timeouts(play.period, play.clock)
-    home, away = (most if left == UNKNOWN else min(left, most) for left in state.timeouts)
+    home, away = (most, most) if state.home_timeouts == UNKNOWN else state.timeouts
+    home, away = min(home, most), min(away, most)
     state = state._replace(
         home_timeouts=max(home - (caller > 0), 0), away_timeouts=max(away - (caller < 0), 0)
     )

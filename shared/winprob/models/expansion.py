@@ -47,6 +47,7 @@ _DECIDED: Final = 100.0  # A margin that every model takes for a win.
 # An outcome's probability is a cubic in the shooter's rate, which these four rates settle.
 _SOME_RATES: Final = (0.2, 0.4, 0.6, 0.8)
 _TO_CUBIC: Final = np.linalg.inv(polyvander(_SOME_RATES, 3))
+_CONSTANT: Final = np.eye(len(_SOME_RATES))[0, :, None, None]
 
 
 class Expansion:
@@ -63,8 +64,8 @@ class Expansion:
         margin, situations = states.margin, self._situations(states)
         places = self._known.searchsorted(situations)
         if np.count_nonzero(is_new := self._known[places] != situations):
-            for situation, row in dict(zip(situations[is_new], np.flatnonzero(is_new), strict=True)).items():
-                self._learn(situation, states.state(int(row)))
+            new, first = np.unique(situations[is_new], return_index=True)
+            self._learn(new, list(map(states.state, np.flatnonzero(is_new)[first].tolist())))
             places = self._known.searchsorted(situations)
 
         counts = self._counts[places]
@@ -89,31 +90,40 @@ class Expansion:
         digits = np.minimum(states.values.take(_FIELDS, axis=1), _HIGHEST)
         situations: Floats = digits.dot(_PLACES) + np.sign(states.margin)
         if len(rows := (states.clock <= LAST_SECONDS_S).nonzero()[0]):
-            last = states[rows]  # More is read of these.
-            more = 2 * (last.margin.clip(-_CLOSE, _CLOSE) + _CLOSE + 1) + last.exact_clock
-            for flag in last.clock > 0, last.clock < TIP_S, last.home_timeouts == 0, last.away_timeouts == 0:
-                more = 2 * more + flag
+            last = states[rows]  # More is read of these: the very score at the line, and who can tip.
+            at_the_line = (last.free_throws > 0) | (last.off_free_throw > 0) | (last.unsure_foul > 0)
+            score = at_the_line * (last.margin.clip(-_CLOSE, _CLOSE) + _CLOSE + 1)
+            tip = 1 + (last.clock > 0) + 2 * (last.home_timeouts == 0) + 4 * (last.away_timeouts == 0)
+            more = 9 * score + tip * last.exact_clock * (last.clock < TIP_S)
             situations[rows] += more * _LAST_SECONDS_PLACE * (last.period >= self._rules.periods)
         return situations
 
-    def _learn(self, situation: float, state: State) -> None:
+    def _learn(self, situations: Floats, states: list[State]) -> None:
+        found, cubics = zip(*map(self._work_out, states), strict=True)
+        counts = [each.shape[1] for each in found]
+        ends = self._outcomes.shape[1] + np.cumsum(counts)
+        self._outcomes = np.hstack([self._outcomes, *found])
+        self._cubics = np.concatenate([self._cubics, *cubics], axis=2)
+        known = np.append(self._known, situations)
+        order = known.argsort()
+        self._known = known[order]
+        self._counts, self._ends = np.append(self._counts, counts)[order], np.append(self._ends, ends)[order]
+
+    def _work_out(self, state: State) -> tuple[Floats, Floats]:
+        """A column for each outcome, and its probabilities as cubics."""
         state = state._replace(period=min(state.period, _DIGITS["period"][1]))
         behind = (state.away_score - state.home_score) * state.shooter > 0
         both = self._rates, self._rates.at_horn(behind)
-        found = list(outcomes(state, self._rates, self._rules))
 
-        def weights(shooter_rate: float | None) -> Floats:
-            """Each outcome's usual probability, and what the closing rates add to it."""
+        def columns(shooter_rate: float | None) -> Floats:
+            """They end with the usual probability, and what the closing rates add to it."""
             usual, closing = (outcomes(state, rates, self._rules, shooter_rate) for rates in both)
-            return np.transpose([(usual[each], closing[each] - usual[each]) for each in found])
+            return np.array([(*each, p, closing[each] - p) for each, p in usual.items()], np.float64).T
 
-        self._outcomes = np.hstack([self._outcomes, np.vstack([np.transpose(found), weights(None)])])
-        cubics = np.tensordot(_TO_CUBIC, [weights(rate) for rate in _SOME_RATES], 1)
-        self._cubics = np.concatenate([self._cubics, cubics], axis=2)
-        place = self._known.searchsorted(situation)
-        self._known = np.insert(self._known, place, situation)
-        self._counts = np.insert(self._counts, place, len(found))
-        self._ends = np.insert(self._ends, place, self._outcomes.shape[1])
+        found = columns(None)
+        if state.free_throws or state.unsure_foul:
+            return found, np.einsum("cr,rwo->cwo", _TO_CUBIC, [columns(rate)[-2:] for rate in _SOME_RATES])
+        return found, found[-2:] * _CONSTANT
 
 
 def _open_next_period(states: States, rows: Mask, rules: Rules) -> None:
