@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
+import numpy as np
+
 from winprob.batching import batched
 from winprob.errors import InputError
 from winprob.game.details import Details, Game
@@ -38,9 +40,7 @@ class Scored(NamedTuple):
 def score_stretches(model: Model, stretches: Sequence[Stretch]) -> list[Scored]:
     """The rows of every stretch, from one call of the model. A game of another league is refused."""
     states: list[State] = []
-    spreads: list[float] = []
-    spread_sds: list[float] = []
-    totals: list[float] = []
+    priors: list[tuple[float, float, float]] = []
     rates: list[float] = []
     for details, plays, own_states, earlier in stretches:
         if (league := details.rules.league) != model.rules.league:
@@ -49,13 +49,13 @@ def score_stretches(model: Model, stretches: Sequence[Stretch]) -> list[Scored]:
             )
         states += without_undone_finals(own_states)
         spread, spread_sd = prior_of(model, details)
-        spreads += [spread] * len(own_states)
-        spread_sds += [spread_sd] * len(own_states)
-        totals += [details.total or float("nan")] * len(own_states)
+        priors.append((spread, details.total or np.nan, spread_sd))
         if details.rated and details.rated.shooters:
             rates += shooter_rates(model, details.rated, [*earlier, *plays], own_states)
         else:
             rates += [0.0] * len(own_states)
+    counts = [len(stretch.states) for stretch in stretches]
+    spreads, totals, spread_sds = np.array(priors).reshape(-1, 3).repeat(counts, axis=0).T
     p_home, p_no_spread, leverage = forecast(model, States.of(states, spreads, totals, spread_sds, rates))
     forecasts = zip(states, p_home.tolist(), p_no_spread.tolist(), leverage.round(3).tolist(), strict=True)
     return [_score(stretch.plays, forecasts) for stretch in stretches]

@@ -21,7 +21,7 @@ from winprob.game.state import (
     State,
     before_the_tip,
 )
-from winprob.game.timeouts import after_timeout
+from winprob.game.timeouts import take_timeout
 
 SAME_STOPPAGE_S = 1.0  # Rows of one whistle can differ by a rounded second.
 LATE_WHISTLE_S = 3.0
@@ -48,23 +48,11 @@ def advance(state: State, play: Play, rules: Rules = NBA) -> State:
         >>> state.home_score, state.clock, SIDES[state.ball]
         (3, 700, 'away')
     """
-    if play.kind in NO_EFFECT:
-        return after_timeout(state, play, rules) if play.kind == "timeout" else state
-    game = Draft(*state)
-    if play.points or play.home_score is not None or play.away_score is not None:
-        keep_score(game, play)
-    if state.phase >= BREAK and not _resumes(state, play):
-        _after_the_horn(game, play, rules)
-    else:
-        _move_clock(game, play, rules)
-        _TRANSITIONS[play.kind](game, play, SIGNS[play.team], rules)
-        if game.horn_clock != NO_HORN and game.phase not in (FREE_THROWS, BREAK, FINAL):
-            _close_period(game, rules)  # The free throws that held the period open have been shot.
-    return tuple.__new__(State, astuple(game))
+    return replay((play,), state, rules)[0]
 
 
 def replay(plays: Iterable[Play], state: State | None = None, rules: Rules = NBA) -> list[State]:
-    """The state after each play, by `advance`.
+    """The state after each play, as `advance` gives them one at a time.
 
     Args:
         plays: In the order of the game.
@@ -80,7 +68,24 @@ def replay(plays: Iterable[Play], state: State | None = None, rules: Rules = NBA
         [0, 1]
     """
     state = state or before_the_tip(rules)
-    return [state := advance(state, play, rules) for play in plays]
+    game, states = Draft(*state), []
+    for play in plays:
+        if play.kind not in NO_EFFECT:
+            if play.points or play.home_score is not None or play.away_score is not None:
+                keep_score(game, play)
+            if game.phase >= BREAK and not _resumes(state, play):
+                _after_the_horn(game, play, rules)
+            else:
+                _move_clock(game, play, rules)
+                _TRANSITIONS[play.kind](game, play, SIGNS[play.team], rules)
+                if game.horn_clock != NO_HORN and game.phase not in (FREE_THROWS, BREAK, FINAL):
+                    _close_period(game, rules)  # The free throws that held the period open have been shot.
+            state = tuple.__new__(State, astuple(game))
+        elif play.kind == "timeout":
+            take_timeout(game, play, rules)
+            state = tuple.__new__(State, astuple(game))
+        states.append(state)
+    return states
 
 
 def states_of(plays: Iterable[Play], before: State | None, rules: Rules) -> list[State]:
