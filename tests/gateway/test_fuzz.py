@@ -43,6 +43,7 @@ async def test_seeded_requests(stack, gateway, caplog):
             f"{draw.choice(names)}={draw.choice(ENCODED)}" for _ in range(draw.choice((0, 1, 1, 2, 3)))
         )
         path = path.replace("{id}", draw.choice([GAME, "over", draw.choice(ENCODED)]))
+        path = path.replace("{part}", draw.choice(["logo", "font", draw.choice(ENCODED)]))
         headers = dict(OPERATOR)
         if draw.random() < 0.2:
             headers[draw.choice(HEADERS)] = draw.choice([value for value in VALUES if value.isprintable()])

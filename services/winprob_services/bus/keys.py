@@ -46,6 +46,8 @@ ALERTED = "winprob:{hub}:alerted"  # Hash: calibration key/kind -> finished game
 COUNTED = "winprob:{hub}:counted"  # Hash: game id -> the calibration keys that count it, as JSON.
 FORECASTERS = "winprob:{hub}:forecasters"  # Set of the outside forecasters that ingest has admitted.
 
+THEMES = "winprob:{hub}:themes"  # Set of the themes' names.
+
 DELIVERED = "winprob:{hub}:delivered"  # Hash: receiver -> the last announcement sent to it.
 
 
@@ -72,6 +74,11 @@ def calls(account: str) -> str:
 def console_orders(address: str) -> str:
     """List that lapses: the `consoles.Order`s that ingest has yet to carry out, as JSON."""
     return f"winprob:{{hub}}:console-orders:{address}"
+
+
+def theme(name: str) -> str:
+    """Hash: the fields of a `themes.Theme`, and its files."""
+    return f"winprob:{{hub}}:theme:{name}"
 
 
 def rehearsal(name: str) -> str:

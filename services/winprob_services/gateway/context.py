@@ -4,12 +4,13 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 from aiohttp import web
 
 from winprob_services.bus.connection import Bus
 from winprob_services.bus.publish import Publisher
+from winprob_services.gateway.branding.uploads import Uploads
 from winprob_services.gateway.cache import Cache
 from winprob_services.gateway.forms import Form, read_query
 from winprob_services.gateway.metrics import Metrics
@@ -44,6 +45,8 @@ class Context:
         self.timelines = Cache(32)
         self.sparklines = Cache(1024)  # More than a Saturday of both college leagues.
         self.slices = Cache(64)
+        self.theme_files = Cache(16)
+        self.uploads = Uploads()
 
     def view(self, delay: float) -> View:
         return View(self.history, delay)
@@ -61,6 +64,11 @@ class Endpoint:
     body: type[Form] | None = None  # What is posted to it.
     status: int = 200
     operators_only: bool = False
+    verb: Literal["put", "delete"] | None = None  # What is put is a file.
+
+    @property
+    def method(self) -> str:
+        return self.verb or ("post" if self.body else "get")
 
     def route(self, context: Context) -> web.RouteDef:
         requests = context.metrics.requests.labels(self.handler.__name__)
@@ -70,4 +78,4 @@ class Endpoint:
             requests.inc()
             return await self.handler(context, request, read_query(request.query.items(), self.query))
 
-        return (web.post if self.body else web.get)(PREFIX + self.path, handle)
+        return web.route(self.method.upper(), PREFIX + self.path, handle)

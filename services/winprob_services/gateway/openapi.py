@@ -43,7 +43,7 @@ def document(endpoints: Sequence[Endpoint], mounted: dict[str, Any]) -> dict[str
         success: dict[str, Any] = {"description": summary, "content": {m: {} for m in endpoint.media}}
         if JSON in endpoint.media:
             success["content"][JSON] = {"schema": schema_of(endpoint.reply)}
-        else:
+        elif endpoint.reply:
             success["x-events"] = {name: schema_of(kind) for name, kind in endpoint.reply.items()}
         failure = {"description": "What went wrong.", "content": {JSON: {"schema": schema_of(Error)}}}
         operation = {
@@ -57,9 +57,11 @@ def document(endpoints: Sequence[Endpoint], mounted: dict[str, Any]) -> dict[str
             schemas[name := endpoint.body.__name__] = endpoint.body.model_json_schema()
             content = {JSON: {"schema": {"$ref": _REFERENCE.format(name=name)}}}
             operation["requestBody"] = {"required": True, "content": content}
+        if endpoint.verb == "put":
+            operation["requestBody"] = {"required": True, "content": {"application/octet-stream": {}}}
         if endpoint.operators_only:
             operation["security"] = [{"bearer": []}]
-        paths[PREFIX + endpoint.path] = {"post" if endpoint.body else "get": operation}
+        paths.setdefault(PREFIX + endpoint.path, {})[endpoint.method] = operation
     for path, summary in _PROBES.items():
         paths[path] = {"get": {"summary": summary, "responses": {"200": {"description": summary}}}}
     components = mounted.get("components", {})
@@ -80,9 +82,8 @@ def document(endpoints: Sequence[Endpoint], mounted: dict[str, Any]) -> dict[str
 
 
 def _parameters(endpoint: Endpoint) -> list[dict[str, Any]]:
-    parameters: list[dict[str, Any]] = [
-        {"name": name, "in": "query", "schema": schema} for name, schema in fields_of(endpoint.query).items()
+    in_path = {"in": "path", "required": True, "schema": {"type": "string"}}
+    return [
+        *({"name": name, **in_path} for name in re.findall(r"{(\w+)}", endpoint.path)),
+        *({"name": name, "in": "query", "schema": one} for name, one in fields_of(endpoint.query).items()),
     ]
-    if "{id}" in endpoint.path:
-        parameters.insert(0, {"name": "id", "in": "path", "required": True, "schema": {"type": "string"}})
-    return parameters

@@ -22,6 +22,7 @@ _TYPES = {
     ".css": "text/css",
     ".svg": "image/svg+xml",
     ".json": "application/json",
+    ".ttf": "font/ttf",
 }
 _POLICY = "default-src 'self'; base-uri 'none'; form-action 'self'; object-src 'none'"
 _UNFRAMED = f"{_POLICY}; frame-ancestors 'none'"
@@ -39,7 +40,7 @@ PAGES = {
 
 
 def routes() -> list[web.RouteDef]:
-    files = [path for path in STATIC.rglob("*") if path.suffix in (".js", ".css", ".svg")]
+    files = [path for path in STATIC.rglob("*") if path.suffix in (".js", ".css", ".svg", ".ttf")]
     return [
         *(
             _route(address, ".html", partial(_page, title, name), policy)
@@ -76,7 +77,8 @@ def _route(address: str, suffix: str, read: Callable[[], bytes], policy: str = _
             return web.Response(status=304, headers=headers)
         if "gzip" in request.headers.get("Accept-Encoding", ""):
             body, headers["Content-Encoding"] = compressed, "gzip"
-        return web.Response(body=body, headers=headers, content_type=_TYPES[suffix], charset="utf-8")
+        charset = None if suffix == ".ttf" else "utf-8"
+        return web.Response(body=body, headers=headers, content_type=_TYPES[suffix], charset=charset)
 
     return web.get(address, serve)
 

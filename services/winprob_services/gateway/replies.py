@@ -12,7 +12,7 @@ from msgspec.structs import asdict
 
 from winprob_services.gateway.paging import Place
 
-JSON, CSV, XML = "application/json", "text/csv", "application/xml"
+JSON, CSV, XML, PNG = "application/json", "text/csv", "application/xml", "image/png"
 
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")  # No escape can carry these.
 
@@ -28,7 +28,8 @@ def reply(
     headers["ETag"] = f'"{tag}"'
     if any(known.value in (tag, "*") for known in request.if_none_match or ()):
         return web.Response(status=304, headers=headers)
-    return web.Response(body=body, content_type=media, charset="utf-8", headers=headers)
+    charset = "utf-8" if media in (JSON, CSV, XML) else None
+    return web.Response(body=body, content_type=media, charset=charset, headers=headers)
 
 
 def json_reply(request: web.Request, value: object) -> web.Response:

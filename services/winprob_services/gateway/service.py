@@ -14,6 +14,7 @@ from prometheus_client import CollectorRegistry
 from winprob_services.bus.connection import BUS_ERRORS, Bus
 from winprob_services.bus.replicas import share
 from winprob_services.gateway import pages
+from winprob_services.gateway.branding import routes as theme_routes
 from winprob_services.gateway.context import Context, off_the_loop
 from winprob_services.gateway.metrics import Metrics
 from winprob_services.gateway.openapi import document
@@ -54,6 +55,7 @@ ENDPOINTS = [
         notices,
         control,
         consoles,
+        theme_routes,
     )
     for endpoint in module.ENDPOINTS
 ]

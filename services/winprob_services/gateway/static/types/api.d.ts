@@ -24,9 +24,13 @@ type Query = Record<string, string | number | boolean | null | undefined>;
 type Paths = import("openapi").paths;
 type Routes = { [P in keyof Paths as P extends `/api/v1/${infer Route}` ? Route : never]: Paths[P] };
 
-/** A route as it is requested, with a game's id filled in, and the way back. */
-type Path<R = keyof Routes> = R extends `games/{id}${infer Part}` ? `games/${string}${Part}` : R;
-type RouteOf<P> = Routes[(P extends `games/${string}/${infer Part}` ? `games/{id}/${Part}` : P) &
+/** A route as it is requested, with its id filled in, and the way back. */
+type Path<R = keyof Routes> = R extends `${infer Kind}/{id}${infer Part}` ? `${Kind}/${string}${Part}` : R;
+type RouteOf<P> = Routes[(P extends `games/${string}/${infer Part}`
+  ? `games/{id}/${Part}`
+  : P extends `themes/${string}`
+    ? "themes/{id}"
+    : P) &
   keyof Routes];
 
 type Json<T> = { content: { "application/json": T } };

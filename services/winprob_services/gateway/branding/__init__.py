@@ -1,0 +1,1 @@
+"""Themes: a broadcaster's title, logo, sponsor, colours and font."""

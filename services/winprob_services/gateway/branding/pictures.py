@@ -1,0 +1,41 @@
+"""A logo or a sponsor's mark as it is shown."""
+
+from io import BytesIO
+from typing import cast
+
+from PIL import Image, ImageDraw
+
+from winprob_services.gateway.branding.palette import INK, WHITE, clearest, contrast
+
+_FAINT = 1.7  # Less contrast than this is lost on air.
+_MOST_LOST = 0.4  # Of a picture's ink.
+_SAMPLE = (48, 48)
+_OPAQUE = 128
+
+
+def visible_on(ground: str, png: bytes) -> bytes:
+    """A picture that would be lost on the ground, as black lettering is on navy, gets a plate behind it."""
+    picture = Image.open(BytesIO(png))
+    counts = picture.resize(_SAMPLE, Image.Resampling.NEAREST).getcolors(_SAMPLE[0] * _SAMPLE[1])
+    pixels = cast(list[tuple[int, tuple[int, ...]]], counts)
+    ink = [(count, f"#{bytes(rgba[:3]).hex()}") for count, rgba in pixels if rgba[3] >= _OPAQUE]
+
+    def lost_on(behind: str) -> int:
+        return sum(count for count, colour in ink if contrast(colour, behind) < _FAINT)
+
+    plate = clearest((WHITE, INK), ground)
+    inked = sum(count for count, _ in ink)
+    has_own_ground = len(ink) == len(pixels)
+    if has_own_ground or lost_on(ground) <= max(_MOST_LOST * inked, lost_on(plate)):
+        return png
+    margin = max(min(picture.size) // 6, 2)
+    plated = Image.new("RGBA", (picture.width + 2 * margin, picture.height + 2 * margin), f"{plate}00")
+    ImageDraw.Draw(plated).rounded_rectangle((0, 0, plated.width - 1, plated.height - 1), margin, plate)
+    plated.alpha_composite(picture, (margin, margin))
+    return png_of(plated)
+
+
+def png_of(picture: Image.Image) -> bytes:
+    file = BytesIO()
+    picture.save(file, "PNG", compress_level=3)
+    return file.getvalue()
