@@ -17,6 +17,7 @@ from winprob.game.rules import League
 from winprob.game.state import PHASES, SIDES, State
 from winprob.models import Model, States, forecast, prior_of
 from winprob.models.shooters import shooter_rates
+from winprob.what_if import Next, WhatIf
 
 _GAMES_PER_CALL = 16
 
@@ -30,11 +31,14 @@ class Stretch(NamedTuple):
     plays: Sequence[Play]
     states: Sequence[State]
     earlier: Sequence[Play] = ()  # The game's plays before these, which may say who is to shoot.
+    next_states: Sequence[Next] = ()  # What may follow the last play.
 
 
 class Scored(NamedTuple):
     p_before: float  # Of a stretch from the first play, the pre-game probability.
     rows: list[Row]
+    what_if: list[WhatIf]  # One for each of the stretch's next states.
+    shooter_rate: float  # Of whoever is to shoot after the last play, or 0 if that is not known.
 
 
 def score_stretches(model: Model, stretches: Sequence[Stretch]) -> list[Scored]:
@@ -42,7 +46,8 @@ def score_stretches(model: Model, stretches: Sequence[Stretch]) -> list[Scored]:
     states: list[State] = []
     priors: list[tuple[float, float, float]] = []
     rates: list[float] = []
-    for details, plays, own_states, earlier in stretches:
+    last_rates: list[float] = []
+    for details, plays, own_states, earlier, next_states in stretches:
         if (league := details.rules.league) != model.rules.league:
             raise InputError(
                 f"{details.game_id} is a {league} game, and the model is for {model.rules.league}"
@@ -54,17 +59,21 @@ def score_stretches(model: Model, stretches: Sequence[Stretch]) -> list[Scored]:
             rates += shooter_rates(model, details.rated, [*earlier, *plays], own_states)
         else:
             rates += [0.0] * len(own_states)
-    counts = [len(stretch.states) for stretch in stretches]
+        last_rates.append(rates[-1])
+        for one in next_states:  # A trip that is still to come after one of these has the same shooter.
+            states.append(one.state)
+            rates.append(rates[-1])
+    counts = [len(stretch.states) + len(stretch.next_states) for stretch in stretches]
     spreads, totals, spread_sds = np.array(priors).reshape(-1, 3).repeat(counts, axis=0).T
     p_home, p_no_spread, leverage = forecast(model, States.of(states, spreads, totals, spread_sds, rates))
     forecasts = zip(states, p_home.tolist(), p_no_spread.tolist(), leverage.round(3).tolist(), strict=True)
-    return [_score(stretch.plays, forecasts) for stretch in stretches]
+    return [_score(stretch, forecasts, rate) for stretch, rate in zip(stretches, last_rates, strict=True)]
 
 
-def _score(plays: Sequence[Play], forecasts: Iterator[tuple[State, float, float, float]]) -> Scored:
+def _score(stretch: Stretch, forecasts: Iterator[tuple[State, float, float, float]], rate: float) -> Scored:
     p_before = last = next(forecasts)[1]
     rows = []
-    for play, (state, p, p_no_spread, leverage) in zip(plays, forecasts, strict=False):
+    for play, (state, p, p_no_spread, leverage) in zip(stretch.plays, forecasts, strict=False):
         rows.append(
             Row(
                 play.play_id,
@@ -85,7 +94,8 @@ def _score(plays: Sequence[Play], forecasts: Iterator[tuple[State, float, float,
             )
         )
         last = p
-    return Scored(p_before, rows)
+    what_if = [WhatIf(one.outcome, next(forecasts)[1], one.team) for one in stretch.next_states]
+    return Scored(p_before, rows, what_if, rate)
 
 
 def timelines(model: Models, games: Iterable[Game]) -> Iterator[tuple[Details, list[Row]]]:

@@ -12,11 +12,13 @@ from winprob.game.rows import Row
 from winprob.game.rules import League
 from winprob.game.state import FINAL, before_the_tip
 from winprob.timeline import Stretch, score_stretches
-from winprob_services.bus.messages.forecasts import GameUpdate, Header, Replace
+from winprob.what_if import is_scoreboard, next_states
+from winprob_services.bus.messages.forecasts import GameUpdate, Header, Outlook, Replace
 from winprob_services.model.game_inputs import GameInputs
 from winprob_services.model.headers import header_of
 from winprob_services.model.models import LeagueModels, Models
 from winprob_services.model.settings import ModelSettings
+from winprob_services.model.situation import situation_query
 
 
 class _Rescore(NamedTuple):
@@ -75,6 +77,8 @@ def _first_stale_row(
     # One timeline never mixes two models. A finished game keeps its own until its plays change.
     if _is_from_other_models(header, models) and (start is not None or header.status in OPEN):
         return 0
+    if start is None and header.status == "live" and header != last:
+        return len(aired.plays)  # No row is stale, but a game that is released or revived needs its what-ifs.
     return start
 
 
@@ -98,7 +102,10 @@ def _rescore(
     # What a new model makes of plays that have been aired is no news either.
     if caught_up := len(inputs.aired.plays) if is_new_model else inputs.plays_caught_up(header.source):
         update.caught_up |= dict.fromkeys(models.by_name, caught_up)
-    return _Rescore(update, header, start, Stretch(inputs.details, plays, states, inputs.aired.plays[:start]))
+    earlier, upcoming = inputs.aired.plays[:start], []
+    if header.status == "live":
+        upcoming = next_states(states[-1], inputs.rules, from_scoreboard=is_scoreboard(inputs.aired.plays))
+    return _Rescore(update, header, start, Stretch(inputs.details, plays, states, earlier, upcoming))
 
 
 def _score(rescores: list[_Rescore], models: LeagueModels) -> None:
@@ -106,8 +113,14 @@ def _score(rescores: list[_Rescore], models: LeagueModels) -> None:
     for name, model in models.by_name.items():
         for rescore, scored in zip(rescores, score_stretches(model, stretches), strict=True):
             rescore.update.replacements.append(Replace(name, rescore.start, scored.rows))
-            if name == models.on_air and rescore.start == 0:
+            if name != models.on_air:
+                continue
+            if rescore.start == 0:
                 rescore.update.header = replace(rescore.header, p_pregame=scored.p_before)
+            if rescore.header.status == "live":
+                details, _, states, *_ = rescore.stretch
+                situation = situation_query(states[-1], details, scored.shooter_rate)
+                rescore.update.outlook = Outlook(scored.what_if, situation)
 
 
 def _basis(header: Header) -> tuple[object, ...]:

@@ -7,6 +7,7 @@ from msgspec import Struct
 from winprob.game.details import OPEN, Details, Status
 from winprob.game.plays import Play
 from winprob.game.rows import Row
+from winprob.what_if import WhatIf
 
 
 class Header(Struct, frozen=True, omit_defaults=True, gc=False):
@@ -58,6 +59,13 @@ class Replace(Struct, array_like=True, omit_defaults=True, gc=False):
         return Replace(self.forecaster, self.start + first, new[first : len(new) - kept], end)
 
 
+class Outlook(Struct, frozen=True, array_like=True, gc=False):
+    """What a live game's ticker says of the next event. It is not kept in the timeline."""
+
+    what_if: list[WhatIf] = []
+    situation: str = ""
+
+
 class GameUpdate(Struct, tag="Forecasts", array_like=True, gc=False):
     game_id: str
     at: float  # When ingest received the last message or tick behind them.
@@ -65,3 +73,4 @@ class GameUpdate(Struct, tag="Forecasts", array_like=True, gc=False):
     header: Header | None  # None when it has not changed.
     replacements: list[Replace]
     caught_up: dict[str, int] = {}  # By forecaster, how many rows came by catching up and so are not news.
+    outlook: Outlook | None = None  # None when neither the header nor our own rows have changed.

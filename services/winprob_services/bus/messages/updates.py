@@ -11,6 +11,7 @@ from winprob.game.plays import Side
 from winprob.game.rows import Row
 from winprob.game.rules import League, Rules
 from winprob.game.state import Phase
+from winprob.what_if import WhatIf
 
 # A longer replacement is announced without its rows, so that a backfill does not fill the stream.
 MAX_SPLICE_ROWS = 64
@@ -80,6 +81,8 @@ class Ticker(Struct, kw_only=True, gc=False):
     away_colour: str | None = None
     tonight: bool = False  # Whether it is in `keys.BOARD`.
     rated_spread: float | None = None  # The home spread by the ratings, while they are the prior.
+    what_if: list[WhatIf] = []  # While it is live: what each outcome of the next event is worth.
+    situation: str = ""  # While it is live: its state, as the query of /calculator and of /api/v1/calc.
 
     @property
     def rules(self) -> Rules:

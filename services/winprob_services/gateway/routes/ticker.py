@@ -1,6 +1,6 @@
 """Flat rows with fixed keys, for graphics systems that poll a table."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from aiohttp import web
 from msgspec import Struct
@@ -56,9 +56,18 @@ class FlatRow(Struct, kw_only=True):
     home_colour: str
     away_colour: str
     prior: PriorKind
+    what_if: str  # In a line. The next fields have each outcome and its team's chance apart, or are empty.
+    what_if_1: str = ""
+    what_if_1_pct: str = ""
+    what_if_2: str = ""
+    what_if_2_pct: str = ""
+    what_if_3: str = ""
+    what_if_3_pct: str = ""
+    what_if_4: str = ""
+    what_if_4_pct: str = ""
 
 
-_from_display = shared_fields(Display, FlatRow, but=["marks", "status"])
+_from_display = shared_fields(Display, FlatRow, but=["marks", "status", "what_if"])
 _from_game = shared_fields(
     ShownGame, FlatRow, but={"ball", "date", "league", *Display.__struct_fields__} - {"status"}
 )
@@ -66,7 +75,13 @@ _from_game = shared_fields(
 
 def flatten(game: ShownGame, now: float) -> FlatRow:
     display = game.display
+    outcomes: dict[str, Any] = {}
+    for number, one in enumerate(display.what_if, 1):
+        outcomes[f"what_if_{number}"] = f"{one.team} {one.outcome.lower()}"
+        outcomes[f"what_if_{number}_pct"] = one.chance
     return FlatRow(
+        **outcomes,
+        what_if=display.what_if_text,
         **_from_display(display),
         **_from_game(game),
         league=game.league or "",

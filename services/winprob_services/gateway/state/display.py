@@ -3,6 +3,8 @@
 import datetime
 from collections.abc import Iterable
 from functools import lru_cache
+from itertools import groupby
+from operator import attrgetter
 from typing import Literal, NamedTuple
 
 from msgspec import Struct, field, json
@@ -16,7 +18,16 @@ from winprob.game.rows import Row
 from winprob.game.rules import League, Rules
 from winprob.game.state import Phase
 from winprob.game.teams import colours, nickname
+from winprob.what_if import WhatIf
 from winprob_services.bus.messages.updates import Ticker
+
+
+class ShownWhatIf(Struct, frozen=True, gc=False):
+    """An outcome of the next event, the team that it is about, and that team's chance after it."""
+
+    outcome: str
+    team: str
+    chance: str
 
 
 class Display(Struct, frozen=True, gc=False):
@@ -48,6 +59,8 @@ class Display(Struct, frozen=True, gc=False):
     away_colour: str = ""
     home_second_colour: str = ""  # For when the sides' first colours are too alike.
     away_second_colour: str = ""
+    what_if: list[ShownWhatIf] = []
+    what_if_text: str = ""  # The same in a line, such as "BOS makes both: 73%, misses both: 21%".
 
 
 class ShownGame(Ticker, kw_only=True, gc=False):
@@ -138,6 +151,7 @@ def add_display(game: ShownGame, pipeline_stale: bool) -> ShownGame:
         favourite, headline = "away", f"{away} {chances.away}"
     game.stale = game.status in OPEN and (game.stalled or pipeline_stale)
     no_spread = game.home_spread is None and not game.series
+    what_if = [_shown_what_if(one, home, away) for one in game.what_if]
     game.display = Display(
         home=home,
         away=away,
@@ -167,8 +181,23 @@ def add_display(game: ShownGame, pipeline_stale: bool) -> ShownGame:
         away_colour=away_look.colour,
         home_second_colour=home_look.second_colour,
         away_second_colour=away_look.second_colour,
+        what_if=what_if,
+        what_if_text=_what_if_text(what_if),
     )
     return game
+
+
+def _shown_what_if(one: WhatIf, home: str, away: str) -> ShownWhatIf:
+    chances = on_air.percentages(one.p_home, final=True)  # Only an outcome that ends the game is certain.
+    team, chance = (home, chances.home) if one.team == "home" else (away, chances.away)
+    return ShownWhatIf(one.outcome.removeprefix(f"{one.team} ").capitalize(), team, chance)
+
+
+def _what_if_text(what_if: list[ShownWhatIf]) -> str:
+    return "; ".join(
+        f"{team} " + ", ".join(f"{one.outcome.lower()}: {one.chance}" for one in own)
+        for team, own in groupby(what_if, attrgetter("team"))
+    )
 
 
 def _prior_text(game: Ticker, home: str, away: str) -> str:

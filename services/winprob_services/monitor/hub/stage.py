@@ -71,6 +71,8 @@ class HubStage:
         stood = dict.fromkeys(self._tickers.alerts_of(change.game_id))  # In order, and quick to search.
         ticker.hidden = change.game_id in self._hidden
         ticker.alerts = list(stood) if alerts is None else [alert.id for alert in alerts]
+        if ticker.status == "live" and (outlook := change.outlook or self._tickers.get(change.game_id)):
+            ticker.what_if, ticker.situation = outlook.what_if, outlook.situation
         self._tickers.publish(ticker, change.splices, out, is_backfill=change.is_backfill)
         if alerts is not None and (alerts or stood):
             pool = pool_of(ticker.origin, ticker.season_type)

@@ -49,6 +49,9 @@ class Tickers:
                 ticker = decode_ticker(data)
                 self._published[ticker.game_id] = _Published(ticker, data)
 
+    def get(self, game_id: str) -> Ticker | None:
+        return self._published[game_id].ticker if game_id in self._published else None
+
     def alerts_of(self, game_id: str) -> list[str]:
         return self._published[game_id].ticker.alerts if game_id in self._published else []
 

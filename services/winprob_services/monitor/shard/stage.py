@@ -99,6 +99,7 @@ class ShardStage:
             json.encode([_splice(game.timeline, name, span) for name, span in spans.items()]),
             alerts,
             results_of(game) if _may_change_calibration(before, header) else None,
+            next((one.outlook for one in reversed(news) if one.outlook), None),
         )
 
     def _store(self, game_id: str, game: MonitoredGame, now: float, writes: Writes) -> None:
