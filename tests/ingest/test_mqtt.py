@@ -28,7 +28,7 @@ async def test_tls_a_password_and_a_bad_message_among_good_ones(stack, tmp_path,
             await publish(broker, *plays[:5], b"\xff", plays[5] | {"clock": -1}, plays[5:])
             await assert_whole(stack)
         assert ingest.metric("rejected_total", source="mqtt") == 2
-        assert f"MQTT topic {TOPIC}: Expected `float` >= 0.0" in (await stack.rejected())[1]
+        assert f"MQTT topic {TOPIC}: `clock` must be a number from 0 to" in (await stack.rejected())[1]
 
         for wrong in (broker.url().replace("p%40ss", "wrong"), broker.url().partition("?")[0]):
             async with ingesting(stack.bus, wrong) as ingest:

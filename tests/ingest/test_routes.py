@@ -107,7 +107,7 @@ async def test_what_is_past_a_limit_is_refused_before_it_is_acknowledged(bus, cl
     await post(client, PLAYS, plays[:MAX_PLAYS])
     assert f"limit is {MAX_PLAYS}" in await refusal(client, PLAYS, plays[MAX_PLAYS])
     await post(client, PLAYS, plays[0] | {"home_score": 99})
-    assert "Expected `object`, got `array`" in await refusal(client, PLAYS, b"[" * 1_000_000)
+    assert "each message must be an object" in await refusal(client, PLAYS, b"[" * 1_000_000)
     assert "series:" in await refusal(client, PLAYS, READING | {"game_id": "series:acme:race"})
 
     await post(client, FORECASTS, series(*[0.5] * MAX_POINTS))

@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import re
 import resource
 import socket
 import subprocess
@@ -133,10 +134,10 @@ def test_nesting(system):
     """The formats have no depth to spare, so the first level too many is named."""
     deep = MAX_BODY_BYTES // 8
     for kind, body, cause in (
-        ("plays", b"[" * MAX_BODY_BYTES, "Expected `object`, got `array`"),
-        ("plays", b'{"text":' * deep, "Expected `str`, got `object`"),
+        ("plays", b"[" * MAX_BODY_BYTES, "each message must be an object"),
+        ("plays", b'{"text":' * deep, "`text` must be text"),
         ("plays", b'{"more":' * deep, "unknown field `more`"),
-        ("forecasts", b'{"points":' + b"[" * deep, "Expected `object`, got `array`"),
+        ("forecasts", b'{"points":' + b"[" * deep, "each of `points` must be an object"),
     ):
         assert cause in refusal(system, kind, body)
 
@@ -163,7 +164,8 @@ def test_text_periods_and_scores(system):
     assert most.items() <= system.get(f"/games/{game_id}/timeline")[0].items()
     for name, value in most.items():
         more, limit = (value + "x", len(value)) if isinstance(value, str) else (value + 1, value)
-        assert f"<= {limit} - at `$[0].{name}`" in refusal(system, "plays", most | {"clock": 9, name: more})
+        told = refusal(system, "plays", most | {"clock": 9, name: more})
+        assert re.match(rf"`{name}` must be .*\b{limit}\b.* - at `\$\[0\].{name}`", told)
 
 
 def test_plays_in_a_game_backwards_then_deleted_and_restored(system):

@@ -9,26 +9,20 @@ from typing import Annotated, Any, TypeVar, Union, get_args, get_origin
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from pydantic_core import ErrorDetails, from_json, to_json
 
-from winprob.errors import InputError
+from winprob.errors import FieldError, InputError
+from winprob.wording import MOST_QUOTED, Schema, bounds, described
 from winprob_services.web.parameters import EVERYWHERE, unknown_parameter
 
-Schema = dict[str, Any]  # A JSON Schema.
-
 _MOST_FAULTS = 5
-_MOST_QUOTED = 40
 _OUT_OF_RANGE = ("greater_than", "greater_than_equal", "less_than", "less_than_equal")
 _LIMITS = ("gt", "ge", "lt", "le", "min_length", "max_length")
-_BOUNDS = {
-    "minimum": "at least",
-    "exclusiveMinimum": "above",
-    "maximum": "at most",
-    "exclusiveMaximum": "below",
-}
-_TYPES = {"number": "a number", "integer": "a whole number", "boolean": "true or false", "string": "text"}
 
 
 class Form(BaseModel):
-    """A field's own validator raises ValueError with what the value must be, such as "a date"."""
+    """A field's own validator raises ValueError with what the value must be, such as "a date".
+
+    One that checks several fields raises FieldError.
+    """
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
@@ -63,7 +57,7 @@ def read_json(body: bytes, form: type[F]) -> F:
         raise InputError(f"the body must be a JSON object, with any of {', '.join(fields)}")
     for name in values:
         if name not in fields:
-            raise InputError(f"no field {name[:_MOST_QUOTED]!r} here: there are {', '.join(fields)}")
+            raise InputError(f"no field {name[:MOST_QUOTED]!r} here: there are {', '.join(fields)}")
     return _validated(values, form, is_text=False)
 
 
@@ -82,11 +76,6 @@ def with_limits(kind: Any) -> Any:
     if get_origin(kind) in (Union, UnionType):
         return reduce(operator.or_, map(with_limits, get_args(kind)))
     return kind
-
-
-def either(choices: Iterable[object]) -> str:
-    *others, last = choices
-    return f"{', '.join(map(str, others))} or {last}"
 
 
 def _without_null(field: Schema) -> Schema:
@@ -108,31 +97,24 @@ def _validated(values: Mapping[str, Any], form: type[F], *, is_text: bool) -> F:
     try:
         return form.model_validate(values, strict=not is_text)
     except ValidationError as error:
-        faults = (_told(fault, values, fields_of(form), is_text) for fault in error.errors()[:_MOST_FAULTS])
-        raise InputError("; ".join(faults)) from None
+        problems: dict[str, str] = {}
+        for fault in error.errors()[:_MOST_FAULTS]:
+            if isinstance(cause := fault.get("ctx", {}).get("error"), FieldError):
+                problems |= cause.fields
+            else:
+                name = str(fault["loc"][0])
+                problems.setdefault(name, _told(fault, values[name], fields_of(form)[name], is_text))
+        raise FieldError(problems) from None
 
 
-def _told(fault: ErrorDetails, values: Mapping[str, Any], fields: Mapping[str, Schema], is_text: bool) -> str:
-    name = str(fault["loc"][0])
-    field, value = _without_null(fields[name]), values[name]
+def _told(fault: ErrorDetails, value: Any, field: Schema, is_text: bool) -> str:
+    field = _without_null(field)
     if "items" in field:
         if fault["type"] == "too_long":
-            return f"{name} takes at most {field['maxItems']} values, not {len(value)}"
+            return f"takes at most {field['maxItems']} values, not {len(value)}"
         field, value = field["items"], fault["input"]
     if fault["type"] in _OUT_OF_RANGE:
-        return f"{name} must be {_range(field)}, not {str(value)[:_MOST_QUOTED]}"
-    wanted = fault["ctx"]["error"] if fault["type"] == "value_error" else _described(field)
-    given = repr(value[:_MOST_QUOTED]) if is_text else to_json(value).decode()[:_MOST_QUOTED]
-    return f"{name} must be {wanted}, not {given}"
-
-
-def _described(field: Schema) -> str:
-    if "enum" in field:
-        return either(field["enum"])
-    return f"{_TYPES[field['type']]} {_range(field)}".strip()
-
-
-def _range(field: Schema) -> str:
-    if "minimum" in field and "maximum" in field:
-        return f"from {field['minimum']:g} to {field['maximum']:g}"
-    return " and ".join(f"{words} {field[bound]:g}" for bound, words in _BOUNDS.items() if bound in field)
+        return f"must be {bounds(field)}, not {str(value)[:MOST_QUOTED]}"
+    wanted = fault["ctx"]["error"] if fault["type"] == "value_error" else described(field)
+    given = repr(value[:MOST_QUOTED]) if is_text else to_json(value).decode()[:MOST_QUOTED]
+    return f"must be {wanted}, not {given}"

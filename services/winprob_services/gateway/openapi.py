@@ -25,6 +25,7 @@ _PROBES = {
 
 class Error(Struct):
     error: str
+    fields: dict[str, str] = {}
 
 
 def document(endpoints: Sequence[Endpoint], mounted: dict[str, Any]) -> dict[str, Any]:

@@ -13,9 +13,10 @@ from winprob.feeds.pushed.forecasts import SERIES_PREFIX
 from winprob.game.leagues import DEFAULT_LEAGUE, LEAGUES, rules_of
 from winprob.game.rules import League
 from winprob.game.teams import team_key
+from winprob.wording import either
 from winprob_services.bus.limits import MAX_DELAY_S
 from winprob_services.bus.messages.updates import Ticker
-from winprob_services.gateway.forms import Form, either
+from winprob_services.gateway.forms import Form
 
 PAGE = 2000  # More than a season.
 MAX_PAGE = 5000

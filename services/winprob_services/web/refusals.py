@@ -6,7 +6,7 @@ import msgspec
 from aiohttp import web
 from aiohttp.http import HttpProcessingError
 
-from winprob.errors import InputError
+from winprob.errors import FieldError, InputError
 from winprob_services.bus.connection import BUS_ERRORS
 from winprob_services.bus.publish import Busy
 
@@ -18,13 +18,16 @@ RETRY_SOON = {"Retry-After": "1"}
 class Refusal(Exception):
     """Raise it in a handler to answer with this status and `{"error": message}`."""
 
-    def __init__(self, status: int, message: str, headers: dict[str, str] | None = None) -> None:
+    def __init__(self, status: int, message: str | FieldError, headers: dict[str, str] | None = None) -> None:
         super().__init__(message)
+        self.fields = {"fields": message.fields} if isinstance(message, FieldError) else {}
         self.status = status
         self.headers = headers
 
     def response(self) -> web.Response:
-        response = web.json_response({"error": str(self)}, status=self.status, headers=self.headers)
+        response = web.json_response(
+            {"error": str(self), **self.fields}, status=self.status, headers=self.headers
+        )
         if self.status in (408, 429, 503):
             response.force_close()
         return response
@@ -34,6 +37,8 @@ def refusal_for(error: Exception, request: web.Request) -> Refusal:
     match error:
         case Refusal():
             return error
+        case FieldError():
+            return Refusal(400, error)
         case InputError() | msgspec.DecodeError():
             return Refusal(400, str(error))
         case web.HTTPMethodNotAllowed():

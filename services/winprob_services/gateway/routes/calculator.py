@@ -16,8 +16,9 @@ from winprob.game.leagues import DEFAULT_LEAGUE
 from winprob.game.rules import League
 from winprob.models import DEFAULT_MODEL, Model, load_model
 from winprob.models.registry import FITTED_MODELS, MODEL_NAMES, assumed_league, model_name, shipped_header
+from winprob.wording import either
 from winprob_services.gateway.context import Context, Endpoint, off_the_loop
-from winprob_services.gateway.forms import either, with_limits
+from winprob_services.gateway.forms import with_limits
 from winprob_services.gateway.queries import LeagueName, Query
 from winprob_services.gateway.replies import json_reply
 

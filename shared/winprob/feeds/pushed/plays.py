@@ -4,7 +4,7 @@ import datetime
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Annotated, Generic, TypeVar, get_args
+from typing import Annotated, Generic, TypeVar
 
 import msgspec
 from msgspec import Meta, Struct
@@ -41,6 +41,7 @@ from winprob.game.plays import (
 from winprob.game.rules import League, Rules
 from winprob.scoreboard.reading import Reading
 from winprob.scoreboard.rows import own_id
+from winprob.wording import in_plain_words
 
 T = TypeVar("T")
 LeagueOf = Callable[[str], League | None]  # By game id, for a game whose messages state none.
@@ -56,12 +57,19 @@ ColourText = Annotated[str, Meta(max_length=30, examples=["#00205b", "navy"])]
 Instant = Timestamp | Annotated[datetime.datetime, Meta(tz=True)]
 Serial = Annotated[int, Meta(ge=0, le=10**18)]
 
-_CHOICES = {"kind": Kind, "team": Side, "ball": Side, "foul": Foul}
-_CHOICES |= {"season_type": SeasonType, "origin": Origin, "status": Status}
-_EXPECTED = {name: f"one of {', '.join(get_args(choices))}" for name, choices in _CHOICES.items()} | {
-    "date": "like 2027-01-02",
-    **dict.fromkeys(("time", "tip_off"), "seconds since 1970, or like 2027-01-02T19:30:00Z"),
-    "game_id": "text in quotes, of letters, digits and _.:-",
+_WANTED = {
+    "date": "a date like 2027-01-02",
+    **dict.fromkeys(
+        ("time", "tip_off"), "seconds since 1970, or a time with its timezone, like 2027-01-02T19:30:00Z"
+    ),
+    **{
+        name: f"text in quotes, of at most {most} letters, digits and {others}"
+        for name, most, others in (
+            ("game_id", 100, "_.:-"),
+            ("series", 60, "_.:-"),
+            ("forecaster", 32, "_.-"),
+        )
+    },
     "p_home": "a fraction from 0 to 1",
 }
 _RAW_ARRAY = msgspec.json.Decoder(list[msgspec.Raw]).decode
@@ -184,6 +192,7 @@ class Batch(Generic[T]):
     """Decodes one object, an array of them, or one on each line. A number may be in quotes."""
 
     def __init__(self, item: type[T]) -> None:
+        self._item = item
         self._array = msgspec.json.Decoder(list[item], strict=False).decode  # type: ignore[valid-type]
         self._lines = msgspec.json.Decoder(item, strict=False).decode_lines
 
@@ -196,7 +205,7 @@ class Batch(Generic[T]):
                 check_batch(len(_RAW_ARRAY(text) if is_array else _RAW_LINES(text)), limit, things)
             items = self._array(text) if is_array else self._lines(text)
         except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
-            raise InputError(explained(error, body)) from None
+            raise InputError(explained(error, body, self._item)) from None
         if not text:
             raise InputError("the message is empty")
         return items
@@ -210,11 +219,11 @@ def check_batch(count: int, limit: int, things: str) -> None:
         raise InputError(f"{count} {things} in one batch; the limit is {limit}")
 
 
-def explained(error: Exception, body: bytes) -> str:
-    """The decoder's message, with what it leaves unsaid."""
-    message = json_stream.explained(error, body)
-    name = message.rpartition(".")[2].removesuffix("`")
-    return message + (f"; `{name}` is {_EXPECTED[name]}" if name in _EXPECTED else "")
+def explained(error: Exception, body: bytes, kind: type = Message) -> str:
+    """Why `body` is not one `kind`, or several."""
+    if isinstance(error, msgspec.ValidationError):
+        return in_plain_words(error, kind, _WANTED)
+    return json_stream.explained(error, body)
 
 
 def stated_leagues(statements: Iterable[tuple[str, str | None]]) -> dict[str, League]:

@@ -7,10 +7,14 @@ export const RETRY_MS = 1000;
 
 /** The gateway's answer to a request that would fail again, unlike an outage. */
 export class Refusal extends Error {
-  /** @param {string} message @param {number} [status] */
-  constructor(message, status) {
+  /**
+   * `fields` has what is wrong with each, in words that read on from its name.
+   * @param {string} message @param {number} [status] @param {Record<string, string>} fields
+   */
+  constructor(message, status, fields = {}) {
     super(message);
     this.status = status;
+    this.fields = fields;
   }
 }
 
@@ -32,11 +36,13 @@ export const headers = new Headers();
  */
 export async function request(path, query, init = {}) {
   const signal = AbortSignal.timeout(TIMEOUT_MS);
-  const response = await fetch(api(path, query), { headers, signal, ...init });
+  const response = await fetch(api(path, query), { headers, signal, ...init }).catch((cause) => {
+    throw cause.name === "AbortError" ? cause : new Error("the service cannot be reached", { cause });
+  });
   if (response.ok) return response;
-  const { error = response.statusText } = await response.json().catch(() => ({}));
+  const { error = response.statusText, fields } = await response.json().catch(() => ({}));
   const { status } = response;
-  throw status < 500 && status !== 429 ? new Refusal(error, status) : new Error(error);
+  throw status < 500 && status !== 429 ? new Refusal(error, status, fields) : new Error(error);
 }
 
 /** @type {<P extends Path>(path: P, query?: Query, init?: RequestInit) => Promise<Reply<P>>} */
