@@ -216,7 +216,7 @@ def test_pushed_timeouts_lineups_and_steals():
     [
         ({"fouled": {}}, "a player needs a `name` or an `id`"),
         ({"fouled": {"number": 4}}, "unknown field `number`"),
-        ({"lineup": list("abcdef")}, r"length <= 5 - at `\$.lineup`"),
+        ({"lineup": list("abcdef")}, r"a list of at most 5 - at `\$.lineup`"),
         ({"team": None}, "a substitution needs its `team`"),
     ],
 )

@@ -213,7 +213,7 @@ def test_a_time_is_a_number_or_a_date():
     ("point", "fields", "cause"),
     [
         ({"time": 1, "p_home": "nan"}, {}, "a fraction from 0 to 1"),
-        ({"time": 1, "p_home": 55}, {}, "<= 1.0"),
+        ({"time": 1, "p_home": 55}, {}, "a fraction from 0 to 1"),
         ({"time": "03/11/2026", "p_home": 0.5}, {}, "a date like 2026-11-03"),
         ({"p_home": 0.5}, {}, "needs `period` and `clock`, or in a series a `time`"),
         ({"time": 1, "p_home": 0.5}, {"series": None, "game_id": "g"}, "needs `period` and `clock`"),

@@ -59,17 +59,10 @@ Serial = Annotated[int, Meta(ge=0, le=10**18)]
 
 _WANTED = {
     "date": "a date like 2027-01-02",
-    **dict.fromkeys(
-        ("time", "tip_off"), "seconds since 1970, or a time with its timezone, like 2027-01-02T19:30:00Z"
-    ),
-    **{
-        name: f"text in quotes, of at most {most} letters, digits and {others}"
-        for name, most, others in (
-            ("game_id", 100, "_.:-"),
-            ("series", 60, "_.:-"),
-            ("forecaster", 32, "_.-"),
-        )
-    },
+    **dict.fromkeys(("time", "tip_off"), "seconds since 1970, or with a timezone, like 2027-01-02T19:30:00Z"),
+    "game_id": "text in quotes, of at most 100 letters, digits and _.:-",
+    "series": "text in quotes, of at most 60 letters, digits and _.:-",
+    "forecaster": "text in quotes, of at most 32 letters, digits and _.-",
     "p_home": "a fraction from 0 to 1",
 }
 _RAW_ARRAY = msgspec.json.Decoder(list[msgspec.Raw]).decode
