@@ -9,11 +9,12 @@ from pydantic import AfterValidator, Field
 
 from winprob.errors import InputError
 from winprob.feeds.colours import colour_of
+from winprob.wording import either
 from winprob_services.gateway.branding import themes
 from winprob_services.gateway.branding.palette import PANEL, Palette, palette
 from winprob_services.gateway.branding.themes import Part, Theme
 from winprob_services.gateway.context import Context, Endpoint, off_the_loop
-from winprob_services.gateway.forms import Form, either, read_json
+from winprob_services.gateway.forms import Form, read_json
 from winprob_services.gateway.queries import Query
 from winprob_services.gateway.replies import PNG, json_reply, reply
 from winprob_services.web.refusals import Refusal
