@@ -57,7 +57,14 @@ async def test_a_read_token_guards_all_data_but_not_probes_or_pages(bus):
         for path in ("games", "ticker.csv", "stream", "ws", "calc", "/metrics", "/openapi.json"):
             await gateway.get(path, 401)
             await gateway.get(f"{path}?token=wrong", 401)
-        for path in ("/healthz", "/readyz", "/", "/overlay", "/static/teams.json", f"games?token={READ}"):
+        for path in (
+            "/healthz",
+            "/readyz",
+            "/",
+            "/overlay",
+            "/static/common/icon.svg",
+            f"games?token={READ}",
+        ):
             assert (await gateway.reply(path)).status == 200
         for token in (READ, TOKEN):
             await gateway.get("games", headers={"Authorization": f"bearer {token}"})

@@ -196,7 +196,7 @@ async def test_a_college_saturday_stays_whole_and_pushes_out_no_other_league(sta
 
 async def test_the_leagues_and_their_calculators(gateway):
     leagues = await gateway.get("leagues")
-    assert leagues == await gateway.get("/static/leagues.json")
+    assert (await gateway.reply("leagues")).body in (await gateway.reply("/overlay")).body
     [college] = await gateway.get("leagues?league=ncaa-men")
     assert (college["period_s"], college["period_names"][:4]) == (1200, ["H1", "H2", "OT", "2OT"])
     assert [one["league"] for one in leagues] == list(LEAGUES)

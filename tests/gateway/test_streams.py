@@ -2,6 +2,7 @@ import asyncio
 import random
 import socket
 import subprocess
+from unittest.mock import ANY
 
 import pytest
 from msgspec.structs import replace
@@ -263,3 +264,18 @@ async def test_clients_hold_no_redis_connections(stack, gateway):
     for client in clients:
         client.close()
     await eventually(lambda: gateway.metric("stream_clients") == 0)
+
+
+async def test_the_snapshot_and_long_replies_come_by_a_compressed_request(stack, gateway):
+    await begin(stack, made_up(1, "long"), 40)
+    async with gateway.ws("game=long") as listener:
+        await listener.until(lambda heard: heard.event == "game" or heard.data["games"])
+    assert (await gateway.get("snapshot?game=long"))["games"][0]["game_id"] == "long"
+    assert await gateway.get("snapshot?game=other") == {"games": [], "alerts": [], "stale": ANY}
+    assert (await gateway.get("snapshot?game=long&delay=300"))["games"] == []
+    small, plain = [
+        await gateway.reply("games/long/timeline", {"Accept-Encoding": coding})
+        for coding in ("gzip", "identity")
+    ]
+    assert small.body == plain.body
+    assert small.content_length < plain.content_length / 5

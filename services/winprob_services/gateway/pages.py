@@ -1,4 +1,4 @@
-"""The pages and their files. They hold no data: whatever they show comes from the API."""
+"""The pages and their files. They hold no game: whatever they show of one comes from the API."""
 
 import asyncio
 import gzip
@@ -7,12 +7,14 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from string import Template
+from typing import NamedTuple
 
 from aiohttp import web
 from msgspec import json
 
 from winprob.charts import plotly_js
 from winprob.game.teams import teams_of
+from winprob_services.gateway.inlining import inline
 from winprob_services.gateway.routes import leagues
 
 STATIC = Path(__file__).with_name("static")
@@ -21,12 +23,11 @@ _TYPES = {
     ".js": "text/javascript",
     ".css": "text/css",
     ".svg": "image/svg+xml",
-    ".json": "application/json",
     ".ttf": "font/ttf",
 }
 _POLICY = "default-src 'self'; base-uri 'none'; form-action 'self'; object-src 'none'"
 _UNFRAMED = f"{_POLICY}; frame-ancestors 'none'"
-# plotly writes inline styles, and draws a PNG by way of a blob. No page needs an inline script or eval.
+# plotly writes inline styles, and draws a PNG by way of a blob. No page needs eval.
 _WITH_PLOTLY = f"{_UNFRAMED}; style-src 'self' 'unsafe-inline'; img-src 'self' blob: data:"
 # Each page's address, its title, the name of its HTML, script and style sheet, and its security policy.
 PAGES = {
@@ -39,33 +40,42 @@ PAGES = {
 }
 
 
+class _File(NamedTuple):
+    body: bytes
+    policy: str
+
+
 def routes() -> list[web.RouteDef]:
     files = [path for path in STATIC.rglob("*") if path.suffix in (".js", ".css", ".svg", ".ttf")]
     return [
         *(
-            _route(address, ".html", partial(_page, title, name), policy)
+            _serve(address, ".html", partial(_whole, partial(_page, title, name), policy))
             for address, (title, name, policy) in PAGES.items()
         ),
-        _route("/overlay", ".html", (STATIC / "overlay" / "overlay.html").read_bytes),
+        _serve(
+            "/overlay", ".html", partial(_whole, (STATIC / "overlay" / "overlay.html").read_bytes, _POLICY)
+        ),
         *(_route(f"/static/{f.relative_to(STATIC).as_posix()}", f.suffix, f.read_bytes) for f in files),
-        _route("/static/teams.json", ".json", _teams),
-        _route("/static/leagues.json", ".json", partial(json.encode, leagues.SHOWN)),
         _route("/static/plotly.min.js", ".js", plotly_js().read_bytes),
     ]
 
 
 def _route(address: str, suffix: str, read: Callable[[], bytes], policy: str = _POLICY) -> web.RouteDef:
-    """Serve what `read` returns, reading and compressing it once, when it is first asked for."""
-    prepared: asyncio.Future[tuple[bytes, bytes, str]] | None = None
+    return _serve(address, suffix, lambda: _File(read(), policy))
 
-    def prepare() -> tuple[bytes, bytes, str]:
-        body = read()
-        return body, gzip.compress(body, compresslevel=6), hashlib.sha256(body).hexdigest()[:16]
+
+def _serve(address: str, suffix: str, make: Callable[[], _File]) -> web.RouteDef:
+    """Serve a file, making and compressing it once, when it is first asked for."""
+    prepared: asyncio.Future[tuple[_File, bytes, str]] | None = None
+
+    def prepare() -> tuple[_File, bytes, str]:
+        file = make()
+        return file, gzip.compress(file.body, compresslevel=6), hashlib.sha256(file.body).hexdigest()[:16]
 
     async def serve(request: web.Request) -> web.Response:
         nonlocal prepared
         prepared = prepared or asyncio.ensure_future(asyncio.to_thread(prepare))
-        body, compressed, digest = await asyncio.shield(prepared)
+        (body, policy), compressed, digest = await asyncio.shield(prepared)
         # A browser keeps the file and asks whether it has changed, so an upgrade never mixes two releases.
         headers = {
             "Cache-Control": "no-cache",
@@ -83,6 +93,15 @@ def _route(address: str, suffix: str, read: Callable[[], bytes], policy: str = _
     return web.get(address, serve)
 
 
+def _whole(page: Callable[[], bytes], policy: str) -> _File:
+    """A page with all that it needs to ask for its games. The policy allows just that script and style."""
+    listed = json.encode({"leagues": leagues.SHOWN, "teams": _teams()}).decode()
+    data = f'<script type="application/json" id="listed">{listed}</script>\n</head>'
+    html, script, style = inline(page().decode().replace("</head>", data, 1), STATIC.parent)
+    styles = "" if "style-src" in policy else f"; style-src 'self' {style}"
+    return _File(html.encode(), f"{policy}; script-src 'self' {script}{styles}")
+
+
 def _page(title: str, name: str) -> bytes:
     shell = Template((STATIC / "shell.html").read_text("utf-8"))
     content = (STATIC / name / f"{name}.html").read_text("utf-8")
@@ -93,12 +112,10 @@ def _page(title: str, name: str) -> bytes:
     return shell.substitute(title=title, name=name, links=links, content=content).encode()
 
 
-def _teams() -> bytes:
-    """Each listed team's code, name and league."""
-    return json.encode(
-        [
-            (team.tricode, f"{team.city} {team.nickname}", rules.league)
-            for rules in leagues.SHOWN
-            for team in sorted(teams_of(rules.league), key=lambda team: (team.city, team.nickname))
-        ]
-    )
+def _teams() -> list[tuple[str, str, str, str]]:
+    """Each listed team's code, name, league and other names."""
+    return [
+        (team.tricode, f"{team.city} {team.nickname}", rules.league, " ".join(team.aliases))
+        for rules in leagues.SHOWN
+        for team in teams_of(rules.league)
+    ]

@@ -1,7 +1,9 @@
 """Replies as JSON, CSV or XML, each with an ETag."""
 
+import gzip
 import re
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from hashlib import sha1
 from typing import Any
 from xml.etree import ElementTree
@@ -14,6 +16,7 @@ from winprob_services.gateway.paging import Place
 
 JSON, CSV, XML, PNG = "application/json", "text/csv", "application/xml", "image/png"
 
+_COMPRESSED = range(2**11, 2**20)  # Less fits a packet or two, and more would hold up the live streams.
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")  # No escape can carry these.
 
 
@@ -25,11 +28,23 @@ def reply(
     digest = sha1(body, usedforsecurity=False)
     digest.update(repr(headers).encode())
     tag = digest.hexdigest()[:20]
+    if media in (JSON, CSV, XML) and len(body) in _COMPRESSED:
+        headers["Vary"] = "Accept-Encoding"
+        if "gzip" in request.headers.get("Accept-Encoding", ""):
+            tag, headers["Content-Encoding"] = f"{tag}-gzip", "gzip"
     headers["ETag"] = f'"{tag}"'
     if any(known.value in (tag, "*") for known in request.if_none_match or ()):
         return web.Response(status=304, headers=headers)
+    if "Content-Encoding" in headers:
+        body = _gzipped(body)
     charset = "utf-8" if media in (JSON, CSV, XML) else None
     return web.Response(body=body, content_type=media, charset=charset, headers=headers)
+
+
+@lru_cache(maxsize=16)
+def _gzipped(body: bytes) -> bytes:
+    """Everyone asks for the same timeline at once, when its game is corrected."""
+    return gzip.compress(body, compresslevel=4, mtime=0)
 
 
 def json_reply(request: web.Request, value: object) -> web.Response:

@@ -10,6 +10,7 @@ from aiohttp import HttpVersion11, web
 from pydantic import Field
 
 from winprob_services.gateway.context import Context, Endpoint
+from winprob_services.gateway.replies import reply
 from winprob_services.gateway.state.display import ShownAlert
 from winprob_services.gateway.stream.audience import Event, Subscription, Wire, wanted
 from winprob_services.gateway.stream.channel import Channel
@@ -32,6 +33,14 @@ _OVERTAKE_S = 0.25
 
 class StreamQuery(Subscription):
     last_id: Annotated[str, Field(description="Resume after this id. The Last-Event-ID header wins.")] = ""
+
+
+async def get_snapshot(context: Context, request: web.Request, query: Subscription) -> web.Response:
+    """What a stream with these parameters would begin with."""
+    async with context.channels.open(query.delay) as channel:
+        await channel.fetch(query.game)
+        # Or a browser's Back would take an old one from its cache without asking.
+        return reply(request, channel.snapshot(query).json, headers={"Cache-Control": "no-store"})
 
 
 async def stream(context: Context, request: web.Request, query: StreamQuery) -> web.StreamResponse:
@@ -114,6 +123,7 @@ async def _catch_up(
 
 
 ENDPOINTS = [
+    Endpoint("/snapshot", get_snapshot, Subscription, Snapshot),
     Endpoint("/stream", stream, StreamQuery, EVENTS, ("text/event-stream",)),
     Endpoint("/ws", websocket, StreamQuery, EVENTS, (), status=101),
 ]

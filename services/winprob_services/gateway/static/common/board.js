@@ -1,7 +1,6 @@
 // The games on the stream, kept up to date through any outage.
 
 import { Refusal, RETRY_MS, api, get } from "./api.js";
-import { leaguesLoaded } from "./leagues.js";
 
 const SILENCE_MS = 12000; // Two heartbeats missed.
 const GRACE_MS = 1500; // A connection that is back at once is not worth a flag on air.
@@ -30,7 +29,8 @@ export class Board {
   constructor(filter, changed) {
     this.filter = filter;
     this.changed = changed;
-    leaguesLoaded.then(() => this.#closed || this.#connect());
+    this.#ask();
+    this.#connect();
   }
 
   /**
@@ -52,6 +52,24 @@ export class Board {
     this.#hangUp();
   }
 
+  // A plain request is compressed, is answered sooner than a WebSocket, and says why if it is refused.
+  async #ask() {
+    try {
+      const data = await get("snapshot", this.filter);
+      if (this.ready || this.#closed) return;
+      this.#take(data);
+      this.changed({ event: "snapshot", data });
+    } catch (error) {
+      if (error instanceof Refusal && !this.ready) this.#report({ refusal: error.message });
+    }
+  }
+
+  /** @param {Schemas["Snapshot"]} snapshot */
+  #take({ games, placeholders = [], stale }) {
+    this.games = new Map(games.map((game) => [game.game_id, game]));
+    Object.assign(this, { placeholders, ready: true, stale, refusal: "" });
+  }
+
   // A WebSocket, because a browser allows six event streams to a host, and a studio opens more than that.
   #connect() {
     const address = new URL(api("ws", { ...this.filter, splices: "bounded" }), location.href);
@@ -68,9 +86,8 @@ export class Board {
     if (event === "snapshot") {
       clearTimeout(this.#grace);
       this.#grace = 0;
-      this.games = new Map(data.games.map((game) => [game.game_id, game]));
-      this.placeholders = data.placeholders ?? [];
-      Object.assign(this, { ready: true, lost: false, stale: data.stale, refusal: "" });
+      this.lost = false;
+      this.#take(data);
     } else if (event === "game") {
       this.games.set(data.game.game_id, data.game);
     }
@@ -81,11 +98,7 @@ export class Board {
     this.#hangUp();
     this.#grace ||= setTimeout(() => this.#report({ lost: true }), GRACE_MS);
     this.#after(RETRY_MS * (0.5 + Math.random()), () => this.#connect());
-    if (this.ready) return;
-    // A WebSocket does not say why it was refused, so ask the same of a plain route.
-    get("ticker", { ...this.filter, events: null, placeholders: null }).catch((error) => {
-      if (error instanceof Refusal) this.#report({ refusal: error.message });
-    });
+    if (!this.ready) this.#ask();
   }
 
   /** @param {{ lost: true } | { refusal: string }} state */

@@ -1,20 +1,13 @@
-// The leagues and their rules, as the gateway serves them.
+// The leagues, their rules and the teams that they list, all of which come in the page.
 
-import { RETRY_MS } from "./api.js";
+import { $ } from "./dom.js";
 
-/**
- * It is empty until `leaguesLoaded`. A Board waits for that, so whatever draws its games need not.
- * @type {Rules[]}
- */
-export const leagues = [];
+/** @type {{ leagues: Rules[], teams: [code: string, name: string, league: string, aliases: string][] }} */
+const listed = JSON.parse($("#listed").textContent ?? "");
 
-/** @type {Promise<unknown>} */
-export const leaguesLoaded = new Promise(function attempt(loaded) {
-  fetch("static/leagues.json")
-    .then((response) => response.json())
-    .then((all) => loaded(leagues.push(...all)))
-    .catch(() => setTimeout(attempt, RETRY_MS, loaded));
-});
+export const leagues = listed.leagues;
+export const listedTeams = listed.teams;
+export const leaguesLoaded = Promise.resolve();
 
 /** @param {string} name */
 const letters = (name) => name.toLowerCase().replace(/[^a-z]/g, "");

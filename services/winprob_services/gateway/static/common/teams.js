@@ -2,7 +2,7 @@
 
 import { get } from "./api.js";
 import { SIDES } from "./graphics.js";
-import { findLeague, leagues, leaguesLoaded, leaguesOf } from "./leagues.js";
+import { findLeague, leagues, leaguesOf, listedTeams } from "./leagues.js";
 
 /** @typedef {{ code: string, name: string, league: string }} Team */
 
@@ -14,18 +14,13 @@ const LATEST_GAMES = 400; // A full round of the colleges, men and women.
  * @param {string} league @returns {Promise<Team[]>}
  */
 export async function teamsOf(league) {
-  /** @type {[Game[], [code: string, name: string, league: string][], unknown]} */
-  const [games, listed] = await Promise.all([
-    get("games", { league, limit: LATEST_GAMES, delay: null }),
-    fetch("static/teams.json").then((response) => response.json()),
-    leaguesLoaded,
-  ]);
+  const games = await get("games", { league, limit: LATEST_GAMES, delay: null });
   const wanted = games.length ? leaguesOf(games) : [findLeague(league) ?? leagues[0]];
   const teams = [
     ...games.flatMap((game) =>
       SIDES.map((side) => [game[side] ?? "", game.display[`${side}_name`], game.league ?? ""]),
     ),
-    ...listed,
+    ...listedTeams,
   ].filter(([code, , own]) => code && wanted.some((rules) => rules.league === own));
   const byCode = new Map(teams.map(([code, name, own]) => [`${own} ${code}`, { code, name, league: own }]));
   return [...byCode.values()].sort((a, b) => a.name.localeCompare(b.name));
