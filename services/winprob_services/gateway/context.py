@@ -10,13 +10,13 @@ from aiohttp import web
 
 from winprob_services.bus.connection import Bus
 from winprob_services.bus.publish import Publisher
-from winprob_services.gateway.branding.uploads import Uploads
 from winprob_services.gateway.cache import Cache
 from winprob_services.gateway.forms import Form, read_query
 from winprob_services.gateway.metrics import Metrics
 from winprob_services.gateway.state.health import Health
 from winprob_services.gateway.state.view import History, View
 from winprob_services.gateway.stream.channels import Channels
+from winprob_services.gateway.turns import Turns
 from winprob_services.web.parameters import reads_its_query
 
 PREFIX = "/api/v1"
@@ -46,7 +46,9 @@ class Context:
         self.sparklines = Cache(1024)  # More than a Saturday of both college leagues.
         self.slices = Cache(64)
         self.theme_files = Cache(16)
-        self.uploads = Uploads()
+        self.upload_queue = Turns(4, "uploads")
+        self.cards = Cache(64)
+        self.card_queue = Turns(32, "cards being drawn")
 
     def view(self, delay: float) -> View:
         return View(self.history, delay)

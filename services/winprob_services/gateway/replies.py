@@ -56,8 +56,8 @@ def page_reply(request: web.Request, items: Sequence[object], after: Place | Non
     return reply(request, json.encode(items), headers=link)
 
 
-def download(name: str) -> dict[str, str]:
-    return {"Content-Disposition": f'attachment; filename="{re.sub(r"[^A-Za-z0-9.-]", "_", name)}"'}
+def download(name: str, disposition: str = "attachment") -> dict[str, str]:
+    return {"Content-Disposition": f'{disposition}; filename="{re.sub(r"[^A-Za-z0-9.-]", "_", name)}"'}
 
 
 def as_csv(rows: Sequence[Any], columns: Sequence[str]) -> bytes:

@@ -15,6 +15,7 @@ from winprob_services.bus.connection import BUS_ERRORS, Bus
 from winprob_services.bus.replicas import share
 from winprob_services.gateway import pages
 from winprob_services.gateway.branding import routes as theme_routes
+from winprob_services.gateway.cards import routes as card_routes
 from winprob_services.gateway.context import Context, off_the_loop
 from winprob_services.gateway.metrics import Metrics
 from winprob_services.gateway.openapi import document
@@ -56,6 +57,7 @@ ENDPOINTS = [
         control,
         consoles,
         theme_routes,
+        card_routes,
     )
     for endpoint in module.ENDPOINTS
 ]

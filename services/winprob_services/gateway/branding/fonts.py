@@ -27,6 +27,14 @@ class Typeface:
             self._covers[text] = has_glyphs(self._load(self._name, _PROBE_SIZE, bold), text)
         return self._load(self._name if self._covers.get(text) else "sans", size, bold)
 
+    def writable(self, text: str) -> str:
+        """Without the characters that neither font has, such as emoji, which would be drawn as boxes."""
+        if text.isascii() and text.isprintable():
+            return text
+        words = " ".join(text.split())
+        lacking = {one for one in set(words) if not has_glyphs(self.font(one, _PROBE_SIZE, True), one)}
+        return "".join(one for one in words if one not in lacking).strip()
+
     def _load(self, name: str, size: int, bold: bool) -> FreeTypeFont:
         if (key := (name, size, bold)) not in self._fonts:
             condensed = f"RobotoCondensed-{'Bold' if bold else 'Regular'}.ttf"

@@ -1,5 +1,7 @@
 """Colours that can be read on a background, by the contrast ratio of WCAG 2."""
 
+from colorsys import hls_to_rgb, rgb_to_hls
+
 from msgspec import Struct
 
 # The plain look, as in static/common/graphics.css.
@@ -39,10 +41,14 @@ def palette(background: str, text: str, accent: str) -> Palette:
 
 
 def legible(colour: str, ground: str, least: float) -> str:
-    """The nearest tint or shade with the contrast `least`."""
+    """The same hue, at the nearest lightness that has the contrast `least`."""
+    hue, lightness, saturation = rgb_to_hls(*(level / 255 for level in levels_of(colour)))
     extreme = clearest((WHITE, BLACK), ground)
-    shades = (mix(colour, extreme, step / _STEPS) for step in range(_STEPS))
-    return next((shade for shade in shades if contrast(shade, ground) >= least), extreme)
+    for step in range(_STEPS):
+        light = hls_to_rgb(hue, lightness + ((extreme == WHITE) - lightness) * step / _STEPS, saturation)
+        if contrast(shade := f"#{bytes(round(255 * level) for level in light).hex()}", ground) >= least:
+            return shade
+    return extreme
 
 
 def clearest(colours: tuple[str, ...], ground: str) -> str:

@@ -1,13 +1,15 @@
 """A logo or a sponsor's mark as it is shown."""
 
+import math
 from io import BytesIO
 from typing import cast
 
 from PIL import Image, ImageDraw
 
-from winprob_services.gateway.branding.palette import INK, WHITE, clearest, contrast
+from winprob_services.gateway.branding.palette import INK, WHITE, clearest, contrast, levels_of
 
-_FAINT = 1.7  # Less contrast than this is lost on air.
+_FAINT = 1.7  # Less contrast than this is lost on air,
+_VIVID = 150  # unless the colours are this far apart in RGB, as gold and white are.
 _MOST_LOST = 0.4  # Of a picture's ink.
 _SAMPLE = (48, 48)
 _OPAQUE = 128
@@ -21,7 +23,7 @@ def visible_on(ground: str, png: bytes) -> bytes:
     ink = [(count, f"#{bytes(rgba[:3]).hex()}") for count, rgba in pixels if rgba[3] >= _OPAQUE]
 
     def lost_on(behind: str) -> int:
-        return sum(count for count, colour in ink if contrast(colour, behind) < _FAINT)
+        return sum(count for count, colour in ink if _is_lost(colour, behind))
 
     plate = clearest((WHITE, INK), ground)
     inked = sum(count for count, _ in ink)
@@ -33,6 +35,10 @@ def visible_on(ground: str, png: bytes) -> bytes:
     ImageDraw.Draw(plated).rounded_rectangle((0, 0, plated.width - 1, plated.height - 1), margin, plate)
     plated.alpha_composite(picture, (margin, margin))
     return png_of(plated)
+
+
+def _is_lost(colour: str, ground: str) -> bool:
+    return contrast(colour, ground) < _FAINT and math.dist(levels_of(colour), levels_of(ground)) < _VIVID
 
 
 def png_of(picture: Image.Image) -> bytes:

@@ -5,14 +5,15 @@ from typing import Annotated, Literal, cast, get_args
 
 from aiohttp import web
 from msgspec import Meta, Struct
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field
 
-from winprob.errors import InputError
+from winprob.errors import FieldError, InputError
 from winprob.feeds.colours import colour_of
 from winprob.wording import either
 from winprob_services.gateway.branding import themes
 from winprob_services.gateway.branding.palette import PANEL, Palette, palette
-from winprob_services.gateway.branding.themes import Part, Theme
+from winprob_services.gateway.branding.themes import Font, Part, Theme
+from winprob_services.gateway.branding.uploads import read_upload
 from winprob_services.gateway.context import Context, Endpoint, off_the_loop
 from winprob_services.gateway.forms import Form, read_json
 from winprob_services.gateway.queries import Query
@@ -51,7 +52,7 @@ class ThemeEdit(Form):
     background: Colour | None = None
     text: Colour | None = None
     accent: Colour | None = None
-    font: Literal["sans", "condensed", "uploaded", ""] | None = None
+    font: Annotated[Font | None, BeforeValidator(lambda name: name or None)] = None
 
 
 class FileQuery(Query):
@@ -72,7 +73,7 @@ class ShownTheme(Struct):
     background: str
     text: str
     accent: str
-    font: Literal["", "sans", "condensed", "uploaded"]
+    font: Literal[Font, ""]
     palette: Annotated[Palette, Meta(description="The colours, made legible on the background.")]
     files: Files
 
@@ -94,7 +95,7 @@ async def edit_theme(context: Context, request: web.Request, query: Query) -> we
         edit.font == "uploaded"
         and not (await themes.read_theme(context.bus, name) or Theme(name)).font_digest
     ):
-        raise InputError("font cannot be uploaded until the theme has a font file")
+        raise FieldError({"font": "cannot be 'uploaded' until a font file has been"})
     await themes.edit_theme(
         context.bus, name, {field: getattr(edit, field) or "" for field in edit.model_fields_set}
     )
@@ -119,7 +120,8 @@ async def get_theme_file(context: Context, request: web.Request, query: FileQuer
 async def put_theme_file(context: Context, request: web.Request, query: Query) -> web.Response:
     """Upload a logo, a sponsor's mark or a font. The body is the file, and the font is then in use."""
     part, name = _part(request), themes.theme_name(request.match_info["id"])
-    fields = themes.file_fields(part, await context.uploads.read(part, await request.read()))
+    async with context.upload_queue.turn():  # A large picture takes hundreds of megabytes to read.
+        fields = themes.file_fields(part, await read_upload(part, await request.read()))
     await themes.edit_theme(context.bus, name, fields | ({"font": "uploaded"} if part == "font" else {}))
     return await get_theme(context, request, query)
 

@@ -17,6 +17,7 @@ from winprob_services.web.refusals import RETRY_SOON, Refusal
 DEFAULT_THEME = "default"
 MAX_THEMES = 50
 
+Font = Literal["sans", "condensed", "uploaded"]
 Part = Literal["logo", "sponsor", "font"]
 
 _NAME = re.compile(r"[^\W_][\w-]{0,39}")
@@ -44,7 +45,7 @@ class Theme(Struct, frozen=True):
     background: str = ""
     text: str = ""
     accent: str = ""
-    font: Literal["", "sans", "condensed", "uploaded"] = ""
+    font: Literal[Font, ""] = ""
     logo_digest: str = ""
     sponsor_digest: str = ""
     font_digest: str = ""

@@ -1,0 +1,1 @@
+"""Cards: a game's chart as a picture for social posts."""

@@ -1,0 +1,105 @@
+"""What a card says. Every figure follows the on-air rules."""
+
+from typing import Literal, NamedTuple
+
+from winprob import on_air
+from winprob.game.details import CALLED_OFF
+from winprob.game.plays import Side
+from winprob.game.rows import Row
+from winprob.story import BigPlay, Comeback, story
+from winprob_services.gateway.branding.themes import Theme
+from winprob_services.gateway.state.display import ShownGame
+
+Shape = Literal["wide", "square", "tall"]
+Point = tuple[float, float]  # Seconds played, and `p_home`.
+
+
+class Card(NamedTuple):
+    """A file that the theme lacks is empty."""
+
+    game: ShownGame
+    rows: list[Row]
+    theme: Theme
+    logo: bytes = b""
+    sponsor: bytes = b""
+    font: bytes = b""
+
+
+class Fact(NamedTuple):
+    """A moment that the card tells of, and marks on its chart."""
+
+    label: str
+    figure: str
+    of_what: str
+    detail: str
+    point: Point
+
+
+def has_chart(card: Card) -> bool:
+    return card.game.status not in CALLED_OFF and any(row.period for row in card.rows)
+
+
+def path_of(card: Card) -> list[Point]:
+    game = card.game
+    played = [(game.rules.elapsed(row.period, row.clock), row.p_home) for row in card.rows if row.period]
+    # A game that was joined late has no line for the part that nobody saw.
+    is_from_the_tip = played[0][0] <= game.rules.regulation_s / 16
+    return [(0.0, game.p_pregame), *played] if is_from_the_tip and game.p_pregame is not None else played
+
+
+def facts_of(card: Card) -> list[Fact]:
+    """In the order in which they happened."""
+    if not has_chart(card):
+        return []
+    game, told = card.game, story(card.rows)
+    facts = [_biggest_play(game, play) for play in told.biggest_plays[:1]]
+    if game.status != "final":
+        underdog: Side = "away" if game.p_home >= 0.5 else "home"
+        peak = (max if underdog == "home" else min)(card.rows, key=lambda row: row.p_home)
+        facts.insert(0, _chance(game, "Peak", underdog, peak.p_home, peak))
+    elif (low := told.comeback) and low.p < 1:
+        facts.insert(
+            0, _chance(game, "Winner’s low", low.team, low.p if low.team == "home" else 1 - low.p, low)
+        )
+    return sorted(facts, key=lambda fact: fact.point[0])
+
+
+def occasion(game: ShownGame) -> str:
+    date = f"{game.date:%b} {game.date.day}, {game.date.year}" if game.date else ""
+    return " · ".join(filter(None, (game.display.league_title, date)))
+
+
+def before_the_tip(game: ShownGame) -> str:
+    """What the first forecast rested on, unless a mark already says that it was nothing."""
+    has_prior = game.home_spread is not None or game.prior in ("market", "ratings")
+    return game.display.spread if has_prior and game.status not in CALLED_OFF else ""
+
+
+def _chance(game: ShownGame, label: str, side: Side, p_home: float, then: Comeback | Row) -> Fact:
+    scores = (then.home_score or 0, then.away_score or 0)
+    own, other = scores if side == "home" else reversed(scores)
+    standing = "Tied" if own == other else "Up" if own > other else "Down"
+    return Fact(
+        f"{label} · {on_air.moment_text(then.period, then.clock, game.rules)}",
+        getattr(on_air.percentages(p_home), side),
+        f"chance for {_code(game, side)}",
+        f"{standing} {own}–{other}" if own or other else "",
+        (game.rules.elapsed(then.period, then.clock), p_home),
+    )
+
+
+def _biggest_play(game: ShownGame, play: BigPlay) -> Fact:
+    """It is told from the side that gained. A scoreboard's rows have no words, and are only swings."""
+    gainer: Side = "home" if (play.team != "away") == (play.wpa > 0) else "away"
+    when = on_air.moment_text(play.period, play.clock, game.rules)
+    return Fact(
+        f"Biggest {'play' if play.text else 'swing'} · {when}",
+        on_air.added_text(abs(play.wpa)),
+        f"swing to {_code(game, gainer)}",
+        play.text,
+        (game.rules.elapsed(play.period, play.clock), play.p_home),
+    )
+
+
+def _code(game: ShownGame, side: Side) -> str:
+    return game.display.home if side == "home" else game.display.away
