@@ -1,6 +1,6 @@
 """Timelines as the tables that `winprob score` writes."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from operator import attrgetter
 
 import polars as pl
@@ -10,11 +10,12 @@ from winprob.batching import batched
 from winprob.errors import InputError
 from winprob.game.details import Details, Game
 from winprob.game.rows import Row, home_won
-from winprob.story import story
+from winprob.story.game import FIGURES, Story, stories
 from winprob.timeline import Models
 from winprob.timeline import timelines as timelines_of
 
 Timeline = tuple[Details, Sequence[Row]]
+Told = tuple[Details, Story]
 
 GAMES_PER_PART = 32
 _OF_A_GAME = ("game_id", "date", "home_spread", "prior", "rated_spread")
@@ -63,6 +64,8 @@ GAME_COLUMNS = pl.Schema(
         "league": pl.String,
         "prior": pl.String,
         "rated_spread": pl.Float64,
+        "p_pregame": pl.Float64,
+        "unassigned": pl.Float64,
     }
 )
 PLAYER_COLUMNS = pl.Schema(
@@ -73,6 +76,9 @@ PLAYER_COLUMNS = pl.Schema(
         "plays": pl.Int32,
         "wpa": pl.Float64,
         "league": pl.String,
+        "player_id": pl.String,
+        "side": pl.String,
+        **dict.fromkeys(FIGURES[1:], pl.Float64),
     }
 )
 
@@ -81,12 +87,21 @@ def score_in_parts(
     model: Models, games: Iterable[Game], *, summary: bool = False, players: bool = False
 ) -> Iterator[pl.DataFrame]:
     """`score`'s table, a few games at a time. With no games it is one empty part, which has the columns."""
+    if table := story_table(summary=summary, players=players):
+        told = batched(stories(model, games), GAMES_PER_PART)
+        yield table(next(told, []))
+        yield from map(table, told)
+    else:
+        parts = in_parts(timelines_of(model, games))
+        yield play_table(next(parts, []))
+        yield from map(play_table, parts)
+
+
+def story_table(*, summary: bool, players: bool) -> Callable[[Sequence[Told]], pl.DataFrame] | None:
+    """What makes the table that the options ask for, unless that is the table of plays."""
     if summary and players:
         raise InputError("--summary and --players are different tables: give one of them")
-    table = game_table if summary else player_table if players else play_table
-    parts = in_parts(timelines_of(model, games))
-    yield table(next(parts, []))
-    yield from map(table, parts)
+    return game_table if summary else player_table if players else None
 
 
 def in_parts(timelines: Iterable[Timeline]) -> Iterator[list[Timeline]]:
@@ -113,19 +128,19 @@ def play_table(timelines: Sequence[Timeline]) -> pl.DataFrame:
     )
 
 
-def game_table(timelines: Sequence[Timeline]) -> pl.DataFrame:
+def game_table(told_games: Sequence[Told]) -> pl.DataFrame:
     """One row per game, with the headlines of its story."""
     games = []
-    for details, rows in timelines:
-        told = story(rows)
+    for details, told in told_games:
         game = {
             **{name: getattr(details, name) for name in ("home", "away", *_OF_A_GAME)},
-            "home_won": home_won(rows),
             "league": details.rules.league,
             "excitement": told.excitement,
+            "unassigned": told.unassigned,
         }
-        if rows:
-            game |= {"home_score": rows[-1].home_score, "away_score": rows[-1].away_score}
+        if last := told.last:
+            game |= {"home_score": last.home_score, "away_score": last.away_score}
+            game |= {"home_won": home_won([last]), "p_pregame": told.p_pregame}
         if told.comeback:
             game |= {"comeback_p": told.comeback.p, "comeback_odds": told.comeback.odds}
         if told.biggest_plays:
@@ -139,7 +154,7 @@ def game_table(timelines: Sequence[Timeline]) -> pl.DataFrame:
     return pl.DataFrame(games, schema=GAME_COLUMNS)
 
 
-def player_table(timelines: Sequence[Timeline]) -> pl.DataFrame:
+def player_table(told_games: Sequence[Told]) -> pl.DataFrame:
     """One row per player per game, with the probability that they added."""
     totals = [
         (
@@ -149,8 +164,11 @@ def player_table(timelines: Sequence[Timeline]) -> pl.DataFrame:
             total.plays,
             total.wpa,
             details.rules.league,
+            total.player_id,
+            total.team,
+            *total.figures[1:],
         )
-        for details, rows in timelines
-        for total in story(rows).players
+        for details, told in told_games
+        for total in told.players
     ]
     return pl.DataFrame(totals, schema=PLAYER_COLUMNS, orient="row")

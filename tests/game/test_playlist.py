@@ -105,7 +105,7 @@ def test_a_periods_start_and_end_enclose_the_plays_on_their_clock():
 def test_a_snapshot_yields_only_what_changed():
     held, three = holding(PLAYS[:20]), replace(PLAYS[9], points=3, revision=2)
     edit = held.snapshot([*PLAYS[:5], *PLAYS[6:9], three, *PLAYS[10:21]], None)
-    assert (edit.puts, list(edit.tombstones), held.corrections(edit)) == ([three, PLAYS[20]], ["5"], 2)
+    assert (edit.puts, list(edit.tombstones), len(held.corrected(edit))) == ([three, PLAYS[20]], ["5"], 2)
     held.first_change()
     held.apply(edit)
     assert (held.first_change(), held.first_change()) == (5, None)

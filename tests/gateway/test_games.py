@@ -78,7 +78,7 @@ async def test_other_forecasters_and_outside_series(stack, gateway):
 
 
 async def test_story_and_sparkline_keep_the_extremes(stack, gateway):
-    game = made_up(4, possession_s=15)
+    game = made_up(4, possession_s=18)
     await stack.replay(game)
     rows = scored(game)
     story = await gateway.get(f"games/{GAME}/story")

@@ -31,9 +31,10 @@ def test_a_game_from_before_the_tip_to_the_final_with_a_correction(visit, replay
     first = page.locator(".plays li").first
     expect(first).to_contain_text(biggest["text"])
     [index] = [i for i, play in enumerate(game.plays) if play.play_id == biggest["play_id"]]
-    game.correct(index, text="Corrected by the scorer", player="A. Substitute")
+    game.correct(index, text="Corrected by the scorer", player="A. Substitute", player_id="1")
     expect(first).to_contain_text("Corrected by the scorer")
-    expect(page.locator(".box tr", has_text="A. Substitute")).to_contain_text(biggest["wpa_text"])
+    [line] = (p for p in game.run.get(f"/api/v1/games/{game.id}/story")["players"] if p["player_id"] == "1")
+    expect(page.locator(".box tr", has_text="A. Substitute")).to_contain_text(line["wpa_text"])
 
     shows(scoreboard, game.finish())
     charts_margins(page, game)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import zip_longest
 
 from msgspec import Raw, Struct, msgpack
 
@@ -121,12 +122,15 @@ def compacted(revisions: list[TimelineChange], horizon: float) -> list[TimelineC
 
 async def read(bus: Bus, game_id: str, version: int | None = None) -> StoredTimeline:
     """A game's rows as they were at a ticker's `version`, or as they are now."""
-    [changes] = await _read(bus, [game_id])
-    return StoredTimeline([change for change in changes if version is None or change.version <= version])
+    [timeline] = await read_many(bus, [game_id], () if version is None else [version])
+    return timeline
 
 
-async def read_many(bus: Bus, game_ids: Sequence[str]) -> list[StoredTimeline]:
-    return list(map(StoredTimeline, await _read(bus, game_ids)))
+async def read_many(bus: Bus, game_ids: Sequence[str], versions: Sequence[int] = ()) -> list[StoredTimeline]:
+    return [
+        StoredTimeline([change for change in changes if version is None or change.version <= version])
+        for changes, version in zip_longest(await _read(bus, game_ids), versions)
+    ]
 
 
 async def _read(bus: Bus, game_ids: Sequence[str]) -> list[list[_PackedChange]]:

@@ -45,6 +45,7 @@ class Context:
         self.timelines = Cache(32)
         self.sparklines = Cache(1024)  # More than a Saturday of both college leagues.
         self.slices = Cache(64)
+        self.stories = Cache(256)
         self.theme_files = Cache(16)
         self.upload_queue = Turns(4, "uploads")
         self.cards = Cache(64)

@@ -10,12 +10,12 @@ from winprob.game.details import Details
 from winprob.game.lists.gaps import filled
 from winprob.game.lists.playlist import Edit, PlayList
 from winprob.game.machine import replay
-from winprob.game.plays import Play
+from winprob.game.plays import MAX_PLAYS, Play
 from winprob.game.points import Point
 from winprob.models import MODEL_NAMES
 from winprob.scoreboard.reading import Reading, final_reading
 from winprob_services.bus.commit import Writes
-from winprob_services.bus.limits import MAX_FORECASTERS, MAX_SOURCES_PER_GAME
+from winprob_services.bus.limits import HISTORY_S, MAX_FORECASTERS, MAX_SOURCES_PER_GAME
 from winprob_services.bus.messages.inputs import (
     AllPlays,
     Control,
@@ -45,6 +45,7 @@ class GameInputs:
         self.sources: dict[str, Source] = {}
         self.outsiders: dict[str, PlayList[Point]] = {}
         self.market: Market | None = None
+        self._corrected: list[tuple[float, str, Play]] = []
         self.facts = next((entry.facts for entry in reversed(journal) if entry.facts), GameFacts(first_seen))
         self.details = self.facts.details(game_id)
         self.rules = self.details.rules
@@ -188,7 +189,10 @@ class GameInputs:
         boards = [
             (name, memory) for name, one in self.sources.items() if (memory := one.board.whole_memory())
         ]
-        return [*lists, Entry(self.active_at, self.is_backfill, [], points, self.facts, boards, self.market)]
+        last = Entry(self.active_at, self.is_backfill, [], points, self.facts, boards, self.market)
+        horizon = 0 if self.facts.held else self.active_at - HISTORY_S
+        self._corrected = last.corrected = [one for one in self._corrected[-MAX_PLAYS:] if one[0] > horizon]
+        return [*lists, last]
 
     def _apply(self, entry: Entry) -> None:
         """A new message and the stored journal both come this way, so a restart changes nothing."""
@@ -198,6 +202,7 @@ class GameInputs:
             self.sources[name].apply(plays, entry.at, entry.is_backfill)
         for name, points in entry.points:
             self.outsiders.setdefault(name, PlayList()).apply(points)
+        self._corrected += entry.corrected
         if entry.market:
             self.market = self.market.after(entry.market) if self.market else entry.market
         if entry.plays or entry.points or entry.market:
@@ -213,11 +218,14 @@ class GameInputs:
             return None
         name, held = message.source, self._source_of(message).list
         self._rank(message)
-        corrections, joins = held.corrections(edit), isinstance(message, AllPlays) and not held.plays
-        self._apply(Entry(message.at, message.is_backfill, [(name, edit)]))
+        olds, joins = held.corrected(edit), isinstance(message, AllPlays) and not held.plays
+        entry = Entry(message.at, message.is_backfill, [(name, edit)])
+        if olds:  # A reading credits nobody, and its row says all that it did.
+            entry.corrected = [(message.at, name, old) for old in olds if old.kind != "score"]
+        self._apply(entry)
         if message.is_backfill or joins:
             self._plays_caught_up[name] = self.sources[name].list.size
-        return corrections
+        return len(olds)
 
     def _read(self, message: GameInput, batches: list[list[Reading]]) -> int | None:
         source = self._source_of(message)

@@ -18,7 +18,7 @@ from winprob.feeds.order import in_game_order
 from winprob.feeds.players import players_in
 from winprob.game.details import Details, Game, GameId, SeasonType
 from winprob.game.leagues import NBA, rules_of
-from winprob.game.plays import MAX_NAME, MAX_PERIOD, MAX_PLAYS, MAX_SCORE, MAX_TEXT, Play
+from winprob.game.plays import ENDS, MAX_NAME, MAX_PERIOD, MAX_PLAYS, MAX_SCORE, MAX_TEXT, Play
 from winprob.game.rules import League, Rules
 from winprob.game.teams import tricode
 from winprob.tables import Table, column_key
@@ -229,10 +229,13 @@ def in_filed_order(frame: pl.DataFrame, rules: Rules) -> pl.DataFrame:
 
 
 def _as_filed(frame: pl.DataFrame, rules: Rules) -> pl.DataFrame:
+    # A replay or a period's end can name an official, or a retired player who has that official's id.
+    kind = pl.col("kind")
+    is_nobodys = kind.is_in(["period_start", *ENDS]) | (kind == "other") & pl.col("team").is_null()
     return in_filed_order(frame, rules).with_columns(
         sequence=pl.int_range(pl.len()).over("game").cast(pl.Float64),
         text=pl.col("text").fill_null("").str.head(MAX_TEXT),
-        player=pl.col("player").str.head(MAX_NAME),
+        player=pl.when(~is_nobodys).then(pl.col("player").str.head(MAX_NAME)),
     )
 
 

@@ -10,8 +10,8 @@ from pydantic import Field
 
 from winprob import on_air
 from winprob.game.rows import Row
-from winprob.story import Comeback, PlayerTotal, story
-from winprob_services.bus import timelines
+from winprob.story.game import Comeback, PlayerTotal, Story
+from winprob_services.bus import stories, timelines
 from winprob_services.gateway.context import Context, Endpoint, off_the_loop
 from winprob_services.gateway.queries import Delayed, GameFilter
 from winprob_services.gateway.replies import CSV, JSON, as_csv, download, json_reply, reply
@@ -32,6 +32,10 @@ class TimelineQuery(ForecasterQuery):
     format: Literal["json", "csv"] = "json"
 
 
+class StoryQuery(ForecasterQuery):
+    no_spread: Annotated[bool, Field(description="Tell all of it as if the teams were even.")] = False
+
+
 class Sparkline(Struct):
     """Seconds of game time and `p_home`, from before the tip-off."""
 
@@ -42,10 +46,16 @@ class Sparkline(Struct):
 
 class ShownPlayer(PlayerTotal, frozen=True):
     wpa_text: str
+    created_text: str
+    clutch_text: str
 
 
 class ShownStory(Struct):
-    """`excitement` is the distance that the probability travelled, and `comeback` the winner's low point."""
+    """`excitement` is the distance that the probability travelled, and `comeback` the winner's low point.
+
+    The home players' `wpa`, less the away players', plus `unassigned`, is the change in `p_home` since
+    `p_pregame`.
+    """
 
     version: int
     marks: list[on_air.Mark]
@@ -54,6 +64,8 @@ class ShownStory(Struct):
     comeback_pct: str
     biggest_plays: list[TimelineRow]
     players: list[ShownPlayer]
+    unassigned: float
+    p_pregame: float
 
 
 async def get_timeline(context: Context, request: web.Request, query: TimelineQuery) -> web.Response:
@@ -73,22 +85,35 @@ async def get_timeline(context: Context, request: web.Request, query: TimelineQu
     return reply(request, body, CSV, headers | download(f"{game.game_id}.csv"))
 
 
-async def get_story(context: Context, request: web.Request, query: ForecasterQuery) -> web.Response:
+async def get_story(context: Context, request: web.Request, query: StoryQuery) -> web.Response:
     """The biggest plays, and the probability that each player added."""
     game, forecaster = await _find(context, request, query)
-    rows = await _rows(context, game, forecaster)
-    told = story(rows)
-    by_id = {row.play_id: row for row in rows}
+
+    async def tell() -> Story:
+        [stored] = await stories.read(context.bus, [game.game_id], [game.version])
+        at = game.updated_at if query.delay or game.held else None
+        return await off_the_loop(
+            partial(stored.story, forecaster, context.model, at=at, no_spread=query.no_spread)
+        )
+
+    told = await context.stories.get((_edition(game), forecaster, query.no_spread), tell)
     shown = ShownStory(
         game.version,
         add_display(game, context.health.stale(query.delay)).display.marks,
         told.excitement,
         told.comeback,
         on_air.percentages(told.comeback.p).home if told.comeback else "",
-        timeline_rows(game, forecaster, (by_id[play.play_id] for play in told.biggest_plays)),
-        [ShownPlayer(**asdict(one), wpa_text=on_air.added_text(one.wpa)) for one in told.players],
+        timeline_rows(game, forecaster, told.biggest_plays),
+        list(map(_shown_player, told.players)),
+        told.unassigned,
+        told.p_pregame if told.last or query.no_spread else game.p_pregame or told.p_pregame,
     )
     return json_reply(request, shown)
+
+
+def _shown_player(total: PlayerTotal) -> ShownPlayer:
+    wpa, created, clutch = map(on_air.added_text, (total.wpa, total.created, total.clutch_wpa))
+    return ShownPlayer(**asdict(total), wpa_text=wpa, created_text=created, clutch_text=clutch)
 
 
 async def get_sparklines(context: Context, request: web.Request, query: GameFilter) -> web.Response:
@@ -139,6 +164,6 @@ def _outline(game: ShownGame, rows: list[Row]) -> list[tuple[float, float]]:
 
 ENDPOINTS = [
     Endpoint("/games/{id}/timeline", get_timeline, TimelineQuery, list[TimelineRow], (JSON, CSV)),
-    Endpoint("/games/{id}/story", get_story, ForecasterQuery, ShownStory),
+    Endpoint("/games/{id}/story", get_story, StoryQuery, ShownStory),
     Endpoint("/sparklines", get_sparklines, GameFilter, dict[str, Sparkline]),
 ]

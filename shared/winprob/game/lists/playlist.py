@@ -111,14 +111,15 @@ class PlayList(Generic[Item]):
             raise StaleSnapshot("the snapshot is older than the one before it")
         return Edit(puts, gone, generated)
 
-    def corrections(self, edit: Edit[Item]) -> int:
-        """How many of the list's plays the edit would delete or restate. A mere renumbering is not one."""
+    def corrected(self, edit: Edit[Item]) -> list[Item]:
+        """The list's plays that the edit would delete or restate. A mere renumbering is neither."""
         held = self._by_id
-        count = len(edit.tombstones.keys() & held.keys()) if edit.tombstones else 0
+        olds = [held[one] for one in edit.tombstones if one in held] if edit.tombstones else []
         for play in edit.puts:
-            if (old := held.get(play.play_id)) is not None:
-                count += replace(play, sequence=old.sequence, revision=old.revision) != old
-        return count
+            old = held.get(play.play_id)
+            if old is not None and replace(play, sequence=old.sequence, revision=old.revision) != old:
+                olds.append(old)
+        return olds
 
     def apply(self, edit: Edit[Item]) -> None:
         if edit.generated is not None:
