@@ -47,20 +47,18 @@ class StoredGame(NamedTuple):
     timeline: timelines.StoredTimeline
     journal: list[_Entry]
 
-    def story(
-        self, forecaster: str, model: str = DEFAULT_MODEL, *, at: float | None = None, no_spread: bool = False
-    ) -> Story:
-        """`model` is the service's setting. `at` is the time of the rows, if they are delayed or held."""
+    def story(self, forecaster: str, model: str = DEFAULT_MODEL, *, no_spread: bool = False) -> Story:
+        """`model` is the service's setting."""
         header, rows = self.timeline.header, self.timeline.rows.get(forecaster, [])
         if header is None:
             raise InputError("the game's rows are no longer stored")
         if no_spread and any(row.p_home_no_spread is None for row in rows):
             raise InputError(f"{forecaster} gives no probability without the spread")
-        plays = self._plays_of(rows, header, at) if forecaster in header.versions else []
+        plays = self._plays_of(rows, header) if forecaster in header.versions else []
         nearest = _nearest_model(forecaster, header.details.rules.league, model)
         return story(nearest, header.details, plays, rows, no_spread=no_spread)
 
-    def _plays_of(self, rows: Sequence[Row], header: Header, at: float | None) -> list[Play]:
+    def _plays_of(self, rows: Sequence[Row], header: Header) -> list[Play]:
         """The journal has every source's plays, and may be ahead of the rows."""
         latest = {
             (source, play.play_id): play
@@ -69,6 +67,7 @@ class StoredGame(NamedTuple):
             for play in edit.puts
         }
         earlier = [one for entry in self.journal for one in _decode_corrected(entry.corrected)]
+        at = self.timeline.as_of
         ranked = [
             *((source, play) for until, source, play in earlier if at is not None and until > at),
             *((source, play) for (source, _), play in latest.items()),

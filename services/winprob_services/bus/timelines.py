@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import zip_longest
+from itertools import starmap, zip_longest
 
 from msgspec import Raw, Struct, msgpack
 
@@ -97,7 +97,9 @@ class _StoredRows(Mapping[str, list[Row]]):
 class StoredTimeline:
     """A timeline as everyone but the monitor reads it."""
 
-    def __init__(self, changes: list[_PackedChange]) -> None:
+    def __init__(self, record: list[_PackedChange], version: int | None = None) -> None:
+        changes = [change for change in record if version is None or change.version <= version]
+        self.as_of = changes[-1].at if 0 < len(changes) < len(record) else None  # If there are later ones.
         self.header = next((change.header for change in reversed(changes) if change.header), None)
         self.rows = _StoredRows([replace for change in changes for replace in change.replacements])
 
@@ -127,10 +129,7 @@ async def read(bus: Bus, game_id: str, version: int | None = None) -> StoredTime
 
 
 async def read_many(bus: Bus, game_ids: Sequence[str], versions: Sequence[int] = ()) -> list[StoredTimeline]:
-    return [
-        StoredTimeline([change for change in changes if version is None or change.version <= version])
-        for changes, version in zip_longest(await _read(bus, game_ids), versions)
-    ]
+    return list(starmap(StoredTimeline, zip_longest(await _read(bus, game_ids), versions)))
 
 
 async def _read(bus: Bus, game_ids: Sequence[str]) -> list[list[_PackedChange]]:

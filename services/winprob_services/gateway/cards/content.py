@@ -6,7 +6,7 @@ from winprob import on_air
 from winprob.game.details import CALLED_OFF
 from winprob.game.plays import Side
 from winprob.game.rows import Row
-from winprob.story import BigPlay, Comeback, story
+from winprob.story.game import Comeback, Story
 from winprob_services.gateway.branding.themes import Theme
 from winprob_services.gateway.state.display import ShownGame
 
@@ -19,6 +19,7 @@ class Card(NamedTuple):
 
     game: ShownGame
     rows: list[Row]
+    story: Story
     theme: Theme
     logo: bytes = b""
     sponsor: bytes = b""
@@ -51,7 +52,7 @@ def facts_of(card: Card) -> list[Fact]:
     """In the order in which they happened."""
     if not has_chart(card):
         return []
-    game, told = card.game, story(card.rows)
+    game, told = card.game, card.story
     facts = [_biggest_play(game, play) for play in told.biggest_plays[:1]]
     if game.status != "final":
         underdog: Side = "away" if game.p_home >= 0.5 else "home"
@@ -88,7 +89,7 @@ def _chance(game: ShownGame, label: str, side: Side, p_home: float, then: Comeba
     )
 
 
-def _biggest_play(game: ShownGame, play: BigPlay) -> Fact:
+def _biggest_play(game: ShownGame, play: Row) -> Fact:
     """It is told from the side that gained. A scoreboard's rows have no words, and are only swings."""
     gainer: Side = "home" if (play.team != "away") == (play.wpa > 0) else "away"
     when = on_air.moment_text(play.period, play.clock, game.rules)

@@ -15,6 +15,7 @@ from winprob_services.gateway.context import Context, Endpoint, off_the_loop
 from winprob_services.gateway.queries import Delayed
 from winprob_services.gateway.replies import PNG, download, reply
 from winprob_services.gateway.routes.games import find_game
+from winprob_services.gateway.routes.timelines import story_of
 from winprob_services.gateway.state.display import add_display
 
 
@@ -36,6 +37,7 @@ async def get_card(context: Context, request: web.Request, query: CardQuery) -> 
             card = Card(
                 game,
                 timeline.rows.get(game.forecaster, []),
+                await story_of(context, game, game.forecaster),
                 theme,
                 logo=await shown_file(context, theme, "logo"),
                 sponsor=await shown_file(context, theme, "sponsor"),

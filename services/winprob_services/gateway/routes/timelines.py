@@ -88,15 +88,7 @@ async def get_timeline(context: Context, request: web.Request, query: TimelineQu
 async def get_story(context: Context, request: web.Request, query: StoryQuery) -> web.Response:
     """The biggest plays, and the probability that each player added."""
     game, forecaster = await _find(context, request, query)
-
-    async def tell() -> Story:
-        [stored] = await stories.read(context.bus, [game.game_id], [game.version])
-        at = game.updated_at if query.delay or game.held else None
-        return await off_the_loop(
-            partial(stored.story, forecaster, context.model, at=at, no_spread=query.no_spread)
-        )
-
-    told = await context.stories.get((_edition(game), forecaster, query.no_spread), tell)
+    told = await story_of(context, game, forecaster, no_spread=query.no_spread)
     shown = ShownStory(
         game.version,
         add_display(game, context.health.stale(query.delay)).display.marks,
@@ -109,6 +101,16 @@ async def get_story(context: Context, request: web.Request, query: StoryQuery) -
         told.p_pregame if told.last or query.no_spread else game.p_pregame or told.p_pregame,
     )
     return json_reply(request, shown)
+
+
+async def story_of(context: Context, game: ShownGame, forecaster: str, *, no_spread: bool = False) -> Story:
+    """As delayed or as held as the ticker is."""
+
+    async def tell() -> Story:
+        [stored] = await stories.read(context.bus, [game.game_id], [game.version])
+        return await off_the_loop(partial(stored.story, forecaster, context.model, no_spread=no_spread))
+
+    return await context.stories.get((_edition(game), forecaster, no_spread), tell)
 
 
 def _shown_player(total: PlayerTotal) -> ShownPlayer:
