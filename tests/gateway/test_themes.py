@@ -56,7 +56,7 @@ async def test_each_mistake_is_named_and_changes_nothing(gateway):
         "font": 'must be sans, condensed or uploaded, not "Impact"',
     }
     assert "font" in (await edit(gateway, "rams", 400, font="uploaded"))["fields"]
-    assert "letters, digits and hyphens" in (await edit(gateway, "a{b}", 400))["error"]
+    assert "letters, digits and hyphens" in (await edit(gateway, "a&b", 400))["error"]
     for file, words in ((b"", "empty"), (b"%PDF-1.7", "not a PNG, JPEG"), (patch(RED)[:70], "damaged")):
         assert words in (await upload(gateway, "rams/logo", file, 400))["error"]
     await upload(gateway, "rams/logo", bytes(8 * 2**20 + 1), 413)
