@@ -24,6 +24,7 @@ from winprob_services.bus import keys
 from winprob_services.bus.connection import connect
 from winprob_services.bus.messages.results import Result
 from winprob_services.bus.settings import BusSettings
+from winprob_services.monitor.hub.indexes import index_stored_games
 
 TONIGHT = 15
 REPEATS = 9
@@ -35,6 +36,11 @@ PATHS = [
     "games?status=live",
     "games?status=postponed",
     "games?team={team}",
+    "games?team=nobody,nothing",
+    "games?league=fiba",
+    "games?search=nobody",
+    "games?search=los+angeles&limit=48",
+    "games?search=s&limit=48",
     "games?date={date}",
     "games/{id}",
     "games/{id}/timeline",
@@ -70,17 +76,16 @@ async def copy_into_the_past(stack, copies):
             moved = replace(one, game_id=name, start=start, date=one.date - earlier)
             if isinstance(one, Result):
                 pipeline.hset(keys.results(book), name, msgpack.encode(moved))
-                indexes = [keys.results_by_start(book)]
+                pipeline.zadd(keys.results_by_start(book), {name: start})
             else:
                 pipeline.hset(keys.GAMES, name, json.encode(moved))
-                indexes = [keys.GAMES_BY_START, keys.games_of(one.home), keys.games_of(one.away)]
-            for index in indexes:
-                pipeline.zadd(index, {name: start})
         for one in alerts:
             moved = replace(one, id=f"{copy}-{one.id}", game_id=f"{one.game_id}-{copy}", at=one.at - copy)
             pipeline.hset(keys.ALERTS, moved.id, json.encode(moved))
             pipeline.zadd(keys.ALERTS_BY_TIME, {moved.id: moved.at})
         await pipeline.execute()
+    await redis.delete(keys.INDEXED)
+    await index_stored_games(stack.bus)
 
 
 async def timed(session, server, path):

@@ -32,6 +32,8 @@ BOARD = "winprob:{hub}:board"  # Sorted set of tonight's game ids, by when they 
 ON_AIR = "winprob:{hub}:on-air"  # Exists while a real game is in play.
 HIDDEN = "winprob:{hub}:hidden"  # Set of the ids of hidden games. Only `hiding` writes it.
 LEAGUES = "winprob:{hub}:leagues"  # Set of the leagues that have had a game.
+TEAMS = "winprob:{hub}:teams"  # Set of the league, code and name of each side that has had a game, as JSON.
+INDEXED = "winprob:{hub}:indexed"  # Exists once every stored game is in all of its indexes.
 GAMES_CHANNEL = "winprob:games"
 
 ALERTS = "winprob:{hub}:alerts"  # Hash: alert id -> Alert as JSON.
@@ -103,6 +105,16 @@ def results_by_start(key: str) -> str:
 def games_of(team: str) -> str:
     """Sorted set of the ids of the games that have a side with this `team_key`, by `Ticker.start`."""
     return f"winprob:{{hub}}:games:of:{team}"
+
+
+def games_in(league: League) -> str:
+    """The same for a league."""
+    return f"winprob:{{hub}}:games:in:{league}"
+
+
+def games_that_are(status: str) -> str:
+    """The same for a status."""
+    return f"winprob:{{hub}}:games:status:{status}"
 
 
 def replicas(service: str) -> str:

@@ -8,6 +8,7 @@ from typing import Generic, NamedTuple, TypeVar
 from msgspec import Raw, json
 
 from winprob.errors import InputError
+from winprob_services.bus.connection import Bus
 from winprob_services.bus.messages.updates import UpdateKind
 from winprob_services.gateway.state.view import View
 
@@ -34,6 +35,27 @@ class Place(NamedTuple):
         except ValueError:
             pass
         raise InputError("after must be as the Link header of the page before gave it")
+
+
+async def cheapest(
+    bus: Bus, choices: Sequence[set[str]], scores: tuple[float, float], limit: int
+) -> list[str]:
+    """Of several sets of indexes that each hold every wanted item, the one that takes fewest reads."""
+    indexes = list(set().union(*choices))
+    pipeline = bus.redis.pipeline(transaction=False)
+    for index in indexes:
+        pipeline.zcount(index, *scores)
+    sizes = dict(zip(indexes, await pipeline.execute(), strict=True))
+    most_wanted = min(sum(map(sizes.__getitem__, choice)) for choice in choices)
+    if not most_wanted:
+        return []
+
+    def reads(choice: set[str]) -> float:
+        """Each index is read until it has given a page, and wanted items are taken to be evenly spread."""
+        per_page = max(limit, _PER_READ) * sum(map(sizes.__getitem__, choice)) / most_wanted
+        return float(sum(min(sizes[index], per_page) for index in choice))
+
+    return [index for index in min(choices, key=reads) if sizes[index]]
 
 
 @dataclass

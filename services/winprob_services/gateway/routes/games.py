@@ -1,27 +1,54 @@
 """The routes that list games and give one game."""
 
+from collections.abc import Collection
+from functools import cached_property
 from typing import Annotated
 
 from aiohttp import web
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
-from winprob.game.details import OPEN, Status
+from winprob.game.details import Status
 from winprob_services.bus import keys
+from winprob_services.bus.connection import Bus
 from winprob_services.bus.hiding import hidden_games
 from winprob_services.gateway.context import Context, Endpoint
-from winprob_services.gateway.paging import Listing, Place
-from winprob_services.gateway.queries import PAGE, After, Date, DateRange, Delayed, GameFilter, Limit
+from winprob_services.gateway.paging import Listing, Place, cheapest
+from winprob_services.gateway.queries import (
+    MAX_CHOICES,
+    PAGE,
+    After,
+    Date,
+    DateRange,
+    Delayed,
+    GameFilter,
+    Limit,
+)
 from winprob_services.gateway.replies import json_reply, page_reply
 from winprob_services.gateway.routes.lookup import Lookup, look_up
 from winprob_services.gateway.state.display import ShownGame, add_display, decode_game
+from winprob_services.gateway.state.search import Search
 from winprob_services.gateway.state.tonight import read_board
 from winprob_services.web.refusals import Refusal
+
+_LONGEST_SEARCH = 100
+
+
+def _short(text: str) -> str:
+    if len(text) > _LONGEST_SEARCH:
+        raise ValueError(f"at most {_LONGEST_SEARCH} letters")
+    return text
 
 
 class GamesQuery(GameFilter):
     tonight: Annotated[
         bool, Field(description="Only the open games and the last to end, all by tip-off.")
     ] = False
+    search: Annotated[
+        tuple[Annotated[str, AfterValidator(_short)], ...],
+        Field(
+            max_length=MAX_CHOICES, description="The starts of words in the teams' codes, names or cities."
+        ),
+    ] = ()
     date: Date | None = None
     since: Date | None = Field(default=None, alias="from")
     to: Date | None = None
@@ -34,12 +61,17 @@ class GamesQuery(GameFilter):
     def dates(self) -> DateRange:
         return DateRange(self.date or self.since, self.date or self.to)
 
+    @cached_property
+    def words(self) -> Search:
+        return Search(self.search)
+
     def matches(self, game: ShownGame) -> bool:
         return (
             game.series == self.series
             and (not self.status or game.status in self.status)
             and self.dates.holds(game.date)
             and self.wants(game)
+            and (not self.words or self.words.finds(game))
         )
 
 
@@ -56,12 +88,11 @@ async def list_games(context: Context, request: web.Request, query: GamesQuery) 
         game.hidden = game.game_id in hidden
         return add_display(game, stale) if query.matches(game) and not game.hidden else None
 
-    listing = Listing(view, "game", _indexes(query), select, lambda game: Place(game.start, game.game_id))
+    indexes = await _indexes(context.bus, query)
+    listing = Listing(view, "game", indexes, select, lambda game: Place(game.start, game.game_id))
     listing.lowest, listing.highest = query.dates.starts()
     if query.game:
         listing.among = query.game
-    elif query.status and set(query.status) <= set(OPEN) and not query.series:
-        listing.among = [game.game_id for game in await read_board(view)]
     return page_reply(request, *await listing.page(query.limit, query.after))
 
 
@@ -97,12 +128,18 @@ def no_such_game(request: web.Request) -> Refusal:
     return Refusal(404, f"no game {game_id_of(request)[:100]!r}")
 
 
-def _indexes(query: GamesQuery) -> list[str]:
+async def _indexes(bus: Bus, query: GamesQuery) -> Collection[str]:
+    """Indexes that between them hold every game that is wanted."""
     if query.series:
         return [keys.SERIES_BY_START]
-    if len(query.team) == 1 and not query.game:
-        return list(map(keys.games_of, query.team_keys(query.team[0])))
-    return [keys.GAMES_BY_START]
+    if query.game or not await bus.redis.exists(keys.INDEXED):
+        return [keys.GAMES_BY_START]
+    teams = {keys.games_of(key) for name in query.team for key in query.team_keys(name)}
+    narrower = teams, set(map(keys.games_in, query.league)), set(map(keys.games_that_are, query.status))
+    choices = [{keys.GAMES_BY_START}, *filter(None, narrower)]
+    if query.words:
+        choices.append(await query.words.indexes(bus))
+    return await cheapest(bus, choices, query.dates.starts(), query.limit)
 
 
 ENDPOINTS = [

@@ -1,20 +1,18 @@
 """The hub's tickers: the latest state of every game, its indexes, and its updates."""
 
 from collections.abc import Iterable, Iterator
-from operator import attrgetter
 from typing import NamedTuple
 
 from msgspec import json
 from msgspec.structs import replace
 
-from winprob.game.details import OPEN
 from winprob.game.rules import League
-from winprob.game.teams import team_key
 from winprob_services.bus import keys
 from winprob_services.bus.connection import Bus
 from winprob_services.bus.messages.results import Pool, pool_of
 from winprob_services.bus.messages.updates import Ticker, decode_ticker
 from winprob_services.monitor.hub.board import Board
+from winprob_services.monitor.hub.indexes import has_moved, index
 from winprob_services.monitor.hub.outbox import Outbox
 
 _ON_AIR_S = 5
@@ -66,8 +64,8 @@ class Tickers:
             ticker, splices = replace(before, **operators), b"[]"
             if ticker == before:
                 return
-        if before is None or _place(before) != _place(ticker):
-            _index(before, ticker, out)
+        if has_moved(before, ticker):
+            index(before, ticker, out)
             self._board.place(before, ticker, out, is_backfill=is_backfill)
             self._has_moved = True
         ticker.tonight = ticker.game_id in self._board
@@ -100,26 +98,3 @@ class Tickers:
 
     def _live(self) -> Iterator[Ticker]:
         return (one for one, _ in self._published.values() if one.status == "live" and not one.series)
-
-
-_names = attrgetter("home", "away", "home_name", "away_name")
-
-
-def _place(ticker: Ticker) -> tuple[object, ...]:
-    return ticker.status in OPEN, ticker.start, ticker.league, ticker.series, _names(ticker)
-
-
-def _indexes(ticker: Ticker) -> list[str]:
-    if ticker.series:
-        return [keys.SERIES_BY_START]
-    teams = {team_key(name, ticker.rules.league) for name in _names(ticker) if name}
-    return [keys.GAMES_BY_START, *map(keys.games_of, teams)]
-
-
-def _index(before: Ticker | None, ticker: Ticker, out: Outbox) -> None:
-    for key in _indexes(before) if before else ():
-        out.add("ZREM", key, ticker.game_id)
-    for key in _indexes(ticker):
-        out.add("ZADD", key, ticker.start, ticker.game_id)
-    if ticker.league:
-        out.add("SADD", keys.LEAGUES, ticker.league)

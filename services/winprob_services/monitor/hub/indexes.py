@@ -1,0 +1,69 @@
+"""The indexes by which games are found: by time, league, status and team."""
+
+from collections import defaultdict
+from operator import attrgetter
+
+from msgspec import json
+
+from winprob.game.teams import team_key
+from winprob_services.bus import keys
+from winprob_services.bus.connection import Bus
+from winprob_services.bus.messages.updates import Ticker, decode_ticker
+from winprob_services.monitor.hub.outbox import Outbox
+
+_PER_READ = 500
+
+_indexed = attrgetter("status", "start", "league", "series", "home", "away", "home_name", "away_name")
+
+
+def has_moved(before: Ticker | None, ticker: Ticker) -> bool:
+    return before is None or _indexed(before) != _indexed(ticker)
+
+
+def index(before: Ticker | None, ticker: Ticker, out: Outbox) -> None:
+    old, new = _indexes(before) if before else [], _indexes(ticker)
+    for key in old:
+        if key not in new:
+            out.add("ZREM", key, ticker.game_id)
+    for key in new:
+        if not (before and before.start == ticker.start and key in old):
+            out.add("ZADD", key, ticker.start, ticker.game_id)
+    if ticker.league:
+        out.add("SADD", keys.LEAGUES, ticker.league)
+    if teams := _teams(ticker):
+        out.add("SADD", keys.TEAMS, *teams)
+
+
+async def index_stored_games(bus: Bus) -> None:
+    """Add the games of a release that had fewer indexes. It is done once, and is safe to cut short."""
+    if await bus.redis.exists(keys.INDEXED):
+        return
+    cursor = None
+    while cursor != 0:
+        cursor, stored = await bus.redis.hscan(keys.GAMES, cursor or 0, count=_PER_READ)
+        members: dict[str, dict[str, float]] = defaultdict(dict)
+        teams: set[bytes] = set()
+        for ticker in map(decode_ticker, stored.values()):
+            teams.update(_teams(ticker))
+            for key in _indexes(ticker):
+                members[key][ticker.game_id] = ticker.start
+        pipeline = bus.redis.pipeline(transaction=False)
+        for key, starts in members.items():
+            pipeline.zadd(key, starts)
+        if teams:
+            pipeline.sadd(keys.TEAMS, *teams)
+        await pipeline.execute()
+    await bus.redis.set(keys.INDEXED, 1)
+
+
+def _indexes(ticker: Ticker) -> list[str]:
+    if ticker.series:
+        return [keys.SERIES_BY_START]
+    league, names = ticker.rules.league, (ticker.home, ticker.away, ticker.home_name, ticker.away_name)
+    teams = dict.fromkeys(keys.games_of(team_key(name, league)) for name in names if name)
+    return [keys.GAMES_BY_START, keys.games_in(league), keys.games_that_are(ticker.status), *teams]
+
+
+def _teams(ticker: Ticker) -> list[bytes]:
+    sides = () if ticker.series else ((ticker.home, ticker.home_name), (ticker.away, ticker.away_name))
+    return [json.encode((ticker.rules.league, code, name)) for code, name in sides if code or name]

@@ -1,0 +1,77 @@
+import datetime
+from urllib.parse import quote
+
+from tests.services.games import made_up, message
+from winprob.game.details import Details
+from winprob_services.bus import keys
+from winprob_services.bus.messages.inputs import Describe
+from winprob_services.gateway.state.view import View
+from winprob_services.monitor.hub.indexes import index_stored_games
+
+CLUBS = {"league": "fiba", "home_name": "Žalgiris Kaunas", "away_name": "St. John's"}
+SEARCHES = {
+    "Los Angeles": "ba",
+    "celt": "a",
+    "Golden": "c",
+    "lakers BOSTON": "a",
+    "heat,warr": "cb",
+    "zalg": "d",
+    "st johns": "d",
+    "eltics": "",
+    "golden lakers": "",
+}
+
+
+async def schedule(stack, *games):
+    for day, (game_id, home, away, more) in enumerate(games):
+        details = Details(game_id, home, away, datetime.date(2025, 1, 1) + datetime.timedelta(day), **more)
+        await stack.send(message(Describe, details, game_id=game_id))
+
+
+async def found(gateway):
+    return {text: "".join(await gateway.ids(f"games?search={quote(text)}")) for text in SEARCHES}
+
+
+async def test_parts_of_names_find_games_even_those_stored_before_the_indexes(stack, gateway):
+    nba = ("a", "BOS", "LAL", {}), ("b", "LAC", "MIA", {}), ("c", "GSW", "SAS", {})
+    await schedule(stack, *nba, ("d", "ZAL", "SJU", CLUBS))
+    assert await found(gateway) == SEARCHES
+
+    redis = stack.bus.redis
+    newer = (
+        keys.games_in("nba"),
+        keys.games_in("fiba"),
+        keys.games_that_are("scheduled"),
+        keys.games_of("zal"),
+    )
+    assert await redis.delete(keys.INDEXED, keys.TEAMS, *newer) == 6
+    assert await found(gateway) == SEARCHES
+    await index_stored_games(stack.bus)
+    assert await found(gateway) == SEARCHES
+    assert await gateway.ids("games?league=nba&status=scheduled") == ["c", "b", "a"]
+    assert "at most 100 letters" in (await gateway.get(f"games?search={'a' * 101}", 400))["error"]
+
+
+async def test_a_search_reads_only_the_games_that_it_finds(stack, gateway, monkeypatch):
+    await schedule(stack, *((f"g{n}", "BOS", "LAL", {}) for n in range(20)), ("d", "ZAL", "SJU", CLUBS))
+    await stack.replay(made_up(1, "over"))
+    read, unwatched = [], View.read
+
+    async def watched(view, kind, names):
+        read.extend(names)
+        return await unwatched(view, kind, names)
+
+    monkeypatch.setattr(View, "read", watched)
+    for query, expected in {
+        "search=nobody": [],
+        "search=kaun": ["d"],
+        "team=nobody,nothing": [],
+        "team=zal,spurs": ["d", "over"],
+        "team=BOS&league=wnba": [],
+        "league=fiba": ["d"],
+        "status=postponed,live": [],
+        "status=final": ["over"],
+        "date=1999-01-01": [],
+    }.items():
+        read.clear()
+        assert await gateway.ids(f"games?{query}") == expected == sorted(read), query
