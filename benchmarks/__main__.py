@@ -3,7 +3,18 @@
 import subprocess
 import sys
 
-SPEED = ("throughput", "latency", "fanout", "score", "audit", "simulate", "interfaces", "routes", "pages")
+SPEED = (
+    "throughput",
+    "latency",
+    "saturday",
+    "fanout",
+    "score",
+    "audit",
+    "simulate",
+    "interfaces",
+    "routes",
+    "pages",
+)
 
 failed = [name for name in SPEED if subprocess.call([sys.executable, "-m", f"benchmarks.{name}"])]
 sys.exit(f"failed: {', '.join(failed)}" if failed else 0)

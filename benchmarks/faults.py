@@ -1,6 +1,7 @@
 """The fault test at length: `python -m benchmarks.faults [--faults 200] [--cluster]`."""
 
 import asyncio
+import random
 import sys
 import tempfile
 from pathlib import Path
@@ -9,11 +10,11 @@ import cyclopts
 from rich.progress import Progress
 
 from tests.system.faults import clean_results, run_with_faults
-from tests.system.real_games import real_games
+from tests.system.nights import nights as real_nights
 
 
-def main(*, faults: int = 200, games: int = 200, seed: int = 1, cluster: bool = False) -> None:
-    replayed = real_games(games)
+def main(*, faults: int = 200, nights: int = 20, seed: int = 1, cluster: bool = False) -> None:
+    replayed = real_nights(nights, random.Random(seed))
     with tempfile.TemporaryDirectory() as folder, Progress(transient=True) as progress:
         bar = progress.add_task("Faults", total=faults)
         run = run_with_faults(
@@ -21,8 +22,11 @@ def main(*, faults: int = 200, games: int = 200, seed: int = 1, cluster: bool = 
         )
         faulty, struck = asyncio.run(run)
     clean = asyncio.run(clean_results(replayed))
-    plays = sum(len(game.plays) for game in replayed)
-    print(f"{len(replayed)} games, {plays:,} plays, {len(clean.alert_ids)} alerts")
+    messages = sum(len(game.sent) for night in replayed for game in night)
+    rated = sum(prior == "ratings" for prior, _ in clean.priors.values())
+    print(
+        f"{len(clean.priors)} games, {rated} by ratings, {messages:,} messages, {len(clean.alert_ids)} alerts"
+    )
     print(", ".join(f"{name} {how} {count}" for (name, how), count in sorted(struck.items())))
     for name, ours, theirs in zip(clean._fields, faulty, clean, strict=True):
         print(f"  {name}: {'equal' if ours == theirs else 'DIFFERENT'}")

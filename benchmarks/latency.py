@@ -5,11 +5,9 @@ The contenders take turns, a few seconds each, so that all of them meet the same
 
 import asyncio
 import itertools
-import re
 import subprocess
 import sys
 import tempfile
-import time
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
@@ -17,10 +15,11 @@ import aiohttp
 import cyclopts
 import numpy as np
 import uvloop
-from msgspec import json, to_builtins
+from msgspec import to_builtins
 
+from benchmarks.round_trip import Client, new_session, posts
 from tests.needs import command, real_data
-from tests.stack import Run, eventually, free_port, running, started
+from tests.stack import eventually, free_port, running, started
 from tests.system.deployment import deployment
 from tests.system.real_games import real_games
 from winprob_services.bus.connection import connect
@@ -30,63 +29,17 @@ from winprob_services.bus.settings import BusSettings
 RATE = 200
 AT_ONCE = 10
 CORRECTION_S = 0.25
-_ID = re.compile(rb'"play_id":"(t\d+)"')
-
-
-def posts(games):
-    """Plays for ever, ten games at a time."""
-    numbers, rounds = itertools.count(), itertools.count()
-    for start in itertools.cycle(range(0, len(games), AT_ONCE)):
-        prefix, some = f"r{next(rounds)}-", games[start : start + AT_ONCE]
-        for plays in itertools.zip_longest(*(game.plays for game in some)):
-            for game, play in zip(some, plays, strict=True):
-                if play:
-                    yield to_builtins(play) | {
-                        "game_id": prefix + game.details.game_id,
-                        "play_id": f"t{next(numbers)}",
-                    }
-
-
-class Client:
-    def __init__(self, session, url, games):
-        self._session, self._url, self._posts = session, url, posts(games)
-        self._sent, self._delays = {}, []
-
-    async def listen(self, response):
-        async for chunk in response.content.iter_any():
-            now = time.perf_counter()
-            self._delays += [now - self._sent.pop(name) for name in _ID.findall(chunk) if name in self._sent]
-
-    async def post(self, body):
-        async with self._session.post(f"{self._url}/api/v1/plays", data=json.encode(body)) as reply:
-            reply.raise_for_status()
-
-    async def timed(self, seconds):
-        """The delay of each play. One is sent on time whether or not the last has been answered."""
-
-        async def send(body):
-            self._sent[body["play_id"].encode()] = time.perf_counter()
-            await self.post(body)
-
-        began, self._delays = time.perf_counter(), []
-        async with asyncio.TaskGroup() as tasks:
-            for number in range(int(seconds * RATE)):
-                await asyncio.sleep(began + number / RATE - time.perf_counter())
-                tasks.create_task(send(next(self._posts)))
-        await eventually(lambda: not self._sent)
-        return self._delays
 
 
 @asynccontextmanager
 async def client_of(url, games):
-    headers = {"Authorization": f"Bearer {Run.token}", "Content-Type": "application/json"}
-    async with aiohttp.ClientSession(headers=headers, timeout=aiohttp.ClientTimeout()) as session:
+    async with new_session() as session:
 
         async def subscribe():
             with suppress(aiohttp.ClientError):
                 return await session.get(f"{url}/api/v1/stream", raise_for_status=True)
 
-        client = Client(session, url, games)
+        client = Client(session, url, posts(games, AT_ONCE), RATE)
         listening = asyncio.create_task(client.listen(await eventually(subscribe)))
         await client.timed(1)
         yield client

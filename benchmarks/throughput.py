@@ -8,6 +8,7 @@ import asyncio
 import sys
 import tempfile
 import time
+from collections import defaultdict
 from contextlib import asynccontextmanager
 from itertools import chain, zip_longest
 from pathlib import Path
@@ -61,9 +62,11 @@ async def ours(games, played):
         )
 
         async def send(some):
-            now = time.time()
+            now, by_game = time.time(), defaultdict(list)
+            for one in some:  # Ingest makes one message of each game's plays in a POST.
+                by_game[one.game_id].append(one.play)
             await stack.publisher.publish(
-                [Put(one.game_id, "bench", now, 0, False, [one.play]) for one in some]
+                [Put(game_id, "bench", now, 0, False, plays) for game_id, plays in by_game.items()]
             )
 
         cost = await per_million(up, played, send, stack.settle)

@@ -1,4 +1,4 @@
-"""Real games are posted, with corrections, while processes are killed and frozen. Nothing may differ."""
+"""Nights of real games are posted while processes are killed and frozen. Nothing may differ."""
 
 import asyncio
 import itertools
@@ -10,11 +10,13 @@ from typing import NamedTuple
 
 import aiohttp
 import msgspec
-from msgspec.structs import replace
 
+from tests.gateway.serving import OPERATOR, gateway_on
 from tests.stack import eventually, stack_on, valkey
 from tests.system.deployment import SERVICES, TOKEN, deployment
+from tests.system.nights import interleaved
 from winprob.alerts.alert import Alert
+from winprob.batching import batched
 from winprob_services.bus import keys, timelines
 from winprob_services.bus.connection import BUS_ERRORS, connect
 from winprob_services.bus.messages.updates import decode_ticker
@@ -23,12 +25,14 @@ from winprob_services.bus.replicas import LEASE_S
 from winprob_services.bus.settings import BusSettings
 
 _MAXIMA = ("status", "max_p_home", "max_p_home_at", "max_p_away", "max_p_away_at", "loser_peak")
-_AT_ONCE = 10
+_AT_ONCE = 10  # Messages in a POST.
+_MORNING = None  # Among the batches: the night's results must be in before the next games are rated.
 
 
 class Results(NamedTuple):
     timelines: dict
     maxima: dict
+    priors: dict
     totals: dict
     alerted: dict
     alert_ids: set
@@ -40,42 +44,26 @@ async def results(bus):
     return Results(
         {ticker.game_id: dict((await timelines.read(bus, ticker.game_id)).rows) for ticker in tickers},
         {ticker.game_id: [getattr(ticker, name) for name in _MAXIMA] for ticker in tickers},
+        {ticker.game_id: (ticker.prior, ticker.rated_spread) for ticker in tickers},
         await bus.redis.hgetall(keys.TOTALS),
         {name: count for name, count in (await bus.redis.hgetall(keys.ALERTED)).items() if int(count)},
         {alert.id for alert in alerts if alert.status == "raised" and alert.kind not in ("stall", "drift")},
     )
 
 
-async def clean_results(games):
+async def clean_results(nights):
     with valkey() as url:
-        async with connect(BusSettings(redis_url=url)) as bus, stack_on(bus) as stack:
-            for game in games:
-                await stack.replay(game)
+        async with (
+            connect(BusSettings(redis_url=url)) as bus,
+            stack_on(bus) as stack,
+            gateway_on(bus) as gateway,
+        ):
+            for night in nights:
+                for batch in batched(interleaved(game.clean for game in night), _AT_ONCE):
+                    reply = await gateway.reply("plays", OPERATOR, "POST", json=batch)
+                    assert reply.status == 200, reply.body
+                await stack.settle()
             return await results(bus)
-
-
-def messages(game, draw):
-    """Now and then a play is wrong, or never happened, and is put right later, even after the final."""
-    name, later = {"game_id": game.details.game_id}, {}
-    yield msgspec.to_builtins(game.details)
-    for number, play in enumerate(game.plays):
-        sent = name | msgspec.to_builtins(play)
-        due = min(number + draw.randint(1, 150), len(game.plays) - 1)
-        if play.points == 2 and draw.random() < 0.05:
-            later.setdefault(due, []).append(sent)
-            sent = sent | {"points": 3, "value": 3}
-        elif play.points and draw.random() < 0.03:
-            extra = replace(play, play_id=f"x{number}", sequence=play.sequence + 0.5)
-            yield name | msgspec.to_builtins(extra)
-            later.setdefault(due, []).append(name | {"play_id": extra.play_id, "deleted": True})
-        yield sent
-        yield from later.pop(number, ())
-
-
-def interleaved(games, draw):
-    for start in range(0, len(games), _AT_ONCE):
-        together = itertools.zip_longest(*(messages(game, draw) for game in games[start : start + _AT_ONCE]))
-        yield from filter(None, itertools.chain.from_iterable(together))
 
 
 async def post(session, ports, batch):
@@ -109,10 +97,14 @@ async def all_through(bus):
     await eventually(through)
 
 
-async def run_with_faults(folder, games, faults, seed, *, cluster=False, on_fault=lambda: None):
+async def run_with_faults(folder, nights, faults, seed, *, cluster=False, on_fault=lambda: None):
     """The results, and a count of the faults. Each strikes while its share of the plays is posted."""
     draw = random.Random(seed)
-    waiting = list(interleaved(games, draw))
+    waiting = [
+        batch
+        for night in nights
+        for batch in (*batched(interleaved(game.sent for game in night), _AT_ONCE), _MORNING)
+    ]
     kinds = [(name, how) for how in ("crash", "freeze") for name in draw.sample([*SERVICES, "valkey"], 5)]
     plan, share = list(itertools.islice(itertools.cycle(kinds), faults)), -(-len(waiting) // faults)
     headers, timeout = {"Authorization": f"Bearer {TOKEN}"}, aiohttp.ClientTimeout(total=2)
@@ -126,13 +118,13 @@ async def run_with_faults(folder, games, faults, seed, *, cluster=False, on_faul
         ):
 
             async def send(some):
-                for start in range(0, len(some), 10):
-                    await post(session, ports, some[start : start + 10])
+                for batch in some:
+                    await (all_through(bus) if batch is _MORNING else post(session, ports, batch))
 
             await all_through(bus)
             for number, (name, how) in enumerate(plan):
                 sending = asyncio.create_task(send(waiting[number * share : (number + 1) * share]))
-                await asyncio.sleep(draw.uniform(0, share / 5000))
+                await asyncio.sleep(draw.uniform(0, share / 500))
                 assert up.all_are_running()
                 victim = draw.choice(up.named(name))
                 await getattr(victim, how)(LEASE_S + 0.6 if how == "freeze" else draw.uniform(0, 0.3))
@@ -148,5 +140,5 @@ async def run_with_faults(folder, games, faults, seed, *, cluster=False, on_faul
             assert not await bus.redis.xrange(keys.REJECTED)
             assert up.all_are_running()
             async with session.get(f"http://127.0.0.1:{up.named('gateway')[0].port}/api/v1/games") as reply:
-                assert [game["status"] for game in await reply.json()] == ["final"] * len(games)
+                assert [game["status"] for game in await reply.json()] == ["final"] * sum(map(len, nights))
             return await results(bus), Counter(plan)

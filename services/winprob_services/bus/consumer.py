@@ -15,7 +15,7 @@ from winprob_services.bus.connection import BUS_ERRORS, RETRY_S, Bus
 
 log = logging.getLogger(__name__)
 
-BATCH_BYTES = 2**20  # About 5,000 plays. A larger batch gains little and holds up the other shards.
+BATCH_BYTES = 2**22  # About 20,000 plays. Only a backlog fills it, and each game's fixed cost is then shared.
 _MOST_ENTRIES = 2000
 _BLOCK_MS = 1000
 _TRIM_S = 0.02
