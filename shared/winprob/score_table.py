@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from operator import attrgetter
 
+import numpy as np
 import polars as pl
 from msgspec.structs import astuple
 
@@ -120,8 +121,7 @@ def play_table(timelines: Sequence[Timeline]) -> pl.DataFrame:
         schema={name: PLAY_COLUMNS[name] for name in ("home_won", "league", *_OF_A_GAME)},
         orient="row",
     )
-    counts = pl.Series([len(rows) for _, rows in timelines], dtype=pl.UInt32)
-    games = games[pl.int_range(len(games), eager=True).repeat_by(counts).explode().drop_nulls()]
+    games = games[np.arange(len(games)).repeat([len(rows) for _, rows in timelines])]
     return pl.DataFrame(
         games[name] if name in games else pl.Series(name, list(fields.get(name, ())), dtype)
         for name, dtype in PLAY_COLUMNS.items()

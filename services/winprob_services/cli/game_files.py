@@ -12,6 +12,7 @@ from cyclopts import Parameter
 from winprob.errors import InputError
 from winprob.game.details import Game
 from winprob.game_source import RATINGS_NEED, GameSource
+from winprob_services.cli.workers import GC_THRESHOLD
 
 CLEAR_LINE = "\r\x1b[K"
 
@@ -61,9 +62,8 @@ class GameFiles:
             sys.exit(1)  # Before an empty table can replace the output.
 
     def __enter__(self) -> Self:
-        # Millions of short-lived states hold no cycles, and looking for some costs a twentieth of the run.
         self._gc_threshold = gc.get_threshold()
-        gc.set_threshold(200_000)
+        gc.set_threshold(GC_THRESHOLD)
         return self
 
     def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:

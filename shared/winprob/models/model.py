@@ -86,8 +86,8 @@ def p_home(model: Model, states: States) -> Floats:
     for start in range(0, len(states), CHUNK):
         chunk = states[start : start + CHUNK]
         owner, weight, pure = expansion(model.rates, model.rules)(chunk)
-        result[start : start + CHUNK] = np.bincount(owner, weight * model.pure(pure))
-    return _settle(result, states)
+        result[start : start + CHUNK] = _settle(np.bincount(owner, weight * model.pure(pure)), chunk)
+    return result
 
 
 def forecast(model: Model, states: States) -> Forecast:
@@ -111,7 +111,7 @@ def forecast(model: Model, states: States) -> Forecast:
     seconds = _SHOT_CLOCKS * model.rules.shot_clock_s
     for start in range(0, len(states), CHUNK):
         rows = slice(start, start + CHUNK)
-        owner, weight, pure = expansion(model.rates, model.rules)(states[rows])
+        owner, weight, pure = expansion(model.rates, model.rules)(chunk := states[rows])
         p = model.pure(
             Possessions(
                 pure.period,
@@ -128,8 +128,9 @@ def forecast(model: Model, states: States) -> Forecast:
         result[0, rows] = np.bincount(owner, weight * p[0])
         result[1, rows] = np.bincount(owner, weight * p[1])
         result[2, rows] = np.bincount(owner, weight * (swings[0] + swings[1] + swings[2]))
-    with_spread, without = _settle(result[:2], states)
-    return Forecast(with_spread, without, result[2] * (states.phase != FINAL) / model.norms.average_swing)
+        result[:2, rows] = _settle(result[:2, rows], chunk)
+        result[2, rows] *= chunk.phase != FINAL
+    return Forecast(result[0], result[1], result[2] / model.norms.average_swing)
 
 
 def _settle(p: Floats, states: States) -> Floats:

@@ -1,15 +1,21 @@
 """`winprob score`."""
 
+from functools import cache, partial
 from pathlib import Path
 from typing import Annotated
 
+import polars as pl
 from cyclopts import Parameter
 
+from winprob.game.details import Game
 from winprob.models import DEFAULT_MODEL
 from winprob.models.registry import assumed_league, models_called
 from winprob.score_table import score_in_parts
 from winprob.tables import write_table
 from winprob_services.cli.game_files import Flag, GameFiles, check_output
+from winprob_services.cli.workers import in_parallel
+
+_models = cache(models_called)
 
 
 def score(
@@ -37,6 +43,11 @@ def score(
         output: A .csv or .parquet file. Without it, CSV goes to standard output.
     """
     check_output(output, [*files, games, results])
-    loaded = models_called(model)
+    table = partial(_table, model, summary, players)
+    table([])  # A bad model or option is refused before any file is read.
     with GameFiles(files, games, assumed_league([model], league), no_spread, results) as source:
-        write_table(score_in_parts(loaded, source, summary=summary, players=players), output)
+        write_table(in_parallel(table, source), output)
+
+
+def _table(model: str, summary: bool, players: bool, games: list[Game]) -> pl.DataFrame:
+    return pl.concat(score_in_parts(_models(model), games, summary=summary, players=players))
