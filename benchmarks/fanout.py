@@ -1,4 +1,4 @@
-"""One play of a real game to 5,000 SSE clients, and to 5,000 WebSocket clients. Linux only.
+"""One play of a real game to 5,000 ticker clients, by SSE and by WebSocket. Linux only.
 
 Wall time runs from when Redis publishes the update until the kernel has put it in the last client's
 socket, so the clients' own reading is not counted. CPU time is the server's. Both are medians.
@@ -11,7 +11,7 @@ import struct
 import sys
 import tempfile
 import time
-from contextlib import ExitStack, aclosing, asynccontextmanager
+from contextlib import AsyncExitStack, ExitStack, aclosing, asynccontextmanager
 from functools import partial
 from pathlib import Path
 from statistics import median
@@ -31,8 +31,8 @@ from winprob_services.bus.settings import BusSettings
 
 SO_TIMESTAMP = 29
 REQUESTS = {
-    "SSE": "stream HTTP/1.1",
-    "WebSocket": "ws HTTP/1.1\r\nUpgrade: websocket\r\nConnection: upgrade\r\n"
+    "SSE": "stream?events=ticker HTTP/1.1",
+    "WebSocket": "ws?events=ticker HTTP/1.1\r\nUpgrade: websocket\r\nConnection: upgrade\r\n"
     "Sec-WebSocket-Version: 13\r\nSec-WebSocket-Key: MDEyMzQ1Njc4OWFiY2RlZg==",
 }
 
@@ -54,7 +54,7 @@ def listener(port, request, greeting):
 def arrival(connection):
     """When the update came, or None if a heartbeat came with it."""
     received = b""
-    while b'"max_p_home"' not in received:
+    while b'"p_home"' not in received:
         data, [(_, _, stamp)], *_ = connection.recvmsg(2**16, 64)
         received += data
     seconds, microseconds = struct.unpack("ll", stamp)
@@ -114,20 +114,21 @@ async def costs(contender, request, game, clients):
 
 
 async def in_turn(request, game, clients, updates):
-    async with (
-        aclosing(costs(ours, request, game, clients)) as mine,
-        aclosing(costs(peer, request, game, clients)) as theirs,
-    ):
-        pairs = [(await anext(mine), await anext(theirs)) for _ in range(updates)]
-    return [Cost(*map(median, zip(*own, strict=True))) for own in zip(*pairs, strict=True)]
+    async with AsyncExitStack() as running:
+        each = [
+            await running.enter_async_context(aclosing(costs(contender, request, game, clients)))
+            for contender in (ours, partial(peer, "queued_streams"), partial(peer, "bare_sockets"))
+        ]
+        rounds = [[await anext(one) for one in each] for _ in range(updates)]
+    return [Cost(*map(median, zip(*own, strict=True))) for own in zip(*rounds, strict=True)]
 
 
 def ours(url, port):
     return command("gateway", "--redis-url", url, "--port", port)
 
 
-def peer(url, port):
-    return [sys.executable, "-m", "benchmarks.peers.queued_streams", url, port]
+def peer(name, url, port):
+    return [sys.executable, "-m", f"benchmarks.peers.{name}", url, port]
 
 
 def main(*, clients: int = 5000, updates: int = 21):
@@ -135,9 +136,10 @@ def main(*, clients: int = 5000, updates: int = 21):
     resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
     [game] = real_games(1)
     for wire, request in REQUESTS.items():
-        mine, theirs = asyncio.run(in_turn(request, game, clients, updates))
-        work = f"One update to {clients:,} {wire} clients"
+        mine, theirs, floor = asyncio.run(in_turn(request, game, clients, updates))
+        work = f"One update to {clients:,} {wire} ticker clients"
         compare(work, mine, "aiohttp, a queue and a task per client", theirs, "2x in both")
+        compare("The same", mine, "bare socket writes", floor, "none; it is the floor")
 
 
 if __name__ == "__main__":

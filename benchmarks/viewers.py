@@ -38,7 +38,7 @@ async def measure(request, game, viewers, updates):
     return (
         f"{empty / 2**20:.0f} MiB idle; for each viewer, {grown / viewers / 1024:.1f} KiB,"
         f" {1e3 * joining / viewers:.2f} ms to connect, and for each play"
-        f" {1e6 * median(costs) / viewers:.1f} µs and {mean(sizes):.0f} bytes"
+        f" {1e6 * median(costs) / viewers:.1f} µs and {mean(sizes):.0f} bytes, {max(sizes)} at most"
     )
 
 
@@ -47,7 +47,9 @@ def main(*, viewers: int = 10_000, updates: int = 30):
     resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
     [game] = real_games(1)
     for wire, request in REQUESTS.items():
-        print(f"{viewers:,} by {wire}: {asyncio.run(measure(request, game, viewers, updates))}")
+        for events in ("game", "ticker"):
+            found = asyncio.run(measure(request.replace("ticker", events), game, viewers, updates))
+            print(f"{viewers:,} by {wire}, events={events}: {found}")
 
 
 if __name__ == "__main__":

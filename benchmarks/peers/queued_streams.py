@@ -1,6 +1,6 @@
 """Streams as aiohttp's documentation would have them: a queue and a task for each client.
 
-It reads and encodes each update once with our code, on uvloop, without compression.
+It reads and encodes each update's ticker line once with our code, on uvloop, without compression.
 """
 
 import asyncio
@@ -58,8 +58,8 @@ async def main(redis_url, port):
         async with listening(app, bind(WebSettings(port=int(port)), "gateway")):
             while True:
                 for update in await reader.next():
-                    event = game_change(update, False).event
-                    encoded = event.sse, b'{"event":"game","id":%d,"data":%b}' % (event.number, event.json)
+                    event = game_change(update, False).event.ticker
+                    encoded = event.sse, b'{"event":"ticker","id":%d,"data":%b}' % (event.number, event.json)
                     for queue in queues:
                         queue.put_nowait(encoded)
 

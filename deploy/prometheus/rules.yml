@@ -151,8 +151,13 @@ groups:
       - record: winprob:alerts_raised
         expr: max by (league, kind, origin) (winprob_alerts_total{status="raised"})
 
+      # Every game alert, of any kind. For only the rare ones, end the expression with `>= 50`.
       - alert: ExtremeSwing
-        expr: winprob:alerts_raised{kind!~"drift|stall"} > min_over_time(winprob:alerts_raised[2m])
+        expr: max by (alert_id, kind, league, game_id, away, home, origin, text) (winprob_alert_rarity)
         labels: {severity: info}
         annotations:
-          summary: A game in {{ $labels.league }} has raised an alert of kind {{ $labels.kind }}. /api/v1/alerts has its text.
+          # Anyone may have named a team, and a chat reads <...> or @... as a link or a mention.
+          summary: >-
+            {{ $game := $labels.game_id }}
+            {{- if and $labels.away $labels.home }}{{ $game = print $labels.away " at " $labels.home }}{{ end }}
+            {{- print $game ": " $labels.text | reReplaceAll "[<>@]" "" }}

@@ -1,18 +1,14 @@
 """Fitting a model on one league's games, and measuring what is usual in them."""
 
-from collections import Counter
 from collections.abc import Callable
 from typing import Final
 
 import numpy as np
 from msgspec.structs import replace
 
-from winprob.alerts.thresholds import Thresholds
-from winprob.alerts.watch import Watch
-from winprob.game.rows import Row
 from winprob.models import Model, forecast
 from winprob.models.history import TrainingGames
-from winprob.models.norms import MOVE_SIZES, STRETCH_MINUTES, Norms
+from winprob.models.norms import Norms
 from winprob.models.parameters import Parameters
 from winprob.models.registry import fitter, from_parameters, league_norms
 from winprob.models.training_spreads import fill_spreads
@@ -51,32 +47,5 @@ def _with_swings(model: Model, history: TrainingGames) -> Norms:
     finals = history.last_rows()
     latest = history.game[finals][history.season[finals].argsort(kind="stable")[-MEASURED_GAMES:]]
     history = history[np.isin(history.game, latest)]
-    p_home, _, leverage = forecast(model, history.states)
-    states, found = history.states, Counter[tuple[str, float]]()
-    columns = np.column_stack([states.period, states.clock, p_home])
-    for game in np.split(columns, history.last_rows()[:-1] + 1):
-        found.update(_moves([Row("", int(period), clock, p) for period, clock, p in game.tolist()], model))
-
-    def shares(kind: str) -> tuple[float, ...]:
-        # Half a game is added, so that what has not been seen is rare and not impossible.
-        return tuple(float(f"{(found[kind, size] + 0.5) / (len(latest) + 1):.2g}") for size in MOVE_SIZES)
-
-    average_swing = float(f"{leverage.mean() * model.norms.average_swing:.3g}")
-    return replace(
-        model.norms,
-        average_swing=average_swing,
-        swing_shares=shares("swing"),
-        stretch_shares=shares("stretch"),
-    )
-
-
-def _moves(rows: list[Row], model: Model) -> set[tuple[str, float]]:
-    """Each kind of move in a game with every size that it reached, as alerts would find them."""
-    moves: set[tuple[str, float]] = set()
-    for size in MOVE_SIZES:
-        limits = Thresholds(swing=100 * size, stretch=100 * size, stretch_minutes=STRETCH_MINUTES)
-        kinds = {cause.kind for cause in Watch(limits, rows, model.rules).causes()} & {"swing", "stretch"}
-        if not kinds:
-            break
-        moves |= {(kind, size) for kind in kinds}
-    return moves
+    *_, leverage = forecast(model, history.states)
+    return replace(model.norms, average_swing=float(f"{leverage.mean() * model.norms.average_swing:.3g}"))

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from winprob.alerts.sentences import alert_for, one_in, percent
+from winprob.alerts.sentences import alert_for, percent
 from winprob.alerts.thresholds import Thresholds
 from winprob.alerts.watch import MAX_SWINGS, Watch
 from winprob.errors import InputError
@@ -72,43 +72,48 @@ def test_rows_in_pieces_give_what_rows_at_once_do_and_sides_are_alike(path, data
 def test_sentences_name_the_team_and_the_rarity():
     rows = rows_at(20, 0.8, 0.996, 0.45)
     details = Details("g", "SAS", "NYK")
-    said = {
-        c.kind: alert_for(c, details, "f", rows, DEFAULTS).text
+    alerts = {
+        c.kind: alert_for(c, details, "f", rows, DEFAULTS)
         for c in Watch(DEFAULTS, rows, NBA).causes(False, 0.8)
     }
-    assert said["extreme"] == "Spurs reached 99.6% by half-time. From there they should lose 1 time in 250."
-    assert (
-        said["collapse"]
-        == "Spurs fell under 50% after reaching 99.6%. That should happen about 1 time in 120."
-    )
-    assert said["upset"] == "Knicks won from 20% at the start. That should happen 1 time in 5."
-    assert said["swing"].startswith(
-        "Knicks went from 0.4% to 55% on one play. A swing that big comes in about 1 game in "
-    )
+    for kind, text in {
+        "extreme": "Spurs reached 99.6% in the first half. A chance that high, that early, comes",
+        "collapse": "Spurs fell under 50% after reaching 99.6%. A collapse that big comes",
+        "peaked_and_lost": "Spurs peaked at 99.6% and lost. A team loses from that high",
+        "upset": "Knicks won from 20% at the start. An upset that big comes",
+        "swing": "Knicks went from 0.4% to 55% on one play. A swing that big comes",
+    }.items():
+        assert alerts[kind].text == f"{text} in about 1 game in {alerts[kind].rarity:.0f}."
 
 
 @pytest.mark.parametrize(
     ("rows", "kind", "text"),
     [
         (
-            rows_at(30, 0.99999, 0.45),
+            rows_at(30, 0.999999, 0.45),
             "collapse",
-            "Spurs fell under 50% after reaching over 99.9%. That should happen less than 1 time in 10,000.",
+            "Spurs fell under 50% after reaching over 99.9%. "
+            "A collapse that big comes in less than 1 game in 10,000.",
         ),
         (
             rows_at(30, 0.923, 0.45),
             "collapse",
-            "Spurs fell under 50% after reaching 92%. That should happen about 1 time in 6.",
+            "Spurs fell under 50% after reaching 92%.",
         ),
         (
             rows_at(20, 0.2, 0.8, step_s=720),
             "swing",
-            "Spurs went from 20% to 80% in one step. That should happen at most 1 time in 4.",
+            "Spurs went from 20% to 80% between updates.",
+        ),
+        (
+            rows_at(20, 0.02, 0.8, step_s=720),
+            "swing",
+            "Spurs went from 2% to 80% between updates. That should happen at most 1 time in 40.",
         ),
         (
             [Row("a", 0, 0, 0.0), Row("b", 0, 0, 1.0)],
             "swing",
-            "Spurs went from under 0.1% to over 99.9% in one step. "
+            "Spurs went from under 0.1% to over 99.9% between updates. "
             "That should happen less than 1 time in 10,000.",
         ),
     ],
@@ -125,11 +130,6 @@ def test_nothing_reads_as_certain():
         "over 99.9%",
         "over 99.9%",
     ]
-    assert [one_in(p) for p in (0, 0.0003, 0.5)] == [
-        "less than 1 time in 10,000",
-        "1 time in 3,300",
-        "5 times in 10",
-    ]
 
 
 def test_a_threshold_given_as_a_fraction_is_refused():
@@ -138,15 +138,16 @@ def test_a_threshold_given_as_a_fraction_is_refused():
 
 
 @given(st.lists(st.integers(1, 99), max_size=60), st.sampled_from([0, 7, 30]))
-def test_a_stretch_is_the_first_row_that_far_from_any_in_its_window(percents, step_s):
+def test_a_stretch_is_the_first_row_that_is_farthest_from_any_in_its_window(percents, step_s):
     path, expected = [percent / 100 for percent in percents], {}
+    largest = dict.fromkeys(("home", "away"), DEFAULTS.stretch - 1)
     for row, p in enumerate(path):
         window = [
             q for k, q in enumerate(path[: row + 1]) if (row - k) * step_s <= 60 * DEFAULTS.stretch_minutes
         ]
         for side, before in (("home", min(window)), ("away", max(window))):
-            if round(abs(p - before) * 100) >= DEFAULTS.stretch:
-                expected.setdefault(side, (row, before if side == "home" else 1 - before))
+            if (gain := round(abs(p - before) * 100)) > largest[side]:
+                largest[side], expected[side] = gain, (row, before if side == "home" else 1 - before)
     causes = Watch(DEFAULTS, rows_at(0, *path, step_s=step_s), NBA).causes()
     assert {cause.side: (cause.row, cause.before) for cause in causes if cause.kind == "stretch"} == expected
 

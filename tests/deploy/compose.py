@@ -151,6 +151,7 @@ class Deployment(ExitStack):
     def _environment(self, name, port):
         given = {k: self._local(name, v) for k, v in self.services[name].get("environment", {}).items()}
         path = os.pathsep.join([str(self._bin), str(Path(sys.executable).parent), os.defpath])
+        given["PYTHONPATH"] = os.pathsep.join(str(ROOT / name) for name in ("shared", "services"))
         return given | {"PATH": path} | ({"WINPROB_PORT": str(port)} if "WINPROB_PORT" in given else {})
 
     def _mounts(self, name):

@@ -224,21 +224,25 @@ tests:
           - exp_labels: {severity: warning, league: wnba, pool: real, forecaster: espn}
             exp_annotations: {summary: The calibration of espn has drifted on real wnba games.}
 
-  - name: a swing as the monitor is replaced, but not old totals, retractions, stalls or an emptied Redis
+  - name: a game alert, once however many monitors export it, and only while one does
     interval: 10s
     input_series:
-      - {series: 'winprob_alerts_total{league="wnba", kind="swing", status="raised", origin="live", instance="a"}', values: 40x11 stale}
-      - {series: 'winprob_alerts_total{league="wnba", kind="swing", status="raised", origin="live", instance="b"}', values: _x14 41x20 0x11}
-      - {series: 'winprob_alerts_total{league="wnba", kind="swing", status="retracted", origin="live"}', values: 0+1x50}
-      # Another league's larger total hides no rise.
-      - {series: 'winprob_alerts_total{league="nba", kind="swing", status="raised", origin="live"}', values: 900x50}
-      - {series: 'winprob_alerts_total{league="wnba", kind="stall", status="raised", origin="live"}', values: 0+1x50}
+      - series: 'winprob_alert_rarity{alert_id="a", kind="swing", league="wnba", game_id="1", away="<!here>", home="BOS", origin="live", text="It swung.", instance="a"}'
+        values: _x5 40x6 stale
+      - series: 'winprob_alert_rarity{alert_id="a", kind="swing", league="wnba", game_id="1", away="<!here>", home="BOS", origin="live", text="It swung.", instance="b"}'
+        values: _x5 40x12 stale
+      - series: 'winprob_alert_rarity{alert_id="b", kind="upset", league="fiba", game_id="2", origin="live", text="It was won."}'
+        values: _x23 12x2 stale
     alert_rule_test:
-      - {eval_time: 1m50s, alertname: ExtremeSwing, exp_alerts: []}
-      - eval_time: 2m30s
+      - {eval_time: 30s, alertname: ExtremeSwing, exp_alerts: []}
+      - eval_time: 1m30s
         alertname: ExtremeSwing
         exp_alerts:
-          - exp_labels: {severity: info, league: wnba, kind: swing, origin: live}
-            exp_annotations: {summary: A game in wnba has raised an alert of kind swing. /api/v1/alerts has its text.}
+          - exp_labels: {severity: info, alert_id: a, kind: swing, league: wnba, game_id: "1", away: <!here>, home: BOS, origin: live, text: It swung.}
+            exp_annotations: {summary: "!here at BOS: It swung."}
+      - eval_time: 4m
+        alertname: ExtremeSwing
+        exp_alerts:
+          - exp_labels: {severity: info, alert_id: b, kind: upset, league: fiba, game_id: "2", origin: live, text: It was won.}
+            exp_annotations: {summary: "2: It was won."}
       - {eval_time: 5m, alertname: ExtremeSwing, exp_alerts: []}
-      - {eval_time: 6m30s, alertname: ExtremeSwing, exp_alerts: []}

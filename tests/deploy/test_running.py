@@ -96,8 +96,8 @@ def test_prometheus_scrapes_every_replica_and_alertmanager_hears_of_a_swing(site
     until(lambda: replicas(site) == dict.fromkeys(SERVICES, 1) | {"monitor": 2})
     alerts = site.url("alertmanager", "/api/v2/alerts?filter=alertname=ExtremeSwing")
     heard = until(lambda: fetch(alerts))
-    kinds = {alert["kind"] for alert in get(site, "alerts") if alert["announced"]}
-    assert {alert["labels"]["kind"] for alert in heard} <= kinds
+    announced = {alert["id"] for alert in get(site, "alerts") if alert["announced"]}
+    assert {alert["labels"]["alert_id"] for alert in heard} <= announced
     assert {alert["labels"]["origin"] for alert in heard} == {"replay"}
 
 

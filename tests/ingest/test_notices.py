@@ -34,6 +34,8 @@ async def test_a_refusal_is_told_once_and_clears(bus, site, caplog, source, path
         [notice] = await eventually(lambda: gateway.get("notices"))
         assert (notice["source"], notice["problem"]) == (source, f"{name} refuses our requests (HTTP 403).")
         assert remedy in notice["advice"]
+        assert await gateway.get("notices?league=nba,fiba") == [notice]
+        assert await gateway.get("notices?league=wnba") == []
         await site.polled(path)
         site.put(path, schedule)
         await cleared(bus)

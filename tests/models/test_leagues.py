@@ -13,15 +13,11 @@ from tests.models.league_games import LEAGUES as OTHER_LEAGUES
 from tests.models.league_games import fouls_and_their_shots, read_league
 from tests.needs import real_data
 from tests.needs import winprob as command
-from winprob.alerts.sentences import alert_for
-from winprob.alerts.thresholds import Thresholds
-from winprob.alerts.watch import Cause
 from winprob.audit import figures, summarize_games
 from winprob.errors import InputError
 from winprob.game.details import Details, Game
 from winprob.game.leagues import LEAGUES
 from winprob.game.plays import Play
-from winprob.game.rows import Row
 from winprob.game.state import BREAK, HOME, LIVE, State, before_the_tip
 from winprob.models import States, load_model, p_home
 from winprob.models.history import TrainingGames
@@ -136,15 +132,6 @@ def test_calc_names_the_league_whose_period_is_too_short():
     assert "only 12 minutes long in NBA games" in refused.stderr
     answer = command("calc", "--league", "NCAA Men", "--period", "2", "--clock", "15:00", "--json")
     assert json.loads(answer.stdout)["league"] == "ncaa-men"
-
-
-def test_an_alert_quotes_its_own_leagues_rarity():
-    rows, cause = [Row("1", 1, 9, 0.3), Row("2", 1, 5, 0.6)], Cause("stretch", "home", 30, 1, 0.05, 0.75)
-    for league in LEAGUES:
-        alert = alert_for(cause, Details("g", league=league), "ours", rows, Thresholds())
-        one_in = 1 / shipped_header("possession", league).norms.stretch_shares[6]
-        assert int(alert.text.rstrip(".").split()[-1]) == pytest.approx(one_in, abs=0.51)
-        assert alert.league == league
 
 
 def test_halves_are_audited_as_quarters_live_and_from_a_table():

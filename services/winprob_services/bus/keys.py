@@ -39,6 +39,7 @@ GAMES_CHANNEL = "winprob:games"
 ALERTS = "winprob:{hub}:alerts"  # Hash: alert id -> Alert as JSON.
 ALERTS_BY_TIME = "winprob:{hub}:alerts:by-time"  # Sorted set of alert ids, by `Alert.at`.
 ANNOUNCEMENTS = "winprob:{hub}:announcements"  # Capped stream of announced alerts, in field `data`.
+GROWN = "winprob:{hub}:grown"  # The same for announced alerts that have since become larger.
 ANNOUNCED = "winprob:{hub}:announced"  # Hash: [league/]kind/status/origin -> how many went on air.
 ALERTS_CHANNEL = "winprob:alerts"
 
@@ -50,7 +51,7 @@ FORECASTERS = "winprob:{hub}:forecasters"  # Set of the outside forecasters that
 
 THEMES = "winprob:{hub}:themes"  # Set of the themes' names.
 
-DELIVERED = "winprob:{hub}:delivered"  # Hash: receiver -> the last announcement sent to it.
+DELIVERED = "winprob:{hub}:delivered"  # Hash: receiver [/grown] -> the last entry sent to it.
 
 
 def in_league(league: League | None, name: str) -> str:
@@ -59,8 +60,16 @@ def in_league(league: League | None, name: str) -> str:
 
 
 def standing_at(receiver: str) -> str:
-    """Set of the ids of the alerts that a receiver has been sent and not had withdrawn, and of ""."""
+    """Set of the ids of the alerts that a receiver has been sent and not had withdrawn, and of "".
+
+    One that it got only when it had grown is there a second time, with when that was.
+    """
     return f"winprob:{{hub}}:standing-at:{receiver}"
+
+
+def told(receiver: str, subject: str) -> str:
+    """Hash that lapses: alert id -> what a brief receiver has been told of a game, or of stalls."""
+    return f"winprob:{{hub}}:told:{receiver}:{subject}"
 
 
 def retained(receiver: str) -> str:

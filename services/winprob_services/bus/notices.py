@@ -5,6 +5,7 @@ from typing import Annotated
 
 from msgspec import Meta, Struct, json
 
+from winprob.game.rules import League
 from winprob_services.bus import keys
 from winprob_services.bus.connection import Bus
 from winprob_services.bus.limits import PULSE_STALE_S
@@ -14,6 +15,7 @@ class Notice(Struct, frozen=True, order=True):
     source: str
     problem: str
     advice: Annotated[str, Meta(description="The likely cause, and what to try.")]
+    leagues: Annotated[tuple[League, ...], Meta(description="Those that its feed follows; none if any.")] = ()
 
 
 async def post(bus: Bus, standing: Collection[Notice], withdrawn: Collection[Notice]) -> None:

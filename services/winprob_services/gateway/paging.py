@@ -69,6 +69,7 @@ class Listing(Generic[Item]):
     highest: float = math.inf
     among: Sequence[str] | None = None  # The few names worth reading, where they are known.
     prefixes: tuple[str, ...] = ("",)  # How the names worth reading begin.
+    reorders_ties: bool = False  # Whether `place` puts items of one score in another order than the index.
 
     async def page(self, limit: int, after: str) -> tuple[list[Raw], Place | None]:
         """The items as JSON, encoded a few at a time, and where the next page starts if there is one."""
@@ -84,24 +85,25 @@ class Listing(Generic[Item]):
         # The index is today's. What has changed since is placed by what it was, wherever it is now.
         for index in self.indexes:
             taken = 0
-            async for names in self._scan(index, min(top.score, self.highest)):
+            async for names, reached in self._scan(index, min(top.score, self.highest)):
                 undone = await self.view.undone(self.kind)
                 unchanged = [name for name in names if name.startswith(self.prefixes) and name not in undone]
                 taken += sum(map(consider, await self.view.read(self.kind, unchanged)))
-                if taken > limit:
+                if taken > limit and not (self.reorders_ties and reached >= sorted(found)[-limit].score):
                     break
         for data in (await self.view.undone(self.kind)).values():
             consider(data)
         places = sorted(found, reverse=True)
         return [found[place] for place in places[:limit]], places[limit - 1] if len(places) > limit else None
 
-    async def _scan(self, index: str, score: float) -> AsyncIterator[list[str]]:
+    async def _scan(self, index: str, score: float) -> AsyncIterator[tuple[list[str], float]]:
+        """Some names at a time, with the score of the last."""
         if self.among is not None:
-            yield list(self.among)
+            yield list(self.among), -math.inf
             return
         read, ties = self.view.bus.redis.zrevrangebyscore, 0
         while entries := await read(index, score, self.lowest, ties, _PER_READ, withscores=True):
-            yield [name.decode() for name, _ in entries]
+            yield [name.decode() for name, _ in entries], entries[-1][1]
             if len(entries) < _PER_READ:
                 return
             last = entries[-1][1]

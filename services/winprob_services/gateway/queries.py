@@ -138,12 +138,17 @@ class AlertFilter(GameFilter):
         ),
     ] = ()
     min_size: Annotated[float, Field(ge=0, le=1, description="Alerts that have no size always pass.")] = 0
+    min_rarity: Annotated[
+        float,
+        Field(ge=0, description="Only what comes in 1 game in this many. Stalls and drift always pass."),
+    ] = 0
 
     def wants_alert(self, alert: Alert) -> bool:
         return (
             self._wants_forecaster(alert)
             and (not self.kind or alert.kind in self.kind)
             and (alert.size is None or alert.size >= self.min_size)
+            and (alert.rarity is None or alert.rarity >= self.min_rarity)
             and self.wants(alert)
         )
 

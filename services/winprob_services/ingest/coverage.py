@@ -17,13 +17,14 @@ COVERED: dict[str, Mapping[str, League]] = {
 
 
 def followed_leagues(feed: str, settings: IngestSettings) -> list[League]:
-    """Those of --league that the feed has."""
-    return [rules.league for rules in settings.leagues if rules.league in COVERED[feed].values()]
+    """Those of --league that the feed has. None is known of a feed that has no list of leagues."""
+    has = kalshi.SERIES if feed == "kalshi" else COVERED.get(feed, {}).values()
+    return [rules.league for rules in settings.leagues if rules.league in has]
 
 
 def market_leagues(settings: IngestSettings) -> list[League]:
     """Those of --league that Kalshi has."""
-    if not (leagues := [rules.league for rules in settings.leagues if rules.league in kalshi.SERIES]):
+    if not (leagues := followed_leagues("kalshi", settings)):
         raise _none_of("kalshi", kalshi.SERIES, settings)
     return leagues
 

@@ -9,13 +9,15 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from heapq import nlargest
 from itertools import product
 from typing import Any, get_args
 
+from msgspec import json
 from prometheus_client import CollectorRegistry, Metric, generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily
 
-from winprob.alerts.alert import ALERT_KINDS, withdrawal
+from winprob.alerts.alert import ALERT_KINDS, Alert, withdrawal
 from winprob.audit.verdict import Verdict
 from winprob.game.details import OPEN, Origin
 from winprob.game.rules import League
@@ -25,6 +27,10 @@ from winprob_services.bus.hiding import hidden_games
 from winprob_services.bus.messages.results import decode_calibration
 from winprob_services.bus.messages.updates import Ticker, decode_ticker
 from winprob_services.bus.publish import leagues_in_use, pulse, share_used
+
+# Each of these alerts is a series of its own, so there are few, and not for long.
+RECENT_ALERTS = 50
+RECENT_S = 120
 
 _GAME_LABELS = ("game_id", "league", "home", "away", "origin", "prior")
 _GAME_GAUGES = {
@@ -60,6 +66,7 @@ class _Published:
     hidden: frozenset[str]
     leagues: list[League]  # Only those in use, so that a query of one league's service gives one series.
     announced: dict[bytes, bytes]
+    recent: list[Alert]
     pulse: float
     backlogs: list[int]
     memory: list[dict[str, Any]]
@@ -80,6 +87,7 @@ class _Published:
         )
         yield from _games(self.tickers, self.hidden, self.leagues)
         yield _alerts(self.announced, self.leagues)
+        yield _rarities(self.recent, self.hidden)
 
 
 async def _read(bus: Bus) -> _Published:
@@ -94,10 +102,33 @@ async def _read(bus: Bus) -> _Published:
         await hidden_games(bus),
         await leagues_in_use(bus),
         announced,
+        await _recent_alerts(bus),
         await pulse(bus),
         backlogs,
         await bus.info("memory"),
     )
+
+
+async def _recent_alerts(bus: Bus) -> list[Alert]:
+    """Those that still stand, as they were announced, so that a series' labels never change."""
+    latest: dict[str, Alert] = {}
+    for _, fields in await bus.redis.xrange(keys.ANNOUNCEMENTS, f"{int(1000 * (bus.now() - RECENT_S))}", "+"):
+        alert = json.decode(fields[b"data"], type=Alert)
+        latest[alert.id] = alert
+    return [one for one in latest.values() if one.status == "raised" and one.on_air and one.rarity]
+
+
+def _rarities(alerts: list[Alert], hidden: frozenset[str]) -> Metric:
+    family = GaugeMetricFamily(
+        "winprob_alert_rarity",
+        "The N of 1 game in N, for each game alert that has just been announced.",
+        labels=["alert_id", "kind", "league", "game_id", "home", "away", "origin", "text"],
+    )
+    shown = (alert for alert in alerts if alert.game_id not in hidden)
+    for one in nlargest(RECENT_ALERTS, shown, key=lambda alert: (alert.origin == "live", alert.rarity)):
+        labels = one.id, one.kind, one.league, one.game_id, one.home, one.away, one.origin, one.text
+        family.add_metric([label or "" for label in labels], one.rarity or 0)
+    return family
 
 
 def _games(tickers: list[Ticker], hidden: frozenset[str], leagues: list[League]) -> Iterator[Metric]:

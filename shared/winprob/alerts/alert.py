@@ -4,6 +4,7 @@ from typing import Literal, get_args
 
 from msgspec import Struct
 
+from winprob.alerts.rarity import rarity_of
 from winprob.game.details import Origin, PriorKind
 from winprob.game.leagues import DEFAULT_LEAGUE
 from winprob.game.plays import Side
@@ -11,6 +12,8 @@ from winprob.game.rules import League
 
 AlertKind = Literal["swing", "stretch", "extreme", "collapse", "peaked_and_lost", "upset", "drift", "stall"]
 ALERT_KINDS: tuple[AlertKind, ...] = get_args(AlertKind)
+GROWING: tuple[AlertKind, ...] = ("stretch", "extreme", "collapse")  # Later play can make these larger.
+AT_THE_FINAL: tuple[AlertKind, ...] = ("peaked_and_lost", "upset")
 AlertStatus = Literal["raised", "retracted", "cleared"]
 
 
@@ -18,7 +21,7 @@ class Alert(Struct, kw_only=True):
     id: str  # The same whichever source reports the game, and however often.
     kind: AlertKind
     status: AlertStatus = "raised"
-    text: str  # Fit to read on air, with the rarity.
+    text: str  # Fit to read on air, with the rarity if it is rare.
     record: str | None = None  # How often this forecaster has seen the like.
     size: float | None = None  # From 0 to 1: the swing, the peak, or the pre-game chance of the loser.
     forecaster: str | None = None
@@ -35,11 +38,29 @@ class Alert(Struct, kw_only=True):
     origin: Origin = "live"
     no_spread: bool = False  # Our forecast knew nothing of the sides, for want of a line or ratings.
     announced: bool = True  # False if it was found while backfilling or catching up.
-    at: float = 0.0  # When it took this status.
+    at: float = 0.0  # When it took this status, or last grew.
     league: League | None = DEFAULT_LEAGUE  # None in a series that is not a game.
     home_name: str | None = None  # Where a feed or a table of teams gives one.
     away_name: str | None = None
     prior: PriorKind | None = None  # Where our own forecast's came from.
+    rarity: float | None = None  # The N of "1 game in N". A stall and a drift have none.
+
+    def __post_init__(self) -> None:
+        if self.rarity is None and self.size is not None:  # It was stored before alerts had one.
+            self.rarity = rarity_of(self.kind, self.size, self.league if self.period else None)
+
+    @property
+    def moment(self) -> tuple[int, float, int]:
+        """It rises as the game goes on."""
+        return self.period or 0, -(self.clock or 0), (self.home_score or 0) + (self.away_score or 0)
+
+    @property
+    def order(self) -> str:
+        """Sorts alerts that were found at once, as by a backfill, by game and then as they happened."""
+        period, countdown, points = self.moment
+        is_result = self.kind in AT_THE_FINAL
+        game = self.game_id or self.id
+        return f"{game}/{is_result:d}/{period:03}/{10_000 + countdown:07.1f}/{points:04}/{self.id}"
 
 
 def withdrawal(kind: AlertKind) -> AlertStatus:

@@ -1,22 +1,27 @@
 """A cause as an alert: a stable id, and a sentence fit to read on air."""
 
-import math
 from collections.abc import Sequence
 
-import numpy as np
-
 from winprob.alerts.alert import Alert
+from winprob.alerts.rarity import RAREST, STRETCH_MINUTES, one_in, rarity_of
 from winprob.alerts.thresholds import Thresholds
 from winprob.alerts.watch import Cause, moment_of
 from winprob.game.details import Details
 from winprob.game.rows import Row
-from winprob.game.rules import Rules
+from winprob.game.rules import League, Rules
 from winprob.game.teams import nickname
-from winprob.models.norms import MOVE_SIZES, STRETCH_MINUTES
-from winprob.models.registry import league_norms
 from winprob.on_air import percentages
 
 _ONE_PLAY_S = 60  # With room for a long possession and its offensive rebounds.
+_WORTH_SAYING = 10  # Nobody on air boasts of a thing that is commoner than 1 in this many.
+_THE_LIKE = {
+    "swing": "A swing that big comes",
+    "stretch": "A run that big comes",
+    "extreme": "A chance that high, that early, comes",
+    "collapse": "A collapse that big comes",
+    "peaked_and_lost": "A team loses from that high",
+    "upset": "An upset that big comes",
+}
 
 
 def alert_for(
@@ -31,12 +36,15 @@ def alert_for(
     parts = [details.game_id, forecaster, cause.kind, cause.side, f"{cause.threshold:g}"]
     if cause.kind == "swing":
         parts.append(moment_of(row))
-    text, size = _say(cause, name, rows, limits, rules)
+    is_one_play = cause.kind == "swing" and _is_one_play(rows[cause.row - 1], row, rules)
+    rarity, how_rare = _how_rare(cause, rules.league if row.period else None, limits, is_one_play)
+    text = f"{name} {_what_happened(cause, row, limits, is_one_play)}."
     return Alert(
         id="/".join(parts),
         kind=cause.kind,
-        text=text,
-        size=size,
+        text=f"{text} {how_rare}" if rarity >= _WORTH_SAYING else text,
+        size=cause.size,
+        rarity=rarity,
         forecaster=forecaster,
         game_id=details.game_id,
         home=details.home,
@@ -66,34 +74,44 @@ def stall_alert(details: Details, since: float) -> Alert:
     )
 
 
-def _say(cause: Cause, name: str, rows: Sequence[Row], limits: Thresholds, rules: Rules) -> tuple[str, float]:
-    before, after, row = cause.before, cause.after, rows[cause.row]
-    gain, usually = after - before, league_norms(rules.league)
-    went = f"{name} went from {percent(before)} to {'the win' if row.phase == 'final' else percent(after)}"
-    at_most = f"That should happen {one_in(before / max(after, before, 1e-9), hedge='at most ')}."
+def _what_happened(cause: Cause, row: Row, limits: Thresholds, is_one_play: bool) -> str:
+    before, after = percent(cause.before), percent(cause.after)
+    went = f"went from {before} to {'the win' if row.phase == 'final' else after}"
     match cause.kind:
-        case "swing" if _is_one_play(rows[cause.row - 1], row, rules):
-            return f"{went} on one play. {_how_rare('A swing', gain, usually.swing_shares)}", gain
+        case "swing" if not is_one_play:
+            return f"{went} between updates"
         case "swing":
-            return f"{went} in one step. {at_most}", gain
+            return f"{went} on {'the last' if row.phase == 'final' else 'one'} play"
         case "stretch":
-            usual = limits.stretch_minutes == STRETCH_MINUTES
-            rarity = _how_rare("A run", gain, usually.stretch_shares) if usual else at_most
             minutes = "a minute" if limits.stretch_minutes == 1 else f"{limits.stretch_minutes:g} minutes"
-            return f"{went} inside {minutes}. {rarity}", gain
+            return f"{went} inside {minutes}"
         case "extreme":
-            text = f"{name} reached {percent(after)} by half-time."
-            return f"{text} From there they should lose {one_in(1 - after)}.", after
+            return f"reached {after} in the first half"
         case "collapse":
-            # A martingale at x falls to one half, rather than rising to 1, with chance (1 − x) / 0.5.
-            text = f"{name} fell under 50% after reaching {percent(before)}."
-            return f"{text} That should happen {one_in(2 * (1 - before), hedge='about ')}.", before
+            return f"fell under 50% after reaching {before}"
         case "peaked_and_lost":
-            text = f"{name} peaked at {percent(before)} and lost."
-            return f"{text} That should happen {one_in(1 - before)}.", before
+            return f"peaked at {before} and lost"
         case _:
-            text = f"{name} won from {percent(before)} at the start."
-            return f"{text} That should happen {one_in(before)}.", 1 - before
+            return f"won from {before} at the start"
+
+
+def _how_rare(
+    cause: Cause, league: League | None, limits: Thresholds, is_one_play: bool
+) -> tuple[float, str]:
+    """The rarity, and a sentence that says it."""
+    is_usual_stretch = league and limits.stretch_minutes == STRETCH_MINUTES
+    if (cause.kind == "swing" and not is_one_play) or (cause.kind == "stretch" and not is_usual_stretch):
+        # No such move has been counted in games, but a martingale makes it with at most this chance.
+        rarity = one_in(cause.before / cause.after)
+        return rarity, f"That should happen {_rate(rarity, 'time', 'at most ')}."
+    rarity = rarity_of(cause.kind, cause.size, league)
+    if league:
+        return rarity, f"{_THE_LIKE[cause.kind]} in {_rate(rarity, 'game', 'about ')}."
+    return rarity, f"That should happen {_rate(rarity, 'time')}."
+
+
+def _rate(rarity: float, unit: str, hedge: str = "") -> str:
+    return f"{'less than ' if rarity >= RAREST else hedge}1 {unit} in {rarity:,.0f}"
 
 
 def _is_one_play(last: Row, row: Row, rules: Rules) -> bool:
@@ -102,22 +120,8 @@ def _is_one_play(last: Row, row: Row, rules: Rules) -> bool:
     return row.period > 0 and seconds <= _ONE_PLAY_S
 
 
-def _how_rare(what: str, size: float, shares: Sequence[float]) -> str:
-    share = math.exp(np.interp(size, MOVE_SIZES, np.log(shares)))
-    return f"{what} that big comes in {one_in(share, 'game', 'about ')}."
-
-
 def percent(p: float) -> str:
     """As the ticker shows it, but saying so where that is only a bound."""
     if not 0.0005 < p < 0.9995:
         return "over 99.9%" if p > 0.5 else "under 0.1%"
     return percentages(p).home
-
-
-def one_in(chance: float, unit: str = "time", hedge: str = "") -> str:
-    """A chance to two figures: 0.004 is "1 time in 250"."""
-    if chance < 1e-4:
-        return f"less than 1 {unit} in 10,000"
-    if chance > 0.35:
-        return f"{hedge}{min(9, round(10 * chance))} {unit}s in 10"
-    return f"{hedge}1 {unit} in {float(f'{1 / chance:.2g}'):,.0f}"

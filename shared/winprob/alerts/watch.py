@@ -5,13 +5,11 @@ from collections import deque
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from winprob.alerts.alert import AlertKind
+from winprob.alerts.alert import GROWING, AlertKind
 from winprob.alerts.thresholds import Thresholds
 from winprob.game.plays import Side
 from winprob.game.rows import Row
 from winprob.game.rules import LATE_S, Rules
-
-AT_THE_FINAL: tuple[AlertKind, ...] = ("peaked_and_lost", "upset")
 
 # Of one forecaster in one game. One that flips at every point would otherwise hold up the monitor.
 MAX_SWINGS = 500
@@ -34,6 +32,13 @@ class Cause(NamedTuple):
     before: float  # The side's probability, as is `after`.
     after: float
 
+    @property
+    def size(self) -> float:
+        """From 0 to 1: the gain, the peak, or the pre-game chance of the loser."""
+        if self.kind in ("swing", "stretch"):
+            return self.after - self.before
+        return 1 - self.before if self.kind == "upset" else self.before
+
 
 class Watch:
     """Takes rows as they come. After a correction of any but the last, start a new one."""
@@ -54,14 +59,12 @@ class Watch:
     def extend(self, rows: Sequence[Row]) -> None:
         if rows:
             self._take(rows[:-1])
-            self._before_last = self.home, self.away, len(self._causes), self._swings
+            self._before_last = self.home, self.away, self._causes.copy(), self._swings
             self._take(rows[-1:])
 
     def replace_last(self, rows: Sequence[Row]) -> None:
         """Take one or more rows in place of the last, as a running scoreboard asks ten times a second."""
-        self.home, self.away, causes, self._swings = self._before_last
-        while len(self._causes) > causes:
-            self._causes.popitem()
+        self.home, self.away, self._causes, self._swings = self._before_last
         del self._p[-1], self._seconds[-1]
         if self._ranked > len(self._p):
             self._lows, self._highs, self._ranked = deque(), deque(), 0
@@ -140,7 +143,11 @@ class Watch:
         self._raise(Cause(kind, side, threshold, index, _of(side, before), _of(side, p)), moment)
 
     def _raise(self, cause: Cause, moment: str = "") -> None:
-        self._causes.setdefault((cause.kind, cause.side, moment), cause)
+        """A run, an early lead or a collapse can go on to be larger, and is then stated as that."""
+        key = cause.kind, cause.side, moment
+        known = self._causes.setdefault(key, cause)
+        if cause.kind in GROWING and cause.size > known.size + _SLACK:
+            self._causes[key] = cause
 
 
 def moment_of(row: Row) -> str:

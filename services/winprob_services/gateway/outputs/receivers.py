@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass, field
 from hashlib import sha256
-from typing import Literal
+from typing import Literal, Self
 from urllib.parse import parse_qsl
 
 import standardwebhooks
 from standardwebhooks.webhooks import EmptyWebhookSecretError
 from yarl import URL
 
+from winprob.alerts.brevity import RARE
 from winprob.errors import InputError
 from winprob_services.bus.mqtt import Broker
 from winprob_services.gateway.forms import F, read_query
@@ -19,6 +20,13 @@ from winprob_services.web.outbound import proxy_for
 
 class WebhookOptions(AlertFilter):
     format: Literal["json", "slack"] = "json"
+    brief: bool | None = None  # Whether it gets only a few alerts of each game.
+
+    def with_defaults(self) -> Self:
+        """A chat gets only what is rare, and briefly, unless it has chosen its alerts."""
+        if self.format != "slack" or self.model_fields_set & {"kind", "min_size", "min_rarity"}:
+            return self
+        return self.model_copy(update={"min_rarity": RARE, "brief": self.brief is not False})
 
 
 @dataclass(frozen=True)
@@ -60,7 +68,7 @@ def _webhook(text: str, secret: str | None) -> Webhook:
         raise InputError("each of --webhooks must be an http:// or https:// URL") from None
     if url.host == "hooks.slack.com":
         fragment = f"format=slack&{fragment}"
-    options = _options("--webhooks", fragment, WebhookOptions)
+    options = _options("--webhooks", fragment, WebhookOptions).with_defaults()
     if options.format == "json" and not secret:
         raise InputError("webhooks are signed, so --webhooks needs --webhook-secret")
     return Webhook(_key(text), url, options, _signer(secret) if secret else None, proxy_for(url))

@@ -1,7 +1,6 @@
 """Posting alerts to one webhook: in order, signed, and again until it takes them."""
 
 import asyncio
-import html
 import logging
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -13,10 +12,10 @@ from typing import Literal
 import aiohttp
 from msgspec import json
 
-from winprob.game.leagues import LEAGUES
 from winprob_services.bus.connection import BUS_ERRORS, Bus
 from winprob_services.gateway.metrics import Metrics
 from winprob_services.gateway.outputs.announcements import announcements, backoff, forget, is_withheld
+from winprob_services.gateway.outputs.chat import slack_body
 from winprob_services.gateway.outputs.receivers import Webhook
 from winprob_services.gateway.state.display import ShownAlert
 from winprob_services.web.outbound import USER_AGENT, retry_after_s
@@ -34,7 +33,9 @@ async def deliver(bus: Bus, webhook: Webhook, metrics: Metrics) -> None:
     """Until the receiver says that it is gone. Its place is kept, so a restart asks it once more."""
     timeout = aiohttp.ClientTimeout(TIMEOUT_S)
     async with aiohttp.ClientSession(headers={"User-Agent": USER_AGENT}, timeout=timeout) as session:
-        async for alert in announcements(bus, webhook.key, webhook.options):
+        async for alert in announcements(
+            bus, webhook.key, webhook.options, brief=bool(webhook.options.brief)
+        ):
             outcome = await _post_until_taken(bus, session, webhook, alert, metrics)
             metrics.deliveries.labels("webhook", outcome).inc()
             if outcome == "gone":
@@ -46,17 +47,6 @@ async def deliver(bus: Bus, webhook: Webhook, metrics: Metrics) -> None:
                 return
             if outcome == "hidden":
                 await forget(bus, webhook.key, alert)
-
-
-def slack_body(alert: ShownAlert) -> dict[str, object]:
-    marks = "".join(f"[{mark}] " for mark in alert.marks)
-    status = "" if alert.status == "raised" else f"{alert.status.capitalize()}: "
-    game = f"{alert.away} at {alert.home}" if alert.home and alert.away else ""
-    league = LEAGUES[alert.league].title if alert.league and game else ""
-    context = ", ".join(filter(None, (league, game, alert.when)))
-    text = f"{marks}{status}{alert.text}" + (f" ({context})" if context else "")
-    # Slack reads <...> as a link or a mention even with formatting off.
-    return {"text": html.escape(text, quote=False), "mrkdwn": False}
 
 
 async def _post_until_taken(

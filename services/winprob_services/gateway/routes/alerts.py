@@ -28,7 +28,10 @@ async def list_alerts(context: Context, request: web.Request, query: AlertsQuery
         wanted = query.wants_alert(alert) and (not query.status or alert.status in query.status)
         return alert if wanted and alert.game_id not in hidden else None
 
-    listing = Listing(view, "alert", [keys.ALERTS_BY_TIME], select, lambda alert: Place(alert.at, alert.id))
+    listing = Listing(
+        view, "alert", [keys.ALERTS_BY_TIME], select, lambda alert: Place(alert.at, alert.order)
+    )
+    listing.reorders_ties = True
     if query.delay:
         listing.highest = view.at
     if query.game:

@@ -8,12 +8,15 @@ from winprob_services.gateway.queries import LeagueFilter
 from winprob_services.gateway.replies import json_reply
 
 
-async def list_notices(context: Context, request: web.Request, _: LeagueFilter) -> web.Response:
+async def list_notices(context: Context, request: web.Request, query: LeagueFilter) -> web.Response:
     """What is wrong with each feed now. The list is empty while every feed answers.
 
-    A feed may carry several leagues, so its notice passes any `league`.
+    `league` leaves out the feeds that follow only other leagues.
     """
-    return json_reply(request, await notices.read(context.bus))
+    standing = await notices.read(context.bus)
+    return json_reply(
+        request, [one for one in standing if not one.leagues or any(map(query.wants_league, one.leagues))]
+    )
 
 
 ENDPOINTS = [Endpoint("/notices", list_notices, LeagueFilter, list[notices.Notice])]

@@ -18,17 +18,27 @@ MAX_UNSENT_BYTES = 4 * 2**20
 MAX_SWEEPS_BEHIND = 3
 _CHECKS = 16  # How often the buffers are looked at while that many bytes are written.
 
-EventName = Literal["snapshot", "game", "alert", "calibration", "heartbeat"]
+EventName = Literal["snapshot", "game", "ticker", "alert", "calibration", "heartbeat"]
 
 
 class Subscription(AlertFilter):
-    events: Annotated[tuple[UpdateKind, ...], Field(description="By default, all three.")] = ()
+    events: Annotated[
+        tuple[Literal[UpdateKind, "ticker"], ...],
+        Field(description="By default game, alert and calibration. `ticker` is a short form of `game`."),
+    ] = ()
     placeholders: Annotated[bool, Field(description="Have snapshots say where hidden games would be.")] = (
         False
     )
     splices: Annotated[Literal["whole", "bounded"], Field(description="Bounded ones can have an `end`.")] = (
         "whole"
     )
+
+    @property
+    def is_ticker(self) -> bool:
+        return "ticker" in self.events and "game" not in self.events
+
+    def takes(self, name: EventName) -> bool:
+        return not self.events or name in self.events or (name == "game" and self.is_ticker)
 
 
 class Event:
@@ -45,12 +55,13 @@ class Event:
         self.number = number
         self.data = data
         self.bounded: Event | None = None  # Its shorter form, for those who take splices with an end.
+        self.ticker: Event | None = None  # Its form for those who take only what a ticker shows.
         self.concerns = concerns
 
     def is_for(self, subscription: Subscription) -> bool:
         if self.concerns is None:
             return True
-        return (not subscription.events or self.name in subscription.events) and self.concerns(subscription)
+        return subscription.takes(self.name) and self.concerns(subscription)
 
     @cached_property
     def json(self) -> bytes:
@@ -73,6 +84,8 @@ class Event:
 
 def wanted(events: Sequence[Event], subscription: Subscription) -> list[Event]:
     own = [event for event in events if event.is_for(subscription)]
+    if subscription.is_ticker:
+        return [event.ticker or event for event in own]
     return [event.bounded or event for event in own] if subscription.splices == "bounded" else own
 
 

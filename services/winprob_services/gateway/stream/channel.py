@@ -22,6 +22,7 @@ from winprob_services.gateway.state.view import History, View
 from winprob_services.gateway.stream import events
 from winprob_services.gateway.stream.audience import Audience, Event, Subscription
 from winprob_services.gateway.stream.reader import BATCH, Gap, Reader, read_after
+from winprob_services.gateway.stream.ticker import ticker_line
 
 log = logging.getLogger(__name__)
 
@@ -86,9 +87,13 @@ class Channel:
             for alert in reversed(self._alerts.values())
             if subscription.wants_alert(alert) and alert.game_id not in self._hidden
         )
-        snapshot = events.Snapshot(
-            self.games(subscription), list(islice(alerts, SNAPSHOT_ALERTS)), self._stale
-        )
+        games = self.games(subscription)
+        snapshot: events.Snapshot | events.TickerSnapshot
+        if subscription.is_ticker:
+            latest = islice(alerts, SNAPSHOT_ALERTS if "alert" in subscription.events else 0)
+            snapshot = events.TickerSnapshot(list(map(ticker_line, games)), list(latest), self._stale)
+        else:
+            snapshot = events.Snapshot(games, list(islice(alerts, SNAPSHOT_ALERTS)), self._stale)
         if subscription.placeholders:
             hidden = self.games(subscription, hidden=True)
             snapshot.placeholders = [events.Placeholder(g.game_id, g.status, g.start) for g in hidden]
@@ -201,8 +206,8 @@ class Channel:
                 alert = decode_alert(update.data)
                 if remember:
                     self._remember_alert(alert)
-                if alert.announced and alert.game_id not in self._hidden:
-                    shown.append(events.alert_event(update.number, alert))
+                if alert.game_id not in self._hidden and (news := events.alert_event(update, alert)):
+                    shown.append(news)
             else:
                 shown.append(events.calibration_event(update))
         return shown
@@ -230,4 +235,4 @@ async def _announced(view: View) -> list[ShownAlert]:
     entries = await view.bus.redis.xrevrange(keys.ANNOUNCEMENTS, until, count=_KEPT_ALERTS)
     alert_ids = list({decode_alert(fields[b"data"]).id for _, fields in entries})
     alerts = map(decode_alert, await view.read("alert", alert_ids))
-    return sorted((alert for alert in alerts if alert.announced), key=lambda alert: (alert.at, alert.id))
+    return sorted((alert for alert in alerts if alert.announced), key=lambda alert: (alert.at, alert.order))

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from msgspec import UNSET, Raw, Struct, UnsetType, json
+from msgspec.structs import replace
 
 from winprob.game.details import Status
 from winprob.game.leagues import DEFAULT_LEAGUE
@@ -16,9 +17,11 @@ from winprob_services.gateway.state.display import (
     ShownGame,
     TimelineRow,
     add_display,
+    decode_alert,
     timeline_rows,
 )
-from winprob_services.gateway.stream.audience import Event
+from winprob_services.gateway.stream.audience import Event, Subscription
+from winprob_services.gateway.stream.ticker import TickerLine, ticker_line
 
 
 class Placeholder(Struct):
@@ -33,6 +36,15 @@ class Snapshot(Struct):
     """It replaces everything that the client holds, and can come again at any time."""
 
     games: list[ShownGame]
+    alerts: list[ShownAlert]
+    stale: bool
+    placeholders: list[Placeholder] | UnsetType = UNSET
+
+
+class TickerSnapshot(Struct):
+    """The snapshot of a stream with `events=ticker`."""
+
+    games: list[TickerLine]
     alerts: list[ShownAlert]
     stale: bool
     placeholders: list[Placeholder] | UnsetType = UNSET
@@ -120,13 +132,25 @@ def _game_event(
         return Event("game", number, data, lambda subscription: follows(subscription, game))
 
     plain = event(bounded=False)
+    plain.ticker = Event("ticker", number, lambda: ticker_line(game))
     if has_bounds:
         plain.bounded = event(bounded=True)
     return plain
 
 
-def alert_event(number: int, alert: ShownAlert) -> Event:
-    return Event("alert", number, lambda: alert, lambda subscription: subscription.wants_alert(alert))
+def alert_event(update: Update, alert: ShownAlert) -> Event | None:
+    """One that has grown is news only to those for whom it was too small."""
+    if alert.announced:
+        return Event("alert", update.number, lambda: alert, lambda wanted: wanted.wants_alert(alert))
+    before = decode_alert(update.before) if update.before else alert
+    if not (before.announced and before.status == alert.status and before.at < alert.at):
+        return None
+    grown = replace(alert, announced=True)
+
+    def concerns(wanted: Subscription) -> bool:
+        return wanted.wants_alert(grown) and not wanted.wants_alert(before)
+
+    return Event("alert", update.number, lambda: grown, concerns)
 
 
 def calibration_event(update: Update) -> Event:

@@ -16,10 +16,12 @@ from winprob_services.gateway.stream.audience import Event, Subscription, Wire, 
 from winprob_services.gateway.stream.channel import Channel
 from winprob_services.gateway.stream.events import CalibrationEvent, GameEvent, Heartbeat, Snapshot
 from winprob_services.gateway.stream.reader import Gap
+from winprob_services.gateway.stream.ticker import TickerLine
 
 EVENTS = {
     "snapshot": Snapshot,
     "game": GameEvent,
+    "ticker": TickerLine,
     "alert": ShownAlert,
     "calibration": CalibrationEvent,
     "heartbeat": Heartbeat,

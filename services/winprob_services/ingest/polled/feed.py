@@ -20,6 +20,7 @@ from winprob.game.plays import Play
 from winprob.game.rules import League
 from winprob.game.state import FINAL
 from winprob_services.bus.messages.inputs import AllPlays
+from winprob_services.ingest.coverage import followed_leagues
 from winprob_services.ingest.polled.bounds import decode_document
 from winprob_services.ingest.polled.fetching import Client, FeedError, Poller
 from winprob_services.ingest.polled.followed import Followed
@@ -49,7 +50,9 @@ class Provider(ABC):
         self.settings = settings
         self.poll_s = settings.poll_seconds
         self._rejected: set[str] = set()
-        self.trouble = Trouble(sender.source, self.NAME, self.ADVICE)
+        self.trouble = Trouble(
+            sender.source, self.NAME, self.ADVICE, followed_leagues(sender.source, settings)
+        )
 
     @abstractmethod
     async def follow(self) -> None: ...

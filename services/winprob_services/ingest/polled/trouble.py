@@ -2,9 +2,10 @@
 
 import asyncio
 import logging
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 
+from winprob.game.rules import League
 from winprob_services.bus import notices
 from winprob_services.bus.connection import BUS_ERRORS, Bus
 from winprob_services.bus.limits import TICK_S
@@ -28,9 +29,10 @@ _BUSY_ADVICE = "It is asked too often from this address. Raise --poll-seconds, o
 class Trouble:
     """One feed's. `advice` has its own words for an HTTP status, or for the cause `quota`."""
 
-    def __init__(self, source: str, name: str, advice: Mapping[str, str]) -> None:
+    def __init__(self, source: str, name: str, advice: Mapping[str, str], leagues: Iterable[League]) -> None:
         self._source = source
         self._name = name
+        self._leagues = tuple(leagues)
         self._advice = {"401": advice["403"], "429": _BUSY_ADVICE, **advice}
         self._by_document: dict[str, Notice] = {}
 
@@ -41,7 +43,7 @@ class Trouble:
             self._post(document, self._notice(error))
 
     def say(self, document: str, problem: str, advice: str) -> None:
-        self._post(document, Notice(self._source, f"{self._name} {problem}.", advice))
+        self._post(document, Notice(self._source, f"{self._name} {problem}.", advice, self._leagues))
 
     def _post(self, document: str, notice: Notice) -> None:
         if notice not in self._by_document.values():
@@ -72,7 +74,7 @@ class Trouble:
             case _:
                 problem = f"gives nothing usable ({error})"
                 advice = f"The provider may be down or may have changed. Check --{self._source}-url."
-        return Notice(self._source, f"{self._name} {problem}.", advice)
+        return Notice(self._source, f"{self._name} {problem}.", advice, self._leagues)
 
 
 async def keep_posted(bus: Bus, current: Callable[[], set[Notice]]) -> None:

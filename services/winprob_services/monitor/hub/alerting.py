@@ -5,7 +5,7 @@ from collections.abc import Container, Iterable
 from msgspec import json
 from msgspec.structs import replace
 
-from winprob.alerts.alert import Alert, withdrawal
+from winprob.alerts.alert import GROWING, Alert, withdrawal
 from winprob_services.bus import keys
 from winprob_services.bus.connection import Bus
 from winprob_services.monitor.hub.outbox import Outbox
@@ -40,6 +40,8 @@ class Alerting:
             before = self._published.get(alert.id)
             if before is None or before.status != "raised":
                 self._raise(alert, before)
+            elif _has_grown(alert, before) and (alert.announced or not before.announced):
+                self._grow(alert, before)
             # A correction may restate an alert. That mends its record but is not announced again.
             elif (
                 mended := replace(alert, at=before.at, record=before.record, announced=before.announced)
@@ -71,17 +73,28 @@ class Alerting:
             self._withheld.append(alert.id)
         self._write(alert, before)
 
+    def _grow(self, alert: Alert, before: Alert) -> None:
+        """It is not announced again, but offered to the receivers for which it was too small."""
+        grown = replace(alert, at=self._out.now, announced=before.announced)
+        self._write(grown, before)
+        if grown.announced and grown.game_id not in self._hidden:
+            self._out.add("XADD", keys.GROWN, "MAXLEN", MAX_ANNOUNCEMENTS, "*", "data", json.encode(grown))
+
     def _write(self, alert: Alert, before: Alert | None) -> None:
         out, data = self._out, json.encode(alert)
         self._published[alert.id] = alert
         out.add("HSET", keys.ALERTS, alert.id, data)
+        out.add("ZADD", keys.ALERTS_BY_TIME, alert.at, alert.id)
         if before and (before.status, before.announced) == (alert.status, alert.announced):
             data = json.encode(replace(alert, announced=False))
-        else:
-            out.add("ZADD", keys.ALERTS_BY_TIME, alert.at, alert.id)
-            if alert.announced:
-                out.add("XADD", keys.ANNOUNCEMENTS, "MAXLEN", MAX_ANNOUNCEMENTS, "*", "data", data)
-                out.add("PUBLISH", keys.ALERTS_CHANNEL, data)
-                field = keys.in_league(alert.league, f"{alert.kind}/{alert.status}/{alert.origin}")
-                out.add("HINCRBY", keys.ANNOUNCED, field, int(alert.on_air))
+        elif alert.announced:
+            out.add("XADD", keys.ANNOUNCEMENTS, "MAXLEN", MAX_ANNOUNCEMENTS, "*", "data", data)
+            out.add("PUBLISH", keys.ALERTS_CHANNEL, data)
+            field = keys.in_league(alert.league, f"{alert.kind}/{alert.status}/{alert.origin}")
+            out.add("HINCRBY", keys.ANNOUNCED, field, int(alert.on_air))
         out.update("alert", alert.id, data, json.encode(before) if before else None)
+
+
+def _has_grown(alert: Alert, before: Alert) -> bool:
+    is_later = alert.moment > before.moment or not alert.period  # A series has no clock to tell by.
+    return alert.kind in GROWING and (alert.size or 0) > (before.size or 0) and is_later

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from msgspec import msgpack
 
+from winprob.alerts.alert import GROWING
 from winprob.audit import Standard
 from winprob_services.bus import keys
 from winprob_services.bus.commit import Writes
@@ -79,7 +80,7 @@ class HubStage:
         if alerts is not None and (alerts or stood):
             pool = pool_of(ticker.origin, ticker.season_type)
             for alert in alerts:
-                if alert.forecaster and alert.id not in stood:
+                if alert.forecaster and (alert.id not in stood or alert.kind in GROWING):
                     alert.record = self._totals.record(
                         alert, str(CalibrationKey(ticker.rules.league, pool, alert.forecaster))
                     )

@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 
-from winprob.alerts.alert import Alert
+from winprob.alerts.alert import AT_THE_FINAL, Alert
 from winprob.alerts.sentences import alert_for, stall_alert
-from winprob.alerts.watch import AT_THE_FINAL, Cause
+from winprob.alerts.watch import Cause
 from winprob.game.rows import Row
 from winprob.game.rules import Rules
 from winprob_services.monitor.shard.game import MonitoredGame
