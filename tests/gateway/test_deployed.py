@@ -44,6 +44,6 @@ async def test_real_games_through_every_route_and_a_clean_stop(tmp_path):
                 for path, methods in (await gateway.get("/openapi.json"))["paths"].items():
                     takes = [parameter["name"] for parameter in methods.get("get", {}).get("parameters", ())]
                     if "delay" in takes and "last_id" not in takes:
-                        await gateway.get(f"{path.format(id=game_id)}?delay=0.001")
+                        assert (await gateway.reply(f"{path.format(id=game_id)}?delay=0.001")).status == 200
                 assert await asyncio.to_thread(process.stop, signal.SIGTERM) == 0
         assert process.log.read_text() == ""

@@ -8,9 +8,9 @@ from playwright.sync_api import expect
 from tests.pages.studio import DESKTOP, IN_REGULATION, Gateway, Replay, chromium, real_game, unlock
 from tests.stack import PATIENCE_S, running
 
-# What the browser itself prints when a request fails or a field cannot take a value.
+# What the browser itself prints when a request fails or a field cannot take a value or a font.
 # A test that causes one says so.
-FAILED_REQUEST = re.compile("Failed to load resource|WebSocket connection to|The specified value")
+FAILED_REQUEST = re.compile("Failed to load resource|WebSocket connection to|The specified value|OTS parsing")
 
 
 # Playwright keeps an event loop running, so it must be gone before another package's tests start theirs.

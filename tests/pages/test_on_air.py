@@ -1,3 +1,5 @@
+import re
+
 from playwright.sync_api import expect
 
 from tests.pages.studio import IN_ONE_BROWSER, shows
@@ -39,3 +41,17 @@ def test_a_preview_that_failed_to_load_is_loaded_again(visit, replay):
         page.get_by_label("Position").select_option("top")
     shows(stage, game.step(5))
     expect(stage).to_have_attribute("data-position", "top")
+
+
+def test_each_mistake_is_told_and_gives_no_address(visit):
+    page = visit("/on-air", team="Celtcs")
+    expect(page.locator("#warning")).to_contain_text("did you mean BOS")
+    page = visit("/on-air", delay="30s", view="crd", failures=True)
+    expect(page.locator(".fault")).to_have_text(
+        ["Cannot be 'crd', as in the address.", "Must be a number from 0 to 300."]
+    )
+    address = page.get_by_label("The overlay's address")
+    expect(address).to_have_value("")
+    page.get_by_label("Delay, seconds").fill("")
+    page.get_by_label("Biggest play").check()
+    expect(address).to_have_value(re.compile("view=biggest-play"))

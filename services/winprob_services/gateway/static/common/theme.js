@@ -81,7 +81,7 @@ async function loadPicture(theme, part, token) {
  * The theme's font families. Any letter that an uploaded font lacks comes from the shipped one.
  * @param {Theme} theme @param {string} [token]
  */
-async function loadFont(theme, token) {
+export async function loadFont(theme, token) {
   if (!theme.font) return "";
   const family = theme.font === "uploaded" ? `Winprob ${theme.files.font}` : SHIPPED[theme.font];
   const families = `"${family}", "${SHIPPED.sans}", sans-serif`;

@@ -5,16 +5,26 @@ import { api, get, refresher } from "../common/api.js";
 import { inOrder } from "../common/board.js";
 import { carryOptions } from "../common/delay.js";
 import { $, h, render, throttled } from "../common/dom.js";
-import { bind, copies, fieldsOf, offer, offerLeagues, values } from "../common/forms.js";
+import { bind, copies, fieldsOf, offer, offerLeagues, sentence, showFaults, values, wholeValues } from "../common/forms.js";
 import { follow, showProblem } from "../common/frame.js";
 import { leaguesOf, rulesOf } from "../common/leagues.js";
 import { versus } from "../common/parts.js";
 import { teamsOf } from "../common/teams.js";
+import { editThemes } from "./editor.js";
 
+/** @import { Refusal } from "../common/api.js" */
 /** @import { Team } from "../common/teams.js" */
 
 const PAUSE_MS = 300;
 const TEAMS_PAUSE_MS = 1000;
+const NO_GAME = "No such game is on tonight's board; the overlay is empty until one is.";
+/** The views that are often empty, and when they are not. @type {Record<string, string>} */
+const WHEN = {
+  "what-if": "It shows while the game is in play.",
+  alert: "It shows once the game has had an alert.",
+  "biggest-play": "It shows once a play has moved the chances.",
+  card: "It shows once the game has ended.",
+};
 
 const form = $("#settings");
 const { league, team, game } = form.elements;
@@ -45,10 +55,13 @@ const offerTeams = refresher(
 
 // The gateway knows every name of a team. Its answer also shows that there is an overlay to load.
 const check = refresher(
-  () => get("ticker", { ...filter(), delay: null }),
-  (games) =>
-    preview(!games.length && "No such game is on tonight's board; the overlay is empty until one is."),
-  (refusal) => preview(refusal.message),
+  async () => {
+    const query = { ...filter(), delay: null };
+    if ((await get("ticker", query)).length) return "";
+    return sentence((await get("lookup", query)).mistake ?? NO_GAME);
+  },
+  preview,
+  (refusal) => preview(sentence(refusal.message)),
   PAUSE_MS,
 );
 
@@ -59,6 +72,20 @@ function preview(warning) {
   if (wanted !== previewed) $("#preview").contentWindow?.location.replace((previewed = wanted));
 }
 
+/** What is wrong with each field. One that was given no number by the address holds text. */
+function faults() {
+  const numbers = /** @type {HTMLInputElement[]} */ (fieldsOf(form).filter((one) => one.hasAttribute("max")));
+  const outside = numbers
+    .filter(({ value, min, max }) => value && !(Number(value) >= Number(min) && Number(value) <= Number(max)))
+    .map(({ name, min, max }) => [name, `must be a number from ${min} to ${max}`]);
+  try {
+    wholeValues(form);
+    return Object.fromEntries(outside);
+  } catch (error) {
+    return { ...Object.fromEntries(outside), .../** @type {Refusal} */ (error).fields };
+  }
+}
+
 function draw() {
   if (teamsFor !== (teamsFor = `${league.value} ${board.games.size}`)) offerTeams();
   const games = inOrder(board.games.values()).filter((one) => !league.value || one.league === league.value);
@@ -67,9 +94,10 @@ function draw() {
   const label = (listed) =>
     [versus(listed), ...(isMixed ? [listed.display.league_title] : []), ...listed.display.marks].join(" · ");
   offer(game, [["", "Whichever is in play"], ...games.map((listed) => [listed.game_id, label(listed)])]);
-  const wrong = fieldsOf(form).find((field) => field.matches("input:invalid"));
-  showProblem(wrong && `${wrong.labels?.[0].textContent}: ${wrong.validationMessage}`);
+  const wrong = showFaults(form, faults()).join(" ");
+  showProblem(wrong || board.refusal);
   $("#copy").disabled = Boolean(wrong);
+  $(".monitor").classList.toggle("outdated", Boolean(wrong));
   if (wrong) {
     $("#address").value = "";
     return;
@@ -77,6 +105,7 @@ function draw() {
 
   const settings = values(form);
   carryOptions();
+  render($("#when"), WHEN[settings.view]);
   $("#address").value = new URL(link("overlay", settings), location.href).href;
   wanted = link("overlay", { ...settings, autoplay: null });
   check();
@@ -108,6 +137,7 @@ team.oninput = () => {
   if (chosen && leaguesOf(teams).length > 1) league.value = chosen.league;
 };
 bind(form, redraw);
+editThemes(() => form.dispatchEvent(new Event("input")));
 $("#preview").onload = () => {
   // An error page came instead, so the next update tries again.
   if (!$("#preview").contentDocument?.querySelector("#stage")) previewed = "";

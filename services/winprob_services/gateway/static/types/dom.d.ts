@@ -19,6 +19,8 @@ interface Elements {
   "#delay": Form<Inputs<"delay">>;
   "#filter": HTMLFormElement;
   "#find": HTMLInputElement;
+  "#new-theme": Form<Inputs<"fresh">>;
+  "#parts": Form<Selects<"font">>;
   "#preview": HTMLIFrameElement;
   "#search": Form<Selects<"league">>;
   "#set-clock": Form<Selects<"period"> & Inputs<"minutes" | "seconds"> & { set: HTMLButtonElement }>;
@@ -28,6 +30,7 @@ interface Elements {
   "#sort": HTMLButtonElement;
   "#start": HTMLDialogElement;
   "#start form": Form<GameFields & SpreadFields & { start: HTMLButtonElement }>;
+  "#theme": HTMLSelectElement;
   "#unlock": Form<Inputs<"secret">>;
   "#view": Form<Record<"axis" | "spread", Iterable<HTMLInputElement>>>;
 }
