@@ -1,6 +1,7 @@
 """Basketball win probability: game state, models and audits, with no sockets and no clock.
 
     score                  The probability after every play of some games, as a polars frame.
+    chart                  One of those games, as a figure that draws itself in a notebook.
     situation, calculate   The probability in one situation.
     audit_table            Whether a table of anyone's probabilities can be believed.
     load_model             A shipped model, or one from `winprob fit`.
@@ -25,6 +26,7 @@ __all__ = [
     "audit",
     "audit_table",
     "calculate",
+    "chart",
     "evaluate",
     "load_model",
     "models",
@@ -40,6 +42,7 @@ _DEFINED_IN = {
     "InputError": "errors",
     "audit_table": "calls",
     "calculate": "calculator",
+    "chart": "calls",
     "load_model": "models",
     "read_games": "feeds.files.games",
     "score": "calls",
@@ -50,7 +53,7 @@ _DEFINED_IN = {
 if TYPE_CHECKING:
     from winprob import audit, evaluate, models, simulate
     from winprob.calculator import calculate, situation
-    from winprob.calls import audit_table, score
+    from winprob.calls import audit_table, chart, score
     from winprob.errors import InputError
     from winprob.feeds.files.games import read_games
     from winprob.models import load_model

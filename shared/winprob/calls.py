@@ -1,22 +1,24 @@
 """The commands that read tables, as calls for a Python program."""
 
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
+from os import PathLike
 from pathlib import Path
 
 import polars as pl
 
 from winprob.audit import Standard, audit
 from winprob.audit.frames import Columns, read_forecasts
-from winprob.audit.headline import Json
+from winprob.audit.reading.rows import as_conditions, left_out_sentence, matching
 from winprob.audit.verdict import STANDARD
+from winprob.charts.notebook import GAME_COLUMNS, Audit, Figure, game_figure
 from winprob.errors import InputError
 from winprob.feeds.documents import OnError, refuse
-from winprob.game_source import RATINGS_NEED, GameSource
+from winprob.game_source import NOT_LISTED, RATINGS_NEED, GameSource
 from winprob.models import DEFAULT_MODEL, Model
 from winprob.models.registry import assumed_league, models_called
 from winprob.score_table import score_in_parts
-from winprob.tables import PathOrFrame
+from winprob.tables import PathOrFrame, read_table
 from winprob.timeline import Models
 
 
@@ -38,6 +40,7 @@ def score(
         frame_or_path: Play-by-play in any known format: a file, a folder, a polars or pandas frame, a
             dictionary of columns, or several of those.
         games: A file or a frame of game_id with date, home, away, home_spread, p_pregame and total.
+            Without an id, or with another provider's, a row is found by its date and teams.
         results: A file or a frame of past games for the ratings: date, home, away, home_score, away_score.
         league: That of games whose files and table state none: nba, wnba, ncaa-men, ncaa-women or fiba.
         model: A name, a file from `winprob fit`, or a model from `load_model`.
@@ -55,7 +58,7 @@ def score(
         InputError: Some input cannot be used. The message names the place and the cause.
 
     Warns:
-        UserWarning: `games` was given but has no prior for some games.
+        UserWarning: `games` was given but has no prior for some games, or some were read as bare scores.
 
     Example:
         A home three with four minutes left, by the Brownian model, gives Φ(3 / (2√4)) = 0.773.
@@ -82,10 +85,34 @@ def score(
             error.add_note("To score what can be read, pass on_error, such as on_error=print.")
         raise
     if games is not None and (notice := source.missing_spreads()):
-        warnings.warn(
-            f"{notice}; the games table has no line under their ids, and {RATINGS_NEED}", stacklevel=2
-        )
+        warnings.warn(f"{notice}; the games table {NOT_LISTED}, and {RATINGS_NEED}", stacklevel=2)
+    if notice := source.bare_readings():
+        warnings.warn(notice, stacklevel=2)
     return table
+
+
+def chart(scored: PathOrFrame, game_id: str | None = None) -> Figure:
+    """One game's probability, play by play, as a figure that draws itself in a notebook.
+
+    Args:
+        scored: What `score` gave, as a polars or pandas frame or in a file.
+        game_id: Which game, if there are several.
+
+    Returns:
+        The figure. `save(path)` writes it as a page that opens offline, and `plotly` has its data and layout.
+
+    Raises:
+        InputError: The table is not `score`'s, or does not say which game.
+    """
+    table = read_table(scored, GAME_COLUMNS)
+    table.require("p_home", fix="give the table of plays that `score` returns")
+    if game_id is not None:
+        table = matching(table, {"game_id": [str(game_id)]})
+    ids = table.text("game_id", required=True).unique(maintain_order=True)
+    if len(ids) != 1:
+        example = f'; name one, as in game_id="{ids[0]}"' if len(ids) else ""
+        raise InputError(f"{table.name} has {len(ids):,} games{example}")
+    return game_figure(table, ids[0])
 
 
 def audit_table(
@@ -97,32 +124,46 @@ def audit_table(
     outcome: str | None = None,
     percent: bool | None = None,
     countdown: bool | None = None,
+    where: Mapping[str, object] | Sequence[str] = (),
     standard: Standard = STANDARD,
-) -> Json:
+) -> Audit:
     """Whether a table of anyone's probabilities can be believed: the figures of `winprob audit --json`.
 
     A column that is not named is looked for under its usual names, so `score`'s table needs no option.
 
     Args:
         frame_or_path: One forecast a row: a file, a polars or pandas frame, or a dictionary of columns.
-        series: The column of the game, race or market. It can be several, as in "state,party", or "none".
+        series: The column of the game, race or market. It can be several, as in "state,party"; "none" for
+            one series; or "row" for one a row.
         time: The column of times or dates; a period and then its clock, as in "half,secs"; or "none".
         prob: The column of probabilities.
         outcome: The column that says whether it happened, which is empty while a series is unfinished.
         percent: Whether probabilities run to 100.
         countdown: Whether the time is what remains.
+        where: The rows to audit, as {"model": "deluxe", "year": [2020, 2022]} or ["model=deluxe"].
         standard: The evidence and the size that fail a forecaster.
 
     Returns:
-        What `winprob.audit.audit` gives. `winprob.audit.figures` has the formulas.
+        The dictionary that `winprob.audit.audit` gives; `winprob.audit.figures` has the formulas. It draws
+        itself in a notebook, and has the frames `calibration` and `crossings`, `charts`, and `save(path)`.
 
     Raises:
         InputError: A column is missing or ambiguous, a cell cannot be read, or a series is not one path.
+
+    Warns:
+        UserWarning: Rows with no probability, or drawn series, were left out. `left_out` counts them.
 
     Example:
         >>> whiplash = {"day": range(30), "chance": [0.3, 0.7] * 15}
         >>> audit_table(whiplash)["verdict"]
         'inconsistent'
     """
-    columns = Columns(series, time, prob, outcome, percent, countdown)
-    return audit(read_forecasts(frame_or_path, columns).paths, standard)
+    columns = Columns(series, time, prob, outcome, percent, countdown, as_conditions(where))
+    forecasts = read_forecasts(frame_or_path, columns)
+    report = audit(forecasts.paths, standard)
+    if notice := left_out_sentence(forecasts.left_out):
+        warnings.warn(notice, stacklevel=2)
+    name = (
+        Path(frame_or_path).name if isinstance(frame_or_path, str | PathLike) else forecasts.read_as["prob"]
+    )
+    return Audit(report | {"left_out": forecasts.left_out}, str(name), forecasts, notice)

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from winprob.errors import InputError
 from winprob.feeds.documents import OnError
-from winprob.feeds.files.games import read_games
+from winprob.feeds.files.games import is_only_readings, read_games
 from winprob.feeds.files.results_table import read_results_table
 from winprob.game.details import Game
 from winprob.game.leagues import rules_of
@@ -17,6 +17,7 @@ from winprob.ratings.book import Ratings
 from winprob.tables import PathOrFrame
 
 EVEN = 0.5
+NOT_LISTED = "has no line under their ids, or their own dates and teams"
 RATINGS_NEED = "ratings need a date and an earlier result"
 
 
@@ -41,6 +42,7 @@ class GameSource:
         self._no_spread = no_spread
         self._without_prior: list[str] = []
         self._are_even = True
+        self._bare: list[str] = []
         self.count = self.faults = self.rated = 0
 
     def __iter__(self) -> Iterator[Game]:
@@ -49,6 +51,8 @@ class GameSource:
         )
         for details, plays in rated(self._games, Ratings(listed)) if self.with_ratings else self._games:
             self.count += 1
+            if is_only_readings(plays) and not any(play.ball for play in plays):
+                self._bare.append(details.game_id)
             if self._no_spread:
                 even = Rated(shooters=details.rated.shooters if details.rated else {}, is_set_aside=True)
                 details = replace(details, home_spread=None, p_pregame=EVEN, rated=even)
@@ -65,10 +69,18 @@ class GameSource:
         """A notice of the games that had neither a line nor ratings, if there were any."""
         if not (ids := self._without_prior):
             return None
-        named = ", ".join(ids[:3]) + (", ..." if ids[3:] else "")
         taken = "even" if self._are_even else "any two of the league"
-        counted = f"{len(ids):,} of {self.count:,} games"
-        return f"no spread for {counted} ({named}), so their teams are taken as {taken}"
+        return f"no spread for {self._some(ids)}, so their teams are taken as {taken}"
+
+    def bare_readings(self) -> str | None:
+        """A notice of the games that gave only the clock and the score, if there were any."""
+        if not self._bare:
+            return None
+        return f"only the clock and the score were read for {self._some(self._bare)}, so the ball is unknown"
+
+    def _some(self, ids: list[str]) -> str:
+        named = ", ".join(ids[:3]) + (", ..." if ids[3:] else "")
+        return f"{len(ids):,} of {self.count:,} games ({named})"
 
     def _report(self, error: InputError) -> None:
         self.faults += 1

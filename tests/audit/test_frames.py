@@ -71,7 +71,7 @@ BACKWARD = HEAD + "".join(f"{name},0,0.99,1\n{name},48,0.5,1\n" for name in "abc
         (HEAD + "a,1,50%,1\na,2,0.5,1\n", "line 3: prob is '0.5', among percentages"),
         (HEAD + "a,1,50,1\na,2,150,1\n", "line 3: prob is '150'"),
         (HEAD + "a,1,-0.1,1\n", "line 2: prob is '-0.1'"),
-        (HEAD + "a,1,,1\n", "line 2: prob is empty"),
+        (HEAD + "a,1,,1\n", "prob is empty on every row"),
         (HEAD + "a,1,0.5,1\n,2,0.5,1\n", "line 3: series is empty"),
         (HEAD + "Ohio,1,0.5,1\nOHIO,2,0.5,1\n", "line 3: series is 'OHIO', which may be the series 'Ohio'"),
         (HEAD + "a,1,0.5,1\nb,1,0.5,0\na,2,0.5,0\n", "line 4: outcome is '0', but an earlier row"),

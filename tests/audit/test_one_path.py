@@ -41,7 +41,7 @@ def p_of(frame, **columns):
 def advice(frame, **columns):
     with pytest.raises(InputError, match="not one path") as refusal:
         p_of(frame, **columns)
-    return dict(re.findall(r"--(series|time) (\S+?),?(?: |$)", str(refusal.value)))
+    return dict(re.findall(r"--(series|time) (\S+?),?(?: |$)", str(refusal.value).splitlines()[0]))
 
 
 @pytest.mark.parametrize("counts_down", [True, False])

@@ -122,9 +122,9 @@ def test_a_bad_row_costs_only_its_own_game(tmp_path):
     assert "line 27: MARKERTIME is 'soon'" in error
 
 
-def test_a_table_with_nothing_to_tell_its_games_apart_is_told_so(tmp_path):
-    _, [error] = read_frame(table().drop("Gamecode"), tmp_path)
-    assert "a game_id, or a Season and a Gamecode" in error
+def test_a_table_with_nothing_to_tell_games_apart_is_one_game(tmp_path):
+    [game], errors = read_frame(table().drop("Gamecode"), tmp_path)
+    assert (game.details.game_id, errors) == ("plays", [])
 
 
 def test_the_id_survives_a_spreadsheet_and_a_bad_one_is_named(tmp_path):

@@ -43,9 +43,10 @@ def test_a_bad_row_is_named_and_the_others_stand(listed, row):
     assert "games.csv, line 3" in error
 
 
-def test_a_row_of_totals_is_named_by_its_cell(listed):
-    _, [error] = listed("game_id,total\na,200\nb,230\nTotal,430")
-    assert error.endswith("line 4: total is '430', but must be between 50 and 400")
+@pytest.mark.parametrize("last", ["Total,430", "Grand total:,", "TOTAL,430\nAverage,215"])
+def test_a_row_of_totals_is_no_game(listed, last):
+    games, errors = listed(f"game_id,total\na,200\nb,230\n{last}")
+    assert (list(games), errors) == (["a", "b"], [])
 
 
 def test_a_table_with_no_games_is_refused(listed):

@@ -85,7 +85,7 @@ def test_a_table(resave, tmp_path):
 def test_the_action_types_tell_v3_from_live_data(tmp_path):
     disguised = live_table().with_columns(actionId=1, location=pl.lit("Detroit"), subType=pl.lit(""))
     assert read_frame(disguised, tmp_path) == read_frame(live_table(), tmp_path)
-    games, [error] = read_frame(v3_table().drop("actionId", "location"), tmp_path)
+    games, [error] = read_frame(v3_table().drop("actionId", "location", "scoreHome"), tmp_path)
     assert (games, "no column 'location'" in error) == ([], True)
     (tmp_path / "v3.json").write_text(json.dumps(live_document(v3_table().drop("actionId").to_dicts())))
     assert read(tmp_path / "v3.json") == read_frame(v3_table().drop("actionId"), tmp_path)

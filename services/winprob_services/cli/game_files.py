@@ -11,7 +11,7 @@ from cyclopts import Parameter
 
 from winprob.errors import InputError
 from winprob.game.details import Game
-from winprob.game_source import RATINGS_NEED, GameSource
+from winprob.game_source import NOT_LISTED, RATINGS_NEED, GameSource
 from winprob_services.cli.workers import GC_THRESHOLD
 
 CLEAR_LINE = "\r\x1b[K"
@@ -72,8 +72,10 @@ class GameFiles:
             return
         if notice := self._source.missing_spreads():
             table = self._games_table
-            why = f"{table} has no line under their ids" if table else "--games gives spreads"
+            why = f"{table} {NOT_LISTED}" if table else "--games gives spreads"
             self._say(f"{notice}; {why}" + f", and {RATINGS_NEED}" * self._source.with_ratings)
+        if notice := self._source.bare_readings():
+            self._say(notice)
         if count := self._source.rated:
             self._say(
                 f"{count:,} of {self._source.count:,} games have no line, so their prior is from ratings"

@@ -1,8 +1,8 @@
 """From a table of many games to each game's plays, so that a bad row costs only its own game."""
 
+import re
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import replace
 from itertools import groupby, islice, repeat
 from typing import Any, NamedTuple
 
@@ -13,7 +13,9 @@ import polars as pl
 from winprob.errors import InputError
 from winprob.feeds.contradictions import check_scores, contradiction
 from winprob.feeds.documents import OnError, shaped, with_known
+from winprob.feeds.files.time_of_day import instants_on
 from winprob.feeds.league_checks import WrongClock, check_clocks, with_advice
+from winprob.feeds.nba import conventions as nba
 from winprob.feeds.order import in_game_order
 from winprob.feeds.players import players_in
 from winprob.game.details import Details, Game, GameId, SeasonType
@@ -21,7 +23,7 @@ from winprob.game.leagues import NBA, rules_of
 from winprob.game.plays import ENDS, MAX_NAME, MAX_PERIOD, MAX_PLAYS, MAX_SCORE, MAX_TEXT, Play
 from winprob.game.rules import League, Rules
 from winprob.game.teams import tricode
-from winprob.tables import Table, column_key
+from winprob.tables import Table
 
 FIRST_BATCH = 4  # Games. Batches then grow, so the first game comes soon and the rest come cheaply.
 LARGEST_BATCH = 128
@@ -35,10 +37,17 @@ GAME_COLUMNS = (
 )
 
 
+def _ordered(game_id: str, plays: list[Play], rules: Rules) -> list[Play]:
+    plays = in_game_order(plays, rules)
+    check_scores(game_id, plays)
+    return plays
+
+
 class TableFormat(NamedTuple):
     """`translate` gives a row for each of the table's, or for those that it keeps: the fields of `Play`
     that the format has, with `number` for `play_id`, `team_name` where a row names the team that acted,
-    `order` if the format numbers its rows in game order, and any of `GAME_COLUMNS`."""
+    `order` if the format numbers its rows in game order, `time_of_day` if it has that in place of `time`,
+    and any of `GAME_COLUMNS`."""
 
     name: str
     required: tuple[str, ...]  # The game's id first, then the `mark_count` columns that mark the format.
@@ -49,8 +58,9 @@ class TableFormat(NamedTuple):
     league: Callable[[str], League | None] = lambda game_id: None  # Where the format or the id says.
     season_type: Callable[[str], SeasonType | None] = lambda game_id: None
     leagues: Callable[[Table, pl.Series], Mapping[str, League]] = lambda table, ids: {}  # Where the rows say.
-    missing_ids: Callable[[Table], pl.Series] | None = None  # From other columns, if the table has no ids.
+    missing_ids: Callable[[Table], pl.Series | None] = lambda table: None  # From other columns.
     mark_count: int = 2
+    check: Callable[[str, list[Play], Rules], list[Play]] = _ordered  # Gives a game's plays, or refuses them.
 
     @property
     def marks(self) -> tuple[str, ...]:
@@ -86,12 +96,18 @@ def read_play_table(
     known: Mapping[str, Details],
     on_error: OnError,
     league: League | None = None,
+    sole_id: str = "game",
 ) -> Iterator[Game]:
-    """`league` is that of the games for which neither the table nor `known` gives one."""
-    id_column = form.required[0]
-    if form.missing_ids and not table.find(id_column):
-        made = form.missing_ids(table).alias(column_key(id_column))
-        table = replace(table, frame=table.frame.with_columns(made))
+    """`league` is that of the games for which neither the table nor `known` gives one.
+
+    A table that does not tell its games apart is one game, with `sole_id`.
+    """
+    table, id_column = table.with_blanks().without_totals(), form.required[0]
+    if not table.find(id_column):
+        made = form.missing_ids(table)
+        table = table.with_column(
+            id_column, pl.repeat(sole_id, len(table), eager=True) if made is None else made
+        )
     for column in form.required:
         table.require(column)
     try:
@@ -132,6 +148,8 @@ def _read_batch(games: pl.DataFrame, reading: _Reading) -> Iterator[Game]:
             yield from _read_batch(half, reading)
         return
 
+    if "time_of_day" in frame:
+        frame = _with_times(frame, [reading.known.get(game_id) for game_id in games["id"]])
     stated = {column.name for column in frame if column.count()}
     columns = [
         _values(frame[field.name]) if field.name in stated else repeat(field.default)
@@ -147,13 +165,20 @@ def _read_batch(games: pl.DataFrame, reading: _Reading) -> Iterator[Game]:
             details = _details(game_id, summary, reading)
             if reading.assumed:
                 check_clocks(game_id, own, rules)
-            own = in_game_order(own, rules)
-            check_scores(game_id, own)
+            own = form.check(game_id, own, rules)
         except InputError as error:
             where = part.where(rows["id"].index_of(game_id) or 0)
             reading.on_error(InputError(f"{where}: {reading.advised(error)}"))
         else:
             yield Game(details, form.complete(own, archived, rules))
+
+
+def _with_times(frame: pl.DataFrame, listed: list[Details | None]) -> pl.DataFrame:
+    stated = dict(frame.group_by("game").agg(pl.col("date").min()).rows()) if "date" in frame else {}
+    dates = [(details and details.date) or stated.get(game) for game, details in enumerate(listed)]
+    if not (any(dates) and frame["time_of_day"].count()):
+        return frame
+    return frame.with_columns(time=instants_on(dates, frame["game"], frame["time_of_day"]))
 
 
 def _summaries(frame: pl.DataFrame) -> pl.DataFrame:
@@ -263,6 +288,21 @@ def map_distinct(cells: pl.Series, function: Callable[[str], object], dtype: typ
     return cells.replace_strict(distinct, values, default=None, return_dtype=dtype).cast(dtype)
 
 
+def as_id(written: str) -> str:
+    """With a hyphen for whatever an id may not hold."""
+    return re.sub(r"[^A-Za-z0-9_.:-]+", "-", written).strip("_.:-")[-MAX_NAME:].lstrip("_.:-") or "game"
+
+
+def instants(table: Table, name: str) -> pl.Series:
+    """Seconds since 1970, where a column has times with their zone."""
+    return map_distinct(optional_text(table, name), nba.timestamp, pl.Float64)
+
+
+def game_dates(table: Table) -> dict[str, pl.Series]:
+    """The column that is often joined to a feed's own."""
+    return {"date": table.dates("game_date")} if table.find("game_date") else {}
+
+
 def descriptions(table: Table) -> pl.Series:
     text, space = table.text("description"), "\N{NO-BREAK SPACE}"
     rows = text.str.contains(space, literal=True).arg_true()  # Few have one, and replacing is slow.
@@ -279,16 +319,14 @@ def optional_integers(table: Table, name: str) -> pl.Series:
     )
 
 
-def periods(table: Table, column: str) -> pl.Series:
-    period = table.integers(column, required=True)
-    table.refuse(column, ~period.is_between(1, MAX_PERIOD), f"but must be from 1 to {MAX_PERIOD}")
-    return period
+def periods(table: Table, column: str, rules: Rules | None = None) -> pl.Series:
+    return table.periods(column, MAX_PERIOD, rules.periods if rules else None)
 
 
 def periods_and_clocks(
     table: Table, period_column: str, clock_column: str, rules: Rules
 ) -> tuple[pl.Series, pl.Series]:
-    period, clock = periods(table, period_column), table.clocks(clock_column)
+    period, clock = periods(table, period_column, rules), table.clocks(clock_column)
     if rules.period_s < NBA.period_s:  # Scorers' software can open a period at the NBA's length.
         clock = clock.set((clock == NBA.period_s) & (period <= rules.periods), rules.period_s)
     too_long = (clock > rules.period_s) | ((period > rules.periods) & (clock > rules.overtime_s))

@@ -1,6 +1,7 @@
 """The one place that reads users' tables and writes ours."""
 
 from winprob.tables.in_memory import Frame
+from winprob.tables.packed import start_of, unpacked
 from winprob.tables.reading import PathOrFrame, read_table, table_loader
 from winprob.tables.table import Table, column_key
 from winprob.tables.writing import csv_bytes, write_table
@@ -12,6 +13,8 @@ __all__ = [
     "column_key",
     "csv_bytes",
     "read_table",
+    "start_of",
     "table_loader",
+    "unpacked",
     "write_table",
 ]

@@ -26,12 +26,18 @@ def as_polars(frame: Frame, name: str) -> pl.LazyFrame:
         raise InputError(
             f"{name} must be a path, a frame or a dictionary of columns, not {type(frame).__name__}"
         )
-    return pl.DataFrame([_column(name, str(title), cells) for title, cells in frame.items()]).lazy()
+    index: Any = getattr(frame, "index", None)  # pandas keeps some columns there.
+    levels = {title: index.get_level_values(title) for title in getattr(index, "names", ()) if title}
+    columns = levels | dict(frame.items())
+    if len(set(titles := list(frame.keys()))) < len(titles):
+        raise InputError(f"{name} has two columns named {max(titles, key=titles.count)!r}; rename one")
+    return pl.DataFrame([_column(name, str(title), cells) for title, cells in columns.items()]).lazy()
 
 
 def _column(name: str, title: str, cells: Any) -> pl.Series:
     """By way of numpy, since polars reads a pandas frame only with pyarrow installed."""
-    array = np.asarray(cells)
+    has_lists = isinstance(cells, list) and list in set(map(type, cells))
+    array = np.fromiter(cells, object) if has_lists else np.asarray(cells)
     if not array.ndim:
         raise InputError(f"{name}: {title} must be a column of values, not one value")
     if array.dtype != object:

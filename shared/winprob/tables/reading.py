@@ -11,20 +11,20 @@ from dataclasses import dataclass, replace
 from functools import partial
 from os import PathLike
 from pathlib import Path
-from typing import BinaryIO
 
 import msgspec
 import polars as pl
 
 from winprob.errors import InputError
+from winprob.tables import workbooks
 from winprob.tables.in_memory import Frame, as_polars
-from winprob.tables.table import Table, column_key, unique_keys
+from winprob.tables.packed import Source, opened, start_of, unpacked
+from winprob.tables.table import Table, column_key, places_of
 
 SEPARATORS = ",;\t|"
 MAX_TITLE_LINES = 50
 MAX_COLUMNS = 2000
 
-Source = Path | bytes
 PathOrFrame = str | PathLike[str] | Frame
 
 _DECODE_OBJECT = msgspec.json.Decoder(dict[str, msgspec.Raw]).decode
@@ -32,8 +32,9 @@ _ONE_LINE = bytes.maketrans(b"\r\n", b"  ")
 
 
 def read_table(source: PathOrFrame | bytes, columns: Collection[str] | None = None, name: str = "") -> Table:
-    """Read CSV, TSV, Parquet, JSON Lines or a frame. Cells of CSV stay text until a type is asked for.
+    """Read CSV, TSV, Parquet, JSON Lines, a workbook or a frame. A file may be compressed.
 
+    Cells of CSV and of a workbook stay text until a type is asked for.
     `columns` names every column that the caller may ask for, present or not: only those are loaded.
     """
     source = Path(source) if isinstance(source, str | PathLike) else source
@@ -42,14 +43,12 @@ def read_table(source: PathOrFrame | bytes, columns: Collection[str] | None = No
     try:
         if not isinstance(source, Path | bytes):
             return _read_frame(as_polars(source, name), name, wanted)
-        if isinstance(source, Path) and not source.is_file():
-            source = source.read_bytes()  # A pipe can be read only once.
-        with _open(source) as file:
-            start = file.read(4096).removeprefix(BOM_UTF8).lstrip()
+        source = unpacked(source, name)
+        start = start_of(source).removeprefix(BOM_UTF8).lstrip()
         if start.startswith(b"PAR1"):
             return _read_frame(pl.scan_parquet(source, glob=False), name, wanted)
-        if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-            raise InputError(f"{name} is a workbook or an archive; save the table as CSV")
+        if start.startswith(workbooks.MARKS):
+            return _read_workbook(source, name, wanted)
         if re.match(rb"\{|\[\s*\{|(#|//|```).*\s*\{", start):
             return _read_json(source, name, wanted)
         return _read_csv(source, name, wanted)
@@ -70,12 +69,8 @@ def table_loader(source: PathOrFrame) -> Callable[[Collection[str]], Table]:
     return partial(read_table, path.read_bytes() if path.is_fifo() else path, name=str(path))
 
 
-def _open(source: Source) -> BinaryIO:
-    return source.open("rb") if isinstance(source, Path) else io.BytesIO(source)
-
-
 def _text(source: Source) -> io.TextIOWrapper:
-    return io.TextIOWrapper(_open(source), encoding="utf-8-sig", newline="")
+    return io.TextIOWrapper(opened(source), encoding="utf-8-sig", newline="")
 
 
 def _locator(lines: Iterator[int]) -> Callable[[int], str]:
@@ -91,8 +86,14 @@ def _locator(lines: Iterator[int]) -> Callable[[int], str]:
 
 def _read_frame(scan: pl.LazyFrame, name: str, wanted: set[str] | None) -> Table:
     header = scan.collect_schema().names()
-    frame = scan.select(pl.nth(list(unique_keys(name, header, wanted).values()))).collect()
+    frame = scan.select(pl.nth(places_of(header, wanted))).collect()
     return replace(Table.of(frame, name), header=header)
+
+
+def _read_workbook(source: Source, name: str, wanted: set[str] | None) -> Table:
+    sheet, rows = workbooks.sheet_as_csv(source, name, wanted or set(), MAX_TITLE_LINES)
+    table = _read_csv(rows, name, wanted)
+    return replace(table, locate=lambda record: table.locate(record).replace("line", f"sheet {sheet!r}, row"))
 
 
 def _filled_lines(source: Source) -> Iterator[int]:
@@ -160,7 +161,14 @@ def _find_header(source: Source, lines: list[str], wanted: set[str]) -> _Layout:
         is_comment = lines[layout.title_lines].startswith("# ")
         return len(wanted.intersection(map(column_key, names))), 0 if is_comment else len(names)
 
-    return max(layouts, key=lambda layout: (rank(layout), -layout.title_lines))
+    layout = max(layouts, key=lambda layout: (rank(layout), -layout.title_lines))
+    below = [line for line in lines[layout.title_lines + 1 :] if line.strip()]
+    # R's write.table numbers the rows, in quotes, and leaves that column out of the header.
+    if below and all(re.match(r'"\d+"', line) for line in below):
+        widths = set(map(len, csv.reader(below, delimiter=layout.separator)))
+        if widths == {len(layout.header) + 1}:
+            return replace(layout, header=["", *layout.header])
+    return layout
 
 
 def _read_csv(source: Source, name: str, wanted: set[str] | None) -> Table:
@@ -171,12 +179,13 @@ def _read_csv(source: Source, name: str, wanted: set[str] | None) -> Table:
     layout = _find_header(source, lines, wanted or set())
     if len(layout.header) > MAX_COLUMNS:
         raise InputError(f"{name} has more than {MAX_COLUMNS} columns")
-    places = unique_keys(name, layout.header, wanted)
+    places = {str(place): place for place in places_of(layout.header, wanted)}
     is_plain = not any(line.endswith("\r") or f'{layout.separator} "' in line for line in lines)
     frame = _load_fast(layout, places) if is_plain else None
     frame = _load_slowly(layout, places, name) if frame is None else frame
     locate = _locator(line for line, _ in layout.records())
-    table = replace(Table.of(frame, name), header=layout.header, locate=locate)
+    titles = [layout.header[place] for place in places.values()]
+    table = replace(Table.of(frame, name, titles), header=layout.header, locate=locate)
     if frame.width and all(column.has_nulls() for column in frame[:, 1:]):
         blank = pl.all().str.strip_chars().fill_null("") == ""
         return table.filter(frame.select(~pl.all_horizontal(blank)).to_series())

@@ -4,10 +4,13 @@ import polars as pl
 
 from winprob.game.clock import clock_seconds
 
-MISSING = ["", "na", "n/a", "#n/a", "nan", "null", "none", "-"]
+MISSING = ["", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "none", "-"]
+BLANKS = ["NA", "NaN", "nan", "None", "<NA>", "NULL", "N/A", "#N/A"]  # R's, pandas', SQL's and a sheet's.
 YES = ["true", "t", "1", "1.0", "1,0", "yes", "y", "won", "win", "w"]
 NO = ["false", "f", "0", "0.0", "0,0", "no", "n", "lost", "loss", "l"]
 
+TOTAL = r"(?i)\W*((grand |sub ?)?totals?|sum|average|mean)\W*"
+OVERTIME = r"(?i)(^|[^a-z])(ot|overtime)([^a-z]|$)"
 OFFSET = r"(:\d\d(?:\.\d+)?) ?(?:Z|UTC|[+-]\d\d(?::?\d\d)?)$"
 
 _GROUPED_BY_COMMAS = r"^[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?$"

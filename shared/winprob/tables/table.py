@@ -12,6 +12,8 @@ from numpy.typing import NDArray
 from winprob.errors import InputError
 from winprob.tables import spellings
 
+_USUAL_PERIODS = 4
+
 
 def column_key(name: str) -> str:
     """The same key for `game_id`, `Game ID ` and `gameId`."""
@@ -29,11 +31,14 @@ class Table:
     locate: Callable[[int], str] = lambda record: f"row {record + 1}"
 
     @classmethod
-    def of(cls, frame: pl.DataFrame, name: str = "the table") -> Self:
-        """Wrap a frame that is already in memory."""
-        keys = unique_keys(name, frame.columns)
-        keyed = frame.select(pl.nth(place).alias(key) for key, place in keys.items())
-        return cls(name, frame.columns, keyed, pl.int_range(len(frame), dtype=pl.UInt32, eager=True))
+    def of(cls, frame: pl.DataFrame, name: str = "the table", titles: Sequence[str] = ()) -> Self:
+        """Wrap a frame that is already in memory. Two columns may share a key only if they are the same."""
+        titles, keyed = titles or frame.columns, dict[str, pl.Series]()
+        for title, column in zip(titles, frame, strict=True):
+            first = keyed.setdefault(key, column) if (key := column_key(title)) else column
+            if first is not column and not first.equals(column):
+                raise InputError(f"{name} has two columns named {title!r}; rename one")
+        return cls(name, titles, pl.DataFrame(keyed), pl.int_range(len(frame), dtype=pl.UInt32, eager=True))
 
     def __len__(self) -> int:
         return len(self.records)
@@ -44,6 +49,32 @@ class Table:
 
     def take(self, rows: Sequence[int] | NDArray[np.int64]) -> Self:
         return replace(self, frame=self.frame[rows], records=self.records[rows])
+
+    def with_column(self, name: str, cells: pl.Series) -> Self:
+        return replace(self, frame=self.frame.with_columns(cells.alias(column_key(name))))
+
+    def with_blanks(self) -> Self:
+        """With an empty cell wherever a program wrote its word for one, such as NA."""
+        texts = [column for column in self.frame if column.dtype == pl.String]
+        blanked = [
+            column.replace(words, None)
+            for column in texts
+            if (words := [word for word in spellings.BLANKS if (column == word).any()])
+        ]
+        return replace(self, frame=self.frame.with_columns(blanked))
+
+    def without_totals(self) -> Self:
+        """Without the last rows, if a spreadsheet's "Total" or "Average" begins them."""
+        table = self
+        while len(table) > 1:
+            cells = table.frame.row(-1)
+            place = next((place for place, cell in enumerate(cells) if cell not in (None, "")), 0)
+            if not (cells and re.fullmatch(spellings.TOTAL, str(cells[place]))):
+                break
+            if (table.frame[:, place] == cells[place]).sum() > 1:  # Then it is a name.
+                break
+            table = replace(table, frame=table.frame.head(-1), records=table.records.head(-1))
+        return table
 
     def find(self, *names: str) -> str | None:
         """The first of these columns that the table has."""
@@ -74,8 +105,13 @@ class Table:
         return column
 
     def text(self, name: str, *, required: bool = False) -> pl.Series:
-        """Without padding. An id keeps its leading zeros."""
-        cells = self.raw(name).cast(pl.String).str.strip_chars()
+        """Without padding. An id keeps its leading zeros, and a list is its items with commas between."""
+        cells = self.frame[column_key(self.require(name))]
+        if isinstance(cells.dtype, pl.List) and not cells.dtype.inner.is_nested():
+            cells = cells.cast(pl.List(pl.String)).list.join(", ")
+        else:
+            cells = self.raw(name).cast(pl.String)
+        cells = cells.str.strip_chars()
         return self._checked(name, cells.replace("", None) if (cells == "").any() else cells, required)
 
     def numbers(self, name: str, *, required: bool = False, percent: bool = False) -> pl.Series:
@@ -124,6 +160,21 @@ class Table:
             unread = cells.is_in(distinct.filter(seconds.is_null()).implode())
             self.refuse(name, unread, "which is not a clock like 11:47 or PT11M47.00S")
         return cells.replace_strict(distinct, seconds, return_dtype=pl.Float64).cast(pl.Float64)
+
+    def periods(self, name: str, most: int, regular: int | None = None) -> pl.Series:
+        """From 2, Q2, 2nd, OT and 2OT. Overtimes follow the `regular` periods, or else the highest named."""
+        cells = self.raw(name).cast(pl.String) if not self.raw(name).dtype.is_numeric() else None
+        if cells is not None and cells.unique().str.contains("[A-Za-z]").any():
+            cells = self.text(name, required=True)
+            number = cells.str.extract(r"^\D*([0-9]{1,3})\D*$").cast(pl.Int64)
+            is_overtime = cells.str.contains(spellings.OVERTIME)
+            self.refuse(name, number.is_null() & ~is_overtime, "which is not a period like 2, Q2 or OT")
+            before = regular or number.filter(~is_overtime).max() or _USUAL_PERIODS
+            period = number.fill_null(1) + is_overtime.cast(pl.Int64) * before
+        else:
+            period = self.integers(name, required=True)
+        self.refuse(name, ~period.is_between(1, most), f"but must be from 1 to {most}")
+        return period
 
     def flags(self, name: str, *, required: bool = False) -> pl.Series:
         """Booleans, from true and false, 1 and 0, yes and no, or won and lost."""
@@ -179,12 +230,7 @@ class Table:
         return values.alias(name)
 
 
-def unique_keys(name: str, header: Sequence[str], wanted: set[str] | None = None) -> dict[str, int]:
-    """The place of each wanted column, by key. Two columns may not share one."""
-    places: dict[str, int] = {}
-    for place, title in enumerate(header):
-        if (key := column_key(title)) and (wanted is None or key in wanted):
-            if key in places:
-                raise InputError(f"{name} has two columns named {title!r}; rename one")
-            places[key] = place
-    return places
+def places_of(header: Sequence[str], wanted: set[str] | None) -> list[int]:
+    """Where the columns are that have these keys, or else all that have a name."""
+    keys = enumerate(map(column_key, header))
+    return [place for place, key in keys if key and (wanted is None or key in wanted)]

@@ -7,20 +7,18 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
-import numpy as np
 from cyclopts import Parameter
 
 from winprob import audit as library
 from winprob.audit.frames import Columns, ForecastTable, read_forecasts, shared_series
 from winprob.audit.headline import Json
-from winprob.charts import Chart, audit_charts, page, write_page
+from winprob.audit.reading.rows import left_out_sentence
+from winprob.charts import audit_charts, page, write_page
 from winprob.charts.facts import audit_facts, comparison_sentence
-from winprob.charts.games import series_chart
+from winprob.charts.notebook import series_charts
 from winprob.errors import InputError
 
 UNIT_SECONDS = {"": 1, "s": 1, "m": 60, "min": 60, "h": 3600, "d": 86_400, "w": 604_800}
-MOST_SERIES_DRAWN = 8
-MOST_ROWS_DRAWN = 4000
 
 
 def audit(
@@ -31,6 +29,7 @@ def audit(
     time: str | None = None,
     prob: str | None = None,
     outcome: str | None = None,
+    where: Annotated[list[str] | None, Parameter(negative=())] = None,
     percent: bool | None = None,
     countdown: bool | None = None,
     every: str | None = None,
@@ -45,13 +44,15 @@ def audit(
     """Check whether any forecaster's probabilities can be believed.
 
     Args:
-        file: CSV, Parquet or JSON Lines, one forecast a row. A table from `winprob score` needs no options.
-        series: The column that names the game, race or market, or several as `state,party`, or `none`
-            for a single series.
+        file: CSV, Parquet, JSON Lines or a workbook, one forecast a row. A table from `winprob score` needs
+            no options.
+        series: The column that names the game, race or market, or several as `state,party`; `none`
+            for a single series, or `row` for one forecast of each.
         time: The column of numbers or dates, or a period and its clock as `half,secs`, or `none` to
             take the rows in order.
         prob: The column of probabilities.
         outcome: The column that says whether it happened. Empty for an unfinished series.
+        where: Audit only the rows with COLUMN=VALUE. Give it again for another column, or another value.
         percent: Whether probabilities run to 100, where the values leave it open.
         countdown: Whether the time is what remains, where its name leaves it open.
         every: Keep the last forecast of each interval, in the time's own units or as 30s, 1m, 6h, 1d, 1w.
@@ -73,9 +74,9 @@ def audit(
         paths = replace(forecasts.paths, rounding=rounding)
         interval = _interval(every, forecasts) if every else None
         report = library.audit(paths.every(interval) if interval else paths, standard)
-        return report | {"columns": forecasts.read_as, "every": interval}
+        return report | {"columns": forecasts.read_as, "every": interval, "left_out": forecasts.left_out}
 
-    columns = Columns(series, time, prob, outcome, percent, countdown)
+    columns = Columns(series, time, prob, outcome, percent, countdown, where or ())
     subject = read_forecasts(file, columns)
     name, other_name = _names(file, against, subject.read_as["prob"], versus)
     reports = {name: (report := report_on(subject))}
@@ -91,7 +92,7 @@ def audit(
         remarks.append(f"But one stretch, from {start!r} to {end!r}, drifted: {alarm['fault']}.")
 
     if html:
-        charts = _series_charts(subject) + audit_charts(reports)
+        charts = series_charts(subject) + audit_charts(reports)
         lead = " ".join([report["sentence"], *remarks])
         footer = (
             f"{_reading(report)} Bars and ranges are 95% intervals that count {report['noun']}, never rows."
@@ -129,22 +130,12 @@ def _compare(first: ForecastTable, second: ForecastTable) -> Json | None:
     return None
 
 
-def _series_charts(forecasts: ForecastTable) -> list[Chart]:
-    paths, drawn = forecasts.paths, {}
-    if len(paths) > MOST_SERIES_DRAWN:
-        return []
-    for name, first, last in zip(forecasts.names, paths.first, paths.last, strict=True):
-        rows = np.unique(np.linspace(first, last, MOST_ROWS_DRAWN).round().astype(int))
-        times = (
-            paths.time[rows].astype("datetime64[s]").astype(str) if forecasts.is_dated else paths.time[rows]
-        )
-        drawn[name] = times.tolist(), paths.p[rows].tolist()
-    return [series_chart(drawn)]
-
-
 def _reading(report: Json) -> str:
     used = "; ".join(f"{role}: {name or 'none'}" for role, name in report["columns"].items())
-    return f"Columns read: {used}." + (f" Resampled every {report['every']:g}." if report["every"] else "")
+    resampled = f"Resampled every {report['every']:g}." if report["every"] else ""
+    return " ".join(
+        filter(None, [f"Columns read: {used}.", left_out_sentence(report["left_out"]), resampled])
+    )
 
 
 def _text(name: str, report: Json) -> str:

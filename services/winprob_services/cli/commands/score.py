@@ -33,7 +33,7 @@ def score(
 
     Args:
         files: Play-by-play files or folders, in any known format.
-        games: A table of game_id with date, home, away, home_spread and total.
+        games: A table of home_spread and total, by game_id or by date, home and away.
         results: A table of past games for the ratings, with date, home, away, home_score and away_score.
         league: That of games whose files and table state none: nba, wnba, ncaa-men, ncaa-women or fiba.
         model: brownian, local-logistic, possession, or a file from `winprob fit`.

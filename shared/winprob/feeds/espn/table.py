@@ -12,11 +12,11 @@ from winprob.feeds.espn.plays import BARE_FOUL, Action, states_the_score, transl
 from winprob.feeds.espn.teams import Team, with_teams
 from winprob.feeds.listings import UNDECIDED
 from winprob.feeds.missing_ends import with_its_end
-from winprob.feeds.nba import conventions as nba
 from winprob.feeds.play_tables import (
     TableFormat,
     checked_score,
-    map_distinct,
+    game_dates,
+    instants,
     optional_integers,
     optional_text,
     periods_and_clocks,
@@ -81,7 +81,7 @@ def _translate(table: Table, games: pl.Series, rules: Rules) -> pl.DataFrame:
         order=optional_integers(table, "game_play_number"),
         period=period,
         clock=clock,
-        time=_times(table),
+        time=instants(table, "wallclock"),
         **scores,
         **_teams(table, games, rules),
         **_game(table),
@@ -134,10 +134,6 @@ def _plays(table: Table) -> pl.DataFrame:
     )
 
 
-def _times(table: Table) -> pl.Series:
-    return map_distinct(optional_text(table, "wallclock"), nba.timestamp, pl.Float64)
-
-
 def _teams(table: Table, games: pl.Series, rules: Rules) -> dict[str, pl.Series]:
     """From the first row of each game."""
     firsts = table.filter(games.is_first_distinct())
@@ -157,9 +153,7 @@ def _teams(table: Table, games: pl.Series, rules: Rules) -> dict[str, pl.Series]
 
 
 def _game(table: Table) -> dict[str, pl.Series]:
-    columns = {}
-    if table.find("game_date"):
-        columns["date"] = table.dates("game_date")
+    columns = game_dates(table)
     if table.find("season_type"):
         columns["season_type"] = table.integers("season_type").replace_strict(SEASON_TYPES, default=None)
     if all(map(table.find, _LINE)):  # Where no line was available, the table has a default of 2.5.

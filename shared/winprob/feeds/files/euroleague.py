@@ -199,9 +199,10 @@ def _name(written: str) -> str:
     return re.sub(r"(?<=\bMc)[a-z]", lambda letter: letter[0].upper(), name)
 
 
-def _ids(table: Table) -> pl.Series:
+def _ids(table: Table) -> pl.Series | None:
     """Such as E2023_14, from the season and the game's number in it."""
-    table.require("Gamecode", fix="the games need a game_id, or a Season and a Gamecode")
+    if not table.find("Gamecode"):
+        return None
     season = table.text("Season")
     if not season.str.contains(r"^[A-Z]\d{4}$").all():  # The API's own code has the competition's letter.
         season = "E" + table.integers("Season").cast(pl.String)

@@ -11,10 +11,10 @@ from msgspec.structs import replace
 from winprob.errors import InputError
 from winprob.feeds import json_stream, livestats
 from winprob.feeds.contradictions import check_scores
-from winprob.feeds.documents import OnError, with_known
+from winprob.feeds.documents import OnError
 from winprob.feeds.espn import documents as espn
 from winprob.feeds.espn import table as espn_table
-from winprob.feeds.files import euroleague, ncaahoopr
+from winprob.feeds.files import euroleague, ncaahoopr, readings
 from winprob.feeds.nba import live as nba_live
 from winprob.feeds.nba import live_table as nba_live_table
 from winprob.feeds.nba import odds as nba_odds
@@ -23,21 +23,21 @@ from winprob.feeds.nba import v2 as nba_v2
 from winprob.feeds.nba import v3 as nba_v3
 from winprob.feeds.nba.actions import is_v3
 from winprob.feeds.order import in_game_order
-from winprob.feeds.play_tables import TableFormat, read_play_table
+from winprob.feeds.play_tables import TableFormat, as_id, read_play_table
 from winprob.feeds.pushed import file as pushed_file
 from winprob.feeds.sportradar import stream as sportradar_stream
 from winprob.game.details import Details, Game
-from winprob.game.plays import MAX_NAME
 from winprob.game.points import Point
 from winprob.game.rules import League
-from winprob.game.teams import tricode
 from winprob.ratings.box_score import as_at_the_tip
-from winprob.tables import Frame, Table, column_key, read_table
+from winprob.tables import Frame, Table, column_key, read_table, start_of, unpacked
 
 MAX_JSON_BYTES = 500_000_000
-START_BYTES = 4096
+LARGEST_PACKED_LISTING = 100_000  # Bytes. A larger file is not worth expanding twice.
 JSON_STARTS = (b"{", b"[", b"//", b"/*", b"```json")  # The last three are not valid, and are told so.
 LISTING_MARKS = (b'"gameCode"', b'"markets"')
+
+_ENDINGS = r"(?i)(\.(json|jsonl|ndjson|txt|csv|tsv|parquet|pq|xls[xmb]?|ods|gz|bz2|xz|zip))+$"
 
 
 class Input(NamedTuple):
@@ -46,12 +46,19 @@ class Input(NamedTuple):
     on_error: OnError  # For a fault that spares the file's other games. Its message names the file.
     espn: dict[str, list[Point]]  # Where to leave ESPN's own probabilities, by game id.
     league: League | None = None  # Of the games for which neither the file nor `known` gives one.
+    namesakes: int = 0  # Earlier files with its name, in other folders or with other endings.
 
     @property
     def game_id(self) -> str:
         """The id of a document that states none: the file's name, without its endings."""
-        stem = re.sub(r"(\.(json|jsonl|ndjson|txt))+$", "", Path(self.name).name, flags=re.IGNORECASE)
-        return re.sub(r"[^A-Za-z0-9_.:-]+", "-", stem).strip("_.:-")[:MAX_NAME] or "game"
+        return as_id(re.sub(_ENDINGS, "", Path(self.name).name))
+
+    @property
+    def table_id(self) -> str:
+        """That of a table with no ids. One in the file's name is the NBA's; any other name may be reused."""
+        if nba_id := re.search(r"(?<!\d)[01]0[1-6]\d\d0\d{4}(?!\d)", self.game_id):
+            return nba_id[0]
+        return as_id(f"{self.game_id}-{self.namesakes + 1}") if self.namesakes else self.game_id
 
     def league_of(self, game_id: str) -> League | None:
         """For a game whose own messages state none."""
@@ -78,52 +85,57 @@ class StreamFormat(NamedTuple):
 def is_listing(path: Path) -> bool:
     """Whether the file describes games without their plays, and so is to be read first."""
     try:
-        return path.is_file() and any(mark in _start(path) for mark in LISTING_MARKS)
-    except OSError:
+        is_small = path.is_file() and path.stat().st_size < LARGEST_PACKED_LISTING
+        start = start_of(unpacked(path, path.name) if is_small else path) if path.is_file() else b""
+        return any(mark in start for mark in LISTING_MARKS)
+    except (InputError, OSError):
         return False  # Reported when its turn comes.
 
 
 def read_file(path: Path, file: Input) -> Iterable[Game]:
     """A `Game` with no plays is a listing: it only adds to what is known of that game."""
-    piped = None if path.is_file() else path.read_bytes()  # A pipe can be read only once.
-    start = (_start(path) if piped is None else piped[:START_BYTES]).removeprefix(BOM_UTF8).lstrip()
+    source = unpacked(path, file.name)
+    start = start_of(source).removeprefix(BOM_UTF8).lstrip()
     if not start.startswith(JSON_STARTS):
-        return read_tabular(path if piped is None else piped, file)
+        return read_tabular(source, file)
     if path.stat().st_size > MAX_JSON_BYTES:
         raise InputError(f"{path} is JSON of over {MAX_JSON_BYTES:,} bytes; split it, or save it as Parquet")
-    content = (piped or path.read_bytes()).removeprefix(BOM_UTF8)
+    content = (source.read_bytes() if isinstance(source, Path) else source).removeprefix(BOM_UTF8)
     opening = start.partition(b"{")[2].partition(b"{")[0].decode(errors="replace")
     keys = set(re.findall(r'"([^"]*)"\s*:', opening))
     for stream in STREAM_FORMATS:
         if stream.recognises(keys):
             return stream.read(content, file)
     columns = set(map(column_key, keys))
-    if any(column_key(column) in columns for form in TABLE_FORMATS for column in form.marks):
+    marks = (column_key(column) for form in TABLE_FORMATS for column in form.marks)
+    if columns.intersection(marks) or readings.recognises(columns):
         return read_tabular(content, file)
     return _read_documents(content, file)
 
 
-def _start(path: Path) -> bytes:
-    with path.open("rb") as stream:
-        return stream.read(START_BYTES)
-
-
 def read_tabular(source: Path | bytes | Frame, file: Input) -> Iterable[Game]:
-    """The games in a table of plays, in whichever format its columns show."""
+    """The games in a table of plays, in whichever format its columns show, or else as readings."""
     columns = [column for form in TABLE_FORMATS for column in (*form.required, *form.optional)]
     table = read_table(source, columns, file.name)
-    if not (form := _table_format(table)):
+    form = _table_format(table)
+    if not (form and all(map(table.find, form.required[1:]))):
+        loose = read_table(source, readings.FORMAT.optional, file.name)
+        if readings.recognises(set(loose.frame.columns)):
+            table, form = loose, readings.FORMAT
+    if not form:
         raise _unknown_format(file.name, table.header)
     if not len(table):
         raise InputError(f"{file.name} has a header but no plays")
-    return read_play_table(table, form, file.known, file.on_error, file.league)
+    games = read_play_table(table, form, file.known, file.on_error, file.league, file.table_id)
+    is_capture = form is nba_live_table.FORMAT and table.find("timeActual")
+    return _as_sent_live(games) if is_capture else games
 
 
 def _table_format(table: Table) -> TableFormat | None:
     form = next((form for form in TABLE_FORMATS if table.find(*form.marks)), None)
-    if form is not nba_v3.FORMAT:
+    if form is not nba_v3.FORMAT or not table.find("actionType"):
         return form
-    action_types = table.raw(table.require("actionType")).unique(maintain_order=True)
+    action_types = table.raw("actionType").unique(maintain_order=True)
     return nba_v3.FORMAT if is_v3(action_types, bool(table.find("actionId"))) else nba_live_table.FORMAT
 
 
@@ -132,31 +144,12 @@ def _read_documents(content: bytes, file: Input) -> Iterator[Game]:
         if not (form := next((form for form in DOCUMENT_FORMATS if form.recognises(document)), None)):
             first = document[0] if isinstance(document, list) and document else document
             raise _unknown_format(file.name, first if isinstance(first, dict) else ())
-        for details, plays in form.read(document, file):
-            yield Game(_with_listed_line(details, file.known) if plays else details, plays)
-
-
-def _with_listed_line(details: Details, known: Mapping[str, Details]) -> Details:
-    """A game that is listed under another provider's id is known by its date and its teams."""
-    teams = {details.home, details.away}
-    if details.date is None or None in teams:
-        return details
-    league = details.rules.league
-    listings = [
-        listed
-        for listed in known.values()
-        if listed.date == details.date
-        and listed.league in (None, league)
-        and {tricode(team, league) or team for team in (listed.home, listed.away)} == teams
-        and listed.game_id != details.game_id
-    ]
-    return (
-        with_known(details, replace(listings[0], game_id=details.game_id)) if len(listings) == 1 else details
-    )
+        yield from form.read(document, file)
 
 
 def _unknown_format(name: str, fields: Iterable[str]) -> InputError:
-    names = dict.fromkeys(form.name for form in TABLE_FORMATS + DOCUMENT_FORMATS + STREAM_FORMATS)
+    forms = TABLE_FORMATS + DOCUMENT_FORMATS + STREAM_FORMATS + (readings.FORMAT,)
+    names = dict.fromkeys(form.name for form in forms)
     has, known = ", ".join(fields)[:120], ", ".join(names)
     return InputError(f"{name}: unknown format, with the fields {has!r}; the known ones are {known}")
 
@@ -186,12 +179,16 @@ def _actions(read: Callable[..., Game]) -> Callable[[Any, Input], list[Game]]:
 
 def _live(read: Callable[[Any, Input], Iterable[Game]]) -> Callable[[Any, Input], Iterator[Game]]:
     """For what a live feed sent."""
-    return lambda sent, file: (Game(as_at_the_tip(*game), game.plays) for game in read(sent, file))
+    return lambda sent, file: _as_sent_live(read(sent, file))
+
+
+def _as_sent_live(games: Iterable[Game]) -> Iterator[Game]:
+    return (Game(as_at_the_tip(*game), game.plays) for game in games)
 
 
 def _v2(document: Any, file: Input) -> Iterable[Game]:
     table = nba_v2.table_of(document, file.name)
-    return read_play_table(table, nba_v2.FORMAT, file.known, file.on_error, file.league)
+    return read_play_table(table, nba_v2.FORMAT, file.known, file.on_error, file.league, file.table_id)
 
 
 def _euroleague(document: Any, file: Input) -> Iterable[Game]:

@@ -1,5 +1,6 @@
 """Games from files and folders, in whichever format each file turns out to be."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from os import PathLike
 from pathlib import Path
@@ -10,12 +11,13 @@ from winprob.errors import InputError
 from winprob.feeds.documents import RECORDED, OnError, refuse, with_known
 from winprob.feeds.files.formats import Input, is_listing, read_file, read_tabular
 from winprob.feeds.files.games_table import read_games_table
+from winprob.feeds.files.known_games import KnownGames
 from winprob.feeds.league_checks import check_assumed_league
 from winprob.game.details import Details, Game
 from winprob.game.ending import closing_plays, has_ended
 from winprob.game.leagues import rules_of
 from winprob.game.machine import replay
-from winprob.game.plays import Play
+from winprob.game.plays import ENDS, Play
 from winprob.game.points import Point
 from winprob.tables import Frame, PathOrFrame
 
@@ -34,7 +36,8 @@ def read_games(
     Args:
         sources: A file, a folder, a polars or pandas frame, a dictionary of columns, or several of those.
         games_table: A file or a frame of game_id with date, home, away, home_spread, p_pregame, total,
-            league, neutral, home_name, away_name, home_colour and away_colour.
+            league, neutral, home_name, away_name, home_colour and away_colour. A row with no id, or with
+            another provider's, is found by its date and teams.
         on_error: Called with the error for each file, game or row of `games_table` that cannot be read.
             The rest carry on, unless it raises the error, as the default does.
         espn: Where to leave ESPN's own probabilities, by game id.
@@ -42,31 +45,34 @@ def read_games(
 
     Yields:
         Each game once, as its `details` and its `plays`, in the order of the input, holding one file in
-        memory at a time. Unfinished games come last, because a later file may have more of them.
+        memory at a time. Unfinished games and bare readings come last, because a later file may have more.
 
     Raises:
         InputError: The games table cannot be used at all, or `on_error` raised it.
     """
     assumed = None if league is None else rules_of(league).league
-    known = {} if games_table is None else read_games_table(games_table, on_error)
+    known = KnownGames({} if games_table is None else read_games_table(games_table, on_error))
     finished: set[str] = set()
     unfinished: dict[str, Game] = {}
-    for name, source in _named(sources, games_table, on_error):
-        file = Input(name, known, on_error, {} if espn is None else espn, assumed)
+    named, names = _named(sources, games_table, on_error), Counter[str]()
+    for name, source in named:
+        file = Input(name, known.by_id, on_error, {} if espn is None else espn, assumed)
+        file = file._replace(namesakes=names[file.game_id])
+        names[file.game_id] += 1
         try:
             games = read_file(source, file) if isinstance(source, Path) else read_tabular(source, file)
             for details, plays in games:
                 game_id = details.game_id
                 try:
-                    game = Game(_settled(details, plays, file), plays)
+                    game = Game(_settled(details, plays, file, known), plays)
                 except InputError as error:
                     on_error(InputError(f"{name}: {error}"))
                     continue
                 if not plays:
-                    known[game_id] = game.details
+                    known.add(game.details)
                 elif game_id in finished:
                     continue
-                elif has_ended(game):
+                elif has_ended(game) and (name == named[-1][0] or not is_only_readings(plays)):
                     finished.add(game_id)
                     unfinished.pop(game_id, None)
                     yield game
@@ -79,11 +85,16 @@ def read_games(
     yield from map(_closed, unfinished.values())
 
 
-def _settled(details: Details, plays: list[Play], file: Input) -> Details:
+def is_only_readings(plays: list[Play]) -> bool:
+    return all(play.kind == "score" or play.kind in ENDS for play in plays)
+
+
+def _settled(details: Details, plays: list[Play], file: Input, known: KnownGames) -> Details:
     """With all that is known of the game, and with a league if any was given."""
     if plays and not details.league:
         details = replace(details, league=file.league_of(details.game_id))
         check_assumed_league(details.game_id, plays, details.rules)
+    details = known.with_its_line(details) if plays else details
     return with_known(details, file.known.get(details.game_id))
 
 

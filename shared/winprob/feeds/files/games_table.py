@@ -1,7 +1,6 @@
 """The table that `--games` names: leagues, teams, dates and betting lines. Its scores are never read."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from itertools import chain
 from typing import Any, Literal
 
@@ -15,7 +14,7 @@ from winprob.feeds.nba import conventions as nba
 from winprob.feeds.play_tables import ID_RULE
 from winprob.game.details import MAX_SPREAD, MAX_TOTAL, MIN_TOTAL, Details
 from winprob.game.leagues import rules_of
-from winprob.tables import Frame, PathOrFrame, Table, column_key, read_table
+from winprob.tables import Frame, PathOrFrame, Table, read_table
 
 COLUMNS = (
     *("game_id", "date", "home", "away", "home_spread", "total", "p_pregame"),
@@ -24,7 +23,7 @@ COLUMNS = (
 SYNONYMS = {
     "date": ("game_date",),
     "neutral": ("neutral_site", "neutral_court", "is_neutral"),
-    **{side: (f"{side}_team",) for side in ("home", "away")},
+    **{side: (f"{side}_team", f"team_{side}", f"{side}_abbreviation") for side in ("home", "away")},
     **{f"{side}_name": (f"{side}_team_name", f"{side}_display_name") for side in ("home", "away")},
     **{
         f"{side}_colour": (f"{side}_color", f"{side}_team_colour", f"{side}_team_color")
@@ -55,8 +54,13 @@ class _Listing(Table):
 
 
 def read_games_table(source: PathOrFrame, on_error: OnError) -> dict[str, Details]:
-    """Each game's details, by id. A bad row is reported and left out; a bad table is an error."""
+    """Each game's details, by id. A bad row is reported and left out; a bad table is an error.
+
+    A row with no id is under its date and teams, in words that no id can be.
+    """
     table = read_listing(source, "the games frame", COLUMNS)
+    if not _has_dates_and_teams(table):
+        table.require("game_id", fix="without it, give date, home and away")
     if not any(table.find(name, *SYNONYMS.get(name, ())) for name in COLUMNS[1:]):
         table.require("home_spread")
     if not len(table):
@@ -64,18 +68,32 @@ def read_games_table(source: PathOrFrame, on_error: OnError) -> dict[str, Detail
     games: dict[str, Details] = {}
 
     def add(row: dict[str, Any]) -> None:
-        details = listed_game(row)
-        if games.setdefault(details.game_id, details) != details:
-            raise InputError(f"game {details.game_id} is listed again, differently; the first row stands")
+        details = listed_game(row | {"game_id": row.get("game_id") or "listed"})
+        key = details.game_id if row.get("game_id") else _date_and_teams(details)
+        if games.setdefault(key, details) != details:
+            raise InputError(f"game {key} is listed again, differently; the first row stands")
 
     for_each_row(table, COLUMNS, listed_column, add, on_error)
     return games
+
+
+def _has_dates_and_teams(table: Table) -> bool:
+    needed = (("date",), ("home", "home_name"), ("away", "away_name"))
+    return all(any(table.find(name, *SYNONYMS[name]) for name in either) for either in needed)
+
+
+def _date_and_teams(game: Details) -> str:
+    home, away = game.home or game.home_name, game.away or game.away_name
+    if not (game.date and home and away):
+        raise InputError("a game needs its game_id, or else its date and both teams")
+    return f"{away} at {home} on {game.date}" + (f" ({game.league})" if game.league else "")
 
 
 def read_listing(source: PathOrFrame, frame_name: str, columns: Sequence[str]) -> Table:
     """A table of games, with these columns under any of their names."""
     name = frame_name if isinstance(source, Frame) else ""
     table = read_table(source, (*columns, *chain(*SYNONYMS.values()), "spread"), name)
+    table = table.with_blanks().without_totals()
     if not table.find("p_pregame") and table.find("spread"):
         table.require("home_spread", fix="name it so if it is negative when the home side is favoured")
     return table
@@ -135,7 +153,9 @@ def _check(game: Details) -> None:
 
 def listed_column(table: Table, name: str) -> pl.Series | None:
     if name == "game_id":
-        ids = table.text(name, required=True)
+        if not table.find(name):
+            return None
+        ids = table.text(name, required=not _has_dates_and_teams(table))
         table.refuse(name, ~ids.str.contains(r"^[\w.:-]+$"), f"but {ID_RULE}")
         return ids
     if not (found := table.find(name, *SYNONYMS.get(name, ()))):
@@ -145,16 +165,13 @@ def listed_column(table: Table, name: str) -> pl.Series | None:
     if name == "neutral":
         return table.flags(found)
     if name not in ("home_spread", *RANGES):
-        text = table.text(found).str.replace_all(r"\s+", " ")
-        return text.replace("NA", None) if name not in ("home", "away") else text  # As R writes a blank.
+        return table.text(found).str.replace_all(r"\s+", " ")
     if name != "home_spread":
         numbers, (low, high, closed) = table.numbers(found), RANGES[name]
         table.refuse(name, ~numbers.is_between(low, high, closed), f"but must be between {low} and {high}")
         return numbers
     if table.raw(name).dtype == pl.String:
-        table = replace(
-            table, frame=table.frame.with_columns(pl.col(column_key(name)).str.replace(EVEN, "0"))
-        )
+        table = table.with_column(name, table.raw(name).str.replace(EVEN, "0"))
     spread = table.numbers(name)
     table.refuse(name, spread.abs() > MAX_SPREAD, f"but a spread is at most {MAX_SPREAD} points")
     return spread

@@ -152,7 +152,7 @@ def _with_stated_sides(rows: pl.DataFrame) -> pl.DataFrame:
     home, away = (pl.col(f"{side}_rise") for side in SIGNS)
     rise = home + away
     has_scored = (home * away == 0) & rise.is_between(1, ONE_BASKET)
-    is_unnamed = pl.col("text").is_in(["", "null", "NA"]) & has_scored  # A basket whose sentence was lost.
+    is_unnamed = pl.col("text").is_in(["", "null"]) & has_scored  # A basket whose sentence was lost.
     schools = rows.filter(action.is_in(OF_TEAMS)).select("actor", "home", "away").drop_nulls().unique()
     signs = pl.Series([_school_side(*names) for names in schools.iter_rows()], dtype=pl.Int64)
     return (

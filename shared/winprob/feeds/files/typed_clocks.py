@@ -24,7 +24,7 @@ def stated_clocks(
     unknown: tuple[str, ...] = (),
 ) -> pl.Series:
     """Each row's seconds, or a null for a blank, an `unknown` word or an impossible slip."""
-    is_stated = ~table.text(column).is_in(["NA", *unknown]).fill_null(True)
+    is_stated = ~table.text(column).is_in(list(unknown)).fill_null(True)
     clock = pl.repeat(None, len(table), dtype=pl.Float64, eager=True)
     clock = clock.scatter(is_stated.arg_true(), table.filter(is_stated).clocks(column))
     is_slip = (clock > period_lengths(period, rules)).fill_null(False)

@@ -108,7 +108,7 @@ def read_play_by_play(
     read = nba.described(game_id)
     league = read.league or (details.league if details else None) or league
     rules = rules_of(league)
-    rows = typed_rows(entries, _Action)
+    rows = [row for row in typed_rows(entries, _Action) if not _is_before_the_game(row)]
     actions = [row for row in rows if isinstance(row, _Action)]
     if all(action.order_number is not None for action in actions):
         actions.sort(key=lambda action: (action.period, action.order_number))
@@ -143,6 +143,10 @@ def read_box_score(document: dict[str, Any]) -> Details:
     home, away = (team.code(read.rules.league) for team in (game.home_team, game.away_team))
     starters = whole_starters(game.home_team.starters, game.away_team.starters)
     return with_known(replace(read, home=home, away=away, date=date, starters=starters), None)
+
+
+def _is_before_the_game(row: object) -> bool:
+    return isinstance(row, _Action) and row.period == 0 and row.action_type.lower() not in VALUES
 
 
 def _sides(actions: list[_Action], details: Details | None, league: League) -> dict[int | None, Side]:

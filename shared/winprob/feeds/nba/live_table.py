@@ -1,4 +1,4 @@
-"""A table of liveData actions, reduced to a few columns and without the rows that start and end periods."""
+"""A table of liveData actions: all their fields, or a few, and with or without the rows for periods."""
 
 from operator import attrgetter
 
@@ -13,6 +13,8 @@ from winprob.feeds.play_tables import (
     TableFormat,
     checked_score,
     descriptions,
+    game_dates,
+    instants,
     map_distinct,
     optional_integers,
     optional_text,
@@ -32,8 +34,19 @@ _PLAYER = (
     r" +(?:[0-9]|[a-z]{3}|REBOUND|STEAL|BLOCK|DUNK|TURNOVER|Free |Jump |Layup|Hook|Shot|[A-Za-z]+Violation)"
 )
 
+# Each other player of a play: the columns of their name and id, and the kind of play that has them.
+_OTHERS = {
+    "assisted_by": ("assistPlayerNameInitial", "assistPersonId", "shot"),
+    "blocked_by": ("blockPlayerName", "blockPersonId", "shot"),
+    "stolen_by": ("stealPlayerName", "stealPersonId", "turnover"),
+    "fouled": ("foulDrawnPlayerName", "foulDrawnPersonId", "foul"),
+}
+
 
 def _translate(table: Table, games: pl.Series, rules: Rules) -> pl.DataFrame:
+    if (is_early := table.integers("period") == 0).any():  # The row that opens the game.
+        keep = ~(is_early & table.text("shotResult").is_null()).fill_null(False)
+        table, games = table.filter(keep), games.filter(keep)
     period, clock = periods_and_clocks(table, "period", "clock", rules)
     text = descriptions(table)
     action = table.text("actionType").str.to_lowercase()
@@ -47,6 +60,9 @@ def _translate(table: Table, games: pl.Series, rules: Rules) -> pl.DataFrame:
     )
     whistled = text.set(~action.is_in(["foul", "freethrow"]).fill_null(False), None)
     words = whistled.str.extract(_FOUL_WORDS).fill_null(whistled.str.extract("(?i)(technical)"))
+    if table.find("descriptor") and table.find("subType"):
+        named = table.text("descriptor").fill_null("") + " " + table.text("subType").fill_null("")
+        words = named.set(~action.is_in(["foul", "freethrow"]).fill_null(False), None)
     qualifiers = optional_text(table, table.find("qualifier", "qualifiers") or "qualifier")
     rows = pl.DataFrame(
         {
@@ -64,17 +80,24 @@ def _translate(table: Table, games: pl.Series, rules: Rules) -> pl.DataFrame:
             "named_foul": map_distinct(words, nba.named_foul, pl.String),
             "awarded": map_distinct(qualifiers, nba.awarded, pl.Int64),
             "person_id": nba_ids(table, "personId"),
+            **game_dates(table),
+            **_own_fields(table),
         }
     )
     kind, description, team_id = pl.col("kind"), pl.col("text"), pl.col("team_id")
-    marker = pl.when(pl.col("action").is_in(["period", "game"])).then(description)
-    edge = marker.str.extract(r"(?i)^(?:period|game) (start|end)").str.to_lowercase().fill_null("")
+    sub_type = pl.col("subType") if "subType" in rows else pl.lit(None, pl.String)
+    is_marker = pl.col("action").is_in(["period", "game"])
+    marker = pl.when(is_marker).then(pl.coalesce(sub_type, description))
+    edge = marker.str.extract(r"(?i)^(?:period |game )?(start|end)").str.to_lowercase().fill_null("")
     value = pl.col("action").replace_strict(VALUES, default=0)
     attempt = pl.when(kind == "free_throw").then(description).str.extract_groups(f"(?i){nba.ATTEMPT}").struct
+    sides = sides_by_baskets(rows)
+    sided = rows.lazy().join(sides, on=["game", "team_id"], how="left", maintain_order="left")
+    if "possession" in rows:
+        holders = sides.rename({"team_id": "possession", "team": "ball"})
+        sided = sided.join(holders, on=["game", "possession"], how="left", maintain_order="left")
     return (
-        rows.lazy()
-        .join(sides_by_baskets(rows), on=["game", "team_id"], how="left", maintain_order="left")
-        .with_columns(kind=(pl.col("action") + edge).replace_strict(KINDS, default="other"))
+        sided.with_columns(kind=(pl.col("action") + edge).replace_strict(KINDS, default="other"))
         .with_columns(
             value=value,
             points=pl.when("made").then(value).otherwise(0),
@@ -87,12 +110,43 @@ def _translate(table: Table, games: pl.Series, rules: Rules) -> pl.DataFrame:
             .then("awarded")
             .otherwise(attempt[1].cast(pl.Int64))
             .fill_null(0),
-            player=description.str.extract(_PLAYER),
             team_name=team_id.cast(pl.String),
-            **_players(),
+            **{"player": description.str.extract(_PLAYER)} | _players() | _from_own_fields(rows.columns),
         )
         .collect()
     )
+
+
+def _own_fields(table: Table) -> dict[str, pl.Series]:
+    """Those of the feed's other fields that the table has kept."""
+    times = {"time": "timeActual", "revision": "edited"}
+    fields = {field: instants(table, name) for field, name in times.items() if table.find(name)}
+    fields |= {name: table.text(name) for name in ("subType", "playerNameI") if table.find(name)}
+    if table.find("possession"):
+        fields["possession"] = nba_ids(table, "possession")
+    for name, person_id, _ in _OTHERS.values():
+        if table.find(name) and table.find(person_id):
+            fields |= {name: table.text(name), person_id: nba_ids(table, person_id)}
+    return fields
+
+
+def _from_own_fields(kept: list[str]) -> dict[str, pl.Expr]:
+    """What those fields say better than the description does."""
+    kind, sub_type = pl.col("kind"), pl.col("subType").str.to_lowercase()
+    fields = {
+        role: players_where(kind == own_kind, pl.col(name), pl.col(person_id))
+        for role, (name, person_id, own_kind) in _OTHERS.items()
+        if name in kept
+    }
+    if "playerNameI" in kept:
+        fields["player"] = pl.col("playerNameI")
+    if "subType" in kept:
+        fields["challenge"] = ((kind == "timeout") & (sub_type == "challenge")).fill_null(False)
+    if "possession" in kept:
+        fields["ball"] = pl.when(kind == "period_start").then("ball")
+    if "time" in kept:
+        fields["tip_off"] = pl.when(kind == "period_start", pl.col("period") == 1).then("time")
+    return fields
 
 
 def _players() -> dict[str, pl.Expr]:
@@ -145,7 +199,11 @@ FORMAT = TableFormat(
         *("game_id", "actionType", "actionNumber", "period", "clock", "description"),
         *("teamId", "scoreHome", "scoreAway", "shotResult"),
     ),
-    optional=("qualifier", "qualifiers", "orderNumber", "personId"),
+    optional=(
+        *("qualifier", "qualifiers", "orderNumber", "personId", "subType", "descriptor", "playerNameI"),
+        *("timeActual", "edited", "possession", "game_date"),
+        *(column for name, person_id, _ in _OTHERS.values() for column in (name, person_id)),
+    ),
     translate=_translate,
     complete=_add_period_rows,
     game_id=nba.game_id,

@@ -11,6 +11,7 @@ from winprob.feeds.nba import conventions as nba
 from winprob.feeds.play_tables import (
     TableFormat,
     checked_score,
+    game_dates,
     optional_integers,
     optional_text,
     periods_and_clocks,
@@ -117,6 +118,8 @@ def _translate(table: Table, games: pl.Series, rules: Rules) -> pl.DataFrame:
             "team_name": optional_text(table, "PLAYER1_TEAM_ABBREVIATION"),
             **{f"id_{n}": nba_ids(table, f"PLAYER{n}_ID") for n in (1, 2, 3)},
             **{f"name_{n}": optional_text(table, f"PLAYER{n}_NAME") for n in (2, 3)},
+            "time_of_day": optional_text(table, "WCTIMESTRING"),
+            **game_dates(table),
         }
     )
     event, action, team, text = pl.col("event"), pl.col("action"), pl.col("team"), pl.col("text")
@@ -192,7 +195,7 @@ FORMAT = TableFormat(
     ),
     optional=(
         *("NEUTRALDESCRIPTION", "SCORE", "PERSON1TYPE", "PERSON3TYPE"),
-        *("PLAYER1_NAME", "PLAYER1_TEAM_ABBREVIATION"),
+        *("PLAYER1_NAME", "PLAYER1_TEAM_ABBREVIATION", "WCTIMESTRING", "GAME_DATE"),
         *("PLAYER1_ID", "PLAYER2_ID", "PLAYER2_NAME", "PLAYER3_ID", "PLAYER3_NAME"),
     ),
     translate=_translate,

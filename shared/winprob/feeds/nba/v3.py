@@ -10,6 +10,7 @@ from winprob.feeds.play_tables import (
     TableFormat,
     checked_score,
     descriptions,
+    game_dates,
     map_distinct,
     optional_integers,
     optional_text,
@@ -77,6 +78,7 @@ def _translate(table: Table, games: pl.Series, rules: Rules) -> pl.DataFrame:
             "home_score": checked_score(table, "scoreHome", optional_integers(table, "scoreHome")),
             "away_score": checked_score(table, "scoreAway", optional_integers(table, "scoreAway")),
             "named_foul": map_distinct(sub_type, nba.named_foul, pl.String),
+            **game_dates(table),
         }
     )
     if table.find("shotValue"):
@@ -173,7 +175,7 @@ FORMAT = TableFormat(
     ),
     optional=(
         *("actionId", "teamId", "teamTricode", "personId", "playerName", "playerNameI"),
-        *("shotValue", "scoreHome", "scoreAway"),
+        *("shotValue", "scoreHome", "scoreAway", "game_date"),
     ),
     translate=_translate,
     game_id=nba.game_id,

@@ -6,8 +6,8 @@ from contextlib import suppress
 import numpy as np
 import polars as pl
 
-from winprob.audit import columns as read
 from winprob.audit.paths import Flags, Floats, Ints, Paths
+from winprob.audit.reading import columns as read
 from winprob.errors import InputError
 from winprob.game.leagues import rules_of
 from winprob.game.rules import Rules

@@ -7,19 +7,29 @@ import numpy as np
 import polars as pl
 
 from winprob.audit.paths import Floats, Ints
+from winprob.audit.reading.options import EACH_ROW
 from winprob.errors import InputError
 from winprob.game.plays import MAX_PERIOD
-from winprob.tables import Table
+from winprob.tables import Table, spellings
 
-_USUAL_PERIODS = 4
+DRAW = 0.5
+ROUNDING = 1e-6  # Arithmetic in single precision can leave a probability this far outside 0 to 1.
+
+_OUTCOMES: dict[str, float] = {
+    **dict.fromkeys(spellings.YES, 1.0),
+    **dict.fromkeys([*spellings.NO, "-1"], 0.0),
+    **dict.fromkeys(["draw", "drawn", "d", "tie", "tied", "push"], DRAW),
+    **dict.fromkeys(spellings.MISSING, np.nan),
+}
 _DATE = r"\d+([-/.])\w+\1\d{4}|\d+[-/]\w+[-/]|.*[A-Za-z]{3}"
-_OVERTIME = r"(?i)(^|[^a-z])(ot|overtime)([^a-z]|$)"
 
 
 def series(table: Table, columns: Sequence[str]) -> tuple[pl.Series, Ints]:
     """The series' names in order of appearance, and each row's place among them."""
     if not columns:
         return pl.Series([table.name]), np.zeros(len(table), np.int64)
+    if tuple(columns) == EACH_ROW:
+        return "row " + (table.records + 1).cast(pl.String), np.arange(len(table))
     if len(columns) == 1:
         return _labels(table, columns[0])
     parts = [_labels(table, name, may_be_empty=True) for name in columns]
@@ -38,9 +48,9 @@ def _labels(table: Table, name: str, may_be_empty: bool = False) -> tuple[pl.Ser
     if not may_be_empty and (ids == "").any():
         table.refuse(name, table.text(name).is_null(), "so the row is in no series; check --series")
     names = ids.unique(maintain_order=True)
-    spellings = names.str.normalize("NFKC").str.to_lowercase().str.strip_suffix(".")
-    if not (is_new := spellings.is_first_distinct()).all():
-        other, first = names.filter(spellings == spellings.filter(~is_new)[0])[:2].reverse()
+    plain = names.str.normalize("NFKC").str.to_lowercase().str.strip_suffix(".")
+    if not (is_new := plain.is_first_distinct()).all():
+        other, first = names.filter(plain == plain.filter(~is_new)[0])[:2].reverse()
         problem = f"which may be the series {first!r}; spell them the same, or rename one"
         table.refuse(name, table.text(name).str.normalize("NFC") == other, problem)
     places = ids.cast(pl.Enum(names)).to_physical().to_numpy().astype(np.int64)
@@ -55,13 +65,17 @@ def probabilities(table: Table, name: str, percent: bool | None) -> Floats:
             table.refuse(name, ~signed & (values > 0) & (values <= 1), "among percentages; add its % sign")
         percent = True
     if percent is None:
-        percent = (values > 1).sum() > (values > 0).sum() / 2
+        percent = (values > 1 + ROUNDING).sum() > (values > 0).sum() / 2
     if percent:
-        table.refuse(name, (values < 0) | (values > 100), "but a percentage is from 0 to 100")
-        return (values / 100).round(15).to_numpy()
-    table.refuse(name, values < 0, "but a probability is from 0 to 1")
-    table.refuse(name, values > 1, "but a probability is from 0 to 1; for percentages give --percent")
-    return values.to_numpy()
+        values = (values / 100).round(15)
+        table.refuse(
+            name, (values < -ROUNDING) | (values > 1 + ROUNDING), "but a percentage is from 0 to 100"
+        )
+    table.refuse(name, values < -ROUNDING, "but a probability is from 0 to 1")
+    table.refuse(
+        name, values > 1 + ROUNDING, "but a probability is from 0 to 1; for percentages give --percent"
+    )
+    return values.clip(0, 1).to_numpy()
 
 
 def times(table: Table, name: str | None, countdown: bool | None) -> tuple[Floats, bool]:
@@ -104,11 +118,7 @@ def readings(table: Table, name: str, *, hours: bool = True) -> Floats:
 
 
 def periods(table: Table, name: str) -> Ints:
-    cells = table.raw(name)
-    is_worded = cells.dtype == pl.String and cells.unique().str.contains("[A-Za-z]").any()
-    period = _worded_periods(table, name) if is_worded else table.integers(name, required=True)
-    table.refuse(name, ~period.is_between(1, MAX_PERIOD), f"but must be from 1 to {MAX_PERIOD}")
-    return period.to_numpy()
+    return table.periods(name, MAX_PERIOD).to_numpy()
 
 
 def are_periods(table: Table, name: str) -> bool:
@@ -119,30 +129,43 @@ def are_periods(table: Table, name: str) -> bool:
     return True
 
 
-def _worded_periods(table: Table, name: str) -> pl.Series:
-    """From Q1, 2nd, OT and 2OT."""
-    cells = table.text(name, required=True)
-    number, is_overtime = (
-        cells.str.extract(r"^\D*([0-9]{1,3})\D*$").cast(pl.Int64),
-        cells.str.contains(_OVERTIME),
-    )
-    table.refuse(name, number.is_null() & ~is_overtime, "which is not a period like 2, Q2 or OT")
-    return number.fill_null(1) + is_overtime.cast(pl.Int64) * (
-        number.filter(~is_overtime).max() or _USUAL_PERIODS
-    )
+def stated_outcomes(table: Table, name: str) -> Floats:
+    """What each row says: 1, 0, `DRAW` or NaN."""
+    runs = table.raw(name).rle().struct.unnest()
+    words = runs["value"].cast(pl.String).str.strip_chars().str.to_lowercase().fill_null("")
+    words = words.str.replace("−", "-").str.replace(r"^\+?(-?\d)[.,]0*$|^\+(1)$", "$1$2")
+    words = words.str.replace(r"^0?[.,]50*$", "draw")
+    said = set(words.unique())
+    meanings = _OUTCOMES | ({"t": DRAW} if said & {"w", "l"} else {})
+    lengths = runs["len"].to_numpy()
+    if unknown := [word for word in said if word not in meanings]:
+        problem = "but must be true or false, 1 or 0, 1 or -1, yes or no, or 0.5 for a draw"
+        table.refuse(name, pl.Series(words.is_in(unknown).to_numpy().repeat(lengths)), problem)
+    if said >= {"0", "-1"}:
+        is_zero, is_negative = ((words == word).to_numpy().repeat(lengths) for word in ("0", "-1"))
+        if is_zero.sum() > is_negative.sum():  # Draws are fewer than losses.
+            problem = "and others are 0, so either may be a loss; write 1, 0, 0.5 for a draw, or nothing"
+            table.refuse(name, pl.Series(is_negative), problem)
+        meanings["0"] = DRAW
+    return words.replace_strict(meanings, return_dtype=pl.Float64).to_numpy().repeat(lengths)
 
 
-def outcomes(table: Table, name: str | None, owner: Ints, count: int) -> Floats:
-    """Each series' outcome, which any of its rows may state. NaN where none does."""
+class MixedOutcomes(InputError):
+    pass
+
+
+def outcomes(table: Table, name: str, stated: Floats, owner: Ints, count: int) -> Floats:
+    """Each series' outcome, which any of its rows may have `stated`. NaN where none has."""
     outcome = np.full(count, np.nan)
-    if name is not None:
-        stated = table.flags(name).cast(pl.Int8).fill_null(-1).to_numpy()
-        is_news = np.append(True, (stated[1:] != stated[:-1]) | (owner[1:] != owner[:-1]))
-        rows = np.flatnonzero(is_news & (stated >= 0))[::-1]  # The first row is written last, so it stands.
-        outcome[owner[rows]] = stated[rows]
-        differs = pl.Series(stated[rows] != outcome[owner[rows]]).reverse()
-        problem = "but an earlier row of the same series says otherwise; check --series"
+    is_news = np.append(True, (stated[1:] != stated[:-1]) | (owner[1:] != owner[:-1]))
+    rows = np.flatnonzero(is_news & (stated >= 0))[::-1]  # The first row is written last, so it stands.
+    outcome[owner[rows]] = stated[rows]
+    differs = pl.Series(stated[rows] != outcome[owner[rows]]).reverse()
+    problem = "but an earlier row of the same series says otherwise; check --series"
+    try:
         table.take(rows[::-1]).refuse(name, differs, problem)
+    except InputError as error:
+        raise MixedOutcomes(str(error)) from None
     return outcome
 
 

@@ -3,8 +3,8 @@
 Read as one path they zigzag, and any forecaster would be called inconsistent.
 """
 
-from collections import Counter
-from collections.abc import Callable, Collection, Mapping
+import re
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import chain
 from typing import NamedTuple
@@ -12,26 +12,30 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from winprob.audit import columns as read
 from winprob.audit.paths import Flags, Floats, Ints, Paths
-from winprob.errors import InputError
+from winprob.audit.reading import advice
+from winprob.audit.reading import columns as read
+from winprob.audit.reading.options import ROW, Change, Doubt, Found
 from winprob.tables import Table, column_key
 
 ZIGZAG = 5  # Movement over the square of the range. A martingale's is about 1.
 MOSTLY = 0.75
 NEARLY_ALL = 0.9
 CALMER = 3  # How many times less the rows must move when they are told apart.
+MOST_FORECASTERS = 20
 FEWEST_TIMES = 6  # To judge from shared times alone.
 
-Load = Callable[[Collection[str]], Table]
+_PERIOD_WORDS = r"(?i)per|q|half|inning|set|frame|stanza"
+
+Load = Callable[[], Table]
 
 
 class Source(NamedTuple):
     """Where the paths came from."""
 
     table: Table
-    load: Load  # For the columns that the table has not loaded.
-    found: Mapping[str, tuple[str, ...]]  # The columns that were read, by role.
+    load: Load  # The table with all its columns.
+    found: Found
     is_dated: bool
     names: pl.Series
     rows: Ints  # The table's row for each of the paths', as listed.
@@ -48,12 +52,16 @@ def refuse_mixtures(source: Source, listed: Paths, order: Ints | None, paths: Pa
     kept = suspects[paths.owner]
     rows = source.rows if order is None else source.rows[order]
     columns = {"owner": paths.owner, "time": paths.time, "p": paths.p, "row": rows}
-    frame = pl.DataFrame({name: values[kept] for name, values in columns.items()})
+    frame = pl.DataFrame(columns).filter(kept)
     time = ",".join(source.found["time"])
     unread = _unread_columns(source, frame["row"])
     if column := _separating_column(unread, frame):
         problem = f"{column} tells apart several over the same {time}"
-        raise _not_one_path(source, suspects, problem, column, read.are_periods(unread, column))
+        is_period, forecaster = (
+            read.are_periods(unread, column),
+            _forecaster(source, column, pl.DataFrame(columns)),
+        )
+        raise _not_one_path(source, suspects, problem, column, is_period, forecaster)
     if restarted.any():
         raise _not_one_path(source, restarted, f"{time} starts again", None, True)
     # With the two sides of a race in turn, half of the movement is within a time.
@@ -64,20 +72,51 @@ def refuse_mixtures(source: Source, listed: Paths, order: Ints | None, paths: Pa
         raise _not_one_path(source, suspects, f"several share each {time}, and differ", None, False)
 
 
+def _forecaster(source: Source, column: str, frame: pl.DataFrame) -> str | None:
+    """One of the column's values, if they name forecasters: a few, each of whom forecasts every series.
+
+    The two sides of a race do too, but their chances add up to about 1.
+    """
+    rows = frame.with_columns(label=_unread_columns(source, frame["row"]).text(column))
+    count = rows["label"].n_unique()
+    each = rows.group_by("owner").agg(pl.col("label").n_unique())["label"]
+    times = rows.group_by("owner", "time").agg(total=pl.col("p").sum())
+    are_sides = times.select(((pl.col("total") - 1).abs() < 1 - NEARLY_ALL).mean()).item() > MOSTLY
+    is_everywhere = (each == count).sum() > MOSTLY * len(each)
+    return rows["label"][0] if count <= MOST_FORECASTERS and is_everywhere and not are_sides else None
+
+
 def _not_one_path(
-    source: Source, which: Flags, problem: str, column: str | None, is_period: bool
-) -> InputError:
+    source: Source,
+    which: Flags,
+    problem: str,
+    column: str | None,
+    is_period: bool,
+    forecaster: str | None = None,
+) -> Doubt:
     series, time = source.found["series"], source.found["time"]
     whose = f" of {source.names[int(which.argmax())][:100]!r}" if series else ""
-    fixes = [
-        f"--series {','.join([*series, column])}" if column else "--series A,B with all that names a series"
-    ]
-    if is_period and len(time) == 1 and not source.is_dated:
+    named = ",".join([*series, column or ""])
+    fixes = [f"--series {named}" if column else "--series A,B with all that names a series"]
+    if may_be_period := is_period and len(time) == 1 and not source.is_dated:
         fixes.append(f"--time {column or 'A'},{time[0]} if {column or 'A'} is the period")
+    if forecaster:
+        fixes.append(f"--where {column}={forecaster} for one of them")
     if not column:
         fixes.append("--time none to take the rows in order")
-    return InputError(
-        f"{source.table.name}: the rows{whose} are not one path: {problem}. Give {', or '.join(fixes)}"
+
+    def changes(table: Table) -> Iterator[Change]:
+        if column and may_be_period and re.search(_PERIOD_WORDS, column):
+            yield {"time": f"{column},{time[0]}"}
+        if forecaster:
+            yield {"where": [f"{column}={forecaster}"]}
+        if column:
+            yield {"series": named}
+        yield from (change for change in advice.series(table, source.found) if change["series"] != ROW)
+
+    return Doubt(
+        f"{source.table.name}: the rows{whose} are not one path: {problem}. Give {', or '.join(fixes)}",
+        changes,
     )
 
 
@@ -121,12 +160,10 @@ def _are_woven(listed: Paths, order: Ints, movement: Floats) -> Flags:
 def _unread_columns(source: Source, rows: pl.Series) -> Table:
     """Some rows of the plain columns that the audit has no use for."""
     header, used = source.table.header, set(map(column_key, chain(*source.found.values())))
-    counts = Counter(map(column_key, header))
-    names = [name for name in header if name and counts[column_key(name)] == 1]
-    table = source.load(names)
+    table = source.load()
     table = table.take(table.records.search_sorted(source.table.records.gather(rows)).to_numpy())
     plain = [key for key, dtype in table.frame.schema.items() if not (dtype.is_nested() or dtype.is_object())]
-    return replace(table, header=[name for name in names if column_key(name) in set(plain) - used])
+    return replace(table, header=[name for name in header if column_key(name) in set(plain) - used])
 
 
 def _separating_column(unread: Table, frame: pl.DataFrame) -> str | None:

@@ -1,0 +1,1 @@
+"""The steps by which `winprob.audit.frames` turns a table into paths."""

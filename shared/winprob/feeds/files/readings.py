@@ -1,0 +1,190 @@
+"""Any table with a period, a clock and two scores, as a scoreboard's readings."""
+
+import re
+from collections.abc import Mapping
+from itertools import chain, pairwise
+
+import polars as pl
+from msgspec.structs import replace
+
+from winprob.errors import InputError
+from winprob.feeds.contradictions import contradiction
+from winprob.feeds.missing_ends import with_its_end
+from winprob.feeds.nba import conventions as nba
+from winprob.feeds.play_tables import (
+    SHUFFLED,
+    TableFormat,
+    as_id,
+    checked_score,
+    instants,
+    optional_text,
+    periods_and_clocks,
+)
+from winprob.game.details import MAX_SPREAD
+from winprob.game.leagues import rules_of
+from winprob.game.lists.playlist import PlayList
+from winprob.game.plays import Play
+from winprob.game.rules import League, Rules
+from winprob.scoreboard.board import Scoreboard
+from winprob.scoreboard.reading import Reading, gains, score
+from winprob.tables import Table, column_key
+
+_SIDES = {
+    "home": ("home", "h"),
+    "away": ("away", "visitor", "visiting", "visitors", "road", "guest", "a", "v"),
+}
+_POINTS = ("{}_score", "score_{}", "{}_team_score", "{}_points", "points_{}", "{}_pts", "pts_{}")
+# Each column's names, of which the first that the table has is read.
+NAMES = {
+    "period": ("period", "period_number", "quarter", "qtr", "half", "per", "q"),
+    "clock": (
+        *("clock", "game_clock", "clock_display_value", "pctimestring", "markertime", "period_clock"),
+        *("time_remaining_half", "quarter_seconds_remaining", "start_quarter_seconds_remaining"),
+        *("time_remaining", "remaining_time", "time_left", "time_quarter", "sec_left", "secs_left"),
+        *("seconds_left", "seconds_remaining", "secs_remaining", "game_time", "time", "secs", "seconds"),
+    ),
+    **{
+        f"{side}_score": (*(points.format(word) for word in words for points in _POINTS), *words[:2])
+        for side, words in _SIDES.items()
+    },
+    **{
+        side: tuple(team.format(word) for word in words[:2] for team in ("{}_team", "{}_team_abbrev", "{}"))
+        for side, words in _SIDES.items()
+    },
+    "game": ("game_id", "game", "match_id", "id_game", "game_code", "url"),
+    "date": ("date", "game_date"),
+    "text": ("description", "text", "play_description", "play", "event"),
+    "ball": ("ball", "possession"),
+    "time": ("time_actual", "wallclock"),
+    "home_spread": ("home_spread",),
+    "league": ("league",),
+}
+NEEDED = ("period", "clock", "home_score", "away_score")
+
+_NBA_ID = r"[1-6]\d\d0[01]\d{3}(\.0)?"  # One that lost its zeros. Anybody's id may have eight digits.
+
+
+def recognises(keys: set[str]) -> bool:
+    return all(keys.intersection(map(column_key, NAMES[role])) for role in NEEDED)
+
+
+def _column(table: Table, role: str) -> str:
+    """A column called just "home" holds the score if no other does, and otherwise the team."""
+    taken = _column(table, f"{role}_score") if role in _SIDES else None
+    return table.find(*(name for name in NAMES[role] if name != taken)) or ""
+
+
+def _ids(table: Table) -> pl.Series | None:
+    """From another name for the id, or else from the date and the teams."""
+    if game := _column(table, "game"):
+        return table.text(game)
+    teams = [table.text(name) for side in ("away", "home") if (name := _column(table, side))]
+    dates = [table.dates(name)] if (name := _column(table, "date")) else []
+    parts = pl.DataFrame([*dates, *teams]).fill_null(strategy="forward")
+    return parts.select(pl.concat_str(pl.all(), separator="_")).to_series() if parts.width else None
+
+
+def _game_id(written: str) -> str:
+    return nba.game_id(written) if re.fullmatch(_NBA_ID, written) else as_id(written.removesuffix(".0"))
+
+
+def _leagues(table: Table, games: pl.Series) -> Mapping[str, League]:
+    stated = pl.DataFrame({"game": games, "league": optional_text(table, "league")}).drop_nulls().unique()
+    return {game: rules_of(league).league for game, league in stated.iter_rows()}
+
+
+def _translate(table: Table, games: pl.Series, rules: Rules) -> pl.DataFrame:
+    period_name, clock_name, *score_names = (_column(table, role) for role in NEEDED)
+    home, away = (checked_score(table, name, table.integers(name)) for name in score_names)
+    has_begun = (table.text(period_name) != "0").fill_null(True) | ((home + away).fill_null(0) > 0)
+    table = table.filter(has_begun)
+    period, clock = periods_and_clocks(table, period_name, clock_name, rules)
+    rows = pl.DataFrame(
+        {
+            "game": games.filter(has_begun),
+            "period": period,
+            "clock": clock,
+            "home_score": home.filter(has_begun),
+            "away_score": away.filter(has_begun),
+            "time": instants(table, _column(table, "time")),
+            **{role: optional_text(table, _column(table, role)) for role in ("text", "ball", *_SIDES)},
+            **_of_the_game(table),
+        }
+    )
+    game, ball = pl.col("game"), pl.col("ball").str.to_lowercase()
+
+    def has_the_ball(side: str) -> pl.Expr:
+        return pl.when((ball == side) | (ball == pl.col(side).str.to_lowercase())).then(pl.lit(side))
+
+    # A row that changes nothing may leave the scores blank, or zero.
+    scores = pl.col("home_score", "away_score")
+    stated = pl.when(pl.sum_horizontal(scores) > 0).then(scores)
+    return _in_order(rows, rules).with_columns(
+        stated.forward_fill().over(game).fill_null(0),
+        number=pl.int_range(1, pl.len() + 1).over(game),
+        order=pl.int_range(pl.len()),
+        ball=pl.coalesce(*map(has_the_ball, _SIDES)),
+        kind=pl.lit("score"),
+        points=0,
+        team=pl.lit(None, pl.String),
+        player=pl.lit(None, pl.String),
+    )
+
+
+def _of_the_game(table: Table) -> dict[str, pl.Series]:
+    columns = {"date": table.dates(name)} if (name := _column(table, "date")) else {}
+    if table.find("home_spread"):
+        columns["home_spread"] = spread = table.numbers("home_spread")
+        table.refuse("home_spread", spread.abs() > MAX_SPREAD, f"but a spread is at most {MAX_SPREAD} points")
+    return columns
+
+
+def _in_order(rows: pl.DataFrame, rules: Rules) -> pl.DataFrame:
+    """As listed, so that a slip is corrected by the next row, unless the rows were sorted some other way."""
+    game, period, clock = pl.col("game"), pl.col("period"), pl.col("clock")
+    points = pl.col("home_score") + pl.col("away_score")
+    step = (period * rules.period_s - clock).diff()
+    back, moved = (step < 0).sum().over(game), (step != 0).sum().over(game)
+    rows = rows.with_columns(is_sorted=(back > SHUFFLED * moved) & ((back > 2) | (back == moved)))
+    keys = (pl.when("is_sorted").then(key) for key in (period, -clock, points))
+    return rows.sort(game, *keys, maintain_order=True)
+
+
+def _believed(game_id: str, readings: list[Play], rules: Rules) -> list[Play]:
+    """What the service would make of them, had a scoreboard sent them one at a time."""
+    changes = [min(step) < 0 for pair in pairwise(readings) if any(step := gains(*pair))]
+    if sum(changes) > max(2, len(changes) / 4) or (changes and all(changes)):
+        raise contradiction(
+            game_id,
+            f"its score falls at {sum(changes)} of {len(changes)} changes; "
+            "the clock must count down, the scores be running totals, and each game have its own game_id",
+        )
+    if not changes and any(score(readings[0])) and readings[0].period < readings[-1].period:
+        raise InputError(f"game {game_id} has one score on every row; give the score after each play")
+    late_points = 0
+    for reading in readings:
+        if reading.period >= rules.periods:
+            late_points = sum(score(reading))
+        elif reading.period == 1 and 0 < 2 * sum(score(reading)) < late_points:
+            raise contradiction(
+                game_id, "it starts again after its last period; give each game its own game_id"
+            )
+    plays: PlayList[Play] = PlayList()
+    sent = ([Reading(replace(reading, sequence=None), named=False)] for reading in readings)
+    if edit := Scoreboard(plays, rules).read(sent).edit:
+        plays.apply(edit)
+    return [replace(play, sequence=float(place)) for place, play in enumerate(plays.plays)]
+
+
+FORMAT = TableFormat(
+    "any table with a period, a clock, home_score and away_score",
+    required=("game_id",),
+    optional=tuple(chain(*NAMES.values())),
+    translate=_translate,
+    check=_believed,
+    complete=with_its_end,
+    game_id=_game_id,
+    league=nba.league_of,
+    leagues=_leagues,
+    missing_ids=_ids,
+)
