@@ -92,6 +92,14 @@ async def test_nothing_is_cut_with_the_longest_names_and_every_mark(stack, gatew
         assert {*shown, *display["marks"], "SIMULATED", "HELD", "OT", "3OT"} <= written.keys()
 
 
+async def test_a_name_that_no_font_has_gives_way_everywhere(stack, gateway, written):
+    await stack.replay(
+        Game(replace(DETAILS, league="fiba", home="北京", away="GD", away_name="广东"), COLLAPSE)
+    )
+    await card(gateway)
+    assert {"Home", "GD", "chance for GD", "Pre-game: Home -2.5"} <= written.keys()
+
+
 async def test_a_game_not_begun_has_chances_and_a_postponed_one_has_none(stack, gateway, written):
     await stack.send(message(Describe, DETAILS))
     await card(gateway)

@@ -28,7 +28,7 @@ def draw_chart(canvas: Canvas, colours: Colours, card: Card, facts: Sequence[Fac
     for period, (left, right) in zip(periods, pairwise(edges), strict=True):
         if period % 2:
             canvas.fill(Box(left, plot.top, right, plot.bottom), colours.band)
-        label = Box(left, plot.bottom + BADGE, right, box.bottom)
+        label = Box(left + 4, plot.bottom + BADGE, right - 4, box.bottom)
         if canvas.width(rules.period_name(period), 17) <= label.width:
             canvas.text(rules.period_name(period), label, 24, colours.muted, "centre")
     for p_home, words in ((1, "100%"), (0.5, "50%"), (0, "100%")):

@@ -1,6 +1,9 @@
 """What a card says. Every figure follows the on-air rules."""
 
+from collections.abc import Callable
 from typing import Literal, NamedTuple
+
+from msgspec.structs import replace
 
 from winprob import on_air
 from winprob.game.details import CALLED_OFF
@@ -34,6 +37,21 @@ class Fact(NamedTuple):
     of_what: str
     detail: str
     point: Point
+
+
+def with_writable_names(game: ShownGame, writable: Callable[[str], str]) -> ShownGame:
+    """A name in a script that no font here has gives way to the code, and the code to Home or Away."""
+    shown = game.display
+    home, away = writable(shown.home) or "Home", writable(shown.away) or "Away"
+    display = replace(
+        shown,
+        home=home,
+        away=away,
+        home_name=writable(shown.home_name) or home,
+        away_name=writable(shown.away_name) or away,
+        spread=shown.spread.replace(shown.home, home).replace(shown.away, away),
+    )
+    return replace(game, display=display)
 
 
 def has_chart(card: Card) -> bool:
@@ -90,11 +108,11 @@ def _chance(game: ShownGame, label: str, side: Side, p_home: float, then: Comeba
 
 
 def _biggest_play(game: ShownGame, play: Row) -> Fact:
-    """It is told from the side that gained. A scoreboard's rows have no words, and are only swings."""
+    """It is told from the side that gained. A scoreboard's rows have no words, so its are only changes."""
     gainer: Side = "home" if (play.team != "away") == (play.wpa > 0) else "away"
     when = on_air.moment_text(play.period, play.clock, game.rules)
     return Fact(
-        f"Biggest {'play' if play.text else 'swing'} · {when}",
+        f"Biggest {'play' if play.text else 'change'} · {when}",
         on_air.added_text(abs(play.wpa)),
         f"swing to {_code(game, gainer)}",
         play.text,

@@ -17,6 +17,7 @@ from winprob_services.gateway.cards.content import (
     facts_of,
     has_chart,
     occasion,
+    with_writable_names,
 )
 from winprob_services.gateway.state.display import ShownGame
 
@@ -63,8 +64,10 @@ PLANS: dict[Shape, Plan] = {
 
 def draw(card: Card, shape: Shape) -> bytes:
     """The card as a PNG."""
+    typeface = Typeface(card.theme.font, card.font)
+    card = card._replace(game=with_writable_names(card.game, typeface.writable))
     plan, colours, facts = PLANS[shape], colours_of(card.theme, card.game.display), facts_of(card)
-    canvas = Canvas(plan.size, colours.ground, Typeface(card.theme.font, card.font))
+    canvas = Canvas(plan.size, colours.ground, typeface)
     width, height = plan.size
     canvas.fill(Box(0, 0, width, 10), colours.accent)
     _header(canvas, colours, card, Box(MARGIN, 44, width - MARGIN, 44 + _HEADER))
@@ -117,7 +120,7 @@ def _score(canvas: Canvas, colours: Colours, game: ShownGame, box: Box) -> None:
             canvas.text(figure, row, figure_size, ink, "right")
         rows = [row.inset(right=width + size // 2) for row in rows]
 
-    names = [_name(canvas, game, side) for side in _SIDES]
+    names = (display.away_name, display.home_name)
     rooms = [row.inset(left=14 + _GAP).strip(8, height - 16) for row in rows]
     shared = min(
         canvas.fit(name, room, size * 4 // 5, True)[0].size for name, room in zip(names, rooms, strict=True)
@@ -125,12 +128,6 @@ def _score(canvas: Canvas, colours: Colours, game: ShownGame, box: Box) -> None:
     for side, name, row, room, ink in zip(_SIDES, names, rows, rooms, inks, strict=True):
         canvas.pill(Box(row.left, row.top + 12, row.left + 14, row.bottom - 12), colours.sides[side], 4)
         canvas.text(name, room, int(shared), ink)
-
-
-def _name(canvas: Canvas, game: ShownGame, side: Side) -> str:
-    """A name in a script that no font here has gives way to the code."""
-    names = (getattr(game.display, f"{side}_name"), getattr(game.display, side))
-    return next((name for name in map(canvas.typeface.writable, names) if name), side.title())
 
 
 def _status(canvas: Canvas, colours: Colours, game: ShownGame, box: Box) -> None:
