@@ -3,6 +3,7 @@
 import datetime
 import itertools
 import json
+import math
 import os
 import re
 import subprocess
@@ -141,19 +142,28 @@ def shows(element, game):
         expect(element.locator(selector)).to_have_text([display[side + ending] for side in ("away", "home")])
 
 
-def charts(page, trace, values):
-    """Wait until the game chart's trace of that name has these values."""
-    page.wait_for_function(
-        """([name, values]) => {
-            const y = document.querySelector("#chart").data?.find((trace) => trace.name === name)?.y;
-            return y?.length === values.length && y.every((value, i) => Math.abs(value - values[i]) < 1e-9);
-        }""",
-        arg=[trace, values],
-    )
+# The heights of a path's points on the game chart, from 0 at the bottom level to 1 at the top one.
+_HEIGHTS = """([selector, levels, wanted]) => {
+    const numbers = (path, form) => [...path.getAttribute("d").matchAll(form)].map((found) => +found[1]);
+    const path = document.querySelector(`#chart ${selector}`);
+    const all = document.querySelectorAll("#chart .level");
+    if (!path) return false;
+    const [low, high] = levels.map((i) => numbers(all[i], / ([\\d.]+)/g)[0]);
+    const heights = numbers(path, /[ V]([\\d.]+)/g).map((y) => (y - low) / (high - low));
+    return heights.length === wanted.length && heights.every((one, i) => Math.abs(one - wanted[i]) < 5e-4);
+}"""
+
+
+def charts(page, selector, chances):
+    """Wait until a line of the game chart goes through these values of `p_home`."""
+    page.wait_for_function(_HEIGHTS, arg=[selector, [0, 4], chances])
 
 
 def charts_margins(page, game):
-    charts(page, "home margin", [max(row["home_score"] - row["away_score"], 0) for row in game.rows()])
+    margins = [row["home_score"] - row["away_score"] for row in game.rows()]
+    lead = 5 * math.ceil(max(1, *map(abs, margins)) / 5)
+    heights = [(margin + lead) / (2 * lead) for margin in (0, *margins, 0)]
+    page.wait_for_function(_HEIGHTS, arg=[".home .lead", [5, 7], heights])
 
 
 def driven(page, address):

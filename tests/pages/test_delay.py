@@ -26,7 +26,9 @@ def game(replay):
 
 
 def tonight(visit, game, *size):
-    page = visit("/", *size)
+    page = visit(
+        "/", *size, failures=True
+    )  # A game's page asks for its rows before it knows that there are none.
     shows(page.locator(".card"), game.state())
     return page
 
@@ -88,6 +90,17 @@ def test_a_typed_delay_goes_with_a_tap_on_a_game(visit, game, blurs):
     is_delayed(page, "No games tonight")
 
 
+def test_a_delay_is_read_as_it_was_meant_or_refused(visit):
+    page = visit("/", delay="30s")
+    is_delayed(page, "No games tonight", "30")
+    for typed, seconds in {"1:30": "90", "2,5": "2.5", "2 min": "120"}.items():
+        set_delay(page, typed)
+        is_delayed(page, "No games tonight", seconds)
+    for typed in ("-5", "1:75", "1.2.3", "soon", "s"):
+        set_delay(page, typed)
+        expect(page.get_by_role("alert")).to_contain_text("This page is still 120 seconds behind.")
+
+
 def test_only_emptying_the_field_ends_a_delay(visit, gateway, game):
     page = visit("/", delay=300)
     page.get_by_role("link", name="Control").click()
@@ -120,7 +133,10 @@ def test_focus_can_leave_a_bad_delay_which_changes_nothing(visit, game):
 
 def test_a_refused_delay_is_named_and_is_no_lost_connection(visit):
     page = visit("/", delay=999, failures=True)
-    expect(page.get_by_role("alert")).to_contain_text("delay must be from 0 to 300, not 999")
+    expect(page.locator("#delay .problem")).to_have_text(
+        "Give 0 to 300 seconds. Until then nothing is shown."
+    )
+    expect(page.get_by_label("Delay")).to_have_value("999")
     for _ in range(4):  # Longer than a connection is given to come back.
         page.wait_for_event("websocket")
     expect(page.locator("#connection")).to_be_empty()

@@ -1,25 +1,57 @@
 import csv
+import io
 import itertools
+import math
 import re
-import struct
 
+from PIL import Image
 from playwright.sync_api import expect
 
-from tests.pages.studio import IN_ONE_BROWSER, TRIPLE_OVERTIME, charts, charts_margins, shows, tab_to
+from tests.pages.studio import (
+    IN_ONE_BROWSER,
+    PHONE,
+    TRIPLE_OVERTIME,
+    button,
+    charts,
+    charts_margins,
+    shows,
+    tab_to,
+)
 
 pytestmark = IN_ONE_BROWSER
 
+NOTE_PAINTED_TEXT = """window.painted = [];
+const {fillText} = CanvasRenderingContext2D.prototype;
+CanvasRenderingContext2D.prototype.fillText = function (...all) {
+    painted.push(all[0]);
+    fillText.apply(this, all);
+};"""
+WRAPPED = """(all) => all.filter((element) => {
+    const range = document.createRange();
+    range.selectNodeContents(element);
+    return range.getClientRects().length > 1;
+}).map((element) => element.textContent)"""
 
-def x_range(page):
-    return page.evaluate("document.querySelector('#chart').layout.xaxis.range")
+
+def fact(page, label):
+    return page.locator(f"dt:text-is('{label}') + dd")
+
+
+def saved_picture(page):
+    """The PNG's name, its pixels and the words that were painted on it."""
+    page.evaluate("painted.length = 0")
+    with page.expect_download() as picture:
+        button(page, "PNG").click()
+    pixels = Image.open(io.BytesIO(picture.value.path().read_bytes()))
+    return picture.value.suggested_filename, pixels, page.evaluate("painted")
 
 
 def test_a_game_from_before_the_tip_to_the_final_with_a_correction(visit, replay):
     game = replay(TRIPLE_OVERTIME)
     page = visit("/game", id=game.id)
-    scoreboard, ticks = page.locator("#scoreboard"), page.locator(".x2tick, .xtick")
+    scoreboard, ticks = page.locator("#scoreboard"), page.locator("#chart .tick")
     shows(scoreboard, game.state())
-    charts(page, "now", [game.state()["p_home"] - 0.5])
+    charts(page, ".home .line", [game.state()["p_home"]])
     expect(ticks).to_have_text(["Q1", "Q2", "Q3", "Q4"])
 
     game.to(5, 100)
@@ -42,56 +74,100 @@ def test_a_game_from_before_the_tip_to_the_final_with_a_correction(visit, replay
     expect(page.locator(".alerts")).to_contain_text("collapse")
 
 
-def test_the_choices_above_the_chart_and_the_downloads(visit, replay, run):
-    game = replay()
+def test_everything_follows_the_choices_above_the_chart(visit, replay, run):
+    game = replay(home_spread=-15)
     game.finish()
     rows = game.rows()
     theirs = [{"period": period, "clock": 60, "p_home": period / 5} for period in range(1, 5)]
     run.post("/api/v1/forecasts", {"forecaster": "pundit", "game_id": game.id, "points": theirs})
     page = visit("/game", id=game.id)
 
+    def charts_maximum(side, chances, best):
+        charts(page, f".maximum.{side}", list(itertools.accumulate([chances[0], *chances], best)))
+
     page.get_by_label("pundit").check()
-    charts(page, "pundit", [point["p_home"] - 0.5 for point in theirs])
+    charts(page, ".other", [point["p_home"] for point in theirs])
     page.get_by_label("Running maxima").check()
-    charts(page, "home maximum", list(itertools.accumulate((row["p_home"] - 0.5 for row in rows), max)))
+    charts_maximum("home", [row["p_home"] for row in rows], max)
+    expect(page.locator(".plays li")).to_have_count(5)
+
+    # Until the story without the spread has come, the one with it is not shown.
+    held = []
+    page.route("**/story?*no_spread*", lambda route: held.append(route))
     page.get_by_label("Without").check()
+    expect(page.locator("#biggest, #box")).to_have_text(["Loading…"] * 2)
+    page.unroute_all()
+    page.get_by_label("brownian").check()
     page.get_by_label("Real time").check()
     page.reload()
-    even = [row["p_home_no_spread"] - 0.5 for row in rows]
-    charts(page, "away maximum", list(itertools.accumulate(even, min)))
-    charts(page, "pundit", [point["p_home"] - 0.5 for point in theirs])
-    expect(page.locator(".xtick").first).to_have_text("Q1 · 10:10 PM")
-    assert abs(x_range(page)[1] - (rows[-1]["time"] - rows[0]["time"]) / 60) < 1
-    expect(page.locator(".modebar-btn")).to_have_count(0)
+    even = [row["p_home_no_spread"] for row in rows]
+    charts_maximum("away", even, min)
+    shadow = run.get(f"/api/v1/games/{game.id}/timeline?forecaster=brownian")
+    charts(page, ".other", [row["p_home_no_spread"] for row in shadow])
+    expect(page.locator("#chart .other")).to_have_count(1)
+    expect(page.locator("#others")).to_contain_text("pundithas no line without the spread")
+    expect(fact(page, "SAC peak")).to_have_text(rows[even.index(max(even))]["home_pct_no_spread"])
+    assert fact(page, "SAC peak").text_content() != game.state()["display"]["home_peak"]
+    story = run.get(f"/api/v1/games/{game.id}/story?no_spread=true")
+    gains = [play["wpa_text"].replace("-", "+") for play in story["biggest_plays"]]
+    expect(page.locator(".plays .gain b")).to_have_text(gains)
+    page.locator(".plays button").first.click()
+    expect(page.locator("#chart .label")).to_contain_text(f"{gains[0]} on the play")
+    best = max(story["players"], key=lambda player: player["created"])
+    page.get_by_label("By kind").check()
+    line = page.locator(".box tr", has_text=best["player"])
+    expect(line).to_have_text("{player}{created_text}{wpa_text}{clutch_text}".format(**best))
+    expect(line.locator("+ .kinds")).to_contain_text(f"shots {100 * best['by_kind']['shots']:+.1f}")
+    expect(page.locator("#chart")).to_contain_text(re.compile("Times are EST.*Q110:10 PM"))
 
     with page.expect_download() as table:
         page.get_by_role("link", name="CSV").click()
     with table.value.path().open(encoding="utf-8-sig") as file:
         assert [row["play_id"] for row in csv.DictReader(file)] == [row["play_id"] for row in rows]
-    with page.expect_download() as picture:
-        page.get_by_role("button", name="PNG").click()
-    assert struct.unpack(">x3s12xII", picture.value.path().read_bytes()[:24]) == (b"PNG", 1920, 1080)
+    square = page.request.get(page.get_by_role("link", name="Square").evaluate("(link) => link.href"))
+    assert len(set(Image.open(io.BytesIO(square.body())).size)) == 1
 
 
-def test_the_pointer_and_the_keyboard_show_plays_and_updates_keep_the_zoom(visit, replay):
+def test_the_pointer_and_the_keyboard_show_plays_and_the_picture_has_the_zoom(visit, replay):
     game = replay()
     game.to(4, 300)
-    page = visit("/game", id=game.id)
+    page = visit("/game", id=game.id, before=lambda page: page.add_init_script(NOTE_PAINTED_TEXT))
     charts_margins(page, game)
-    chart, label = page.locator("#chart"), page.locator(".hovertext")
-    area = page.locator(".nsewdrag").first.bounding_box()
+    expect(page.locator(".plays li")).to_have_count(5)
+    chart, label, ticks = (page.locator(f"#chart {part}") for part in ("", ".label", ".tick"))
+    area = page.locator("#chart .middle").first.bounding_box()
+    _, whole, words = saved_picture(page)
+    assert whole.size == (1920, 1080)
+    assert {"Q1", "Q4", "Kings", "1", "5"} <= set(words)
+    assert sum(bool(re.match(r"Q\d [\d:.]+ · \w+ \+[\d.]+ · ", text)) for text in words) == 5  # The key.
 
     def point_at(seconds):
-        page.mouse.move(area["x"] + area["width"] * seconds / 2880, area["y"] + 100, steps=3)
+        page.mouse.move(area["x"] + area["width"] * seconds / 2880, area["y"], steps=3)
 
     point_at(1000)
-    expect(label).to_contain_text(re.compile(r"Q2 7:\d\d · LAC \d+, SAC \d+LAC \d+%\s+SAC \d+%\w"))
+    expect(label).to_contain_text(re.compile(r"Q2 7:\d\d · LAC \d+, SAC \d+LAC \d+%, SAC \d+%\w"))
     page.mouse.down()
-    point_at(2800)
+    point_at(1400)
     page.mouse.up()
-    expect(page.get_by_role("button", name="Reset zoom")).to_be_visible()
-    zoom = x_range(page)
-    assert abs(zoom[0] - 1000) < 20
+    expect(ticks).to_have_text([re.compile(r"Q2 [0-7]:\d\d")] * 5)
+    zoomed = ticks.all_text_contents()
+    name, part, words = saved_picture(page)
+    assert name == f"{game.id}-zoomed.png"
+    assert set(zoomed) <= set(words)
+    assert part.crop((0, 200, 1920, 700)).tobytes() != whole.crop((0, 200, 1920, 700)).tobytes()
+    game.step(10)
+    charts_margins(page, game)
+    expect(ticks).to_have_text(zoomed)
+
+    # The chart moves to a play that is outside the zoom, and the label is at that play's marker.
+    outside = page.locator(".plays button", has_not_text="Q2").first
+    when = outside.locator(".note").text_content()
+    outside.click()
+    expect(label).to_contain_text(when)
+    expect(ticks).not_to_have_text(zoomed)
+    dot = page.locator("#chart .dot").bounding_box()
+    leaders = [one.bounding_box() for one in page.locator("#chart .leader").all()]
+    assert min(math.dist((dot["x"], dot["y"]), (one["x"], one["y"])) for one in leaders) < 30
 
     page.get_by_label("Running maxima").focus()
     tab_to(page, chart)
@@ -101,13 +177,50 @@ def test_the_pointer_and_the_keyboard_show_plays_and_updates_keep_the_zoom(visit
     expect(page.locator("#readout")).to_contain_text(row["text"])
     game.step(10)
     charts_margins(page, game)
-    assert x_range(page) == zoom
     expect(chart).to_be_focused()
-    expect(label).to_contain_text(re.compile(f"{row['when']}.*{re.escape(row['text'].split()[0])}"))
+    expect(label).to_contain_text(row["text"])
+    button(page, "Reset zoom").press("Enter")
+    expect(ticks).to_have_text(["Q1", "Q2", "Q3", "Q4"])
+    page.keyboard.press("+")
+    expect(button(page, "Reset zoom")).to_be_visible()
 
-    page.get_by_role("button", name="Reset zoom").press("Enter")
-    expect(page.locator(".xtick")).to_have_text(["Q1", "Q2", "Q3", "Q4"])
-    assert x_range(page) == [0, 2880]
+
+def test_a_phone_has_whole_numbers_markers_apart_and_the_what_if(visit, replay):
+    game = replay(TRIPLE_OVERTIME)
+    state = game.to(6, 8)
+    page = visit("/game", PHONE, id=game.id)
+    expect(page.locator("#chart .marker")).to_have_count(5)
+    centres = [(box["x"], box["y"]) for one in page.locator(".marker").all() if (box := one.bounding_box())]
+    assert min(itertools.starmap(math.dist, itertools.combinations(centres, 2))) > 18
+    assert page.locator(".gain b, .box td:not(:first-child), .what-if b").evaluate_all(WRAPPED) == []
+    expect(page.locator(".what-if b")).to_have_text([one["chance"] for one in state["display"]["what_if"]])
+
+    page.locator(".what-if").focus()
+    game.finish()
+    expect(page.locator("#chart")).to_be_focused()
+
+
+def test_the_finder_tells_a_bad_date_and_back_returns_to_the_same_place(visit, replay):
+    state = replay().state()
+    games = [state | {"game_id": f"g{number}"} for number in range(60)]
+
+    def answer(route):
+        more = {"Link": '</api/v1/games?after=1_g>; rel="next"'}
+        route.fulfill(
+            **{"json": games[48:]} if "after=" in route.request.url else {"json": games[:48], "headers": more}
+        )
+
+    page = visit("/game", PHONE, failures=True, before=lambda page: page.route("**/v1/games?*", answer))
+    button(page, "Show more").click()
+    card = page.locator('[data-key="g55"]')
+    card.click()
+    expect(page.get_by_text("No such game")).to_be_visible()
+    page.go_back()
+    expect(card).to_be_in_viewport()
+
+    page.get_by_label("Date").press_sequentially("11312024")
+    expect(page.locator("label:has([name=date]) .fault")).to_have_text("Must be a whole date that exists.")
+    expect(card).to_be_hidden()
 
 
 def test_past_games_are_found_by_date_and_team(visit, replay):
@@ -119,13 +232,12 @@ def test_past_games_are_found_by_date_and_team(visit, replay):
     page.get_by_label("Date").fill(kings.date)
     expect(cards).to_have_count(1)
     shows(cards, kings.state())
-    page.get_by_label("Team").fill("raptors")
+    page.get_by_label("Team").fill("toronto rap")
     expect(page.get_by_text("No games found")).to_be_visible()
     page.get_by_label("Date").fill("")
     shows(cards, heat.to(1, 300))
-    assert not page.evaluate("'Plotly' in window")
 
     cards.press("Enter")
     expect(page.locator("#scoreboard .mark")).to_have_text(["SIMULATED", "NO SPREAD"])
     expect(page.get_by_label("Without")).to_be_disabled()
-    expect(visit("/game", id="nothing").get_by_text("No such game")).to_be_visible()
+    expect(visit("/game", id="nothing", failures=True).get_by_text("No such game")).to_be_visible()

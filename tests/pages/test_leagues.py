@@ -49,9 +49,8 @@ def test_game_and_its_finder_have_the_leagues_halves_and_whole_names_on_a_phone(
 
     page.locator(".card").click()
     charts_margins(page, college)
-    expect(page.locator(".xtick")).to_have_text(["H1", "H2"])
-    assert page.evaluate("chart.layout.xaxis.autorangeoptions.maxallowed") == 2400
-    assert page.evaluate("chart.data.find(({ name }) => name === 'home').line.color") == "#ff7300"
+    expect(page.locator("#chart .tick")).to_have_text(["H1", "H2"])
+    expect(page.locator("#chart .home .line")).to_have_css("stroke", "rgb(255, 115, 0)")
     expect(page.locator("#scoreboard")).to_contain_text(re.compile("NCAA men.*Neutral court.*Memphis Tigers"))
     expect(page).to_have_title(re.compile("Islanders vs MEM"))
     assert page.locator(NAMES).evaluate_all(CUT_OFF) == []

@@ -47,7 +47,7 @@ def test_the_market_is_beside_our_model_on_game_and_calibration(visit, tmp_path)
         expect(fact("Kalshi")).to_have_text("SAS 60% at Q3 12:00")
         expect(page.get_by_text("Market: NYK 70%")).to_be_visible()
         page.get_by_label("kalshi").check()
-        charts(page, "kalshi", [0.2, -0.1])
+        charts(page, ".other", [0.7, 0.4])
         page.close()
 
         game.finish()

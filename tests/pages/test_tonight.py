@@ -2,7 +2,7 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.pages.studio import IN_ONE_BROWSER, TRIPLE_OVERTIME, shows, tab_to
+from tests.pages.studio import CUT_OFF, IN_ONE_BROWSER, PHONE, TRIPLE_OVERTIME, shows, tab_to
 
 pytestmark = IN_ONE_BROWSER
 
@@ -99,3 +99,33 @@ def test_an_alert_that_is_taken_back_in_silence_leaves_the_list(visit, replay):
 
 def test_a_wrong_token_is_named(visit):
     expect(visit("/", token="wrong", failures=True).get_by_role("alert")).to_contain_text("token")
+
+
+def test_the_what_if_opens_the_same_chance_in_the_calculator(visit, replay):
+    display = replay(TRIPLE_OVERTIME).to(4, 30)["display"]
+    page = visit("/")
+    outcomes = [f"{one['outcome'].lower()} {one['chance']}" for one in display["what_if"]]
+    assert outcomes
+    for section in ("#pick", "#live"):
+        expect(page.locator(f"{section} .what-if .outcome")).to_have_text(outcomes)
+    page.locator("#pick .what-if").click()
+    expect(page.locator("#answer .pct")).to_have_text([display["away_pct"], display["home_pct"]])
+
+
+def test_a_game_that_ends_keeps_the_focus_and_gets_its_date_and_a_phone_has_its_alert(visit, replay):
+    game = replay(TRIPLE_OVERTIME, date="2020-02-03", home="GSW")
+    game.to(7, 30)
+    page = visit("/", team="golden")
+    card = card_of(page, game)
+    tab_to(page, card)
+    widest = "Peak <b class=away>99.9%</b><b class=home>99.9%</b>"
+    card.locator(".peaks").evaluate("(peaks, html) => peaks.innerHTML = html", widest)
+    assert card.locator(".figures").evaluate_all(CUT_OFF) == []
+    game.finish()
+    expect(page.locator("#over .card")).to_be_focused()
+    expect(card).to_contain_text("Feb 3, 2020")
+
+    page = visit("/", PHONE)
+    expect(page.locator("#to-alerts")).to_be_in_viewport()
+    page.locator("#to-alerts").click()
+    expect(page.locator(".alerts li").first).to_be_in_viewport()

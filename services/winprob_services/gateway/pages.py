@@ -24,6 +24,7 @@ _TYPES = {
     ".css": "text/css",
     ".svg": "image/svg+xml",
     ".ttf": "font/ttf",
+    ".woff2": "font/woff2",
 }
 _POLICY = "default-src 'self'; base-uri 'none'; form-action 'self'; object-src 'none'"
 _UNFRAMED = f"{_POLICY}; frame-ancestors 'none'"
@@ -32,7 +33,7 @@ _WITH_PLOTLY = f"{_UNFRAMED}; style-src 'self' 'unsafe-inline'; img-src 'self' b
 # Each page's address, its title, the name of its HTML, script and style sheet, and its security policy.
 PAGES = {
     "/": ("Tonight", "tonight", _UNFRAMED),
-    "/game": ("Game", "game", _WITH_PLOTLY),
+    "/game": ("Game", "game", _UNFRAMED),
     "/calibration": ("Calibration", "calibration", _WITH_PLOTLY),
     "/calculator": ("Calculator", "calculator", _UNFRAMED),
     "/on-air": ("Overlay", "on-air", _UNFRAMED),
@@ -46,7 +47,7 @@ class _File(NamedTuple):
 
 
 def routes() -> list[web.RouteDef]:
-    files = [path for path in STATIC.rglob("*") if path.suffix in (".js", ".css", ".svg", ".ttf")]
+    files = [path for path in STATIC.rglob("*") if path.suffix in _TYPES.keys() - {".html"}]
     return [
         *(
             _serve(address, ".html", partial(_whole, partial(_page, title, name), policy))
@@ -87,7 +88,7 @@ def _serve(address: str, suffix: str, make: Callable[[], _File]) -> web.RouteDef
             return web.Response(status=304, headers=headers)
         if "gzip" in request.headers.get("Accept-Encoding", ""):
             body, headers["Content-Encoding"] = compressed, "gzip"
-        charset = None if suffix == ".ttf" else "utf-8"
+        charset = None if _TYPES[suffix].startswith("font/") else "utf-8"
         return web.Response(body=body, headers=headers, content_type=_TYPES[suffix], charset=charset)
 
     return web.get(address, serve)

@@ -2,8 +2,10 @@
 
 import { options, remember } from "./address.js";
 import { $, h, render, targetOf } from "./dom.js";
+import { isReturn } from "./place.js";
 
 const KEY = "winprob delay";
+const MOST_S = 300;
 const LONGER_MS = 1500; // The pause in typing after which a longer delay applies.
 const SHORTER_MS = 4000; // On the way from 30 to 120 are 1 and 12, which would give the game away.
 const TAP_MS = 600; // A tap takes the focus before it follows its link, and a reload would cancel it.
@@ -15,16 +17,43 @@ const problem = form.appendChild(h("p.problem", { role: "alert" }));
 const present = () => options.delay ?? "";
 const kept = () => sessionStorage.getItem(KEY) ?? present();
 
-const [arrival] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
-if (arrival?.type === "back_forward" || !present()) remember({ delay: kept() });
+/**
+ * The seconds in "30", "30 s", "2,5", "1:30" or "2 min". Anything else, or too many, is NaN.
+ * @param {string} text
+ */
+function secondsIn(text) {
+  const plain = text.trim().toLowerCase().replace(",", ".");
+  const clock = /^(\d*):([0-5]\d)$/.exec(plain);
+  const [, number, unit] = /^([\d.]*) *(|s|secs?|seconds?|m|mins?|minutes?)$/.exec(plain) ?? [];
+  const seconds = clock
+    ? 60 * Number(clock[1]) + Number(clock[2])
+    : Number(number) * (unit?.[0] === "m" ? 60 : 1);
+  return seconds <= MOST_S && (number || !unit) ? seconds : NaN;
+}
+
+if (isReturn || !present()) remember({ delay: kept() });
+if (Number.isNaN(Number(present())) && secondsIn(present()) >= 0)
+  remember({ delay: String(secondsIn(present())) });
 const loaded = present();
 let typed = false;
 let timer = 0;
 
+/** Whether the address's delay cannot be read. The field says so, and the gateway gives the page nothing. */
+export const hasBadDelay = Number.isNaN(secondsIn(loaded));
+
+function showFault() {
+  const isBad = Number.isNaN(secondsIn(field.value));
+  const still = `This page is still ${Number(loaded) ? `${loaded} seconds behind` : "live"}.`;
+  render(
+    problem,
+    isBad && `Give 0 to ${MOST_S} seconds. ${hasBadDelay ? "Until then nothing is shown." : still}`,
+  );
+  field.ariaInvalid = isBad ? "true" : null;
+}
+
 /** Make the address's delay the tab's, and give it and the token to the links between pages. */
 export function carryOptions() {
-  const seconds = Number(present());
-  if (seconds >= Number(field.min) && seconds <= Number(field.max)) sessionStorage.setItem(KEY, present());
+  if (secondsIn(present()) >= 0) sessionStorage.setItem(KEY, present());
   for (const anchor of document.links) {
     if (anchor.origin !== location.origin || anchor.hash) continue;
     const address = new URL(anchor.href);
@@ -38,8 +67,9 @@ export function carryOptions() {
 
 /** Take what has been typed. Wherever the reader goes next has it, even before this page does. */
 function take() {
-  if (!typed || !field.validity.valid) return;
-  remember({ delay: String(Number(field.value) || "") });
+  const seconds = secondsIn(field.value);
+  if (!typed || Number.isNaN(seconds)) return;
+  remember({ delay: String(seconds || "") });
   carryOptions();
 }
 
@@ -56,18 +86,16 @@ function applyIn(ms) {
 }
 
 carryOptions();
-form.noValidate = true;
 field.autocomplete = "off"; // Or Back would put an earlier value in it.
 field.value = loaded;
+showFault();
 if (history.state?.typing) field.focus();
 
 field.oninput = () => {
   typed = true;
-  const { valid } = field.validity;
-  const still = Number(loaded) ? `${loaded} seconds behind` : "live";
-  render(problem, !valid && `Give ${field.min} to ${field.max} seconds. This page is still ${still}.`);
+  showFault();
   if (!field.value) clearTimeout(timer);
-  else applyIn(Number(field.value) > Number(loaded) ? LONGER_MS : SHORTER_MS);
+  else applyIn(secondsIn(field.value) > Number(loaded) ? LONGER_MS : SHORTER_MS);
 };
 field.onblur = () => {
   take();

@@ -1,6 +1,7 @@
 // Building elements, and changing a page in place. A string is only ever text here, never markup.
 
-const SVG_TAGS = new Set(["svg", "path", "line"]);
+const EAGER_RUNS = 6;
+const SVG_TAGS = new Set(["svg", "path", "line", "text"]);
 
 /**
  * An element that is sure to be in `parent`.
@@ -86,16 +87,28 @@ const nodesOf = (children) =>
     .map((child) => (child instanceof Node ? child : new Text(String(child))));
 
 /**
+ * Run `draw`. If that takes away the element that has the focus, its `successor` gets it.
+ * @param {() => void} draw @param {(lost: Element) => HTMLElement | null} successor
+ */
+export function keepingFocus(draw, successor) {
+  const focused = document.activeElement;
+  draw();
+  if (focused && !focused.isConnected) successor(focused)?.focus({ preventScroll: true });
+}
+
+/**
  * `draw`, run at most once in `ms` however often it is asked for, and always after the last request.
+ * Its first few runs do not wait, since a page that is loading gets its data in several answers.
  * @param {() => void} draw @param {number} ms
  */
 export function throttled(draw, ms) {
   let timer = 0;
   let last = -Infinity;
+  let runs = 0;
   return () => {
     timer ||= setTimeout(
       () => {
-        [timer, last] = [0, performance.now()];
+        [timer, last] = [0, ++runs < EAGER_RUNS ? -Infinity : performance.now()];
         draw();
       },
       last + ms - performance.now(),

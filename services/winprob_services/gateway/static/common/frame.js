@@ -1,7 +1,7 @@
 // The masthead of every page: its delay, the connection, and a line for what went wrong.
 
 import { Board } from "./board.js";
-import "./delay.js";
+import { hasBadDelay } from "./delay.js";
 import { $, render } from "./dom.js";
 
 /** @param {Child} text */
@@ -25,7 +25,7 @@ export function follow(filter, changed) {
   let refusal = "";
   const board = new Board(filter, (message) => {
     showConnection(board);
-    if (refusal !== board.refusal) showProblem((refusal = board.refusal));
+    if (refusal !== board.refusal && !hasBadDelay) showProblem((refusal = board.refusal));
     changed(message);
   });
   return board;

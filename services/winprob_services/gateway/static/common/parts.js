@@ -2,7 +2,9 @@
 
 import { link } from "./address.js";
 import { h } from "./dom.js";
-import { leagueTag, marks } from "./graphics.js";
+import { leagueTag, marks, showing } from "./graphics.js";
+
+/** @import { Signal } from "./board.js" */
 
 /** @param {string} title @param {Child[]} advice */
 export const empty = (title, ...advice) => h("p.panel.empty", h("strong", title), advice);
@@ -21,6 +23,15 @@ export const facts = (pairs) =>
 export const timeOfDay = (seconds) => new Date(1000 * seconds).toLocaleTimeString([], { timeStyle: "short" });
 
 /**
+ * The reader's own, such as EST, as it was at that time.
+ * @param {number} seconds
+ */
+export const timeZone = (seconds) =>
+  new Intl.DateTimeFormat([], { timeZoneName: "short" })
+    .formatToParts(1000 * seconds)
+    .find(({ type }) => type === "timeZoneName")?.value;
+
+/**
  * The league's date is the same wherever the reader is.
  * @param {Game} game
  */
@@ -33,6 +44,34 @@ export const scoreLine = ({ display }, row) =>
 
 /** @param {Game} game */
 export const versus = ({ display, neutral }) => `${display.away} ${neutral ? "vs" : "at"} ${display.home}`;
+
+/**
+ * What each outcome of the next event would leave, as a link to the present state in the Calculator.
+ * @param {Game} game @param {Signal} board
+ */
+export function whatIf(game, board) {
+  const outcomes = game.display.what_if ?? [];
+  if (!outcomes.length && !game.situation) return null;
+  const href = game.situation && link("calculator", Object.fromEntries(new URLSearchParams(game.situation)));
+  const teams = [...new Set(outcomes.map(({ team }) => team))];
+  return h(
+    "a.what-if",
+    { ...showing(game, board), "data-key": "what if", "data-game": game.game_id, href: href || null },
+    h("span.if", teams.length === 1 ? `What if ${teams[0]}` : "What if"),
+    href && h("span.open", "Open in the Calculator"),
+    h(
+      "span.outcomes",
+      outcomes.map(({ outcome, team, chance }) =>
+        h(
+          `span.outcome.${team === game.display.home ? "home" : "away"}`,
+          h("span", teams.length > 1 && `${team} `, outcome.toLowerCase()),
+          " ",
+          h("b", chance),
+        ),
+      ),
+    ),
+  );
+}
 
 /**
  * An alert that was taken back in silence, as when a rehearsal is rewound, is no news.

@@ -52,7 +52,7 @@ function replica(load, apply, changed) {
 }
 
 /**
- * One forecaster's rows of one game.
+ * One forecaster's rows of one game. With no name, those of the one on air.
  * @param {string} id @param {string} forecaster @param {() => void} changed
  */
 export function timeline(id, forecaster, changed) {
@@ -63,7 +63,9 @@ export function timeline(id, forecaster, changed) {
   /** @param {Timeline} held @param {GameEvent} update */
   function apply(held, { game, splices }) {
     if (game.game_id !== id || game.version <= held.version) return true;
-    for (const { start, end, rows } of splices.filter((splice) => splice.forecaster === forecaster)) {
+    const name = forecaster || game.forecaster;
+    if (held.rows.length && held.rows[0].forecaster !== name) return false;
+    for (const { start, end, rows } of splices.filter((splice) => splice.forecaster === name)) {
       if (!rows || start > held.rows.length) return false;
       held.rows.splice(start, (end ?? Infinity) - start, ...rows);
     }

@@ -1,5 +1,8 @@
 // Finding a team among tonight's games by part of its name.
 
+import { SIDES } from "./graphics.js";
+import { listedTeams } from "./leagues.js";
+
 export const MANY = 15; // More games than this are no longer taken in at a glance.
 
 /** @param {string} text */
@@ -10,6 +13,10 @@ const wordsOf = (text) =>
     .replace(/[\p{M}'’.]/gu, "")
     .split(/[^\p{L}\p{N}]+/u)
     .filter(Boolean);
+
+const OTHER_NAMES = new Map(
+  listedTeams.map(([code, name, league, aliases]) => [`${league} ${code}`, `${name} ${aliases}`]),
+);
 
 /**
  * A test of whether each typed word starts a word of a game's teams. Commas part searches, of which one
@@ -22,8 +29,13 @@ export function teamSearch(text) {
     .map(wordsOf)
     .filter((words) => words.length);
   if (!searches.length) return () => true;
-  return ({ display }) => {
-    const names = wordsOf([display.away, display.away_name, display.home, display.home_name].join(" "));
+  return ({ display, league }) => {
+    const sides = SIDES.map((side) => [
+      display[side],
+      display[`${side}_name`],
+      OTHER_NAMES.get(`${league} ${display[side]}`),
+    ]);
+    const names = wordsOf(sides.flat().join(" "));
     return searches.some((words) => words.every((word) => names.some((name) => name.startsWith(word))));
   };
 }

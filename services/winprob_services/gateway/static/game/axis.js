@@ -1,11 +1,19 @@
-// The chart's horizontal axis: where each row goes, and where the periods fall.
+// The chart's horizontal axis: where each row goes, where the periods fall, and what is written below.
 
 import { rulesOf } from "../common/leagues.js";
 import { timeOfDay } from "../common/parts.js";
 import { periods } from "../common/periods.js";
 
 /** @import { Span } from "../common/periods.js" */
-/** @typedef {{ place: (rows: Row[]) => number[], spans: Span[] }} Axis */
+
+/**
+ * `timeAt` gives the Unix time at a place on an axis of real time.
+ * @typedef {{ place: (rows: Row[]) => number[], spans: Span[], timeAt?: (x: number) => number }} Axis
+ * @typedef {[from: number, to: number]} Range
+ * @typedef {{ at: number, lines: string[] }} Tick
+ */
+
+const CLOCK_TICKS = [0.1, 0.3, 0.5, 0.7, 0.9];
 
 /** @param {Game} game @param {Row[]} rows @returns {Axis} */
 export function gameTime(game, rows) {
@@ -16,13 +24,13 @@ export function gameTime(game, rows) {
 }
 
 /**
- * Minutes since the first play. Another forecaster's row goes by our play at that point of the game clock.
+ * Seconds since the first play. Another forecaster's row goes by our play at that point of the game clock.
  * @param {Game} game @param {Row[]} rows @returns {Axis}
  */
 export function realTime(game, rows) {
   const start = rows.find((row) => row.time)?.time ?? 0;
   let latest = start;
-  const own = rows.map((row) => ((latest = Math.max(latest, row.time ?? 0)) - start) / 60);
+  const own = rows.map((row) => (latest = Math.max(latest, row.time ?? 0)) - start);
   const byId = new Map(rows.map((row, i) => [row.play_id, own[i]]));
   /** @param {Row[]} some */
   const place = (some) =>
@@ -32,27 +40,21 @@ export function realTime(game, rows) {
   const spans = periods(rulesOf(game), game.period).flatMap(({ name }, i) => {
     const first = rows.findIndex((row) => row.period === i + 1);
     const last = rows.findLastIndex((row) => row.period === i + 1);
-    return first < 0
-      ? []
-      : { name: `${name} · ${timeOfDay(start + 60 * own[first])}`, from: own[first], to: own[last] };
+    return first < 0 ? [] : { name, from: own[first], to: own[last] };
   });
-  return { place, spans: spans.length ? spans : [{ name: timeOfDay(start), from: 0, to: own.at(-1) ?? 0 }] };
+  const whole = { name: "", from: 0, to: own.at(-1) ?? 0 };
+  return { place, spans: spans.length ? spans : [whole], timeAt: (x) => start + x };
 }
 
 /**
  * Each period's name, or in a zoomed view the clock at a few plays. `x` is where the rows are.
- * @param {Span[]} spans @param {number[] | false} zoom @param {Row[]} rows @param {number[]} x
+ * @param {Axis} axis @param {Range | undefined} zoom @param {Row[]} rows @param {number[]} x @returns {Tick[]}
  */
-export function ticks(spans, zoom, rows, x) {
-  if (!zoom)
-    return {
-      tickvals: spans.map(({ from, to }) => (from + to) / 2),
-      ticktext: spans.map((span) => span.name),
-    };
+export function ticks({ spans, timeAt }, zoom, rows, x) {
+  /** @type {(name: string, when: number) => string[]} */
+  const lines = (name, when) => (timeAt ? [name, timeOfDay(timeAt(when))] : [name]);
+  if (!zoom) return spans.map(({ name, from, to }) => ({ at: (from + to) / 2, lines: lines(name, from) }));
   const [from, to] = zoom;
-  const near = [0.1, 0.3, 0.5, 0.7, 0.9].map((share) =>
-    x.findIndex((at) => at >= from + share * (to - from)),
-  );
-  const chosen = [...new Set(near)].filter((i) => i >= 0);
-  return { tickvals: chosen.map((i) => x[i]), ticktext: chosen.map((i) => rows[i].when) };
+  const near = CLOCK_TICKS.map((share) => x.findIndex((at) => at >= from + share * (to - from)));
+  return near.filter((i) => x[i] <= to).map((i) => ({ at: x[i], lines: lines(rows[i].when, x[i]) }));
 }

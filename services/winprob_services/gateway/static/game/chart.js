@@ -1,127 +1,200 @@
-// The game's chart on the page: drawing it, zoom, the keyboard, and saving it as a picture.
+// The game's chart on the page: the pointer, the keyboard and zoom.
 
-import { $, render } from "../common/dom.js";
-import { dayOf, scoreLine, versus } from "../common/parts.js";
-import { loadPlotly, plain, shade } from "../common/plot.js";
-import { figure } from "./figure.js";
+import { $, h, render } from "../common/dom.js";
+import { drawing, scalesOf } from "./drawing.js";
+import { figureOf, indexOf, nearest } from "./figure.js";
 import { describe } from "./labels.js";
+import { savePicture } from "./picture.js";
 
-/** @import { View } from "./figure.js" */
+/** @import { Range } from "./axis.js" */
+/** @import { Scales } from "./drawing.js" */
+/** @import { Figure, View } from "./figure.js" */
 
-// plotly's own toolbar has a button that uploads the chart.
-const CONFIG = {
-  responsive: true,
-  displayModeBar: false,
-  showSendToCloud: false,
-  showTips: false,
-  doubleClick: "autosize",
-};
-const TITLE_ROOM = 1800; // The type's size times the letters that fit across a saved picture.
 /** @type {Record<string, number>} */
 const STEPS = { ArrowLeft: -1, ArrowRight: 1, PageUp: -20, PageDown: 20, Home: -Infinity, End: Infinity };
+/** @type {Record<string, number>} */
+const ZOOMS = { "+": 1 / 3, "=": 1 / 3, "-": 3, Escape: Infinity };
+const NARROWEST = 1 / 300; // Of the whole axis: ten seconds of a game.
+const LEAST_DRAG_PX = 8;
+const LABEL_GAP_PX = 14;
 
 export class Chart {
-  /** @type {View | undefined} */
-  #view;
-  /** @type {Plotly | undefined} */
-  #plotly;
-  /** @type {boolean | undefined} */
-  #real; // Whether the axis now drawn is real time. The other axis starts without a zoom.
+  /** @type {{ figure: Figure, scales: Scales } | undefined} */
+  #shown;
+  /** @type {Range | undefined} */
+  #zoom;
   /** @type {string | undefined} */
-  #pointed; // The id of the play that the keyboard is on.
+  #pointed; // The id of the play that has the label.
+  #isChosen = false; // Whether the reader chose it, rather than passed over it.
+  /** @type {Range | undefined} */
+  #drag; // In pixels.
 
-  /** @param {Plot} element */
+  /** @param {HTMLElement} element */
   constructor(element) {
     this.element = element;
-    element.onkeydown = (event) => this.#step(event);
-    element.onblur = element.onpointermove = () => this.#pointed && this.#label(undefined);
+    element.onkeydown = (event) => this.#press(event);
+    element.onpointerdown = element.onpointermove = (event) => this.#follow(event);
+    element.onpointerup = () => this.#release();
+    // A finger cannot hover, so its label stays once it is lifted.
+    element.onpointerleave = ({ pointerType }) =>
+      pointerType === "mouse" && !this.#isChosen && this.#label(undefined);
+    element.onblur = ({ relatedTarget }) => relatedTarget === $("#zoom") || this.#label(undefined);
+    element.ondblclick = () => this.#scale(Infinity);
+    $("#zoom").onclick = () => this.#scale(ZOOMS["+"]);
     $("#unzoom").onclick = () => {
-      this.#plotly?.relayout(element, { "xaxis.autorange": true });
       element.focus();
+      this.#scale(Infinity);
     };
-  }
-
-  /** @param {View} view */
-  async draw(view) {
-    this.#view = view;
-    const plotly = await loadPlotly();
-    if (view !== this.#view) return;
-    const zoom = view.real === this.#real && this.#zoom();
-    this.#real = view.real;
-    $("#unzoom").hidden = !zoom;
-    await plotly.react(this.element, { ...figure(view, zoom), config: CONFIG });
-    if (!this.#plotly) this.element.on("plotly_relayout", () => this.#view && this.draw(this.#view));
-    this.#plotly = plotly;
-    if (this.#pointed) this.#label(this.#pointed);
-  }
-
-  /**
-   * Move the keyboard to the chart, on one play.
-   * @param {string} [id]
-   */
-  point(id) {
-    if (!id) return;
-    this.element.focus();
-    this.#label(id);
-  }
-
-  /** A picture travels without its page, so it carries the score and the marks. */
-  async download() {
-    if (!this.#view) return;
-    const { game, marks, even } = this.#view;
-    const { data, layout } = figure(this.#view);
-    const facts = [
-      "Win probability",
-      game.display.league_title,
-      dayOf(game),
-      even ? "Without the spread" : game.display.spread,
-      ...marks,
-    ];
-    const score = (game.rows && scoreLine(game, game)) || versus(game);
-    const headline = `${score} · ${game.display.status}`;
-    const title = {
-      text: `<b>${plain(headline)}</b>`,
-      subtitle: { text: plain(facts.filter(Boolean).join(" · ")), font: { size: 15, color: shade("muted") } },
-      font: { size: Math.min(26, TITLE_ROOM / headline.length), color: shade("text") },
-      x: 0,
-      xref: "paper",
-    };
-    const framed = { ...layout, title, showlegend: true, margin: { l: 64, r: 40, t: 110, b: 48 } };
-    const file = { format: "png", width: 1280, height: 720, scale: 1.5, filename: game.game_id };
-    await (await loadPlotly()).downloadImage({ data, layout: framed }, file);
-  }
-
-  /** @param {KeyboardEvent} event */
-  #step(event) {
-    const rows = this.#view?.rows;
-    if (!(event.key in STEPS) || event.altKey || event.metaKey || !rows?.length) return;
-    event.preventDefault();
-    const at = this.#indexOf(this.#pointed);
-    this.#label(
-      rows[Math.max(0, Math.min(rows.length - 1, (at < 0 ? rows.length : at) + STEPS[event.key]))].play_id,
+    new ResizeObserver(() => this.#shown?.scales.width === element.clientWidth || this.#draw()).observe(
+      element,
     );
   }
 
-  /** @param {string} [id] */
-  #label(id) {
-    this.#pointed = id;
-    const view = this.#view;
-    const row = view?.rows[this.#indexOf(id)];
-    render($("#readout"), row && Object.values(describe(view, row)).filter(Boolean).join(". "));
-    if (!row) this.#plotly?.Fx.unhover(this.element);
-    else
-      this.#plotly?.Fx.hover(this.element, [
-        { curveNumber: 0, pointNumber: this.element.data[0].customdata.indexOf(id) },
-      ]);
+  /**
+   * Without a view the chart is blank, as while its rows are on their way.
+   * @param {View} [view]
+   */
+  show(view) {
+    if (view?.real !== this.#shown?.figure.real) this.#zoom = undefined;
+    if (view) return this.#draw(figureOf(view));
+    this.#shown = undefined;
+    render($(".plot", this.element));
+    this.#label(undefined);
   }
 
-  #zoom() {
-    const axis = this.element.layout.xaxis;
-    return axis.autorange === false && axis.range;
+  /**
+   * Move the keyboard to the chart, and the chart to one play.
+   * @param {string} [id]
+   */
+  point(id) {
+    if (!id || !this.#shown) return;
+    const { figure, scales } = this.#shown;
+    const place = figure.x[indexOf(figure, id)];
+    this.element.focus({ preventScroll: true });
+    this.element.scrollIntoView({ block: "nearest" });
+    if (this.#zoom && place !== undefined && !scales.shows(place))
+      this.#centre(place, this.#zoom[1] - this.#zoom[0]);
+    this.#label(id, { aloud: true });
   }
 
-  /** @param {string} [id] */
-  #indexOf(id) {
-    return this.#view?.rows.findIndex((row) => row.play_id === id) ?? -1;
+  async download() {
+    if (this.#shown) await savePicture(this.#shown.figure, this.#zoom, this.element);
+  }
+
+  #draw(figure = this.#shown?.figure) {
+    const { clientWidth, clientHeight } = this.element;
+    if (!figure || !clientWidth) return;
+    const scales = scalesOf(figure, clientWidth, clientHeight, this.#zoom);
+    this.#shown = { figure, scales };
+    render($(".plot", this.element), drawing(figure, scales));
+    $("#unzoom").hidden = !this.#zoom;
+    this.#decorate();
+  }
+
+  /** @param {KeyboardEvent} event */
+  #press(event) {
+    const figure = this.#shown?.figure;
+    const { key, altKey, ctrlKey, metaKey } = event;
+    if (!(key in STEPS || key in ZOOMS) || altKey || ctrlKey || metaKey || !figure?.rows.length) return;
+    event.preventDefault();
+    if (key in ZOOMS) return this.#scale(ZOOMS[key]);
+    const { rows } = figure;
+    const at = indexOf(figure, this.#pointed);
+    this.point(rows[clamp((at < 0 ? this.#lastInView() + 1 : at) + STEPS[key], 0, rows.length - 1)].play_id);
+  }
+
+  /** @param {PointerEvent} event */
+  #follow({ type, clientX, pointerType, pointerId, button }) {
+    if (!this.#shown) return;
+    const { figure, scales } = this.#shown;
+    const px = clamp(
+      clientX - this.element.getBoundingClientRect().left,
+      scales.upper.left,
+      scales.upper.right,
+    );
+    if (type === "pointerdown" && pointerType === "mouse" && button === 0) {
+      this.element.setPointerCapture(pointerId);
+      this.#drag = [px, px];
+    }
+    if (this.#drag) this.#drag[1] = px;
+    this.#label(nearest(figure, scales.placeAt(px))?.play_id);
+  }
+
+  #release() {
+    const drag = this.#drag;
+    this.#drag = undefined;
+    if (!drag || !this.#shown || Math.abs(drag[1] - drag[0]) < LEAST_DRAG_PX) return this.#decorate();
+    const [from, to] = drag.map(this.#shown.scales.placeAt);
+    this.#centre((from + to) / 2, Math.abs(to - from));
+  }
+
+  /**
+   * Zoom about the play that has the label, or else the last in view.
+   * @param {number} factor
+   */
+  #scale(factor) {
+    if (!this.#shown) return;
+    const { figure } = this.#shown;
+    const [from, to] = this.#zoom ?? [0, figure.end];
+    const about = figure.x[indexOf(figure, this.#pointed)] ?? figure.x[this.#lastInView()] ?? from;
+    this.#centre(about, factor * (to - from));
+  }
+
+  /** @param {number} place @param {number} wanted The length of axis to show. */
+  #centre(place, wanted) {
+    const end = this.#shown?.figure.end ?? 0;
+    const length = Math.max(wanted, NARROWEST * end);
+    const from = clamp(place - length / 2, 0, end - length);
+    // The end is given as it is, since a sum might fall short of it and lose the last play.
+    this.#zoom = length < end ? [from, from === end - length ? end : from + length] : undefined;
+    this.#draw();
+  }
+
+  #lastInView() {
+    return this.#shown?.figure.x.findLastIndex((place) => place <= (this.#zoom?.[1] ?? Infinity)) ?? -1;
+  }
+
+  /** @param {string | undefined} id */
+  #label(id, { aloud = false } = {}) {
+    [this.#pointed, this.#isChosen] = [id, aloud];
+    const words = this.#decorate();
+    render($("#readout"), aloud && words && Object.values(words).flat().filter(Boolean).join(". "));
+  }
+
+  /** Draw what lies over the chart, and return the label's words. */
+  #decorate() {
+    const layer = $(".over", this.element);
+    const index = this.#shown ? indexOf(this.#shown.figure, this.#pointed) : -1;
+    const [from, to] = this.#drag?.toSorted((a, b) => a - b) ?? [0, 0];
+    const band =
+      to - from >= LEAST_DRAG_PX && h("span.band", { style: `left: ${from}px; width: ${to - from}px` });
+    if (!this.#shown?.scales.shows(this.#shown.figure.x[index])) return void render(layer, band);
+    const { figure, scales } = this.#shown;
+    const [x, y] = [scales.x(figure.x[index]), scales.chance(figure.rows[index].p_home)];
+    const words = describe(figure, index);
+    render(
+      layer,
+      h("span.rule", {
+        style: `left: ${x}px; top: ${scales.upper.top}px; bottom: ${scales.height - scales.lower.bottom}px`,
+      }),
+      h("span.dot", { style: `left: ${x}px; top: ${y}px` }),
+      h(
+        "div.label",
+        h("p.note", words.moment),
+        h("b", words.chances),
+        h("p", words.play),
+        words.notes.map((note) => h("p.note", note)),
+      ),
+      band,
+    );
+    // It goes toward the middle from its point, so it covers neither that point nor the chart's edge.
+    const label = $(".label", layer);
+    const left = x < scales.width / 2 ? x + LABEL_GAP_PX : x - LABEL_GAP_PX - label.offsetWidth;
+    const top = y < scales.chance(0.5) ? y + LABEL_GAP_PX : y - LABEL_GAP_PX - label.offsetHeight;
+    label.style.cssText = `left: ${clamp(left, 0, scales.width - label.offsetWidth)}px; top: ${Math.max(top, 0)}px`;
+    return words;
   }
 }
+
+/** @type {(value: number, least: number, most: number) => number} */
+const clamp = (value, least, most) => Math.max(least, Math.min(most, value));

@@ -3,48 +3,57 @@
 import { link, options } from "../common/address.js";
 import { api, gamePath, get, refresher } from "../common/api.js";
 import { kit } from "../common/colours.js";
-import { $, h, render, targetOf, throttled } from "../common/dom.js";
+import { $, h, keepingFocus, render, targetOf, throttled } from "../common/dom.js";
 import { bind, values } from "../common/forms.js";
 import { follow } from "../common/frame.js";
-import { SIDES, faceoff, leagueTag, marks, showing } from "../common/graphics.js";
-import { alertList, dayOf, empty, facts, isListed, versus } from "../common/parts.js";
+import { alertList, empty, isListed, versus } from "../common/parts.js";
 import { timeline } from "../common/replica.js";
+import { boxScore } from "./box.js";
 import { Chart } from "./chart.js";
-import { OTHER_COLOURS, byPlayId } from "./figure.js";
-import { biggestPlays, boxScore } from "./story.js";
+import { indexOf } from "./figure.js";
+import { scoreboard } from "./scoreboard.js";
+import { evenGame, evenRows } from "./spread.js";
+import { biggestPlays } from "./story.js";
 
-/** @import { Signal } from "../common/board.js" */
 /** @import { Replica, Timeline } from "../common/replica.js" */
+/** @typedef {{ even: boolean, story: Story, alerts: Alert[] }} Told */
 
 const STORY_PAUSE_MS = 1500;
+const ON_AIR = "";
 const MARKET = "kalshi";
+const OTHER_COLOURS = ["#ffffff", "#6ee7f0", "#f5a8e8", "#c6f06e"];
 
 /** @param {string} id */
 export function showGame(id) {
   const form = $("#view");
   const chart = new Chart($("#chart"));
-  const redraw = throttled(draw, 300);
+  const redraw = throttled(() => keepingFocus(draw, () => $("#chart")), 300);
   /** @type {Map<string, Replica<Timeline>>} */
   const timelines = new Map();
-  /** @type {Story | undefined} */
-  let story;
-  /** @type {Alert[]} */
-  let alerts = [];
+  let even = false;
+  /** @type {Told | undefined} */
+  let told;
 
-  const retell = refresher(
-    () => Promise.all([get(gamePath(id, "story")), get("alerts", { game: id })]),
-    (answers) => {
-      [story, alerts] = answers;
-      redraw();
-    },
-    redraw,
-    STORY_PAUSE_MS,
-  );
+  async function tell(asked = even) {
+    const [story, alerts] = await Promise.all([
+      get(gamePath(id, "story"), { no_spread: asked || null }),
+      get("alerts", { game: id }),
+    ]);
+    return { even: asked, story, alerts };
+  }
+  /** @param {Told | undefined} answer */
+  function show(answer) {
+    told = answer;
+    redraw();
+  }
+  const retell = refresher(tell, show, () => show(undefined), STORY_PAUSE_MS);
   const board = follow({ game: id, events: "game,alert" }, (message) => {
     const { event } = message;
     if (event === "heartbeat") return;
-    if (!board.games.has(id)) timelines.clear();
-    else if (event !== "connection") retell();
+    if (!board.games.has(id)) {
+      timelines.clear();
+      told = undefined;
+    } else if (event !== "connection") retell();
     for (const copy of timelines.values()) copy.follow(message);
     redraw();
   });
@@ -56,106 +65,97 @@ export function showGame(id) {
   }
 
   function draw() {
-    const game = board.games.get(id);
-    $("#detail").hidden = !game;
-    const price = game && MARKET in game.others ? rowsOf(MARKET)?.at(-1) : undefined;
-    render($("#scoreboard"), game ? scoreboard(game, story, price, board) : board.ready && missing());
-    const rows = game && rowsOf(game.forecaster);
-    if (!rows) return;
-    document.title = `${versus(game)} · winprob`;
-    $("#detail").style.cssText = kit(game);
+    const aired = board.games.get(id);
+    $("#detail").hidden = !aired;
+    if (!aired) {
+      chart.show();
+      return render($("#scoreboard"), board.ready && missing());
+    }
+    document.title = `${versus(aired)} · winprob`;
+    $("#detail").style.cssText = kit(aired);
+    $("#detail").classList.toggle("doubtful", board.doubts(aired));
+    const own = rowsOf(ON_AIR);
+    if (!own)
+      return render($("#scoreboard"), !values(form).spread && scoreboard(aired, undefined, undefined, board));
 
-    const names = Object.keys(game.others).sort();
-    /** @param {string} name */
-    const colour = (name) => OTHER_COLOURS[names.indexOf(name) % OTHER_COLOURS.length];
-    const chosen = names.filter((name) => options.with?.split(",").includes(name));
-    render(
-      $("#others"),
-      names.map((name) =>
-        h(
-          "label.check",
-          { "data-key": name, style: `--line: ${colour(name)}` },
-          h("input", { type: "checkbox", name: "with", value: name, checked: chosen.includes(name) }),
-          name,
-        ),
-      ),
-    );
-    const real = allow(
-      "axis",
-      rows.some((row) => row.time),
-      "This game's source gives no times of day",
-    );
-    const even = allow("spread", game.prior !== "none", "This game has no spread");
-    const others = chosen.map((name) => ({ name, colour: colour(name), rows: rowsOf(name) ?? [] }));
-    const byId = byPlayId(rows);
-    const biggest = story?.biggest_plays.flatMap((play) => byId.get(play.play_id) ?? []) ?? [];
+    const hasTimes = own.some((row) => row.time);
+    const real = allow("axis", hasTimes, "This game's source gives no times of day.");
+    const evened = aired.prior !== "none" && own.length ? evenRows(own) : undefined;
+    const reason = own.length ? "This game has no spread to leave out." : "The game has not begun.";
+    if (even !== allow("spread", Boolean(evened), reason)) {
+      even = !even;
+      retell();
+    }
+    const [game, rows] = even && evened ? [evenGame(aired, evened), evened] : [aired, own];
+    const story = told?.even === even ? told.story : undefined;
+    const biggest = story?.biggest_plays.filter((play) => indexOf({ rows }, play.play_id) >= 0) ?? [];
+    const price = MARKET in game.others && !even ? rowsOf(MARKET)?.at(-1) : undefined;
+    const maxima = Boolean(values(form).maxima);
 
-    chart.draw({
-      game,
-      rows,
-      others,
-      biggest,
-      real,
-      even,
-      maxima: Boolean(values(form).maxima),
-      marks: board.marks(game),
-    });
-    render($("#biggest"), biggestPlays(game, biggest));
-    render($("#box"), boxScore(game, story?.players ?? []));
-    render($("#alerts"), alertList(alerts.filter(isListed)));
+    render($("#scoreboard"), scoreboard(game, story, price, board));
+    chart.show({ game, rows, others: others(game), biggest, real, even, maxima, marks: board.marks(game) });
+    render($("#biggest"), story ? biggestPlays(game, biggest) : awaited());
+    render($("#box"), story ? boxScore(game, story) : awaited());
+    render($("#alerts"), told ? alertList(told.alerts.filter(isListed)) : awaited());
+    for (const note of document.querySelectorAll(".if-even")) note.toggleAttribute("hidden", !even);
   }
 
   /**
-   * Whether the second of a pair of choices is both possible and chosen.
+   * Offer the other forecasters, and return the lines of those that are chosen and can be drawn.
+   * @param {Game} game
+   */
+  function others(game) {
+    const offered = Object.keys(game.others)
+      .sort()
+      .map((name, i) => {
+        const checked = Boolean(options.with?.split(",").includes(name));
+        const given = (checked && rowsOf(name)) || [];
+        return {
+          name,
+          checked,
+          colour: OTHER_COLOURS[i % OTHER_COLOURS.length],
+          rows: even ? evenRows(given) : given,
+        };
+      });
+    render(
+      $("#others"),
+      offered.map(({ name, checked, colour, rows }) =>
+        h(
+          "label.check",
+          { "data-key": name, style: `--line: ${colour}` },
+          h("input", { type: "checkbox", name: "with", value: name, checked }),
+          name,
+          !rows && h("span.note", "has no line without the spread"),
+        ),
+      ),
+    );
+    return offered.flatMap(({ checked, rows, ...line }) => (checked && rows ? { ...line, rows } : []));
+  }
+
+  /**
+   * Whether the second of a pair of choices is both chosen and possible. One that the address asks for too
+   * soon, as before the tip-off, stays chosen and says why it is not yet shown.
    * @param {"axis" | "spread"} name @param {boolean} possible @param {string} reason
    */
   function allow(name, possible, reason) {
-    const [usual, other] = form.elements[name];
-    other.disabled = !possible;
+    const [, other] = form.elements[name];
+    other.disabled = !possible && !other.checked;
     if (other.parentElement) other.parentElement.title = possible ? "" : reason;
-    if (!possible) usual.checked = true;
-    return other.checked;
+    render($(`#${name}-note`), other.checked && !possible && reason);
+    return other.checked && possible;
   }
 
+  rowsOf(ON_AIR); // Without waiting for the game, which would take another round trip.
   bind(form, redraw);
+  bind($("#credit"), redraw);
   $("#csv").href = api(gamePath(id, "timeline"), { format: "csv" });
+  for (const card of $("#cards").querySelectorAll("a"))
+    card.href = api(gamePath(id, "card.png"), { shape: card.dataset.shape });
   $("#png").onclick = () => chart.download();
   $("#biggest").onclick = (event) => chart.point(targetOf(event).closest("button")?.value);
 }
 
-/** @param {Game} game @param {Story | undefined} story @param {Row | undefined} price @param {Signal} board */
-function scoreboard(game, story, price, board) {
-  const { display } = game;
-  const { excitement = 0, comeback, comeback_pct } = story ?? {};
-  return h(
-    "section.panel.stack.washed",
-    showing(game, board),
-    h(
-      "header.row",
-      h("h1.unseen", versus(game)),
-      leagueTag(game),
-      h("span.muted", [dayOf(game), game.neutral && "Neutral court"].filter(Boolean).join(" · ")),
-      h("span.push", marks(board.marks(game))),
-    ),
-    faceoff(game, { nickname: true }),
-    facts([
-      ["Spread", !game.series && display.spread],
-      ...SIDES.map((side) => [`${display[side]} peak`, game.rows > 0 && display[`${side}_peak`]]),
-      ["Kalshi", price && game.home_won === null && favoured(game, price)],
-      ["Leverage", display.leverage],
-      ["Excitement", excitement > 0 && excitement.toFixed(1)],
-      ["Comeback", comeback && comeback.p < 0.5 && `${display[comeback.team]} from ${comeback_pct}`],
-      ["Model", game.forecaster],
-      ["Last play", game.status === "live" && game.text && h("span.last", game.text)],
-    ]),
-  );
-}
-
-/** With its moment, since a price can be old. @param {Game} game @param {Row} row */
-function favoured({ display }, row) {
-  const side = row.p_home < 0.5 ? "away" : "home";
-  return `${display[side]} ${row[`${side}_pct`]}${row.elapsed ? ` at ${row.when}` : ""}`;
-}
+const awaited = () => h("p.note", "Loading…");
 
 const missing = () =>
   empty(

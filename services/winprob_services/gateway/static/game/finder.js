@@ -1,13 +1,15 @@
 // Finding games by league, date and team, newest first.
 
 import { link } from "../common/address.js";
-import { refresher, request } from "../common/api.js";
-import { $, h, render } from "../common/dom.js";
-import { bind, offerLeagues, values } from "../common/forms.js";
-import { follow, showProblem } from "../common/frame.js";
+import { answerer } from "../common/answers.js";
+import { Refusal, refresher, request } from "../common/api.js";
+import { $, h, render, throttled } from "../common/dom.js";
+import { bind, offerLeagues, wholeValues } from "../common/forms.js";
+import { follow } from "../common/frame.js";
 import { balance, hasChances, leagueTag, marks, matchup, showing, status } from "../common/graphics.js";
 import { leaguesOf } from "../common/leagues.js";
 import { dayOf, empty } from "../common/parts.js";
+import { keepPlace } from "../common/place.js";
 import { teamsOf } from "../common/teams.js";
 
 /** @import { Signal } from "../common/board.js" */
@@ -18,15 +20,18 @@ const PAUSE_MS = 500;
 export function showFinder() {
   const form = $("#search");
   let pages = 1;
+  const place = keepPlace(() => pages);
+  pages = place.pages;
   /** @type {Game[] | null} */
   let games = null;
 
   async function load() {
+    const { team, ...others } = wholeValues(form);
     const found = [];
     /** @type {string | null} */
     let after = "";
     for (let page = 0; page < pages && after !== null; page++) {
-      const response = await request("games", { ...values(form), limit: PAGE, after });
+      const response = await request("games", { ...others, search: team, limit: PAGE, after }).catch(asTeam);
       found.push(...(await response.json()));
       const next = /<(.*?)>/.exec(response.headers.get("Link") ?? "");
       after = next && new URL(next[1], location.href).searchParams.get("after");
@@ -44,23 +49,20 @@ export function showFinder() {
     render($("#found"), cards && (cards.length ? h("div.cards", cards) : none));
   }
 
-  /** @param {{ found: Game[] | null, more: boolean }} result */
-  function show({ found, more }, problem = "") {
-    games = found;
-    $("#more").hidden = !more;
-    showProblem(problem);
-    draw();
-  }
-
-  const search = refresher(
+  const search = answerer(
+    { form, parts: [$("#results")], progress: $("#progress") },
     load,
-    show,
-    (refusal) => show({ found: null, more: false }, refusal.message),
-    PAUSE_MS,
+    ({ found, more }) => {
+      games = found;
+      $("#more").hidden = !more;
+      draw();
+      place.restore();
+    },
   );
+  const refresh = throttled(search.refresh, PAUSE_MS);
   const board = follow({ events: "game" }, ({ event }) => {
     if (event === "connection") draw();
-    else if (event !== "heartbeat") search();
+    else if (event !== "heartbeat") refresh();
   });
   const suggest = refresher(
     () => teamsOf(form.elements.league.value),
@@ -70,15 +72,26 @@ export function showFinder() {
   form.elements.league.oninput = suggest;
   bind(form, () => {
     pages = 1;
-    search();
+    search.ask();
   });
   $("#more").onclick = () => {
     pages += 1;
-    search();
+    search.refresh();
   };
   $("#finder").hidden = false;
   offerLeagues(form.elements.league, "Any league");
+  search.ask();
   suggest();
+}
+
+/**
+ * The Team field is sent as `search`, and so that is what the gateway finds fault with.
+ * @param {Error} error @returns {never}
+ */
+function asTeam(error) {
+  if (!(error instanceof Refusal && error.fields.search)) throw error;
+  const { search, ...others } = error.fields;
+  throw new Refusal(error.message, error.status, { ...others, team: search });
 }
 
 /** @param {Game} game @param {Signal} board @param {boolean} isMixed */

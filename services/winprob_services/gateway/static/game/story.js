@@ -1,8 +1,16 @@
-// The plays and the players that moved a game most.
+// The plays that moved a game most.
 
 import { h } from "../common/dom.js";
-import { SIDES } from "../common/graphics.js";
 import { scoreLine } from "../common/parts.js";
+
+/**
+ * A change of probability in percentage points, with its sign.
+ * @param {number} change
+ */
+export const points = (change) => `${change < 0 ? "-" : "+"}${Math.abs(100 * change).toFixed(1)}`;
+
+/** @param {Row} row */
+export const playText = (row) => row.text || "Scoreboard reading";
 
 /**
  * The side that a play helped, and by how many points. A row's own figure is for the side that acted.
@@ -29,40 +37,12 @@ export function biggestPlays(game, rows) {
           h("span.rank", place + 1),
           h(
             "span",
-            row.text || "Scoreboard reading",
-            h("span.note", `${row.when} · ${scoreLine(game, row)}`),
+            playText(row),
+            h("span.note", [row.when, scoreLine(game, row)].filter(Boolean).join(" · ")),
           ),
-          h(`span.gain.${side}`, `${game.display[side]} ${points}`),
+          h(`span.gain.${side}`, `${game.display[side]} `, h("b", points)),
         ),
       );
     }),
-  );
-}
-
-/** @param {Game} game @param {Story["players"]} players */
-export function boxScore(game, players) {
-  if (!players.length) return h("p.note", "No play has named a player yet.");
-  const most = Math.max(...players.map(({ wpa }) => Math.abs(wpa))) || 1;
-  /** @param {Story["players"][number]} player */
-  const line = ({ player, plays, wpa, wpa_text }) =>
-    h(
-      "tr",
-      h("td", player),
-      h("td.muted", plays),
-      h("td.added", h(wpa < 0 ? "span.lost" : "span", { style: `width: ${(100 * Math.abs(wpa)) / most}%` })),
-      h("td", wpa_text),
-    );
-  return h(
-    "div.box",
-    SIDES.map((side) =>
-      h(
-        `table.${side}`,
-        h(
-          "thead",
-          h("tr", h("th", game.display[`${side}_name`]), h("th", "Plays"), h("th", { colspan: 2 }, "Added")),
-        ),
-        h("tbody", players.filter(({ team }) => team === side).map(line)),
-      ),
-    ),
   );
 }

@@ -3,11 +3,12 @@
 import { link, options } from "../common/address.js";
 import { get, refresher } from "../common/api.js";
 import { inOrder } from "../common/board.js";
-import { $, h, render, throttled } from "../common/dom.js";
+import { $, h, keepingFocus, render, throttled } from "../common/dom.js";
 import { bind } from "../common/forms.js";
 import { follow } from "../common/frame.js";
 import { leaguesOf } from "../common/leagues.js";
 import { alertList, empty, isListed } from "../common/parts.js";
+import { keepPlace } from "../common/place.js";
 import { sparklines } from "../common/replica.js";
 import { Aim } from "./aim.js";
 import { filterMistake, filtered, isFiltered, showFilter } from "./filter.js";
@@ -22,7 +23,8 @@ const MAX_ALERTS = 60;
 const MAX_NAMED = 100; // The most games that a request may name.
 const ALERT_PAUSE_MS = 500;
 
-const redraw = throttled(draw, 200);
+const redraw = throttled(() => keepingFocus(draw, successor), 200);
+const place = keepPlace();
 const aim = new Aim($("#games"), redraw);
 const [close, live, coming, over] = ["#close", "#live", "#coming", "#over"].map((id) => new Section($(id)));
 const board = follow({ events: "game,alert" }, (message) => {
@@ -47,7 +49,8 @@ const hasLostAlert = (game) =>
 // Fetched, because the stream leaves out the alerts that were found while catching up with a game.
 const refreshAlerts = refresher(
   () => {
-    const ids = options.team || options.close ? filtered([...board.games.values()]).map((g) => g.game_id) : [];
+    const ids =
+      options.team || options.close ? filtered([...board.games.values()]).map((g) => g.game_id) : [];
     const game = ids.length <= MAX_NAMED ? ids.join() : null;
     return get("alerts", { limit: MAX_ALERTS, league: filterMistake() ? null : options.league, game });
   },
@@ -67,7 +70,17 @@ function draw() {
   showFilter(all);
   if (!layout || layout.isEmpty || !aim.isTaken) layout = layOut(games, layout);
   showGames(layout, isMixed);
-  render($("#alerts"), feed(games, isMixed));
+  showAlerts(games, isMixed);
+  place.restore();
+}
+
+/**
+ * A game that ends moves to another section, and the focus goes with it.
+ * @param {Element} lost
+ */
+function successor(lost) {
+  const id = lost.getAttribute("data-game") ?? lost.getAttribute("data-key") ?? "";
+  return $(`.card[data-key="${CSS.escape(id)}"]`) ?? $("#main");
 }
 
 /** @param {Layout} shown @param {boolean} isMixed */
@@ -91,7 +104,8 @@ function showGames(shown, isMixed) {
   over.show(shown.over, crowded ? small : withChart, inputsOf);
   render(
     $("#after"),
-    shown.hasEarlier && h("a.button", { href: link("game", { league: options.league }) }, "Find earlier games"),
+    shown.hasEarlier &&
+      h("a.button", { href: link("game", { league: options.league }) }, "Find earlier games"),
     shown.isEmpty && noGames(),
   );
 }
@@ -107,15 +121,21 @@ function noGames() {
  * What a backfill found in finished games is not news, so it goes below what is.
  * @param {Game[]} games @param {boolean} isMixed
  */
-function feed(games, isMixed) {
+function showAlerts(games, isMixed) {
   const ids = new Set(games.map((game) => game.game_id));
   const tonights = alerts.filter(({ game_id }) => !game_id || ids.has(game_id));
   /** @param {Alert} alert */
   const isOld = (alert) => !alert.announced && board.games.get(alert.game_id ?? "")?.status === "final";
   const old = tonights.filter(isOld);
   const news = tonights.filter((alert) => !isOld(alert));
-  if (!old.length) return alertList(news, isMixed);
-  return [news.length && alertList(news, isMixed), h("p.note", "From finished games"), alertList(old, isMixed)];
+  const earlier = old.length && [h("p.note", "From finished games"), alertList(old, isMixed)];
+  render($("#alerts"), (news.length || !old.length) && alertList(news, isMixed), earlier);
+  const latest = news.find(({ status }) => status === "raised");
+  render(
+    $("#to-alerts"),
+    h("b", "Alerts"),
+    h("span", latest?.text ?? (tonights.length ? "Nothing new" : "None yet")),
+  );
 }
 
 bind($("#filter"), () => {

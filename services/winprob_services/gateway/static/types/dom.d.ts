@@ -13,8 +13,8 @@ type GameFields = Selects<"league"> & Inputs<Side | `${Side}_name` | `${Side}_co
 /** The elements of the pages' HTML that a script uses as more than an HTMLElement. */
 interface Elements {
   "#address": HTMLInputElement;
-  "#chart": Plot;
   "#copy": HTMLButtonElement;
+  "#credit": HTMLFormElement;
   "#csv": HTMLAnchorElement;
   "#delay": Form<Inputs<"delay">>;
   "#filter": HTMLFormElement;
