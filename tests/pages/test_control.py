@@ -31,10 +31,12 @@ def test_it_needs_the_write_token_alone_and_keeps_it_out_of_every_address(visit,
 
 
 def test_the_token_is_not_asked_for_before_the_script_can_keep_it_private(visit):
+    def without_its_script(route):
+        page = route.fetch()
+        route.fulfill(response=page, body=page.text().replace('type="module"', 'type="text/plain"'))
+
     page = visit(
-        "/control",
-        failures=True,
-        before=lambda page: page.route("**/control.js", lambda route: route.abort()),
+        "/control", before=lambda page: page.route(lambda url: "/control?" in url, without_its_script)
     )
     expect(page.get_by_label("Write token")).to_be_hidden()
 

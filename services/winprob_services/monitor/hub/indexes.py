@@ -41,12 +41,12 @@ async def index_stored_games(bus: Bus) -> None:
     cursor = None
     while cursor != 0:
         cursor, stored = await bus.redis.hscan(keys.GAMES, cursor or 0, count=_PER_READ)
-        members: dict[str, dict[str, float]] = defaultdict(dict)
+        members: dict[str, dict[bytes, float]] = defaultdict(dict)
         teams: set[bytes] = set()
         for ticker in map(decode_ticker, stored.values()):
             teams.update(_teams(ticker))
             for key in _indexes(ticker):
-                members[key][ticker.game_id] = ticker.start
+                members[key][ticker.game_id.encode()] = ticker.start
         pipeline = bus.redis.pipeline(transaction=False)
         for key, starts in members.items():
             pipeline.zadd(key, starts)
