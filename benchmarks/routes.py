@@ -20,10 +20,13 @@ from benchmarks.fanout import cpu_s
 from tests.stack import stack_on, until
 from tests.system.deployment import deployment
 from tests.system.real_games import real_games
+from winprob.models import DEFAULT_MODEL
 from winprob_services.bus import keys
 from winprob_services.bus.connection import connect
 from winprob_services.bus.messages.results import Result
 from winprob_services.bus.settings import BusSettings
+from winprob_services.gateway.context import off_the_loop
+from winprob_services.gateway.state.digests import Digests, Edition
 from winprob_services.monitor.hub.indexes import index_stored_games
 
 TONIGHT = 15
@@ -61,6 +64,8 @@ PATHS = [
     "calibration?from=1990-01-01",
     "calibration/report",
     "calibration/report?format=csv",
+    "season?limit=50",
+    "season?table=plays&limit=50&from=1990-01-01",
     "calc?period=4&clock=18&margin=-6&ball=home",
     "/openapi.json",
     "/metrics",
@@ -73,6 +78,13 @@ async def copy_into_the_past(stack, copies):
     tickers = [await stack.ticker(game_id.decode()) for game_id in await redis.hkeys(keys.GAMES)]
     [book] = map(bytes.decode, await redis.hkeys(keys.CALIBRATION))
     results = [msgpack.decode(data, type=Result) for data in await redis.hvals(keys.results(book))]
+    editions = [Edition(t.game_id, t.version, t.updated_at, t.forecaster, t.home, t.away) for t in tickers]
+    began = time.process_time()
+    await Digests(stack.bus, DEFAULT_MODEL, off_the_loop).prepare(editions, None)
+    print(
+        f"Digesting a game for the first time: {1000 * (time.process_time() - began) / len(tickers):.1f} ms"
+    )
+    digests = await redis.hgetall(keys.DIGESTS)
     for copy in range(1, copies + 1):
         pipeline, earlier = redis.pipeline(transaction=False), datetime.timedelta(days=3 * copy)
         for one in (*tickers, *results):
@@ -83,6 +95,7 @@ async def copy_into_the_past(stack, copies):
                 pipeline.zadd(keys.results_by_start(book), {name: start})
             else:
                 pipeline.hset(keys.GAMES, name, json.encode(moved))
+                pipeline.hset(keys.DIGESTS, name, digests[one.game_id.encode()])
         for one in alerts:
             moved = replace(one, id=f"{copy}-{one.id}", game_id=f"{one.game_id}-{copy}", at=one.at - copy)
             pipeline.hset(keys.ALERTS, moved.id, json.encode(moved))

@@ -2,6 +2,7 @@
 
     score                  The probability after every play of some games, as a polars frame.
     chart                  One of those games, as a figure that draws itself in a notebook.
+    leaders                The best players, games, plays or teams of some games.
     situation, calculate   The probability in one situation.
     audit_table            Whether a table of anyone's probabilities can be believed.
     load_model             A shipped model, or one from `winprob fit`.
@@ -28,6 +29,7 @@ __all__ = [
     "calculate",
     "chart",
     "evaluate",
+    "leaders",
     "load_model",
     "models",
     "read_games",
@@ -43,6 +45,7 @@ _DEFINED_IN = {
     "audit_table": "calls",
     "calculate": "calculator",
     "chart": "calls",
+    "leaders": "calls",
     "load_model": "models",
     "read_games": "feeds.files.games",
     "score": "calls",
@@ -53,7 +56,7 @@ _DEFINED_IN = {
 if TYPE_CHECKING:
     from winprob import audit, evaluate, models, simulate
     from winprob.calculator import calculate, situation
-    from winprob.calls import audit_table, chart, score
+    from winprob.calls import audit_table, chart, leaders, score
     from winprob.errors import InputError
     from winprob.feeds.files.games import read_games
     from winprob.models import load_model

@@ -1,7 +1,9 @@
 """The commands that read tables, as calls for a Python program."""
 
+import datetime
 import warnings
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 from os import PathLike
 from pathlib import Path
 
@@ -18,6 +20,7 @@ from winprob.game_source import NOT_LISTED, RATINGS_NEED, GameSource
 from winprob.models import DEFAULT_MODEL, Model
 from winprob.models.registry import assumed_league, models_called
 from winprob.score_table import score_in_parts
+from winprob.story.season import digests, leaders_of
 from winprob.tables import PathOrFrame, read_table
 from winprob.timeline import Models
 
@@ -72,6 +75,91 @@ def score(
         >>> table.select("home_score", "ball", pl.col("p_home", "wpa").round(3)).row(0)
         (3, 'away', 0.773, 0.273)
     """
+    return _from_games(
+        lambda loaded, source: pl.concat(score_in_parts(loaded, source, summary=summary, players=players)),
+        *(frame_or_path, games, results, league, model, no_spread, on_error),
+    )
+
+
+def leaders(
+    frame_or_path: PathOrFrame | Iterable[PathOrFrame],
+    games: PathOrFrame | None = None,
+    *,
+    table: str = "players",
+    since: datetime.date | str | None = None,
+    to: datetime.date | str | None = None,
+    season_type: str | None = None,
+    sort: str | None = None,
+    order: str | None = None,
+    limit: int | None = None,
+    results: PathOrFrame | None = None,
+    league: str | None = None,
+    model: str | Path | Model = DEFAULT_MODEL,
+    no_spread: bool = False,
+    on_error: OnError | None = None,
+) -> pl.DataFrame:
+    """The players, games, plays or teams of some games, best first: the table of `winprob leaders`.
+
+    Args:
+        frame_or_path: Play-by-play, as for `score`.
+        games: As for `score`.
+        table: players, games (the most exciting), comebacks, peaks (the losers'), plays or teams.
+        since: The first date, such as "2025-01-31".
+        to: The last date.
+        season_type: Only preseason, regular, play_in or playoffs games.
+        sort: A column to sort by, such as "created" or "clutch_wpa".
+        order: "asc" or "desc".
+        limit: The most rows to give.
+        results: As for `score`.
+        league: As for `score`.
+        model: As for `score`.
+        no_spread: As for `score`.
+        on_error: As for `score`.
+
+    Raises:
+        InputError: Some input or option cannot be used, or no game is within the dates.
+
+    Warns:
+        UserWarning: Games were left out, since they have no date or are pre-season games among real ones.
+
+    Example:
+        >>> plays = {
+        ...     "gameId": ["0022400001"], "actionNumber": [7], "period": [4], "clock": ["4:00"],
+        ...     "actionType": ["Made Shot"], "subType": ["Jump Shot"], "location": ["h"],
+        ...     "description": ["Ames 3PT Jump Shot"], "scoreHome": [3], "scoreAway": [0],
+        ...     "playerNameI": ["A. Ames"], "personId": [12],
+        ... }
+        >>> leaders(plays, model="brownian").select("player_id", "player", pl.col("wpa").round(3)).row(0)
+        ('12', 'A. Ames', 0.273)
+    """
+
+    def rank(loaded: Models, source: GameSource) -> pl.DataFrame:
+        return leaders_of(
+            partial(digests, loaded),
+            source,
+            partial(warnings.warn, stacklevel=5),
+            table=table,
+            since=since,
+            to=to,
+            season_type=season_type,
+            sort=sort,
+            order=order,
+            limit=limit,
+        )
+
+    return _from_games(rank, frame_or_path, games, results, league, model, no_spread, on_error)
+
+
+def _from_games(
+    make: Callable[[Models, GameSource], pl.DataFrame],
+    frame_or_path: PathOrFrame | Iterable[PathOrFrame],
+    games: PathOrFrame | None,
+    results: PathOrFrame | None,
+    league: str | None,
+    model: str | Path | Model,
+    no_spread: bool,
+    on_error: OnError | None,
+) -> pl.DataFrame:
     loaded: Models
     if isinstance(model, str | Path):
         loaded, league = models_called(model), assumed_league([model], league)
@@ -79,15 +167,15 @@ def score(
         loaded, league = model, league or model.rules.league
     source = GameSource(frame_or_path, games, on_error or refuse, league, no_spread, results)
     try:
-        table = pl.concat(score_in_parts(loaded, source, summary=summary, players=players))
+        table = make(loaded, source)
     except InputError as error:
         if source.faults and not on_error:
             error.add_note("To score what can be read, pass on_error, such as on_error=print.")
         raise
     if games is not None and (notice := source.missing_spreads()):
-        warnings.warn(f"{notice}; the games table {NOT_LISTED}, and {RATINGS_NEED}", stacklevel=2)
+        warnings.warn(f"{notice}; the games table {NOT_LISTED}, and {RATINGS_NEED}", stacklevel=3)
     if notice := source.bare_readings():
-        warnings.warn(notice, stacklevel=2)
+        warnings.warn(notice, stacklevel=3)
     return table
 
 

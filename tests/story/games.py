@@ -1,7 +1,10 @@
 """Made-up games with named players."""
 
+import datetime
+import json
 import random
 
+from msgspec import to_builtins
 from msgspec.structs import replace
 
 from tests.services.games import made_up
@@ -23,3 +26,22 @@ def with_players(seed, game_id, **details):
         )
 
     return Game(game.details, list(map(named, game.plays)))
+
+
+def written(games, folder):
+    """A file of them, as they would be pushed."""
+    lines = (
+        {"game_id": details.game_id} | to_builtins(part)
+        for details, plays in games
+        for part in (details, *plays)
+    )
+    (file := folder / "games.jsonl").write_text("\n".join(map(json.dumps, lines)))
+    return file
+
+
+SEASON = [
+    with_players(
+        n, f"g{n}", date=datetime.date(2025, 1, 1 + n), home=("BOS", "MIA")[n % 2], home_spread=n - 4
+    )
+    for n in range(6)
+]

@@ -49,6 +49,7 @@ ALERTED = "winprob:{hub}:alerted"  # Hash: calibration key/kind -> finished game
 COUNTED = "winprob:{hub}:counted"  # Hash: game id -> the calibration keys that count it, as JSON.
 FORECASTERS = "winprob:{hub}:forecasters"  # Set of the outside forecasters that ingest has admitted.
 
+DIGESTS = "winprob:{hub}:digests"  # Hash: game id -> its story in brief. The gateway can make it again.
 THEMES = "winprob:{hub}:themes"  # Set of the themes' names.
 
 DELIVERED = "winprob:{hub}:delivered"  # Hash: receiver [/grown] -> the last entry sent to it.

@@ -47,11 +47,15 @@ class StoredGame(NamedTuple):
     timeline: timelines.StoredTimeline
     journal: list[_Entry]
 
+    @property
+    def header(self) -> Header:
+        if self.timeline.header is None:
+            raise InputError("the game's rows are no longer stored")
+        return self.timeline.header
+
     def story(self, forecaster: str, model: str = DEFAULT_MODEL, *, no_spread: bool = False) -> Story:
         """`model` is the service's setting."""
-        header, rows = self.timeline.header, self.timeline.rows.get(forecaster, [])
-        if header is None:
-            raise InputError("the game's rows are no longer stored")
+        header, rows = self.header, self.timeline.rows.get(forecaster, [])
         if no_spread and any(row.p_home_no_spread is None for row in rows):
             raise InputError(f"{forecaster} gives no probability without the spread")
         plays = self._plays_of(rows, header) if forecaster in header.versions else []
@@ -102,8 +106,12 @@ def _nearest_model(forecaster: str, league: League, setting: str) -> Model:
     return load_model(DEFAULT_MODEL, league)
 
 
-async def read(bus: Bus, game_ids: Sequence[str], versions: Sequence[int] = ()) -> list[StoredGame]:
+async def read(
+    bus: Bus, game_ids: Sequence[str], versions: Sequence[int] = (), *, with_plays: bool = True
+) -> list[StoredGame]:
     """Each game as it was at a ticker's version, or without those as it is now."""
     stored = await timelines.read_many(bus, game_ids, versions)
+    if not with_plays:
+        return [StoredGame(timeline, []) for timeline in stored]
     journals = await _JOURNALS.read(bus, [bus.keys_of(game_id).journal(game_id) for game_id in game_ids])
     return list(map(StoredGame, stored, journals))

@@ -46,7 +46,7 @@ class GameFiles:
         if not files:
             raise InputError("name at least one file or folder of play-by-play")
         self._source = GameSource(
-            files, games_table, self._say, league, no_spread, results, with_ratings=with_ratings
+            files, games_table, self.say, league, no_spread, results, with_ratings=with_ratings
         )
         self._games_table = games_table
         self._shows_progress = sys.stderr.isatty()
@@ -73,15 +73,15 @@ class GameFiles:
         if notice := self._source.missing_spreads():
             table = self._games_table
             why = f"{table} {NOT_LISTED}" if table else "--games gives spreads"
-            self._say(f"{notice}; {why}" + f", and {RATINGS_NEED}" * self._source.with_ratings)
+            self.say(f"{notice}; {why}" + f", and {RATINGS_NEED}" * self._source.with_ratings)
         if notice := self._source.bare_readings():
-            self._say(notice)
+            self.say(notice)
         if count := self._source.rated:
-            self._say(
+            self.say(
                 f"{count:,} of {self._source.count:,} games have no line, so their prior is from ratings"
             )
         if self._source.faults:
             sys.exit(1)
 
-    def _say(self, line: str | InputError) -> None:
+    def say(self, line: str | InputError) -> None:
         print(f"{CLEAR_LINE * self._shows_progress}winprob: {line}", file=sys.stderr)

@@ -11,6 +11,7 @@ from winprob.errors import InputError
 COMMANDS = {
     "run": "Follow or replay games through every service, on one port.",
     "score": "Write the probability after every play of some games.",
+    "leaders": "Rank the players, games, plays or teams of some games.",
     "calc": "Give the probability in one situation.",
     "audit": "Check whether any forecaster's probabilities can be believed.",
     "evaluate": "Score a model on real games, or compare two.",

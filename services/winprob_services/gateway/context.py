@@ -13,6 +13,7 @@ from winprob_services.bus.publish import Publisher
 from winprob_services.gateway.cache import Cache
 from winprob_services.gateway.forms import Form, read_query
 from winprob_services.gateway.metrics import Metrics
+from winprob_services.gateway.state.digests import Digests
 from winprob_services.gateway.state.health import Health
 from winprob_services.gateway.state.view import History, View
 from winprob_services.gateway.stream.channels import Channels
@@ -46,6 +47,8 @@ class Context:
         self.sparklines = Cache(1024)  # More than a Saturday of both college leagues.
         self.slices = Cache(64)
         self.stories = Cache(256)
+        self.digests = Digests(bus, model, off_the_loop)
+        self.seasons = Cache(8)
         self.theme_files = Cache(16)
         self.upload_queue = Turns(4, "uploads")
         self.cards = Cache(64)

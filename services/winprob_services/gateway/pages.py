@@ -34,6 +34,7 @@ _WITH_PLOTLY = f"{_UNFRAMED}; style-src 'self' 'unsafe-inline'; img-src 'self' b
 PAGES = {
     "/": ("Tonight", "tonight", _UNFRAMED),
     "/game": ("Game", "game", _UNFRAMED),
+    "/season": ("Season", "season", _UNFRAMED),
     "/calibration": ("Calibration", "calibration", _WITH_PLOTLY),
     "/calculator": ("Calculator", "calculator", _UNFRAMED),
     "/on-air": ("Overlay", "on-air", _UNFRAMED),

@@ -31,6 +31,7 @@ from winprob_services.gateway.routes import (
     games,
     leagues,
     notices,
+    season,
     ticker,
     timelines,
 )
@@ -50,6 +51,7 @@ ENDPOINTS = [
         ticker,
         alerts,
         calibration,
+        season,
         calculator,
         leagues,
         stream_routes,

@@ -24,6 +24,7 @@ Probability = Annotated[float, Meta(ge=0, le=1)]
 Colour = Annotated[str, Meta(pattern=r"^#[0-9a-f]{6}$(?!\n)")]
 SeasonType = Literal["preseason", "regular", "play_in", "playoffs"]
 Origin = Literal["live", "replay", "simulated"]
+Pool = Literal["real", "preseason", "simulated"]  # Games of different pools are never added together.
 Status = Literal["scheduled", "live", "final", "postponed", "abandoned"]
 PriorKind = Literal["spread", "probability", "market", "ratings", "none"]
 OPEN: tuple[Status, ...] = ("scheduled", "live")
@@ -88,6 +89,12 @@ class Details(Struct, frozen=True, omit_defaults=True, gc=False):
         Ask once everything known of the game is merged, or this date would replace one that was stated.
         """
         return self if self.date or self.tip_off is None else replace(self, date=league_date(self.tip_off))
+
+
+def pool_of(origin: Origin, season_type: SeasonType | None) -> Pool:
+    if origin == "simulated":
+        return "simulated"
+    return "preseason" if season_type == "preseason" else "real"
 
 
 def league_date(time: float) -> datetime.date:

@@ -1,25 +1,17 @@
 """What the monitor keeps of finished games for calibration."""
 
 import datetime
-from typing import Any, Literal, NamedTuple, Self, cast
+from typing import Any, NamedTuple, Self, cast
 
 from msgspec import Struct, json, msgpack
 
 from winprob.alerts.alert import AlertKind
-from winprob.game.details import Origin, SeasonType
+from winprob.game.details import Pool, SeasonType
 from winprob.game.leagues import DEFAULT_LEAGUE, LEAGUES
 from winprob.game.rules import League
 from winprob_services.bus.keys import in_league
 
 ROLLING_GAMES = 200
-
-Pool = Literal["real", "preseason", "simulated"]
-
-
-def pool_of(origin: Origin, season_type: SeasonType | None) -> Pool:
-    if origin == "simulated":
-        return "simulated"
-    return "preseason" if season_type == "preseason" else "real"
 
 
 class CalibrationKey(NamedTuple):

@@ -14,6 +14,8 @@ def export(
     output: Annotated[Path, Parameter(alias="-o")] = Path("games.parquet"),
     forecaster: str | None = None,
     league: Annotated[tuple[str, ...], Parameter(negative=(), show_default=False)] = (),
+    summary: Annotated[bool, Parameter(negative=())] = False,
+    players: Annotated[bool, Parameter(negative=())] = False,
     data_dir: Path | None = None,
     bus: BusSettings = BusSettings(),
 ) -> None:
@@ -27,6 +29,10 @@ def export(
         Whose probabilities to write. By default, those that were on air.
     league
         Write only this league's games. It may repeat.
+    summary
+        Write a row for each game instead, as `score --summary` does.
+    players
+        Write a row for each player in each game instead, as `score --players` does.
     data_dir
         The data folder of `winprob run`. It is not used with --redis-url.
     """
@@ -35,4 +41,4 @@ def export(
     from winprob_services.cli.exporting import export_games
 
     leagues = [rules_of(name).league for given in league for name in given.split(",") if name.strip()]
-    asyncio.run(export_games(bus, data_dir, forecaster, output, leagues))
+    asyncio.run(export_games(bus, data_dir, forecaster, output, leagues, summary=summary, players=players))

@@ -10,10 +10,11 @@ from pydantic import Field
 from winprob.charts import DARK, LIGHT, audit_charts
 from winprob.charts.facts import Fact, audit_facts
 from winprob.errors import InputError
+from winprob.game.details import Pool
 from winprob.game.leagues import DEFAULT_LEAGUE, LEAGUES
 from winprob.game.rules import League
 from winprob_services.bus import keys
-from winprob_services.bus.messages.results import Calibration, CalibrationKey, Pool, decode_calibration
+from winprob_services.bus.messages.results import Calibration, CalibrationKey, decode_calibration
 from winprob_services.gateway.context import Context, Endpoint, off_the_loop
 from winprob_services.gateway.replies import CSV, JSON, as_csv, download, json_reply, reply
 from winprob_services.gateway.routes.slices import Figures, Slice, sliced

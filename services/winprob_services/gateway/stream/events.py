@@ -6,10 +6,10 @@ from typing import NamedTuple
 from msgspec import UNSET, Raw, Struct, UnsetType, json
 from msgspec.structs import replace
 
-from winprob.game.details import Status
+from winprob.game.details import Pool, Status
 from winprob.game.leagues import DEFAULT_LEAGUE
 from winprob.game.rules import League
-from winprob_services.bus.messages.results import CalibrationKey, Pool
+from winprob_services.bus.messages.results import CalibrationKey
 from winprob_services.bus.messages.updates import Splice, Update, whole_timelines
 from winprob_services.gateway.queries import GameFilter
 from winprob_services.gateway.state.display import (

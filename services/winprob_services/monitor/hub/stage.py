@@ -6,11 +6,12 @@ from msgspec import msgpack
 
 from winprob.alerts.alert import GROWING
 from winprob.audit import Standard
+from winprob.game.details import pool_of
 from winprob_services.bus import keys
 from winprob_services.bus.commit import Writes
 from winprob_services.bus.connection import Bus
 from winprob_services.bus.hiding import hidden_games
-from winprob_services.bus.messages.results import CalibrationKey, pool_of
+from winprob_services.bus.messages.results import CalibrationKey
 from winprob_services.bus.messages.updates import Update
 from winprob_services.monitor.changes import Change, Pulse
 from winprob_services.monitor.hub.alerting import Alerting

@@ -6,10 +6,10 @@ from typing import NamedTuple
 from msgspec import json
 from msgspec.structs import replace
 
+from winprob.game.details import Pool, pool_of
 from winprob.game.rules import League
 from winprob_services.bus import keys
 from winprob_services.bus.connection import Bus
-from winprob_services.bus.messages.results import Pool, pool_of
 from winprob_services.bus.messages.updates import Ticker, decode_ticker
 from winprob_services.monitor.hub.board import Board
 from winprob_services.monitor.hub.indexes import has_moved, index

@@ -1,11 +1,11 @@
 """What a finished game adds to each forecaster's calibration."""
 
 from winprob.audit import Summary, summarize_games, summarize_series
-from winprob.game.details import Details
+from winprob.game.details import Details, pool_of
 from winprob.game.rows import Row
 from winprob.game.rules import Rules
 from winprob_services.bus.messages.fields import shared_fields
-from winprob_services.bus.messages.results import Result, pool_of
+from winprob_services.bus.messages.results import Result
 from winprob_services.monitor.shard.game import MonitoredGame
 
 _from_details = shared_fields(Details, Result, but=["league"])

@@ -33,7 +33,7 @@ export const timeZone = (seconds) =>
 
 /**
  * The league's date is the same wherever the reader is.
- * @param {Game} game
+ * @param {Pick<Game, "date">} game
  */
 export const dayOf = ({ date }) =>
   date && new Date(date).toLocaleDateString([], { dateStyle: "medium", timeZone: "UTC" });

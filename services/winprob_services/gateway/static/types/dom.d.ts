@@ -23,6 +23,7 @@ interface Elements {
   "#parts": Form<Selects<"font">>;
   "#preview": HTMLIFrameElement;
   "#search": Form<Selects<"league">>;
+  "#season": Form<Selects<"league" | "pool">>;
   "#set-clock": Form<Selects<"period"> & Inputs<"minutes" | "seconds"> & { set: HTMLButtonElement }>;
   "#settings": Form<Selects<"league" | "team" | "game">>;
   "#situation": Form<Selects<"league" | "period" | "model"> & Inputs<"clock" | "one_and_one">>;

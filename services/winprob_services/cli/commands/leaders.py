@@ -1,0 +1,74 @@
+"""`winprob leaders`."""
+
+from functools import cache, partial
+from itertools import chain
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from winprob.game.details import Game
+from winprob.models import DEFAULT_MODEL
+from winprob.models.registry import assumed_league, models_called
+from winprob.story.season import Pooled, digests, leaders_of
+from winprob.tables import write_table
+from winprob_services.cli.game_files import Flag, GameFiles, check_output
+from winprob_services.cli.workers import in_parallel
+
+_models = cache(models_called)
+
+
+def leaders(
+    *files: Path,
+    games: Path | None = None,
+    table: str = "players",
+    since: Annotated[str | None, Parameter(name="--from")] = None,
+    to: str | None = None,
+    season_type: str | None = None,
+    sort: str | None = None,
+    order: str | None = None,
+    limit: int | None = None,
+    results: Path | None = None,
+    league: str | None = None,
+    model: str = DEFAULT_MODEL,
+    no_spread: Flag = False,
+    output: Annotated[Path | None, Parameter(alias="-o", allow_leading_hyphen=True)] = None,
+) -> None:
+    """Rank the players, games, plays or teams of some games, best first.
+
+    Args:
+        files: Play-by-play files or folders, in any known format.
+        games: A table of game_id with date, home, away, home_spread and total.
+        table: players, games (the most exciting), comebacks, peaks (the losers'), plays or teams.
+        since: The first date, like 2025-01-31.
+        to: The last date.
+        season_type: Only preseason, regular, play_in or playoffs games.
+        sort: A column to sort by, such as created or clutch_wpa.
+        order: asc or desc.
+        limit: The most rows to write.
+        results: A table of past games for the ratings, with date, home, away, home_score and away_score.
+        league: That of games whose files and table state none: nba, wnba, ncaa-men, ncaa-women or fiba.
+        model: brownian, local-logistic, possession, or a file from `winprob fit`.
+        no_spread: Take the teams as even, whatever the betting line or the ratings.
+        output: A .csv or .parquet file. Without it, CSV goes to standard output.
+    """
+    check_output(output, [*files, games, results])
+    _models(model)  # A bad one is refused before any file is read.
+    with GameFiles(files, games, assumed_league([model], league), no_spread, results) as source:
+        ranking = leaders_of(
+            lambda wanted: chain.from_iterable(in_parallel(partial(_digests, model), wanted)),
+            source,
+            source.say,
+            table=table,
+            since=since,
+            to=to,
+            season_type=season_type,
+            sort=sort,
+            order=order,
+            limit=limit,
+        )
+        write_table(ranking, output)
+
+
+def _digests(model: str, games: list[Game]) -> list[Pooled]:
+    return list(digests(_models(model), games))
