@@ -23,13 +23,21 @@ def test_a_fitted_file_is_named_as_the_model(tmp_path):
 
 
 def test_a_bad_value_gets_one_line():
-    result = winprob("calc", "--clock", "soon")
+    result = winprob("calc", "--clock", "soon", "--free-throw-rate", 85)
     assert (result.returncode, result.stderr.count("\n")) == (1, 1)
-    assert "clock cannot be 'soon'" in result.stderr
+    assert "--clock must be the time left in the period, like 2:05" in result.stderr
+    assert "--free-throw-rate must be above 0 and at most 1, like 0.85 or 85%, not '85'" in result.stderr
+
+
+def test_what_was_typed_is_restated():
+    typed = ("--league", "ncaa-men", "--period", "OT", "--margin", "down 3", "--home-spread", "-2,5")
+    assert winprob("calc", *typed, "--clock", "2:30", "--ball", "Away").stdout.splitlines()[1] == (
+        "NCAA men, OT with 2:30 left. Home trails by 3. Away has the ball. Home was favoured by 2.5."
+    )
 
 
 def test_no_heavy_library_is_imported():
     timed = [sys.executable, "-X", "importtime", *command(*DOWN_SIX)[1:]]
     imports = subprocess.run(timed, capture_output=True, text=True, check=True).stderr
     assert "numpy" in imports
-    assert not re.search(r"\| +(polars|scipy|sklearn|aiohttp|redis)$", imports, re.MULTILINE)
+    assert not re.search(r"\| +(polars|scipy|sklearn|aiohttp|redis|pydantic)$", imports, re.MULTILINE)

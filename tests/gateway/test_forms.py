@@ -46,11 +46,11 @@ def test_a_query_as_people_write_it():
 @pytest.mark.parametrize(
     ("form", "text", "message"),
     [
-        (CalcQuery, "home_spread=65", "home_spread must be from -50 to 50, not 65"),
-        (CalcQuery, "p_pregame=1", "p_pregame must be above 0 and below 1, not 1"),
-        (CalcQuery, "ball=ours", "ball must be home or away, not 'ours'"),
-        (CalcQuery, "clock=soon", "clock must be like 2:05, or in seconds, not 'soon'"),
-        (CalcQuery, "home_moneyline=inf", "home_moneyline must be a number, not 'inf'"),
+        (CalcQuery, "home_spread=65", "home_spread must be a number from -50 to 50, not '65'"),
+        (CalcQuery, "p_pregame=1", "p_pregame must be above 0 and below 1, like 0.65 or 65%, not '1'"),
+        (CalcQuery, "ball=ours", "ball must be away or home, not 'ours'"),
+        (GamesQuery, "delay=999", "delay must be from 0 to 300, not 999"),
+        (ReportQuery, "from=2025-02-01&to=2025-01-31", "to must be on or after 2025-02-01, not 2025-01-31"),
         (GamesQuery, "from=86400", "from must be a date like 2025-01-31, not '86400'"),
         (GamesQuery, "team=" + "a," * 101, "team takes at most 100 values, not 101"),
         (ReportQuery, "against=a,b,c,d", "against takes at most 3 values, not 4"),
@@ -132,6 +132,7 @@ def test_the_calculator_reads_a_situation_as_the_command_does():
         "free throws",
         "jump-ball",
         "True",
+        *("OT", "h2", "down 3", "-2,5", "2.30", "65%", "+1,200", "yes"),
     ]
     draw, understood = random.Random(1), 0
     for _ in range(2000):

@@ -241,7 +241,7 @@ async def test_the_calculator(gateway):
     assert (answer["model"], answer["marks"], answer["underdog"]) == ("brownian", ["NO SPREAD"], "home")
     assert float(answer["home_pct"][:-1]) == pytest.approx(100 * answer["p_home"], abs=0.5)
     assert (await gateway.get("calc"))["model"] == (await gateway.get("models"))["default"]
-    assert "clock must be like 2:05" in (await gateway.get("calc?clock=soon", 400))["error"]
+    assert "like 2:05" in (await gateway.get("calc?clock=soon", 400))["fields"]["clock"]
     assert "model must be brownian, " in (await gateway.get(f"calc?model={__file__}", 400))["error"]
 
 

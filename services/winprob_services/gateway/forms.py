@@ -15,7 +15,7 @@ from winprob_services.web.parameters import EVERYWHERE, unknown_parameter
 
 _MOST_FAULTS = 5
 _OUT_OF_RANGE = ("greater_than", "greater_than_equal", "less_than", "less_than_equal")
-_LIMITS = ("gt", "ge", "lt", "le", "min_length", "max_length")
+_LIMITS = ("gt", "ge", "lt", "le", "min_length", "max_length", "pattern")
 
 
 class Form(BaseModel):
@@ -88,7 +88,7 @@ def _spelled(text: str, field: Schema) -> str | None:
     if kind is not field and text.lower() == "null":
         return None
     if kind.get("type") in ("number", "integer"):
-        return text.replace("−", "-").removeprefix("+")
+        return text.replace("−", "-")
     choice = text.lower().replace("-", "_").replace(" ", "_")
     return choice if choice in kind.get("enum", ()) else text
 

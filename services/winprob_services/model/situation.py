@@ -1,5 +1,6 @@
 """A live game's present state, as the query that opens it in the Calculator."""
 
+from winprob.calculator.spellings import written_clock
 from winprob.game.details import Details
 from winprob.game.state import BREAK, PHASES, SIDES, UNKNOWN, State
 
@@ -16,7 +17,7 @@ _PENDING = (
 def situation_query(state: State, details: Details, shooter_rate: float) -> str:
     """Every value is a number or one of our own words, so none needs escaping."""
     query = (
-        f"league={details.rules.league}&period={state.period}&clock={state.clock:g}"
+        f"league={details.rules.league}&period={state.period}&clock={written_clock(state.clock)}"
         f"&margin={state.home_score - state.away_score}&phase={PHASES[state.phase]}"
         f"&home_fouls={state.home_fouls}&away_fouls={state.away_fouls}{_prior(details)}"
     )

@@ -72,10 +72,10 @@ def moneyline_probability(home: float, away: float) -> float:
         >>> round(moneyline_probability(-150, +130), 3)
         0.58
     """
-    return _implied(home) / (_implied(home) + _implied(away))
+    return implied_probability(home) / (implied_probability(home) + implied_probability(away))
 
 
-def _implied(odds: float) -> float:
+def implied_probability(odds: float) -> float:
     if not 100 <= abs(odds) <= 1e7:
         raise InputError(f"{odds:g} is not a moneyline: American odds are like -150 or +130")
     return (100 if odds > 0 else -odds) / (100 + abs(odds))

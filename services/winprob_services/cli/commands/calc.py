@@ -7,38 +7,39 @@ import msgspec
 from cyclopts import Parameter
 
 from winprob.calculator import Answer, calculate, situation
-from winprob.game.plays import Side
-from winprob.game.state import Phase
+from winprob.errors import FieldError
 from winprob.models import DEFAULT_MODEL, load_model
 
 Flag = Annotated[bool, Parameter(negative=())]
+# The library reads the text, as it does the API's. Even `-2,5` is a value.
+Typed = Annotated[str | None, Parameter(allow_leading_hyphen=True)]
 
 
 def calc(
     *,
     league: str | None = None,
-    period: int = 1,
-    clock: str | None = None,
-    margin: int = 0,
-    ball: Side | None = None,
-    phase: Phase | None = None,
-    free_throws: int = 0,
+    period: Typed = None,
+    clock: Typed = None,
+    margin: Typed = None,
+    ball: Typed = None,
+    phase: Typed = None,
+    free_throws: Typed = None,
     one_and_one: Flag = False,
     keeps_ball: Flag = False,
     off_free_throw: Flag = False,
-    home_technicals: int = 0,
-    away_technicals: int = 0,
-    home_fouls: int | None = None,
-    away_fouls: int | None = None,
-    home_timeouts: int | None = None,
-    away_timeouts: int | None = None,
-    free_throw_rate: float | None = None,
-    tip_winner: Side | None = None,
-    home_spread: float | None = None,
-    home_moneyline: float | None = None,
-    away_moneyline: float | None = None,
-    p_pregame: float | None = None,
-    total: float | None = None,
+    home_technicals: Typed = None,
+    away_technicals: Typed = None,
+    home_fouls: Typed = None,
+    away_fouls: Typed = None,
+    home_timeouts: Typed = None,
+    away_timeouts: Typed = None,
+    free_throw_rate: Typed = None,
+    tip_winner: Typed = None,
+    home_spread: Typed = None,
+    home_moneyline: Typed = None,
+    away_moneyline: Typed = None,
+    p_pregame: Typed = None,
+    total: Typed = None,
     neutral: Flag = False,
     model: str = DEFAULT_MODEL,
     json: Flag = False,
@@ -47,11 +48,11 @@ def calc(
 
     Args:
         league: nba, wnba, ncaa-men, ncaa-women or fiba. Without it, a fitted file's own, or else nba.
-        period: From 1, and on through the overtimes. In a break, the one that has just ended.
+        period: A number, or a name such as Q4, H2 or OT. In a break, the one that has just ended.
         clock: Time left in the period, as 0:18 or in seconds. Without it, the period's start.
-        margin: The home score minus the away score.
-        ball: Who has the ball, missed the shot or shoots the free throws. Without it, either side.
-        phase: What is pending. Without it, what the other options imply.
+        margin: The home score minus the away score, or words such as 'down 3'.
+        ball: home or away: who has the ball, missed the shot or shoots the free throws. Without it, either.
+        phase: live, rebound, free_throws, jump_ball, break or final. Without it, what the others imply.
         free_throws: Free throws to come.
         one_and_one: A one-and-one is to come, in a league that has them.
         keeps_ball: The shooters have the ball afterwards, as for a flagrant, clear-path or take foul.
@@ -62,8 +63,8 @@ def calc(
         away_fouls: The same for the away side.
         home_timeouts: The home side's timeouts left. Without either side's, as many as is usual by then.
         away_timeouts: The same for the away side. Where only one side's are given, the other has one.
-        free_throw_rate: The shooter's own, such as 0.85. Without it, the league's.
-        tip_winner: Who won the opening tip, which settles who starts each period.
+        free_throw_rate: The shooter's own, such as 0.85 or 85%. Without it, the league's.
+        tip_winner: home or away: who won the opening tip, which settles who starts each period.
         home_spread: The betting line, negative when the home side is favoured.
         home_moneyline: American odds on the home side before the game, in place of a spread.
         away_moneyline: The same on the away side. With both, the bookmaker's margin is taken out.
@@ -74,14 +75,17 @@ def calc(
         json: Print one JSON object.
     """
     fields = {name: value for name, value in locals().items() if name not in ("league", "model", "json")}
-    described = situation(**fields)
-    answer = calculate(load_model(model, league), described)
+    try:
+        described = situation(**fields)
+        answer = calculate(load_model(model, league), described)
+    except FieldError as error:
+        raise FieldError({f"--{name.replace('_', '-')}": why for name, why in error.fields.items()}) from None
     print(msgspec.json.encode(answer).decode() if json else _in_words(answer, Path(model).name))
 
 
 def _in_words(answer: Answer, model: str) -> str:
     if answer.phase == "final":
-        return f"Final: the {'home' if answer.p_home else 'away'} side has won."
+        return f"Final: the {'home' if answer.p_home else 'away'} side has won.\n{answer.situation}"
     least = min(answer.p_home, answer.p_away)
     places = 1 if least >= 0.01 else 2 if least >= 0.0001 else 4
     odds = f"{answer.odds} against the {answer.underdog} side" if answer.underdog else answer.odds
@@ -95,5 +99,6 @@ def _in_words(answer: Answer, model: str) -> str:
         )
     return (
         f"Home {answer.p_home:.{places}%}, away {answer.p_away:.{places}%}: {odds}.\n"
+        f"{answer.situation}\n"
         f"{prior} Leverage {answer.leverage:.1f}. Model: {model}."
     )

@@ -6,12 +6,11 @@ from typing import Annotated, Any
 from aiohttp import web
 from msgspec import Struct
 from msgspec.structs import asdict, fields
-from pydantic import Field, create_model, field_validator
+from pydantic import Field, create_model, model_validator
 
 from winprob import on_air
 from winprob.calculator import Answer, Situation, calculate, situation
-from winprob.errors import InputError
-from winprob.game.clock import clock_seconds
+from winprob.errors import FieldError, InputError
 from winprob.game.leagues import DEFAULT_LEAGUE
 from winprob.game.rules import League
 from winprob.models import DEFAULT_MODEL, Model, load_model
@@ -32,13 +31,11 @@ class OneLeague(Query):
 class _TypedSituation(OneLeague):
     model: str = ""
 
-    @field_validator("clock", mode="before", check_fields=False)
+    @model_validator(mode="before")
     @classmethod
-    def _seconds(cls, text: str | None) -> float | None:
-        try:
-            return None if text is None else clock_seconds(text)
-        except InputError:
-            raise ValueError("like 2:05, or in seconds") from None
+    def _as_the_library_reads_it(cls, values: dict[str, Any]) -> dict[str, Any]:
+        typed = {name: text for name, text in values.items() if name in Situation.__struct_fields__}
+        return values | asdict(situation(**typed))
 
 
 # The library defines a situation, and does without pydantic so that `winprob calc` starts quickly.
@@ -62,7 +59,7 @@ class Models(Struct):
 
 async def calc(context: Context, request: web.Request, query: _TypedSituation) -> web.Response:
     """The probability in one situation. The parameters are the options of `winprob calc`."""
-    described = situation(**query.model_dump(exclude={"league", "model"}, exclude_unset=True))
+    described = Situation(**query.model_dump(exclude={"league", "model"}))
     answer = await off_the_loop(_answer, context.model, query, described)
     final = answer.phase == "final"
     chances, even = (on_air.percentages(p, final=final) for p in (answer.p_home, answer.p_home_no_spread))
@@ -107,7 +104,7 @@ def _answer(setting: str, query: _TypedSituation, described: Situation) -> Answe
     """A request chooses by name alone: only the settings may name a file."""
     name, league = model_name(query.model), _league(setting, query.league)
     if name and name not in MODEL_NAMES:
-        raise InputError(f"model must be {either(MODEL_NAMES)}, not {name[:40]!r}")
+        raise FieldError({"model": f"must be {either(MODEL_NAMES)}, not {name[:40]!r}"})
     model = _configured(setting, league)
     if model is None or name not in ("", model.name):
         model = load_model(name or DEFAULT_MODEL, league)

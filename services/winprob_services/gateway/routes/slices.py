@@ -2,16 +2,17 @@
 
 from collections import deque
 from collections.abc import AsyncIterator
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from msgspec import json
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from winprob.audit import Standard, Summary, figures, report, total
 from winprob.audit.reporting import report_of
 from winprob.audit.summary import bet_results
 from winprob.batching import batched
+from winprob.errors import FieldError
 from winprob.game.details import SeasonType
 from winprob_services.bus import keys
 from winprob_services.bus.messages.results import (
@@ -36,6 +37,12 @@ class Slice(TeamFilter):
     to: Date | None = None
     season_type: tuple[SeasonType, ...] = ()
     model_version: tuple[str, ...] = ()
+
+    @model_validator(mode="after")
+    def _dates_in_order(self) -> Self:
+        if self.since and self.to and self.to < self.since:
+            raise FieldError({"to": f"must be on or after {self.since}, not {self.to}"})
+        return self
 
     def holds(self, result: Result) -> bool:
         return (

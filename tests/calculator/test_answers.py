@@ -75,23 +75,3 @@ def test_a_prior_is_the_probability_at_the_tip(prior, p):
 )
 def test_odds_are_said_as_people_say_them(p, odds):
     assert odds_against(p) == odds
-
-
-@pytest.mark.parametrize(
-    ("fields", "message"),
-    [
-        ({"clock": "1:75"}, "write it as 2:05"),
-        ({"period": 5, "clock": "6:00"}, "only 5 minutes"),
-        ({"period": 0}, "period cannot be 0"),
-        ({"home_spread": "nan"}, "home_spread cannot be"),
-        ({"colour": "red"}, "colour"),
-        ({"free_throws": 2}, "needs the ball"),
-        ({"phase": "final"}, "cannot end level"),
-        ({"phase": "break", "clock": 5}, "clock of 0"),
-        ({"home_spread": -3, "p_pregame": 0.6}, "only one"),
-        ({"home_moneyline": 1.8}, "not a moneyline"),
-    ],
-)
-def test_an_impossible_situation_is_refused(fields, message):
-    with pytest.raises(InputError, match=message):
-        calculate(MODEL, situation(**fields))

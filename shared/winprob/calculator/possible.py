@@ -1,0 +1,203 @@
+"""From a situation to a game's state and details, if the league's rules allow such a game."""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+from winprob.calculator.fields import Situation
+from winprob.calculator.spellings import written_clock
+from winprob.errors import FieldError
+from winprob.game.details import Details
+from winprob.game.plays import MAX_PERIOD
+from winprob.game.possession import MAX_TECHNICALS
+from winprob.game.rules import Rules
+from winprob.game.state import BREAK, FINAL, LIVE, PHASES, SIGNS, UNKNOWN, Phase, State
+from winprob.models.prior import implied_probability, moneyline_probability
+
+Check = tuple[Any, str, str]  # Whether it fails, the field to mend, and what is wrong with that.
+
+_LATER_FOULS = 2  # Those that a side can add, by technicals, before its opponents have shot.
+# What two moneylines' chances add up to: a little under 1 from different books, and over it from one.
+_LEAST_BOOK, _MOST_BOOK = 0.95, 1.25
+_DURING: dict[Phase, str] = {
+    "live": "with a live ball",
+    "rebound": "with a rebound to come",
+    "free_throws": "with free throws to come",
+    "jump_ball": "at a jump ball",
+    "break": "in a break",
+    "final": "at the final",
+}
+
+
+def state_of(situation: Situation, rules: Rules) -> State:
+    """The state that the machine would be in. One that no game can reach is refused."""
+    period, margin, side = _period(situation.period, rules), situation.margin, SIGNS[situation.ball]
+    phase = _phase(situation, period, rules)
+    clock = situation.clock
+    if clock is None:
+        clock = 0 if phase in ("break", "final") else rules.period_length(period)
+    _refuse_the_first(_pending_checks(situation, phase, rules))
+    _refuse_the_first(_time_checks(situation, phase, period, clock, rules))
+    number = PHASES.index(phase)
+    if number == BREAK and period >= rules.periods and margin:
+        # Shots that are owed at the last horn are taken before the game is over.
+        number = LIVE if situation.home_technicals or situation.away_technicals else FINAL
+    home_fouls, home_to_give = _fouls(situation.home_fouls, period, clock, rules)
+    away_fouls, away_to_give = _fouls(situation.away_fouls, period, clock, rules)
+    given, kept = (situation.home_timeouts, situation.away_timeouts), rules.most_timeouts(period, clock)
+    home_timeouts, away_timeouts = (
+        UNKNOWN if given == (None, None) else min(1 if left is None else left, kept) for left in given
+    )
+    return State(
+        period=period,
+        clock=clock,
+        home_score=max(margin, 0),
+        away_score=max(-margin, 0),
+        phase=number,
+        ball=0 if phase == "rebound" else side,
+        shooter=side if phase in ("rebound", "free_throws") else 0,
+        free_throws=2 if situation.one_and_one else situation.free_throws,
+        one_and_one=situation.one_and_one,
+        keeps_ball=situation.keeps_ball,
+        off_free_throw=situation.off_free_throw,
+        home_technicals=situation.home_technicals,
+        away_technicals=situation.away_technicals,
+        home_fouls=home_fouls,
+        away_fouls=away_fouls,
+        home_fouls_to_give=home_to_give,
+        away_fouls_to_give=away_to_give,
+        tip_winner=SIGNS[situation.tip_winner],
+        home_timeouts=home_timeouts,
+        away_timeouts=away_timeouts,
+        exact_clock=True,
+    )
+
+
+def details_of(situation: Situation) -> Details:
+    """What was known before the game. Lines that no book would offer are refused."""
+    _refuse_the_first(_prior_checks(situation))
+    home, away, p = situation.home_moneyline, situation.away_moneyline, situation.p_pregame
+    if home is not None:
+        p = moneyline_probability(home, -home if away is None else away)
+    elif away is not None:
+        p = moneyline_probability(-away, away)
+    return Details(
+        "calc",
+        home_spread=situation.home_spread,
+        p_pregame=p,
+        total=situation.total,
+        neutral=situation.neutral,
+    )
+
+
+def _refuse_the_first(checks: Iterator[Check]) -> None:
+    for fails, name, problem in checks:
+        if fails:
+            raise FieldError({name: problem})
+
+
+def _pending_checks(situation: Situation, phase: Phase, rules: Rules) -> Iterator[Check]:
+    during, ball, shots = _DURING[phase], situation.ball, situation.free_throws
+    if situation.one_and_one:
+        yield not rules.one_and_ones, "one_and_one", f"is not played in {rules.title} games"
+        yield shots > 2, "free_throws", "cannot be 3 in a one-and-one"
+        yield situation.keeps_ball, "keeps_ball", "cannot go with a one-and-one"
+        first, last = rules.fouls_to_give + 1, rules.fouls_to_give + rules.one_and_ones
+        name = "away_fouls" if ball == "home" else "home_fouls"
+        fouls = getattr(situation, name)
+        is_wrong = ball and fouls is not None and not first <= fouls <= last + _LATER_FOULS
+        yield is_wrong, name, f"must be from {first} to {last} to give a one-and-one"
+    if phase == "free_throws":
+        yield not ball, "ball", "must say which side shoots the free throws"
+        yield not (shots or situation.one_and_one), "free_throws", "must say how many are to come"
+    else:
+        yield shots, "free_throws", f"must be 0 {during}"
+        for name in ("one_and_one", "keeps_ball", "free_throw_rate"):
+            yield getattr(situation, name), name, "needs free throws to come"
+    yield phase == "rebound" and not ball, "ball", "must say which side missed the shot"
+    yield phase != "rebound" and situation.off_free_throw, "off_free_throw", f"cannot be so {during}"
+    yield ball and phase in ("jump_ball", "break", "final"), "ball", f"is nobody's {during}"
+    for name in ("home_technicals", "away_technicals"):
+        yield phase == "final" and getattr(situation, name), name, "must have been shot by the final"
+
+
+def _time_checks(situation: Situation, phase: Phase, period: int, clock: float, rules: Rules) -> Iterator[Check]:
+    name, length = rules.period_name(period), rules.period_length(period)
+    too_long = f"must be at most {written_clock(length)} in {name} of {rules.title} games"
+    yield clock > length, "clock", f"{too_long}, not {written_clock(clock)}"
+    yield clock and phase in ("break", "final"), "clock", f"must be 0:00 {_DURING[phase]}"
+    if phase == "final":
+        last = rules.period_name(rules.periods)
+        yield period < rules.periods, "period", f"must be {last} or an overtime at the final, not {name}"
+        yield not situation.margin, "margin", "cannot be 0 at the final, since no game ends level"
+
+    played, is_overtime = rules.elapsed(period, clock), period > rules.periods
+    since_level = length - clock if is_overtime else played
+    when = f"only {written_clock(since_level)} into" if since_level else "at the start of"
+    where = f"{name}, which begins level" if is_overtime else "the game"
+    yield abs(situation.margin) > _most_in(since_level), "margin", f"cannot be {situation.margin} {when} {where}"
+    for field in ("home_fouls", "away_fouls"):
+        fouls = getattr(situation, field) or 0
+        yield fouls > _most_in(played), field, f"cannot be {fouls} so early in the game"
+    # Those that may not be carried into the last minutes are lost, and are no mistake.
+    allowed = rules.most_timeouts(period, clock) if is_overtime else rules.timeouts
+    for field in ("home_timeouts", "away_timeouts"):
+        left = getattr(situation, field) or 0
+        yield left > allowed, field, f"must be at most {allowed} in {name} of {rules.title} games, not {left}"
+
+
+def _most_in(seconds: float) -> float:
+    """The largest lead, or count of fouls, that is believed after so long: 18 in a minute, and 37 in five.
+
+    Technical fouls can give a few before the clock starts.
+    """
+    return MAX_TECHNICALS + 2 * math.sqrt(seconds)
+
+
+def _prior_checks(situation: Situation) -> Iterator[Check]:
+    lines = {"home_moneyline": situation.home_moneyline, "away_moneyline": situation.away_moneyline}
+    given = {name: line for name, line in lines.items() if line is not None}
+    for name, line in given.items():
+        yield abs(line) < 100, name, f"must be American odds, like -150 or +130, not {line:g}"
+        yield situation.home_spread is not None, name, "cannot go with a spread: give only one"
+    has_line = given or situation.home_spread is not None
+    yield has_line and situation.p_pregame, "p_pregame", "cannot go with a spread or a moneyline: give only one"
+    if len(given) == 2:
+        book = sum(map(implied_probability, given.values()))
+        problem = f"does not fit the home side's: their chances add up to {book:.0%}, not about 100%"
+        yield not _LEAST_BOOK <= book <= _MOST_BOOK, "away_moneyline", problem
+
+
+def _period(given: int | str, rules: Rules) -> int:
+    if isinstance(given, int):
+        return given
+    numbers = {rules.period_name(period): period for period in range(1, MAX_PERIOD + 1)}
+    if given not in numbers:
+        *usual, last = numbers
+        known = f"{', '.join(usual[: rules.periods + 1])} and on to {last}"
+        raise FieldError({"period": f"cannot be {given} in {rules.title} games, which have {known}"})
+    return numbers[given]
+
+
+def _phase(situation: Situation, period: int, rules: Rules) -> Phase:
+    if situation.phase:
+        return situation.phase
+    if situation.free_throws or situation.one_and_one:
+        return "free_throws"
+    if situation.off_free_throw:
+        return "rebound"
+    opens_with_tip = rules.opens_with_a_jump(period)
+    at_start = situation.clock in (None, rules.period_length(period))
+    return "jump_ball" if opens_with_tip and at_start and not situation.ball else "live"
+
+
+def _fouls(given: int | None, period: int, clock: float, rules: Rules) -> tuple[int, int]:
+    """A side's team fouls and those that it has left to give."""
+    length = rules.period_length(period)
+    # A side usually ends a period about as its fouls begin to cost two shots.
+    limit = rules.fouls_left_to_give(0, period, length) + rules.one_and_ones + 1
+    usual = limit if rules.carries_fouls_into(period) else int(limit * (1 - clock / length))
+    fouls = usual if given is None else given
+    return fouls, rules.fouls_left_to_give(fouls, period, clock)
+
+

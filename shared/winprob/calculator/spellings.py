@@ -1,0 +1,133 @@
+"""How people type each kind of value. A reader takes `tidied` text, and gives what it surely means.
+
+Where it is not sure, it raises `Unclear` with advice, or gives the text back to be refused as it stands.
+"""
+
+import re
+import unicodedata
+
+from winprob.errors import InputError
+from winprob.game.clock import clock_seconds
+
+MAX_LENGTH = 60
+
+_DASHES = str.maketrans(dict.fromkeys("−–—‐‑‒", "-") | {"’": "'", "½": ".5"})
+_DECIMAL = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d{1,2})?", re.ASCII)
+_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}(,\d{3})+", re.ASCII)
+_SWITCHES = dict.fromkeys(("true", "1", "yes", "y", "on"), True)
+_SWITCHES |= dict.fromkeys(("false", "0", "no", "n", "off"), False)
+_CHOICES = {"h": "home", "a": "away", "road": "away", "visitor": "away", "visitors": "away"}
+_CHOICES |= {"live_ball": "live", "free_throw": "free_throws", "jump": "jump_ball"}
+
+_ORDINALS = {"first": "1", "second": "2", "third": "3", "fourth": "4", "double": "2", "triple": "3"}
+_PERIOD_WORDS = {"q": "Q", "qtr": "Q", "quarter": "Q", "h": "H", "half": "H", "ot": "OT", "overtime": "OT"}
+_PERIOD_WORDS |= {"": "", "p": "", "period": ""}
+_PERIOD = re.compile(r"([a-z]*) ?(?:(\d{1,2})(st|nd|rd|th)?)? ?([a-z]*)", re.ASCII)
+
+_AHEAD, _BEHIND = r"up|ahead|leads?|leading|favou?red", r"down|behind|trails?|trailing"
+_LEAD = re.compile(
+    rf"(?:(?P<side>home|away) )?(?:is )?(?:(?P<before>{_AHEAD}|{_BEHIND}) ?)?(?P<by>by )?"
+    rf"(?P<points>[-+.,/\d ]*\d)(?: ?(?:points?|pts?))?(?: (?P<after>{_AHEAD}|{_BEHIND}))?"
+)
+_LEVEL = re.compile(r"tied?|level|evens?|ev|pk|pick(?: ?'?em)?")
+
+
+class Unclear(InputError):
+    """Its message reads on from the field's name."""
+
+
+def tidied(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", text.translate(_DASHES)).lower().split())
+
+
+def number(text: str) -> float | str:
+    """With a decimal point or comma, thousands, or a half."""
+    plain = re.sub(r"^([+-]) | (?=\.5$)", r"\1", re.sub(r" 1/2$", ".5", text))
+    plain = plain.replace(",", "" if _THOUSANDS.fullmatch(plain) else ".")
+    return float(plain) + 0.0 if _DECIMAL.fullmatch(plain) else text
+
+
+def chance(text: str) -> float | str:
+    if text.endswith("%") and isinstance(percent := number(text[:-1].strip()), float):
+        return round(percent / 100, 12)
+    return number(text)
+
+
+def moneyline(text: str) -> float | str:
+    return 100.0 if text in ("even", "evens", "ev") else number(text)
+
+
+def switch(text: str) -> bool | str:
+    return _SWITCHES.get(text, text)
+
+
+def choice(text: str) -> str:
+    word = re.sub("[- ]", "_", text)
+    return _CHOICES.get(word, word)
+
+
+def margin(text: str) -> float | str:
+    """The home side's lead, from `-3`, `down 3`, `away by 3` or `tied`."""
+    return _for_home(text, ahead=1)
+
+
+def spread(text: str) -> float | str:
+    """The home side's line, from `-2,5`, `away -3`, `home by 3` or `PK`."""
+    return _for_home(text, ahead=-1)
+
+
+def _for_home(text: str, ahead: int) -> float | str:
+    """`ahead` is the sign that a side in front has."""
+    if _LEVEL.fullmatch(text):
+        return 0.0
+    if not (said := _LEAD.fullmatch(text)) or isinstance(points := number(said["points"].strip()), str):
+        return text
+    word, is_signed = said["before"] or said["after"], said["points"].strip()[0] in "+-"
+    in_words = bool(word or said["by"])
+    # Neither "down -3" nor "away 3" says who is in front.
+    if (said["before"] and said["after"]) or (is_signed if in_words else said["side"] and not is_signed):
+        return text
+    if in_words:
+        points *= -ahead if word and re.fullmatch(_BEHIND, word) else ahead
+    return (-points if said["side"] == "away" else points) + 0.0
+
+
+def period(text: str) -> float | str:
+    """A number, or a name as `Rules.period_name` writes it, which only a league can turn into one."""
+    parts = _PERIOD.fullmatch(" ".join(_ORDINALS.get(word, word) for word in re.split(r" |\b-\b", text)))
+    if not parts or (parts[1] and parts[4]) or (kind := _PERIOD_WORDS.get(parts[1] or parts[4])) is None:
+        return number(text)
+    count = int(parts[2] or 1)
+    if kind == "OT":
+        return "OT" if count == 1 else f"{count}OT"
+    if not parts[2]:
+        return text
+    # Where there are halves, "the 4th" is a slip, and not the second overtime.
+    kind = kind or ("Q" if count in (3, 4) and not text[-1].isdigit() and "p" not in text else "")
+    return f"{kind}{count}" if kind else count
+
+
+def clock(text: str) -> float | str:
+    if (parts := re.fullmatch(r"([01]?\d|20)[.,]([0-5]\d)", text)) and float(text.replace(",", ".")):
+        minutes, seconds = int(parts[1]), parts[2]
+        raise Unclear(
+            f"could mean two things: write {minutes}:{seconds} for minutes and seconds, "
+            f"or {float(f'{minutes}.{seconds}'):g}s for seconds alone"
+        )
+    if re.fullmatch(r"\d*:\d", text):  # Half typed: 2:3 may be 2:03 or 2:30.
+        return text
+    short = re.sub(r" ?(?:(m)in(?:ute)?s?|(s)ec(?:ond)?s?|([ms])\b) ?", r"\1\2\3", text)
+    try:
+        return clock_seconds(short.removeprefix("+"))
+    except InputError:
+        return text
+
+
+def written_clock(seconds: float) -> str:
+    """What `clock` reads back exactly.
+
+    Example:
+        >>> written_clock(125), written_clock(2.35)
+        ('2:05', '0:02.35')
+    """
+    return f"{seconds // 60:.0f}:{seconds % 60:06.3f}".rstrip("0").removesuffix(".")
