@@ -2,7 +2,6 @@ import pytest
 
 from tests.game.scripts import after, foul, missed, period_end, play, reading
 from winprob.calculator import calculate, odds_against, situation
-from winprob.errors import InputError
 from winprob.models import MODEL_NAMES, States, load_model, p_home
 
 MODEL = load_model("local-logistic")

@@ -80,8 +80,8 @@ def test_technicals_are_shot_after_the_last_horn(league):
         ),
         (
             "period=4&clock=61&ball=home&off_free_throw=1&away_fouls=5&home_timeouts=4&home_moneyline=130",
-            "Q4 with 1:01 left. The score is level. Home has missed a free throw, and the rebound is to come. "
-            "Home has 2 timeouts left. Away has 5 team fouls and 1 timeout left. "
+            "Q4 with 1:01 left. The score is level. Home has missed a free throw, "
+            "and the rebound is to come. Home has 2 timeouts left. Away has 5 team fouls and 1 timeout left. "
             "The moneyline was +130 for home.",
         ),
     ],

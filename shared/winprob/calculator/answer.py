@@ -74,5 +74,3 @@ def calculate(model: Model, situation: Situation) -> Answer:
         model.rules.league,
         restated(situation, state, model.rules),
     )
-
-

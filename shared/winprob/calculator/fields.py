@@ -14,7 +14,7 @@ from winprob.game.plays import MAX_PERIOD, Clock, Count, Period, Side, Timeouts
 from winprob.game.state import Phase
 from winprob.wording import MOST_QUOTED, described, schema_of
 
-MAX_MARGIN = 100
+MAX_MARGIN = 200
 Margin = Annotated[int, Meta(ge=-MAX_MARGIN, le=MAX_MARGIN)]
 Fouls = Annotated[int, Meta(ge=0, le=40)]
 Moneyline = Annotated[float, Meta(ge=-1e7, le=1e7)]
@@ -100,7 +100,9 @@ def situation(**fields: Any) -> Situation:
         try:
             if name not in _TYPES:
                 likely = get_close_matches(name, _TYPES, 1)
-                raise spellings.Unclear("is no field of a situation" + "".join(f": try {one}" for one in likely))
+                raise spellings.Unclear(
+                    "is no field of a situation" + "".join(f": try {one}" for one in likely)
+                )
             if given is not None and (not isinstance(given, str) or given.strip()):
                 values[name] = _read(name, given)
         except spellings.Unclear as error:

@@ -121,7 +121,9 @@ def _pending_checks(situation: Situation, phase: Phase, rules: Rules) -> Iterato
         yield phase == "final" and getattr(situation, name), name, "must have been shot by the final"
 
 
-def _time_checks(situation: Situation, phase: Phase, period: int, clock: float, rules: Rules) -> Iterator[Check]:
+def _time_checks(
+    situation: Situation, phase: Phase, period: int, clock: float, rules: Rules
+) -> Iterator[Check]:
     name, length = rules.period_name(period), rules.period_length(period)
     too_long = f"must be at most {written_clock(length)} in {name} of {rules.title} games"
     yield clock > length, "clock", f"{too_long}, not {written_clock(clock)}"
@@ -135,7 +137,11 @@ def _time_checks(situation: Situation, phase: Phase, period: int, clock: float, 
     since_level = length - clock if is_overtime else played
     when = f"only {written_clock(since_level)} into" if since_level else "at the start of"
     where = f"{name}, which begins level" if is_overtime else "the game"
-    yield abs(situation.margin) > _most_in(since_level), "margin", f"cannot be {situation.margin} {when} {where}"
+    yield (
+        abs(situation.margin) > _most_in(since_level),
+        "margin",
+        f"cannot be {situation.margin} {when} {where}",
+    )
     for field in ("home_fouls", "away_fouls"):
         fouls = getattr(situation, field) or 0
         yield fouls > _most_in(played), field, f"cannot be {fouls} so early in the game"
@@ -147,11 +153,11 @@ def _time_checks(situation: Situation, phase: Phase, period: int, clock: float, 
 
 
 def _most_in(seconds: float) -> float:
-    """The largest lead, or count of fouls, that is believed after so long: 18 in a minute, and 37 in five.
+    """The largest lead, or count of fouls, that is believed after so long: 20 in a minute, and 47 in five.
 
     Technical fouls can give a few before the clock starts.
     """
-    return MAX_TECHNICALS + 2 * math.sqrt(seconds)
+    return MAX_TECHNICALS + 2 * math.sqrt(seconds) + seconds / 30
 
 
 def _prior_checks(situation: Situation) -> Iterator[Check]:
@@ -161,7 +167,11 @@ def _prior_checks(situation: Situation) -> Iterator[Check]:
         yield abs(line) < 100, name, f"must be American odds, like -150 or +130, not {line:g}"
         yield situation.home_spread is not None, name, "cannot go with a spread: give only one"
     has_line = given or situation.home_spread is not None
-    yield has_line and situation.p_pregame, "p_pregame", "cannot go with a spread or a moneyline: give only one"
+    yield (
+        has_line and situation.p_pregame,
+        "p_pregame",
+        "cannot go with a spread or a moneyline: give only one",
+    )
     if len(given) == 2:
         book = sum(map(implied_probability, given.values()))
         problem = f"does not fit the home side's: their chances add up to {book:.0%}, not about 100%"
@@ -199,5 +209,3 @@ def _fouls(given: int | None, period: int, clock: float, rules: Rules) -> tuple[
     usual = limit if rules.carries_fouls_into(period) else int(limit * (1 - clock / length))
     fouls = usual if given is None else given
     return fouls, rules.fouls_left_to_give(fouls, period, clock)
-
-

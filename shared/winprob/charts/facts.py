@@ -1,5 +1,8 @@
 """A report's headline figures in words, for the terminal and for the page."""
 
+import math
+
+from winprob.audit.verdict import ENOUGH_SERIES
 from winprob.charts.theme import Json
 
 Fact = tuple[str, str, str]  # A label, a value and a note.
@@ -12,7 +15,6 @@ def _interval(interval: list[float] | None, digits: int) -> str:
 def audit_facts(report: Json) -> list[Fact]:
     unfinished = report["series"] - report["finished"]
     sampling = f"{report['rows_per_series']:,.0f} forecasts{' each' if report['series'] > 1 else ''}"
-    limit = max(report["departure_allowed_bits"], report["evidence_needed_bits"] / report["series"])
     facts = [
         (
             report["noun"].title(),
@@ -22,7 +24,7 @@ def audit_facts(report: Json) -> list[Fact]:
         (
             "Departure",
             f"{report['departure_bits']:.3f}",
-            f"bits that a bettor wins from each; {limit:.2g} fails",
+            f"bits that a bettor wins from each; {_failing_departure(report):.2g} fails",
         ),
     ]
     if report["movement_ratio"] is not None:
@@ -39,11 +41,68 @@ def audit_facts(report: Json) -> list[Fact]:
     return facts
 
 
-def comparison_sentence(comparison: Json, first: str, second: str) -> str:
+def caveat(report: Json) -> str | None:
+    """What it means that a forecaster is consistent although some figure lies outside its interval."""
+    if report["verdict"] != "consistent" or not (outside := _outside_their_intervals(report)):
+        return None
+    one = "game" if report["noun"] == "games" else "series"
+    opening = "One figure lies outside its" if len(outside) == 1 else "Some figures lie outside their"
+    return (
+        f"{opening} 95% interval{'s' * (len(outside) > 1)}: {'; '.join(outside)}. "
+        "That is either luck, which does this to one figure in 20, or a real flaw that is too small to fail "
+        f"it. The verdict asks whether a bettor could profit: one wins {report['departure_bits']:.3f} bits "
+        f"a {one}, and {_failing_departure(report):.2g} fails."
+    )
+
+
+def _outside_their_intervals(report: Json) -> list[str]:
+    outside = []
+    if not _is_within(1, report["movement_interval"]):
+        excess = report["movement_ratio"] - 1
+        outside.append(f"it moves {abs(excess):.1%} {'more' if excess > 0 else 'less'} than it should")
+    if report["peak_ks"] > report["peak_ks_limit"]:
+        outside.append("its losers peak higher than their law allows")
+    for at in [at for at in report["crossings"] if not _is_within(1, at["interval"])][-1:]:
+        lost = f"{at['lost']:,} lost where {at['expected']:,.1f} should have"
+        outside.append(f"of the sides first to reach {at['level']:.0%}, {lost}")
+    for group in [one for one in report["selections"] if not _is_within(one["forecast"], one["interval"])][
+        :1
+    ]:
+        won = f"won {group['observed']:.1%} where it said {group['forecast']:.1%}"
+        outside.append(f"leaders {'at the ' * group['name'].startswith(('end', 'new'))}{group['name']} {won}")
+    return outside
+
+
+def _is_within(value: float, interval: list[float] | None) -> bool:
+    return interval is None or interval[0] <= value <= interval[1]
+
+
+def _failing_departure(report: Json) -> float:
+    return float(max(report["departure_allowed_bits"], report["evidence_needed_bits"] / report["series"]))
+
+
+def comparison_headline(comparison: Json | None, first: str, second: str) -> str:
+    if comparison is None:
+        return "They cannot be compared"
+    if comparison["better"]:
+        return f"{first if comparison['better'] == 'first' else second} is better"
+    if not comparison["brier_gap"]:
+        return "They score the same"
+    return "Too close to call" if comparison["interval"] else "Too early to tell"
+
+
+def comparison_sentence(comparison: Json, first: str, second: str, noun: str = "series") -> str:
     gap, interval, series = comparison["brier_gap"], comparison["interval"], comparison["series"]
     better, worse = (first, second) if gap < 0 else (second, first)
-    opening = f"On the same {series:,} series, {better}"
-    if not comparison["better"]:
-        return f"{opening} leads {worse} by {abs(gap):.4f} in Brier score, which could be luck."
-    low, high = sorted(map(abs, interval))
-    return f"{opening} beats {worse} by {abs(gap):.4f} in Brier score ({low:.4f} to {high:.4f})."
+    opening = f"On the same {series:,} {'game' if (series, noun) == (1, 'games') else noun}"
+    if not gap:
+        return f"{opening}, {first} and {second} have the same Brier score."
+    # Enough places to show two figures of a small gap.
+    places = min(max(4, 1 - math.floor(math.log10(abs(gap)))), 8)
+    lead = f"{worse} by {abs(gap):.{places}f} in Brier score"
+    if interval is None:
+        return f"{opening}, {better} leads {lead}, which could be luck: it takes {ENOUGH_SERIES} to tell."
+    low, high = (f"{end:.{places}f}" for end in sorted(math.copysign(1, gap) * end for end in interval))
+    if comparison["better"]:
+        return f"{opening}, {better} beats {lead} ({low} to {high}, with 95% confidence)."
+    return f"{opening}, {better} leads {lead}, which could be luck ({low} to {high}, with 95% confidence)."

@@ -8,11 +8,12 @@ from msgspec import Struct
 from pydantic import Field
 
 from winprob.charts import DARK, LIGHT, audit_charts
-from winprob.charts.facts import Fact, audit_facts
-from winprob.errors import InputError
+from winprob.charts.facts import Fact, audit_facts, caveat, comparison_headline, comparison_sentence
+from winprob.errors import FieldError, InputError
 from winprob.game.details import Pool
 from winprob.game.leagues import DEFAULT_LEAGUE, LEAGUES
 from winprob.game.rules import League
+from winprob.wording import MOST_QUOTED, either
 from winprob_services.bus import keys
 from winprob_services.bus.messages.results import Calibration, CalibrationKey, decode_calibration
 from winprob_services.gateway.context import Context, Endpoint, off_the_loop
@@ -22,6 +23,8 @@ from winprob_services.gateway.state.view import View
 from winprob_services.web.refusals import Refusal
 
 Window = Literal["all_time", "rolling"]
+
+_LONGEST_FILE_NAME = 200
 
 
 class CalibrationQuery(Slice):
@@ -35,10 +38,23 @@ class CalibrationQuery(Slice):
 class ReportQuery(Slice):
     pool: Pool | None = None
     forecaster: Annotated[str, Field(description="By default, the one with the most games.")] = ""
-    against: Annotated[tuple[str, ...], Field(max_length=3, description="Forecasters to overlay.")] = ()
+    against: Annotated[
+        tuple[str, ...], Field(max_length=3, description="Forecasters to compare it with.")
+    ] = ()
     window: Window = "all_time"
     theme: Literal["dark", "light"] = "dark"
     format: Literal["json", "csv"] = "json"
+
+
+class Comparison(Struct):
+    """Who is better: the report's forecaster, which is the "first", or the one that it is set against."""
+
+    against: str
+    headline: str
+    sentence: str
+    figures: Figures | None  # The `comparison` of `winprob audit --against`, if they share any moment.
+    verdict: str  # This and the facts are the rival's own.
+    facts: list[Fact]
 
 
 class Report(Struct):
@@ -52,6 +68,9 @@ class Report(Struct):
     charts: Sequence[Any]
     model_versions: list[str]
     league: League
+    caveat: str | None  # Why it is consistent, although a figure lies outside its interval.
+    scope: str  # Which games count, and whose chances these are.
+    comparisons: list[Comparison]
 
 
 class Bin(NamedTuple):
@@ -79,34 +98,116 @@ async def list_calibration(context: Context, request: web.Request, query: Calibr
     published = [one for one in published if not query.forecaster or one.forecaster in query.forecaster]
     if Slice.part_of(query) != Slice(delay=query.delay, league=query.league):
         for one in published:
-            one.all_time, one.rolling, _ = await sliced(context, view, one, query, in_full=False)
+            sums = await sliced(context, view, [one], query, in_full=False)
+            one.all_time, one.rolling = sums.figures[one.forecaster]
     return json_reply(request, published)
 
 
 async def get_report(context: Context, request: web.Request, query: ReportQuery) -> web.Response:
-    """One forecaster's audit, with charts. As CSV, its calibration bins."""
+    """One forecaster's audit, with charts. As CSV, its calibration bins.
+
+    With `against`, every figure is of the games that they all share, and `comparisons` says who is better.
+    """
     view, pool = context.view(query.delay), query.pool or _default_pool(query)
     league, *others = query.league or (DEFAULT_LEAGUE,)
     if others:
         raise InputError("a report is of one league, since leagues are never added together")
-    published = {one.forecaster: one for one in await _published(view, [league], pool)}
-    subject = query.forecaster or next(iter(published), "")
-    sums = {}
-    for name in (subject, *query.against):
-        if name not in published:
-            raise Refusal(
-                404,
-                f"no finished {LEAGUES[league].title} games in the pool {pool}{name and ' for '}{name[:100]}",
-            )
-        sums[name] = await sliced(context, view, published[name], query, in_full=True)
-    reports = {name: getattr(own, query.window) for name, own in sums.items()}
+    chosen = _chosen(await _published(view, [league], pool), query, league, pool)
+    subject, *rivals = (one.forecaster for one in chosen)
+    sums = await sliced(context, view, chosen, query, in_full=True)
+    windows, shared = dict(sums.figures), sums.figures[subject].all_time["series"]
+    if rivals and not shared:  # Such as two forecasters' own series, which can still be drawn together.
+        for one in chosen:
+            own = query if one is chosen[0] else query.model_copy(update={"model_version": ()})
+            windows |= (await sliced(context, view, [one], own, in_full=True)).figures
+    reports = {name: getattr(both, query.window) for name, both in windows.items()}
     if query.format == "csv":
         table = await off_the_loop(as_csv, _bins(league, pool, reports), Bin._fields)
-        return reply(request, table, CSV, download(f"calibration-{subject}.csv"))
-    charts = await off_the_loop(audit_charts, reports, DARK if query.theme == "dark" else LIGHT)
-    own, versions = reports[subject], sums[subject].model_versions
-    facts = audit_facts(own) if own["series"] else []
-    return json_reply(request, Report(pool, subject, query.window, own, facts, charts, versions, league))
+        return reply(request, table, CSV, download(_file_name(query, league, pool, list(reports))))
+
+    figures = reports[subject]
+    report = Report(
+        pool,
+        subject,
+        query.window,
+        figures,
+        audit_facts(figures) if figures["series"] else [],
+        await off_the_loop(audit_charts, reports, DARK if query.theme == "dark" else LIGHT),
+        sums.model_versions,
+        league,
+        caveat(figures),
+        _scope(query, list(reports), figures, shared, sums.own_games),
+        [
+            _compared(subject, name, getattr(sums.comparisons[name], query.window), reports[name], shared)
+            for name in rivals
+        ],
+    )
+    return json_reply(request, report)
+
+
+def _chosen(
+    published: list[Calibration], query: ReportQuery, league: League, pool: Pool
+) -> list[Calibration]:
+    """The report's subject, and then its rivals."""
+    games = f"finished {LEAGUES[league].title} games in the pool {pool}"
+    if not (by_name := {one.forecaster: one for one in published}):
+        raise Refusal(404, f"no {games}")
+    names = list(dict.fromkeys((query.forecaster or published[0].forecaster, *query.against)))
+    for name in names:
+        if name not in by_name:
+            problem = f"must be {either(by_name)}: there are no {games} for {name[:MOST_QUOTED]!r}"
+            raise Refusal(404, FieldError({"forecaster" if name == names[0] else "against": problem}))
+    return [by_name[name] for name in names]
+
+
+def _compared(
+    subject: str, rival: str, comparison: Figures | None, theirs: Figures, shared: int
+) -> Comparison:
+    if comparison:
+        sentence = comparison_sentence(comparison, subject, rival, theirs["noun"])
+    elif shared:
+        sentence = f"In the games that they share, {subject} and {rival} never forecast at the same clock."
+    else:
+        sentence = "They share no finished game here, so each is drawn on its own games."
+    return Comparison(
+        rival,
+        comparison_headline(comparison, subject, rival),
+        sentence,
+        comparison,
+        theirs["verdict"],
+        audit_facts(theirs) if theirs["series"] else [],
+    )
+
+
+def _scope(query: ReportQuery, names: list[str], figures: Figures, shared: int, own_games: int) -> str:
+    sentences = []
+    if len(names) > 1 and 0 < shared < own_games:
+        who = "both" if len(names) == 2 else "all"
+        sentences.append(
+            f"Only games that {who} forecast count: {shared:,} of the {own_games:,} that {names[0]} has."
+        )
+    if query.team:
+        sentences.append(f"These are the games of {either(query.team)}, at home and away.")
+    if figures["noun"] == "games" or query.team:
+        sentences.append("Every chance is the home side's, whichever team that was.")
+    return " ".join(sentences)
+
+
+def _file_name(query: ReportQuery, league: League, pool: Pool, names: list[str]) -> str:
+    """It says whatever is not the default."""
+    parts = [
+        "calibration",
+        "-vs-".join(names),
+        league != DEFAULT_LEAGUE and league,
+        pool != "real" and pool,
+        *query.team,
+        *query.season_type,
+        *query.model_version,
+        query.since and f"from-{query.since}",
+        query.to and f"to-{query.to}",
+        query.window == "rolling" and "latest",
+    ]
+    return f"{'-'.join(part for part in parts if part)[:_LONGEST_FILE_NAME]}.csv"
 
 
 def _default_pool(query: Slice) -> Pool:

@@ -1,6 +1,11 @@
 """What a finished game adds to each forecaster's calibration."""
 
-from winprob.audit import Summary, summarize_games, summarize_series
+from itertools import combinations
+
+import numpy as np
+
+from winprob.audit import Paths, Summary, summarize_games, summarize_series
+from winprob.audit.comparison import head_to_head
 from winprob.game.details import Details, pool_of
 from winprob.game.rows import Row
 from winprob.game.rules import Rules
@@ -20,10 +25,23 @@ def _summary(rows: list[Row], home_won: bool, rules: Rules) -> Summary:
     )
 
 
+def _versus(rows: dict[str, list[Row]], home_won: bool, rules: Rules) -> dict[str, dict[str, list[float]]]:
+    """Every pair of forecasters at once, each under the name that sorts first."""
+    names = sorted(rows)
+    versus: dict[str, dict[str, list[float]]] = {name: {} for name in names}
+    if pairs := list(combinations(range(len(names)), 2)):
+        paths = Paths.of_games([(rows[name], home_won) for name in names], rules)
+        compared = head_to_head(*map(paths.take, np.array(pairs).T))
+        for (first, second), row in zip(pairs, compared.tolist(), strict=True):
+            versus[names[first]][names[second]] = row
+    return versus
+
+
 def results_of(game: MonitoredGame) -> list[Result]:
     header, details = game.header, game.details
     if header.home_won is None or header.voided or game.is_partial:
         return []
+    versus = _versus(game.timeline.rows, header.home_won, game.rules)
     return [
         Result(
             **_from_details(details),
@@ -34,6 +52,7 @@ def results_of(game: MonitoredGame) -> list[Result]:
             model_version=header.versions.get(name),
             summary=_summary(rows, header.home_won, game.rules).to_bytes(),
             alerted=tuple(sorted({cause.kind for cause in game.causes(name)})),
+            versus=versus[name],
         )
         for name, rows in game.timeline.rows.items()
     ]

@@ -1,10 +1,11 @@
 // The calculator. Its address holds the situation, so the address is the link to share.
 
 import { options, remember } from "../common/address.js";
-import { Refusal, get, refresher } from "../common/api.js";
+import { answerer } from "../common/answers.js";
+import { get, refresher } from "../common/api.js";
 import { DEFAULT_COLOURS, styleOf } from "../common/colours.js";
 import { $, h, render } from "../common/dom.js";
-import { bind, copies, fieldsOf, offer, offerLeagues, values } from "../common/forms.js";
+import { bind, copies, offer, offerLeagues, sentence, values, wholeValues } from "../common/forms.js";
 import "../common/frame.js";
 import { SIDES, balance } from "../common/graphics.js";
 import { findLeague, leagues, leaguesLoaded, rulesOf } from "../common/leagues.js";
@@ -12,50 +13,51 @@ import { facts } from "../common/parts.js";
 import { periodLength } from "../common/periods.js";
 
 const EXAMPLE = { clock: "0:18", margin: "-2", ball: "home" };
+const CARRIED = ["delay", "token"]; // From page to page.
 const NAMES = { home: "Home", away: "Away" };
 
 const form = $("#situation");
-const answer = $("#answer");
 const { league, period, clock, model, one_and_one } = form.elements;
 
 /** @param {Reply<"calc">} result */
 function show(result) {
-  const spread = result.home_spread;
-  answer.classList.remove("doubtful");
+  const { underdog, odds, home_spread: spread, phase } = result;
+  /** On air a chance stops at 0.1%, which here would contradict the odds. @param {Side} side */
+  const chance = (side) => {
+    const p = result[`p_${side}`];
+    return (phase === "final" ? "" : p < 0.001 ? "<" : p > 0.999 ? ">" : "") + result[`${side}_pct`];
+  };
+  const winner = result.p_home ? "Home" : "Away";
+  const against = underdog ? `${odds} against the ${underdog} side` : odds;
   render(
-    answer,
+    $("#chances"),
     h(
       "div.chances",
-      SIDES.map((side) => h(`div.${side}`, h("h2", NAMES[side]), h("b.pct", result[`${side}_pct`]))),
+      SIDES.map((side) => h(`div.${side}`, h("h2", NAMES[side]), h("b.pct", chance(side)))),
     ),
     balance({ display: { away_percent: 100 * result.p_away } }),
-    h("p.odds", result.underdog ? `${NAMES[result.underdog]}: ${result.odds}` : "About even"),
+    h("p.odds", sentence(phase === "final" ? `${winner} has won` : against)),
+    h("p.restated", result.situation),
     facts([
       ["Leverage", `${result.leverage.toFixed(1)}×`],
-      ["Home spread", spread == null ? "No spread" : spread.toFixed(1)],
-      ["Phase", result.phase.replace("_", " ")],
+      ["Home spread", spread == null ? "No spread" : `${spread > 0 ? "+" : ""}${spread.toFixed(1)}`],
+      ["Model", result.model],
     ]),
   );
 }
 
-/** @param {Refusal} refusal */
-const refused = ({ message }) => render(answer, h("p.refused", message[0].toUpperCase() + message.slice(1)));
-
-async function load() {
-  // A browser reads a number that it cannot parse as empty, which would give the answer to another question.
-  const garbled = fieldsOf(form).find((field) => field.validity.badInput);
-  if (garbled) throw new Refusal(`${garbled.labels?.[0].textContent} is not a number`);
-  answer.classList.add("doubtful");
-  return get("calc", { ...values(form), delay: null });
-}
-
-const calculate = refresher(load, show, refused);
+// The address goes whole, so that an option that no field has is refused and not ignored.
+const { ask } = answerer(
+  { form, parts: [$("#chances")], progress: $("#progress") },
+  async () => get("calc", { ...options, ...wholeValues(form), delay: null }),
+  show,
+);
 
 const offerModels = refresher(
   () => get("models", { league: league.value, delay: null }),
   ({ models, default: usual }) =>
-    offer(model, [["", `Default (${usual})`], ...models.map((name) => [name, name])]),
-  refused,
+    offer(model, [["", `${usual} (default)`], ...models.map((name) => [name, name])]),
+  () => {}, // The answer says what is wrong.
 );
 
 function fitToLeague() {
@@ -65,7 +67,7 @@ function fitToLeague() {
   );
   const [label] = one_and_one.labels ?? [];
   label.hidden = !rules.one_and_ones && !one_and_one.checked;
-  clock.placeholder = `${periodLength(rules, Number(period.value)) / 60}:00`;
+  clock.placeholder = Number(period.value) ? `${periodLength(rules, Number(period.value)) / 60}:00` : "";
 }
 
 await leaguesLoaded;
@@ -73,7 +75,7 @@ let rules = findLeague(options.league ?? "") ?? leagues[0];
 
 // The last period stays the last, and an overtime the same overtime.
 league.oninput = () => {
-  const toGo = rules.periods - Number(period.value);
+  const toGo = rules.periods - (Number(period.value) || rules.periods);
   rules = rulesOf({ league: league.value });
   period.replaceChildren();
   one_and_one.checked &&= rules.one_and_ones > 0;
@@ -82,15 +84,28 @@ league.oninput = () => {
   offerModels();
 };
 
-if (!Object.keys(values(form)).some((name) => name !== "league" && name in options))
+// These fields take text, so that `down 3` can be typed, and step as a number's would.
+form.onkeydown = (event) => {
+  const field = /** @type {HTMLInputElement} */ (event.target);
+  const direction = { ArrowUp: 1, ArrowDown: -1 }[event.key] ?? 0;
+  const stepped = Number(field.value) + direction * Number(field.dataset.step);
+  if (!direction || Number.isNaN(stepped)) return;
+  event.preventDefault();
+  field.value = String(field.inputMode === "numeric" ? Math.max(stepped, 0) : stepped);
+  field.dispatchEvent(new Event("input", { bubbles: true }));
+};
+
+const strays = Object.keys(options).filter((name) => !(name in values(form)) && !CARRIED.includes(name));
+if (Object.keys(options).every((name) => name === "league" || CARRIED.includes(name)))
   remember({ period: String(rules.periods), ...EXAMPLE });
-answer.style.cssText = styleOf(DEFAULT_COLOURS);
+$("#answer").style.cssText = styleOf(DEFAULT_COLOURS);
 bind(form, () => {
+  remember(Object.fromEntries(strays.map((name) => [name, null])));
   fitToLeague();
-  calculate();
+  ask();
 });
 await offerLeagues(league);
 fitToLeague();
 copies($("#copy"), () => location.href);
-calculate();
+ask();
 offerModels();

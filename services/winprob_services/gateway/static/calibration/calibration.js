@@ -1,15 +1,16 @@
-// Calibration: one forecaster's verdict and the audit's charts, redrawn as games end.
+// Calibration: one forecaster's verdict, who is better, and the audit's charts, redrawn as games end.
 
-import { options, remember } from "../common/address.js";
-import { api, get, refresher } from "../common/api.js";
-import { $, h, render } from "../common/dom.js";
-import { bind, offer, offerLeagues, values } from "../common/forms.js";
-import { follow, showProblem } from "../common/frame.js";
-import { marks } from "../common/graphics.js";
-import { findLeague, leagues, leaguesOf, rulesOf } from "../common/leagues.js";
-import { empty, facts } from "../common/parts.js";
+import { options } from "../common/address.js";
+import { answerer } from "../common/answers.js";
+import { Refusal, api, get, refresher } from "../common/api.js";
+import { $, h, render, targetOf, throttled } from "../common/dom.js";
+import { bind, choose, offer, offerLeagues, wholeValues } from "../common/forms.js";
+import { follow } from "../common/frame.js";
+import { findLeague, leagues, leaguesOf } from "../common/leagues.js";
+import { empty } from "../common/parts.js";
 import { font, loadPlotly } from "../common/plot.js";
 import { teamsOf } from "../common/teams.js";
+import { comparisonPanel, verdictPanel } from "./verdicts.js";
 
 /**
  * The OpenAPI document does not describe a report's charts.
@@ -19,8 +20,22 @@ import { teamsOf } from "../common/teams.js";
 const POOLS = { real: "Real", preseason: "Pre-season", simulated: "Simulated" };
 const PAUSE_MS = 1000;
 
+/**
+ * The choices that belong to another, and go when that one changes.
+ * @type {Record<string, ("pool" | "forecaster" | "against" | "team" | "model_version")[]>}
+ */
+const DEPENDENT = {
+  league: ["pool", "forecaster", "against", "team", "model_version"],
+  pool: ["forecaster", "against", "model_version"],
+  forecaster: ["model_version"],
+};
+
 const form = $("#slice");
-const refresh = refresher(load, show, (refusal) => showProblem(refusal.message), PAUSE_MS);
+const { ask, refresh } = answerer(
+  { form, parts: [$("#report"), $("#download")], progress: $("#progress") },
+  load,
+  show,
+);
 
 let teamsLeague = ""; // The league whose teams are offered.
 const offerTeams = refresher(
@@ -29,10 +44,10 @@ const offerTeams = refresher(
   () => {}, // The report's own request says what is wrong.
 );
 
-async function load() {
+/** Fill the lists. Until the user chooses, they have the first league and pool with games, and the model on air. */
+async function offerChoices() {
   await offerLeagues(form.elements.league);
   const all = await get("calibration", { pool: "all", league: leagues.map(({ league }) => league).join() });
-  // Until the user chooses, the page shows the first league and pool with any games, and the model on air.
   const usual = leaguesOf(all.filter(({ pool }) => pool === "real"))[0] ?? leaguesOf(all)[0] ?? leagues[0];
   const league = options.league ? (findLeague(options.league)?.league ?? options.league) : usual.league;
   form.elements.league.value = league;
@@ -42,80 +57,60 @@ async function load() {
     offerTeams();
   }
   const models = await get("models", { league, delay: null });
+
+  /** @param {"pool" | "forecaster" | "against"} name @param {string[][]} choices */
+  const list = (name, choices, fallback = "") => {
+    const select = form.elements[name];
+    if (!options[name]) select.value = "";
+    offer(select, choices);
+    choose(select, options[name] || fallback);
+    return select.value;
+  };
   const standings = all.filter((standing) => standing.league === league);
   const pools = Object.keys(POOLS).filter((pool) => standings.some((standing) => standing.pool === pool));
-  const pool = options.pool || pools[0];
+  const pool = list("pool", Object.entries(POOLS), pools[0] ?? "real");
   const rivals = standings.filter((standing) => standing.pool === pool);
-  const names = rivals.map(({ forecaster }) => forecaster);
-  const forecaster =
-    [options.forecaster ?? "", models.default].find((name) => names.includes(name)) ?? names[0];
-  /** @param {"pool" | "forecaster" | "against"} name @param {string} chosen @param {string[][]} choices */
-  const list = (name, chosen, choices) => {
-    offer(form.elements[name], choices);
-    form.elements[name].value = chosen;
-  };
-  list("pool", pool, Object.entries(POOLS));
-  list(
-    "forecaster",
-    forecaster,
-    names.map((name) => [name, name]),
-  );
-  const others = names.filter((name) => name !== forecaster);
-  list("against", others.find((name) => name === options.against) ?? "", [
-    ["", "Nobody"],
-    ...others.map((name) => [name, name]),
-  ]);
-  if (!forecaster) return {};
-  const slice = values(form);
-  return {
-    slice,
-    standing: rivals[names.indexOf(forecaster)],
-    report: await get("calibration/report", slice),
-  };
+  const names = rivals.map(({ forecaster }) => [forecaster, forecaster]);
+  const onAir = rivals.find(({ forecaster }) => forecaster === models.default) ?? rivals[0];
+  const forecaster = list("forecaster", names, onAir?.forecaster);
+  list("against", [["", "Nobody"], ...names.filter(([name]) => name !== forecaster)]);
+  return rivals;
+}
+
+async function load() {
+  const standings = await offerChoices();
+  const slice = wholeValues(form);
+  if (!standings.length && slice.pool in POOLS) return {};
+  if (slice.against && slice.against === slice.forecaster)
+    throw new Refusal("", undefined, { against: "must be another forecaster" });
+  const report = await get("calibration/report", slice);
+  if (slice.team && !report.figures.series) {
+    const { mistake } = await get("lookup", { team: slice.team, league: slice.league });
+    if (mistake) throw new Refusal(mistake, undefined, { team: `is not known: ${mistake.replace(/.*: /, "")}` });
+  }
+  return { slice, report, standing: standings.find(({ forecaster }) => forecaster === report.forecaster) };
 }
 
 /** @param {Awaited<ReturnType<typeof load>>} loaded */
 async function show({ slice, standing, report }) {
-  showProblem("");
-  $("#csv").hidden = !report;
-  if (report) {
-    $("#csv").href = api("calibration/report", { ...slice, format: "csv" });
-    offer(form.elements.model_version, [
-      ["", "Any"],
-      ...report.model_versions.map((version) => [version, version]),
-    ]);
-  }
+  const hasGames = Boolean(report?.figures.series);
+  $("#csv").hidden = !hasGames;
+  $("#csv").href = api("calibration/report", { ...slice, format: "csv" });
+  offer(form.elements.model_version, [
+    ["", "Any"],
+    ...(report?.model_versions ?? []).map((version) => [version, version]),
+  ]);
   render(
     $("#verdict"),
-    report
-      ? verdict(report, standing)
-      : empty("No finished games yet", "The verdict and its charts appear as games end."),
+    !report && empty("No finished games yet", "The verdict and its charts appear as games end."),
+    report && !hasGames && empty("No finished game matches", `Widen the choices to see ${report.forecaster}'s.`),
+    report &&
+      hasGames && [
+        report.comparisons.map((comparison) => comparisonPanel(report, comparison)),
+        verdictPanel(report, Boolean(standing?.drifting)),
+      ],
   );
   await drawCharts(/** @type {AuditChart[]} */ (report?.charts ?? []), JSON.stringify(slice));
-}
-
-/** @param {Reply<"calibration/report">} report @param {Schemas["Standing"]} standing */
-function verdict({ figures, facts: headlines, league, pool, forecaster }, standing) {
-  const { verdict, sentence } = /** @type {Record<string, string>} */ (figures);
-  const simulated = pool === "simulated";
-  return h(
-    "section.verdict.panel.stack",
-    { "data-verdict": verdict },
-    h(
-      "div.row",
-      h("h2", verdict),
-      h("span.muted", `${rulesOf({ league }).title} · ${forecaster}`),
-      h("span.push", marks(simulated ? ["SIMULATED"] : [])),
-    ),
-    h("p.sentence", sentence),
-    standing.drifting && h("p.drift", "Its latest games have drifted from calibration."),
-    simulated &&
-      h(
-        "p.note",
-        "These games were simulated. They show how the audit works, and say nothing of accuracy on real games.",
-      ),
-    facts(headlines.map(([label, value, note]) => [label, [h("b", value), h("span.note", note)]])),
-  );
 }
 
 /**
@@ -139,12 +134,17 @@ async function drawCharts(charts, uirevision) {
   }
 }
 
-bind(form, refresh);
-// The rest of what was chosen belongs to the league that was shown.
-$("[name=league]").oninput = (event) => {
-  event.stopPropagation();
-  for (const name of /** @type {const} */ (["team", "model_version"])) form.elements[name].value = "";
-  remember({ ...values(form), pool: null, forecaster: null });
-  refresh();
-};
-follow({ events: "calibration" }, ({ event }) => ["snapshot", "calibration"].includes(event) && refresh());
+// This runs before `bind` reads the form.
+form.addEventListener("input", (event) => {
+  const { forecaster, against } = form.elements;
+  for (const name of DEPENDENT[targetOf(event).getAttribute("name") ?? ""] ?? []) form.elements[name].value = "";
+  // Choosing the rival as the forecaster swaps the two.
+  if (event.target === forecaster && against.value === forecaster.value) choose(against, options.forecaster ?? "");
+});
+bind(form, ask);
+ask();
+const refreshSoon = throttled(refresh, PAUSE_MS);
+follow(
+  { events: "calibration" },
+  ({ event }) => ["snapshot", "calibration", "connection"].includes(event) && refreshSoon(),
+);
