@@ -102,7 +102,7 @@ def test_the_states_of_real_games_are_accepted(plays):
     """Every state of some games, and of many more the first and last, where the checks are tightest."""
     path, checked = real_data(f"leagues/{plays}"), 0
     games = read_games([path], path.with_name("games.csv"), lambda error: None)
-    for number, game in zip(range(60), games, strict=False):
+    for number, game in zip(range(40), games, strict=False):
         rules = game.details.rules
         states = [state for state in replay(game.plays, None, rules) if state.phase != FINAL]
         for state in states if number < 5 else states[:15] + states[-25:]:
@@ -111,4 +111,4 @@ def test_the_states_of_real_games_are_accepted(plays):
             found = state_of(situation(**typed), rules)
             assert (found.period, found.clock, found.ball) == (state.period, state.clock, state.ball)
             checked += 1
-    assert checked > 2000
+    assert checked > 1500

@@ -8,7 +8,7 @@ from msgspec import msgpack
 from msgspec.structs import astuple
 
 from tests.gateway.seasons import GAMES
-from tests.services.games import made_up, message, scored
+from tests.services.games import message, scored
 from winprob.game.points import Point
 from winprob_services.bus import keys
 from winprob_services.bus.messages.inputs import PutPoints
@@ -63,14 +63,15 @@ def assert_same(comparison, expected):
         assert comparison[name] == pytest.approx(value), name
 
 
-async def test_it_agrees_with_the_command_on_the_games_that_they_share(
-    stack, gateway, tmp_path, capsys, clock
+async def test_it_agrees_with_the_command_on_shared_games(
+    stack, gateway, tmp_path, capsys, clock, monkeypatch
 ):
-    games = [made_up(n, f"m{n}", possession_s=200) for n in range(35)]
-    await play(stack, games[:32], rival=contrary)
-    await play(stack, games[32:])
+    for name in ("ENOUGH_SERIES", "TIGHTEST_AT"):  # So that a few games can settle it.
+        monkeypatch.setattr(f"winprob.audit.comparison.{name}", 5)
+    await play(stack, GAMES[:5], rival=contrary)
+    await play(stack, GAMES[5:])
     pairs = {("possession", "rival"): "first", ("rival", "possession"): "second"}
-    expected = {names: await audited(stack, games, names, tmp_path, capsys) for names in pairs}
+    expected = {names: await audited(stack, GAMES, names, tmp_path, capsys) for names in pairs}
     for is_old in (False, True):
         for names, better in pairs.items():
             report = await gateway.get("calibration/report?forecaster={}&against={}".format(*names))
@@ -80,12 +81,13 @@ async def test_it_agrees_with_the_command_on_the_games_that_they_share(
                 "possession is better",
                 better,
             )
-            assert comparison["sentence"].startswith("On the same 32 games, possession beats rival by 0.")
-            assert report["figures"]["series"] == 32
-            assert ("32 of the 35 that possession has" in report["scope"]) == (better == "first")
+            assert comparison["sentence"].startswith("On the same 5 games, possession beats rival by 0.")
+            assert report["figures"]["series"] == 5
+            assert ("5 of the 6 that possession has" in report["scope"]) == (better == "first")
         if not is_old:
             await stored_as_by_0_1_0(stack.bus.redis)
             clock.now += 61  # Past what the gateway has kept.
+    assert await stack.bus.redis.hlen(keys.head_to_heads("real/possession", "rival")) == 5
 
 
 async def test_a_copy_with_fewer_games_scores_the_same(stack, gateway, monkeypatch):

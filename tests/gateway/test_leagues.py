@@ -205,6 +205,6 @@ async def test_the_leagues_and_their_calculators(gateway):
     expected = calculate(load_model("brownian", "ncaa-men"), situation(period=2, clock=900, margin=6))
     answer = await gateway.get(f"{asked}&league=NCAA+men")
     assert (answer["league"], answer["p_home"]) == ("ncaa-men", expected.p_home)
-    assert "12 minutes" in (await gateway.get(asked, 400))["error"]
+    assert "at most 12:00" in (await gateway.get(asked, 400))["error"]
     assert "local-logistic" in (await gateway.get("models"))["models"]
     assert (await gateway.get("models?league=fiba"))["models"] == ["brownian", "possession"]

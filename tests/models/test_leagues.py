@@ -129,7 +129,7 @@ def test_a_model_refuses_another_leagues_game():
 
 def test_calc_names_the_league_whose_period_is_too_short():
     refused = command("calc", "--period", "2", "--clock", "15:00")
-    assert "only 12 minutes long in NBA games" in refused.stderr
+    assert "at most 12:00 in Q2 of NBA games" in refused.stderr
     answer = command("calc", "--league", "NCAA Men", "--period", "2", "--clock", "15:00", "--json")
     assert json.loads(answer.stdout)["league"] == "ncaa-men"
 

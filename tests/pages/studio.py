@@ -190,6 +190,10 @@ def desk_of(page, game):
     return page.locator(f'.desk[data-key="{game.id}"]')
 
 
+def fault_beside(field):
+    return field.locator("xpath=ancestor::label").locator(".fault")
+
+
 def tab_to(page, target):
     """Reach `target` with the Tab key alone, and check that it then has a focus ring."""
     expect(target).to_be_visible()

@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from tests.pages.studio import IN_ONE_BROWSER, tab_to
+from tests.pages.studio import IN_ONE_BROWSER, fault_beside, tab_to
 from winprob.calculator import Situation, calculate, situation
 from winprob.models import DEFAULT_MODEL, load_model
 from winprob.on_air import percentages
@@ -53,13 +53,63 @@ def test_a_league_brings_its_periods_and_its_one_and_one(visit):
     answers(page, "brownian", "fiba", period=5, **late)
 
 
-def test_an_impossible_situation_is_explained_and_has_no_number(visit):
-    page = visit("/calculator", period=5, clock="7:00", failures=True)
-    answer = page.locator("#answer")
-    expect(answer).to_have_text("Period 5 is only 5 minutes long in NBA games")
-    page.get_by_label("Clock").fill("3:00")
-    answers(page, period=5, clock=180)
-    page.get_by_label("Home margin").press_sequentially("3-")
-    expect(answer).to_contain_text("margin")
-    page.goto(page.url.partition("period")[0] + "period=4&margin=six")
-    expect(answer).to_contain_text("Margin must be a whole number from -100 to 100, not 'six'")
+def test_what_is_typed_is_read_as_meant_or_refused_beside_its_field(visit):
+    page = visit("/calculator", period="ot", clock="7:00", failures=True)
+    answer, clock = page.locator("#answer"), page.get_by_label("Clock")
+    expect(page.get_by_label("Period")).to_have_value("5")
+    expect(fault_beside(clock)).to_have_text("Must be at most 5:00 in OT of NBA games, not 7:00.")
+    clock.fill("2.30")
+    page.get_by_label("Home chance").fill("65")
+    expect(fault_beside(clock)).to_contain_text("write 2:30")
+    expect(answer).to_contain_text("Home chance must be above 0 and below 1, like 0.65 or 65%")
+    expect(answer.locator(".pct").first).to_be_hidden()
+
+    for label, typed in (("Clock", "2:30"), ("Home chance", ""), ("margin", "down 3"), ("spread", "−2,5")):
+        page.get_by_label(label).press("Control+a")
+        page.keyboard.press("Delete")
+        page.keyboard.type(typed)
+    answers(page, period=5, clock=150, margin=-3, home_spread=-2.5)
+    expect(answer).to_contain_text("NBA, OT with 2:30 left. Home trails by 3.")
+    expect(answer).to_contain_text("to 1 against the home side")
+    expect(page.locator(".fault, [aria-invalid]")).to_have_count(0)
+    page.get_by_label("Away team fouls").press("ArrowUp")
+    expect(answer).to_contain_text("Away has 1 team foul")
+
+
+def test_nothing_in_an_address_is_dropped(visit):
+    shots = {"period": 4, "clock": 9, "ball": "home", "free_throws": 1}
+    page = visit("/calculator", failures=True, keeps_ball=1, **shots)
+    answer, keeps_ball = page.locator("#answer"), page.get_by_label("keeps the ball")
+    expect(keeps_ball).to_be_checked()
+    answers(page, keeps_ball=True, **shots)
+    address = page.url
+    page.goto(address.replace("keeps_ball=1", "keeps_ball=maybe"))
+    expect(fault_beside(keeps_ball)).to_contain_text("'maybe'")
+    page.goto(address.replace("keeps_ball", "keepsball"))
+    expect(answer).to_contain_text("No parameter 'keepsball'")
+
+    for label in ("Clock", "Free throws left"):
+        page.get_by_label(label).fill("")
+    page.get_by_label("Ball, or shooter").select_option("")
+    page.get_by_label("Period").select_option("1")
+    page.goto(page.url)
+    expect(answer).to_contain_text("Q1 with 12:00 left")
+
+
+def test_an_old_answer_is_never_shown_as_current(visit):
+    page, held = visit("/calculator", {"width": 740, "height": 360}, failures=True), []
+    chances, margin = page.locator("#chances"), page.get_by_label("Home margin")
+    answers(page, period=4, clock=18, margin=-2, ball="home")
+    panel, fields = page.locator("aside").bounding_box(), page.locator("#situation").bounding_box()
+    assert panel["x"] >= fields["x"] + fields["width"], "it covers the fields of a sideways phone"
+
+    page.route("**/calc?*", lambda route: held.append(route))
+    margin.fill("5")
+    expect(chances).to_have_css("opacity", "0.35")
+    expect(page.locator("#progress")).to_have_text("Loading…")
+    held[0].abort()
+    expect(page.locator("#progress")).to_have_text("The service cannot be reached. Trying again…")
+    expect(chances).to_be_hidden()
+    page.unroute("**/calc?*")
+    answers(page, period=4, clock=18, margin=5, ball="home")
+    expect(chances).to_have_css("opacity", "1")

@@ -2,7 +2,15 @@ import csv
 
 from playwright.sync_api import expect
 
-from tests.pages.studio import IN_ONE_BROWSER, IN_REGULATION, TRIPLE_OVERTIME, Replay, real_game, tab_to
+from tests.pages.studio import (
+    IN_ONE_BROWSER,
+    IN_REGULATION,
+    TRIPLE_OVERTIME,
+    Replay,
+    fault_beside,
+    real_game,
+    tab_to,
+)
 from tests.stack import running
 
 pytestmark = IN_ONE_BROWSER
@@ -50,6 +58,9 @@ def test_a_slice_updates_as_games_end_and_are_corrected(visit, replay, run):
 
     page.locator("[name=against]").select_option("brownian")
     expect(page.locator(".legend").first).to_contain_text("brownian")
+    expect(page.locator(".comparison h2")).to_have_text("Too early to tell")
+    expect(page.locator(".comparison .sentence")).to_contain_text("On the same 1 game, ")
+    expect(page.locator(".scope")).to_contain_text("games of MIA, at home and away. Every chance is the home")
     expect(page.locator(".modebar-btn")).to_have_count(0)
     with page.expect_download() as table:
         page.get_by_role("link", name="CSV").click()
@@ -59,3 +70,54 @@ def test_a_slice_updates_as_games_end_and_are_corrected(visit, replay, run):
 
     team.select_option("UTA")
     expect(page.locator("figure")).to_have_count(0)
+    expect(page.get_by_text("No finished game matches")).to_be_visible()
+
+
+def test_a_choice_that_cannot_be_met_is_told_beside_its_field(visit, replay):
+    replay().finish()
+    page = visit("/calibration", failures=True, forecaster="espn", team="BOSS")
+    forecaster, team, since, to = (page.locator(f"[name={n}]") for n in ("forecaster", "team", "from", "to"))
+    verdict = page.locator(".verdict")
+    expect(fault_beside(forecaster)).to_contain_text("no finished NBA games in the pool real for 'espn'")
+    forecaster.select_option("possession")
+    expect(fault_beside(team)).to_contain_text("did you mean BOS (Celtics)?")
+    team.select_option("")
+    expect(verdict).to_be_visible()
+
+    to.press_sequentially("11312024")
+    expect(fault_beside(to)).to_have_text("Must be a whole date that exists.")
+    expect(verdict).to_be_hidden()
+    to.fill("2024-11-30")
+    since.fill("2024-12-01")
+    expect(fault_beside(to)).to_have_text("Must be on or after 2024-12-01, not 2024-11-30.")
+    since.fill("")
+    expect(verdict).to_be_visible()
+    expect(page.locator(".fault")).to_have_count(0)
+
+    version, against = page.locator("[name=model_version]"), page.locator("[name=against]")
+    version.select_option(index=1)
+    against.select_option("brownian")
+    expect(page.locator(".comparison .sentence")).to_contain_text("On the same")
+    forecaster.select_option("brownian")
+    expect(page.locator(".comparison th")).to_have_text(["brownian", "possession"])
+    expect(version).to_have_value("")
+
+
+def test_what_is_downloaded_is_what_is_shown(visit, replay):
+    (game := replay()).finish()
+    page, held = visit("/calibration", failures=True), []
+    link, reports = page.locator("#csv"), "**/calibration/report?*"
+    expect(link).to_be_visible()
+    page.route(reports, lambda route: held.append(route))
+    page.locator("[name=from]").fill(game.date)
+    expect(page.locator("#progress")).to_have_text("Loading…")
+    assert link.evaluate("(link) => link.closest('[inert]') !== null")
+    while not held:
+        page.wait_for_timeout(10)
+    held[0].fulfill(status=503, json={"error": "Redis is unavailable"})
+    expect(page.locator("#progress")).to_have_text("Redis is unavailable. Trying again…")
+    expect(page.locator(".verdict")).to_be_hidden()
+    page.unroute(reports)
+    with page.expect_download() as table:
+        link.click()
+    assert table.value.suggested_filename == f"calibration-possession-from-{game.date}.csv"

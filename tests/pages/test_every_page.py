@@ -58,7 +58,7 @@ def test_every_page_recovers_from_a_gateway_restart_with_what_it_missed(visit, r
         expect(view.locator(".home .line")).to_have_attribute("d", re.compile("L100 100$"))
     expect(on_air.locator("#connection")).to_have_text("Connected")
     expect(series).to_have_text("2")
-    expect(calculator.locator("#answer .pct")).to_have_text(["0.1%", "99.9%"])
+    expect(calculator.locator("#answer .pct")).to_have_text(["<0.1%", ">99.9%"])
 
 
 def test_markup_stays_text_and_every_page_fits_a_phone(visit, replay, gateway):

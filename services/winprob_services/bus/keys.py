@@ -108,6 +108,11 @@ def replaced_results(key: str) -> str:
     return f"winprob:{{hub}}:replaced-results:{key}"
 
 
+def head_to_heads(key: str, rival: str) -> str:
+    """Hash that the gateway fills, for results that have no `versus`: game id@when it was counted -> row."""
+    return f"winprob:{{hub}}:head-to-heads:{key}/{rival}"
+
+
 def results_by_start(key: str) -> str:
     return f"winprob:{{hub}}:results-by-start:{key}"
 

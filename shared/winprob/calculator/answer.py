@@ -42,7 +42,7 @@ def calculate(model: Model, situation: Situation) -> Answer:
     Example:
         Down 6 with 9 minutes left, the Brownian model gives Φ(−6 / (2√9)) = Φ(−1).
 
-        >>> from winprob import load_model
+        >>> from winprob import load_model, situation
         >>> answer = calculate(load_model("brownian"), situation(period=4, clock="9:00", margin=-6))
         >>> round(answer.p_home, 4), answer.odds, answer.underdog
         (0.1587, 'about 5.3 to 1', 'home')

@@ -41,6 +41,10 @@ def audit_facts(report: Json) -> list[Fact]:
     return facts
 
 
+def verdict_sentences(report: Json) -> list[str]:
+    return [sentence for sentence in (report["sentence"], caveat(report)) if sentence]
+
+
 def caveat(report: Json) -> str | None:
     """What it means that a forecaster is consistent although some figure lies outside its interval."""
     if report["verdict"] != "consistent" or not (outside := _outside_their_intervals(report)):

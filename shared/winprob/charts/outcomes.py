@@ -6,6 +6,7 @@ from winprob.charts.theme import CHANCE, Chart, Json, Theme, axis, figure, on_pa
 from winprob.charts.traces import Forecaster, guide_line, upright_line
 
 QUARTERS = {"Q1": "First quarter", "Q2": "Second quarter", "Q3": "Third quarter", "Q4": "Fourth quarter"}
+PANEL_GAP = 0.26  # On a phone, any less runs one panel's 100% into the next one's 0%.
 
 
 def outcome_charts(drawn: list[Forecaster], theme: Theme) -> list[Chart]:
@@ -154,7 +155,12 @@ def _by_quarter(drawn: list[Forecaster], theme: Theme) -> Chart:
         data.append(guide_line(theme, "Calibrated", [0, 1], [0, 1], showlegend=False, **on_panel(place)))
     ticks = CHANCE | {"dtick": 0.5}
     grid = panels(
-        theme, list(QUARTERS.values()), 2, axis(theme, "Forecast", **ticks), axis(theme, "Happened", **ticks)
+        theme,
+        list(QUARTERS.values()),
+        2,
+        axis(theme, "Forecast", **ticks),
+        axis(theme, "Happened", **ticks),
+        PANEL_GAP,
     )
     return Chart(
         id="quarters",
@@ -178,7 +184,7 @@ def _quarter_ends(drawn: list[Forecaster], theme: Theme) -> Chart:
         for one in drawn
     ]
     x, y = axis(theme, "Forecast", **CHANCE | {"dtick": 0.5}), axis(theme, "Share", tickformat=".0%")
-    grid = panels(theme, list(QUARTERS.values()), 2, x, y, gap=0.2)
+    grid = panels(theme, list(QUARTERS.values()), 2, x, y, PANEL_GAP)
     for name in ("yaxis2", "yaxis4"):  # Each has a scale of its own.
         grid[name]["showticklabels"] = True
     return Chart(

@@ -37,6 +37,7 @@ def axis(theme: Theme, title: str = "", **settings: Any) -> Json:
         "gridcolor": theme.grid,
         "zeroline": False,
         "automargin": True,
+        "ticklabelstandoff": 4,  # The two axes' zeros would touch.
         "fixedrange": True,  # Dragging on a phone scrolls the page.
         **settings,
     }

@@ -14,7 +14,7 @@ from winprob.audit.frames import Columns, ForecastTable, read_forecasts, shared_
 from winprob.audit.headline import Json
 from winprob.audit.reading.rows import left_out_sentence
 from winprob.charts import audit_charts, page, write_page
-from winprob.charts.facts import audit_facts, comparison_sentence
+from winprob.charts.facts import audit_facts, comparison_sentence, verdict_sentences
 from winprob.charts.notebook import series_charts
 from winprob.errors import InputError
 
@@ -86,14 +86,14 @@ def audit(
         reports[other_name] = report_on(other)
         report = report | {"against": reports[other_name], "comparison": _compare(subject, other)}
         if report["comparison"]:
-            remarks.append(comparison_sentence(report["comparison"], name, other_name))
+            remarks.append(comparison_sentence(report["comparison"], name, other_name, report["noun"]))
     for alarm in report["drift"]["alarms"][-1:] if report["verdict"] != "inconsistent" else []:
         start, end = (subject.names[alarm[key]] for key in ("since", "raised"))
         remarks.append(f"But one stretch, from {start!r} to {end!r}, drifted: {alarm['fault']}.")
 
     if html:
         charts = series_charts(subject) + audit_charts(reports)
-        lead = " ".join([report["sentence"], *remarks])
+        lead = " ".join([*verdict_sentences(report), *remarks])
         footer = (
             f"{_reading(report)} Bars and ranges are 95% intervals that count {report['noun']}, never rows."
         )
@@ -139,7 +139,7 @@ def _reading(report: Json) -> str:
 
 
 def _text(name: str, report: Json) -> str:
-    lines = [f"{name}: {report['verdict']}", report["sentence"], ""]
+    lines = [f"{name}: {report['verdict']}", *verdict_sentences(report), ""]
     lines += [f"  {label:<18}{value:>8}   {note}" for label, value, note in audit_facts(report)]
     if crossings := [crossing for crossing in report["crossings"] if crossing["series"]]:
         lines += ["", f"  {'First to reach':<18}{report['noun']:>8}{'lost':>9}{'expected':>11}"]

@@ -1,46 +1,54 @@
 """Two forecasters' head-to-head in each finished game that they share."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
+from msgspec import msgpack
 
 from winprob.audit import Paths
 from winprob.audit.comparison import COLUMNS, head_to_head, swapped
 from winprob.audit.paths import Floats
+from winprob.batching import batched
 from winprob.game.leagues import LEAGUES
 from winprob.game.rules import Rules
+from winprob_services.bus import keys
 from winprob_services.bus.messages.results import Result
 from winprob_services.bus.timelines import StoredTimeline, read_many
-from winprob_services.gateway.context import Context, off_the_loop
+from winprob_services.gateway.context import off_the_loop
 from winprob_services.gateway.state.view import View
 
 _NO_MOMENTS = [0.0] * COLUMNS
+_PER_READ = 20  # Timelines are unpacked on the event loop, which live streams share.
 
 
-async def head_to_heads(
-    context: Context, view: View, ours: Sequence[Result], theirs: Sequence[Result]
-) -> Floats:
-    """A row for each game, from the two forecasters' results in the same one or more games.
+async def head_to_heads(view: View, ours: Sequence[Result], theirs: Sequence[Result]) -> Floats:
+    """A row for each game, from the two forecasters' results in the same one or more games."""
+    rival = theirs[0].forecaster
+    if rival < ours[0].forecaster:
+        return swapped(await head_to_heads(view, theirs, ours))
+    rows = {one.game_id: one.versus.get(rival) for one in ours if one.versus is not None}
+    if earlier := [one for one in ours if one.versus is None]:
+        rows |= await _of_earlier_results(view, earlier, rival)
+    return np.array([rows.get(one.game_id) or _NO_MOMENTS for one in ours])
 
-    The monitor stores it with the result. Where release 0.1.0 did not, it is worked out from the rows, once.
-    """
-    first, second = ours[0].forecaster, theirs[0].forecaster
-    if second < first:
-        return swapped(await head_to_heads(context, view, theirs, ours))
 
-    def key(result: Result) -> Hashable:
-        return result.game_id, result.counted_at, first, second
-
-    known = context.head_to_heads
-    if missing := {one.game_id: key(one) for one in ours if one.versus is None and key(one) not in known}:
+async def _of_earlier_results(view: View, results: list[Result], rival: str) -> dict[str, list[float]]:
+    """Release 0.1.0 stored none, so they are worked out from the games' rows when first wanted, and kept."""
+    redis, some = view.bus.redis, results[0]
+    key = keys.head_to_heads(some.key, rival)
+    fields = {one.game_id: f"{one.game_id}@{one.counted_at}" for one in results}
+    kept = zip(fields, await redis.hmget(key, fields.values()), strict=True)
+    rows = {game_id: msgpack.decode(row) for game_id, row in kept if row}
+    for game_ids in batched([game_id for game_id in fields if game_id not in rows], _PER_READ):
         # A ticker's version leaves out what a delay or a hold keeps back.
-        versions = {game.game_id: game.version for game in await view.games(list(missing))}
+        versions = {game.game_id: game.version for game in await view.games(game_ids)}
         stored = await read_many(view.bus, list(versions), list(versions.values()))
         timelines = dict(zip(versions, stored, strict=True))
-        found = await off_the_loop(_from_rows, timelines, first, second, LEAGUES[ours[0].league])
-        known.update({missing[game_id]: row for game_id, row in found.items()})
-    rows = (known.get(key(one)) if one.versus is None else one.versus.get(second) for one in ours)
-    return np.array([row or _NO_MOMENTS for row in rows])
+        if found := await off_the_loop(_from_rows, timelines, some.forecaster, rival, LEAGUES[some.league]):
+            encoded = {fields[game_id]: msgpack.encode(row) for game_id, row in found.items()}
+            await redis.pipeline(transaction=False).hset(key, mapping=encoded).execute()
+            rows |= found
+    return rows
 
 
 def _from_rows(

@@ -85,7 +85,7 @@ league.oninput = () => {
 };
 
 // These fields take text, so that `down 3` can be typed, and step as a number's would.
-form.onkeydown = (event) => {
+$("main").onkeydown = (event) => {
   const field = /** @type {HTMLInputElement} */ (event.target);
   const direction = { ArrowUp: 1, ArrowDown: -1 }[event.key] ?? 0;
   const stepped = Number(field.value) + direction * Number(field.dataset.step);

@@ -124,12 +124,19 @@ async function drawCharts(charts, uirevision) {
     plotly.purge(panel.children[1]);
     panel.remove();
   }
+  // They are drawn one at a time, and until its turn each is of the last slice.
+  for (const panel of box.children)
+    if (panel.getAttribute("data-slice") !== uirevision) panel.setAttribute("data-answer", "awaited");
   for (const [place, { title, caption, figure }] of charts.entries()) {
     const panel = box.children[place] ?? box.appendChild(h("figure.panel.stack", h("figcaption"), h("div")));
     const [heading, plot] = panel.children;
     render(heading, h("h3", title), h("p.note", caption));
     const layout = { ...figure.layout, font: { ...figure.layout.font, family: font() }, uirevision };
+    // plotly takes the height from its box when the window changes.
+    /** @type {HTMLElement} */ (plot).style.height = `${figure.layout.height}px`;
     await plotly.react(plot, { ...figure, layout });
+    panel.setAttribute("data-slice", uirevision);
+    panel.removeAttribute("data-answer");
     await new Promise((resume) => setTimeout(resume)); // Let the page paint and take input between charts.
   }
 }

@@ -7,7 +7,8 @@ import { facts } from "../common/parts.js";
 
 /**
  * The OpenAPI document does not describe a comparison's figures.
- * @typedef {{ brier_gap: number, interval: number[] | null, better: string | null, briers: number[] }} Gap
+ * @typedef {Record<"brier_gap" | "bits_from_first" | "bits_from_second", number>
+ *   & { interval: number[] | null, better: string | null, briers: number[] }} Gap
  * @typedef {Reply<"calibration/report">} Report
  */
 
@@ -26,7 +27,7 @@ export function verdictPanel(report, isDrifting) {
       "div.row",
       h("h2", verdict),
       h("span.muted", `${rulesOf(report).title} · ${report.forecaster}`),
-      h("span.push", marks(simulated ? ["SIMULATED"] : [])),
+      simulated && h("span.push", marks(["SIMULATED"])),
     ),
     h("p.sentence", sentence),
     report.caveat && h("p.caveat", report.caveat),
@@ -44,7 +45,11 @@ export function comparisonPanel(report, comparison) {
   const both = (label) => [report, comparison].map((one) => one.facts.find(([own]) => own === label)?.[1]);
   /** @type {[string, Child[]][]} */
   const rows = SIDE_BY_SIDE.map((label) => [label, both(label)]);
-  if (gap) rows.unshift(["Brier score, same moments", gap.briers.map((brier) => brier.toFixed(4))]);
+  if (gap)
+    rows.unshift(
+      ["Brier score, same moments", gap.briers.map((brier) => brier.toFixed(4))],
+      ["Bits won from the other", [gap.bits_from_second, gap.bits_from_first].map((bits) => bits.toFixed(1))],
+    );
   rows.push(["Verdict", [String(report.figures.verdict), comparison.verdict]]);
   return h(
     "section.comparison.panel.columns",

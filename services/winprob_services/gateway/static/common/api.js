@@ -37,7 +37,8 @@ export const headers = new Headers();
 export async function request(path, query, init = {}) {
   const signal = AbortSignal.timeout(TIMEOUT_MS);
   const response = await fetch(api(path, query), { headers, signal, ...init }).catch((cause) => {
-    throw cause.name === "AbortError" ? cause : new Error("the service cannot be reached", { cause });
+    const problem = cause.name === "TimeoutError" ? "is slow to answer" : "cannot be reached";
+    throw cause.name === "AbortError" ? cause : new Error(`the service ${problem}`, { cause });
   });
   if (response.ok) return response;
   const { error = response.statusText, fields } = await response.json().catch(() => ({}));
