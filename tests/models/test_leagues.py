@@ -99,7 +99,7 @@ def test_a_one_and_one_is_worth_less_than_two_shots():
     late = {"period": 2, "clock": 3, "margin": -1, "ball": "home", "home_spread": 0}
     worth = [chance("ncaa-men", **late, **trip) for trip in ({"free_throws": 1}, {"one_and_one": True})]
     assert worth[0] < worth[1] < chance("ncaa-men", **late, free_throws=2) - 0.05
-    with pytest.raises(InputError, match="fiba has no one-and-one"):
+    with pytest.raises(InputError, match="one_and_one is not played in FIBA games"):
         chance("fiba", **late, one_and_one=True)
 
 

@@ -12,7 +12,7 @@ import polars as pl
 
 from winprob.audit.frames import ForecastTable
 from winprob.charts.audit import audit_charts
-from winprob.charts.facts import audit_facts
+from winprob.charts.facts import audit_facts, verdict_sentences
 from winprob.charts.games import series_chart
 from winprob.charts.pages import page, write_page
 from winprob.charts.theme import CHANCE, LIGHT, Chart, Json, axis, figure
@@ -107,7 +107,7 @@ class Audit(_Drawn, dict[str, Any]):
         return {chart["id"]: Figure(chart) for chart in self._charts()}
 
     def html(self) -> str:
-        lead, facts = f"{self['sentence']} {self._notice}", audit_facts(self)
+        lead, facts = " ".join([*verdict_sentences(self), self._notice]), audit_facts(self)
         return page(self.title, self._charts(), lead=lead, verdict=self["verdict"], facts=facts)
 
     def _in_words(self) -> str:
