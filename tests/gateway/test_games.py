@@ -90,6 +90,20 @@ async def test_story_and_sparkline_keep_the_extremes(stack, gateway):
     assert line["points"][-1] == [2880, rows[-1].p_home]
 
 
+async def test_a_page_can_ask_for_only_what_it_draws(stack, gateway):
+    await stack.replay(made_up(1, "over"))
+    await begin(stack, made_up(2, "live"), 20)
+    assert list(await gateway.get("sparklines?limit=1")) == ["live"]
+    lines = [
+        {"elapsed": row["elapsed"], "p_home": row["p_home"]}
+        for row in await gateway.get("games/live/timeline")
+    ]
+    assert await gateway.get("games/live/timeline?columns=elapsed,p_home") == lines
+    table = await gateway.reply("games/live/timeline?columns=when,when,text&format=csv")
+    assert table.body.decode("utf-8-sig").splitlines()[0] == "when,text"
+    assert "columns must be game_id" in (await gateway.get("games/live/timeline?columns=odds", 400))["error"]
+
+
 async def test_filters(stack, gateway):
     await schedule(stack, Details("a", "BOS", "LAL", on(1)), Details("b", "LAL", "MIA", on(3)), Details("c"))
     await stack.replay(made_up(1, "d"))

@@ -11,12 +11,14 @@ from tests.pages.studio import (
     IN_ONE_BROWSER,
     PHONE,
     TRIPLE_OVERTIME,
+    Replay,
     button,
     charts,
     charts_margins,
     shows,
     tab_to,
 )
+from tests.system.real_games import real_games
 
 pytestmark = IN_ONE_BROWSER
 
@@ -198,6 +200,17 @@ def test_a_phone_has_whole_numbers_markers_apart_and_the_what_if(visit, replay):
     page.locator(".what-if").focus()
     game.finish()
     expect(page.locator("#chart")).to_be_focused()
+
+
+def test_real_time_for_a_table_that_gives_only_the_minute(visit, run):
+    game = Replay(run, *real_games(1))
+    try:
+        game.to(2, 300)
+        page = visit("/game", id=game.id)
+        page.get_by_label("Real time").check()
+        expect(page.locator("#chart .tick")).to_have_text(["Q1", re.compile("PM"), "Q2", re.compile("PM")])
+    finally:
+        game.leave()
 
 
 def test_the_finder_tells_a_bad_date_and_back_returns_to_the_same_place(visit, replay):

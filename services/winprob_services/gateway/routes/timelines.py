@@ -1,19 +1,21 @@
 """The routes that give a game's rows: all of them, their story, and a few for a sparkline."""
 
 from functools import partial
+from heapq import nlargest
 from typing import Annotated, Literal
 
 from aiohttp import web
 from msgspec import Struct, json
 from msgspec.structs import asdict
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from winprob import on_air
 from winprob.game.rows import Row
 from winprob.story.game import Comeback, PlayerTotal, Story
+from winprob.wording import either
 from winprob_services.bus import stories, timelines
 from winprob_services.gateway.context import Context, Endpoint, off_the_loop
-from winprob_services.gateway.queries import Delayed, GameFilter
+from winprob_services.gateway.queries import MAX_CHOICES, MAX_PAGE, Delayed, GameFilter, Limit
 from winprob_services.gateway.replies import CSV, JSON, as_csv, download, json_reply, reply
 from winprob_services.gateway.routes.games import chosen_games, find_game
 from winprob_services.gateway.state.display import ShownGame, TimelineRow, add_display, timeline_rows
@@ -24,12 +26,26 @@ SPARKLINE_POINTS = 120
 _CSV_COLUMNS = [name for name in TimelineRow.__struct_fields__ if name != "wpa_text"]
 
 
+def _column(name: str) -> str:
+    if name not in TimelineRow.__struct_fields__:
+        raise ValueError(either(TimelineRow.__struct_fields__))
+    return name
+
+
 class ForecasterQuery(Delayed):
     forecaster: Annotated[str, Field(description="By default, the one on air.")] = ""
 
 
 class TimelineQuery(ForecasterQuery):
     format: Literal["json", "csv"] = "json"
+    columns: Annotated[
+        tuple[Annotated[str, AfterValidator(_column)], ...],
+        Field(max_length=MAX_CHOICES, description="Only these of each row's fields."),
+    ] = ()
+
+
+class SparklineQuery(GameFilter):
+    limit: Annotated[Limit, Field(description="The most to give: live games first, by leverage.")] = MAX_PAGE
 
 
 class StoryQuery(ForecasterQuery):
@@ -71,14 +87,17 @@ class ShownStory(Struct):
 async def get_timeline(context: Context, request: web.Request, query: TimelineQuery) -> web.Response:
     """One row for each play. The Winprob-Version header is the game's `version` that they belong to."""
     game, forecaster = await _find(context, request, query)
+    columns = tuple(dict.fromkeys(query.columns))
 
     async def encode() -> bytes:
         shown = timeline_rows(game, forecaster, await _rows(context, game, forecaster))
-        return (
-            json.encode(shown) if query.format == "json" else await off_the_loop(as_csv, shown, _CSV_COLUMNS)
+        if query.format == "csv":
+            return await off_the_loop(as_csv, shown, columns or _CSV_COLUMNS)
+        return json.encode(
+            [{name: getattr(row, name) for name in columns} for row in shown] if columns else shown
         )
 
-    body = await context.timelines.get((_edition(game), forecaster, query.format), encode)
+    body = await context.timelines.get((_edition(game), forecaster, query.format, columns), encode)
     headers = {"Winprob-Version": str(game.version)}
     if query.format == "json":
         return reply(request, body, JSON, headers)
@@ -118,13 +137,15 @@ def _shown_player(total: PlayerTotal) -> ShownPlayer:
     return ShownPlayer(**asdict(total), wpa_text=wpa, created_text=created, clutch_text=clutch)
 
 
-async def get_sparklines(context: Context, request: web.Request, query: GameFilter) -> web.Response:
+async def get_sparklines(context: Context, request: web.Request, query: SparklineQuery) -> web.Response:
     """The outline of each of tonight's games, by id."""
 
     async def draw(game: ShownGame) -> Sparkline:
         return Sparkline(game.version, game.rows, _outline(game, await _rows(context, game, game.forecaster)))
 
     games = await chosen_games(context, query)
+    if len(games) > query.limit:
+        games = nlargest(query.limit, games, key=lambda game: (game.status == "live", game.leverage or 0))
     lines = {
         game.game_id: await context.sparklines.get(_edition(game), partial(draw, game)) for game in games
     }
@@ -167,5 +188,5 @@ def _outline(game: ShownGame, rows: list[Row]) -> list[tuple[float, float]]:
 ENDPOINTS = [
     Endpoint("/games/{id}/timeline", get_timeline, TimelineQuery, list[TimelineRow], (JSON, CSV)),
     Endpoint("/games/{id}/story", get_story, StoryQuery, ShownStory),
-    Endpoint("/sparklines", get_sparklines, GameFilter, dict[str, Sparkline]),
+    Endpoint("/sparklines", get_sparklines, SparklineQuery, dict[str, Sparkline]),
 ]

@@ -53,18 +53,19 @@ function replica(load, apply, changed) {
 
 /**
  * One forecaster's rows of one game. With no name, those of the one on air.
- * @param {string} id @param {string} forecaster @param {() => void} changed
+ * With `columns` only those are fetched, which for a line is a fifth of the bytes.
+ * @param {string} id @param {string} forecaster @param {() => void} changed @param {(keyof Row)[]} [columns]
  */
-export function timeline(id, forecaster, changed) {
+export function timeline(id, forecaster, changed, columns) {
   async function load() {
-    const response = await request(gamePath(id, "timeline"), { forecaster });
+    const response = await request(gamePath(id, "timeline"), { forecaster, columns: columns?.join() });
     return { version: Number(response.headers.get("Winprob-Version")), rows: await response.json() };
   }
   /** @param {Timeline} held @param {GameEvent} update */
   function apply(held, { game, splices }) {
     if (game.game_id !== id || game.version <= held.version) return true;
     const name = forecaster || game.forecaster;
-    if (held.rows.length && held.rows[0].forecaster !== name) return false;
+    if (!forecaster && held.rows.length && held.rows[0].forecaster !== name) return false;
     for (const { start, end, rows } of splices.filter((splice) => splice.forecaster === name)) {
       if (!rows || start > held.rows.length) return false;
       held.rows.splice(start, (end ?? Infinity) - start, ...rows);
@@ -76,13 +77,16 @@ export function timeline(id, forecaster, changed) {
 }
 
 /**
- * The points of the games in `kept`, which `keep` changes. They are thinned, so only an append can be applied.
- * @param {string[]} kept @param {() => void} changed
+ * The points of the games that `keep` names. They are thinned, so only an append can be applied.
+ * So as not to wait for the games, it begins with the `likely` ones that matter most.
+ * @param {number} likely @param {() => void} changed
  */
-export function sparklines(kept, changed) {
+export function sparklines(likely, changed) {
+  /** @type {string[] | undefined} */
+  let kept;
   /** @param {Reply<"sparklines">} held @param {GameEvent} update */
   function apply(held, { game, splices }) {
-    if (!kept.includes(game.game_id)) return true;
+    if (!kept?.includes(game.game_id)) return true;
     if (!Object.hasOwn(held, game.game_id)) return false;
     const line = held[game.game_id];
     const own = splices.find((splice) => splice.forecaster === game.forecaster);
@@ -93,11 +97,14 @@ export function sparklines(kept, changed) {
     return true;
   }
   /** @type {() => Promise<Reply<"sparklines">>} */
-  const load = async () => (kept.length ? get("sparklines", { game: [...new Set(kept)].join() }) : {});
+  const load = async () => {
+    if (!kept) return get("sparklines", { limit: likely });
+    return kept.length ? get("sparklines", { game: [...new Set(kept)].join() }) : {};
+  };
   const copy = replica(load, apply, changed);
   /** @param {string[]} ids */
   function keep(ids) {
-    const hasNew = ids.some((id) => !kept.includes(id));
+    const hasNew = ids.some((id) => !kept?.includes(id));
     kept = ids;
     if (hasNew) copy.reload();
   }

@@ -9,7 +9,7 @@ import { MANY } from "../common/search.js";
  * @typedef {Sections & { pick?: string, crowded: boolean, hasEarlier: boolean, isEmpty: boolean }} Layout
  */
 
-const MAX_CHARTED = 24;
+export const MAX_CHARTED = 24;
 const MAX_CLOSE = 6;
 const MAX_FINISHED = 18; // A backfill can finish thousands.
 const LATE_SHARE = 0.75; // Of regulation.

@@ -12,7 +12,7 @@ import { keepPlace } from "../common/place.js";
 import { sparklines } from "../common/replica.js";
 import { Aim } from "./aim.js";
 import { filterMistake, filtered, isFiltered, showFilter } from "./filter.js";
-import { layOut } from "./layout.js";
+import { MAX_CHARTED, layOut } from "./layout.js";
 import { Section } from "./section.js";
 import { cutTo, small, withChart } from "./views.js";
 
@@ -29,14 +29,13 @@ const aim = new Aim($("#games"), redraw);
 const [close, live, coming, over] = ["#close", "#live", "#coming", "#over"].map((id) => new Section($(id)));
 const board = follow({ events: "game,alert" }, (message) => {
   const { event, data } = message;
-  lines?.follow(message);
+  lines.follow(message);
   if (event === "game" ? hasLostAlert(data.game) : event !== "connection") refreshAlerts();
   redraw();
 });
+const lines = sparklines(MAX_CHARTED, redraw);
 /** @type {Layout | undefined} */
 let layout;
-/** @type {ReturnType<typeof sparklines> | undefined} */
-let lines;
 /** @type {Alert[]} */
 let alerts = [];
 
@@ -88,12 +87,12 @@ function showGames(shown, isMixed) {
   /** @param {string} id @returns {Inputs | undefined} */
   function inputsOf(id) {
     const game = board.games.get(id);
-    return game && [game, board, isMixed, lines?.value?.[id]?.points, board.lost];
+    return game && [game, board, isMixed, lines.value?.[id]?.points, board.lost];
   }
   const { pick, crowded } = shown;
   const charted = crowded ? shown.close : [...shown.live, ...shown.over];
   const ids = pick ? [pick, ...charted] : charted;
-  (lines ??= sparklines(ids, redraw)).keep(ids);
+  lines.keep(ids);
 
   const picked = inputsOf(pick ?? "");
   render($("#pick"), picked && cutTo(...picked));
