@@ -45,9 +45,7 @@ export class Chart {
       element.focus();
       this.#scale(Infinity);
     };
-    new ResizeObserver(() => this.#shown?.scales.width === element.clientWidth || this.#draw()).observe(
-      element,
-    );
+    new ResizeObserver(() => this.#draw()).observe(element);
   }
 
   /**

@@ -204,6 +204,6 @@ const halves = (box, middle, paths) => [
 
 /** @param {Box} box @param {Side | ""} side @param {Child[]} children */
 function within({ left, right, top, bottom }, side, ...children) {
-  const area = { x: left, y: top, width: right - left, height: bottom - top };
+  const area = { x: left, y: top, width: right + 2 - left, height: bottom - top }; // The last line is whole.
   return h(`svg.${side}`, { ...area, viewBox: Object.values(area).join(" ") }, children);
 }
