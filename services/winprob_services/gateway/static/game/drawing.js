@@ -176,7 +176,7 @@ function markers(figure, scales) {
   const now = isOpen ? [pointOf(rows.length - 1)] : [];
   const plays = marked(figure, scales);
   const points = plays.map(({ index }) => pointOf(index));
-  const places = placesFor(points, scales.upper, now);
+  const places = placesFor(points, scales.upper, now, [...rows.keys()].map(pointOf));
   return [
     now.map((point) => h("path.now", { d: disc(point, 5) })),
     points.map((point, i) => h("path.leader", { d: `M${places[i]}L${point}${disc(point, 2)}` })),

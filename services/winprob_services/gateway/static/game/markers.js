@@ -11,9 +11,10 @@ const TURNS = [0, -1, 1, -2, 2, -3, 3, -4, 4, -5, 5, 6].map((twelfths) => (twelf
 
 /**
  * A place near each point, inside `box`, that covers no other marker and none of the points, nor `avoided`.
- * @param {Point[]} points @param {Box} box @param {Point[]} avoided
+ * It keeps off the `line` too, if it can without going far.
+ * @param {Point[]} points @param {Box} box @param {Point[]} avoided @param {Point[]} line
  */
-export function placesFor(points, box, avoided) {
+export function placesFor(points, box, avoided, line) {
   /** @type {Point[]} */
   const places = [];
   /** @type {(others: Point[], place: Point, room: number) => boolean} */
@@ -27,11 +28,10 @@ export function placesFor(points, box, avoided) {
         (turn) => /** @type {Point} */ ([x + far * Math.sin(turn), y + outward * far * Math.cos(turn)]),
       ),
     );
-    const free = around.find(
-      (one) =>
-        isInside(one) && isClear(places, one, APART) && isClear([...points, ...avoided], one, RADIUS + 6),
+    const free = around.filter(
+      (one) => isInside(one) && isClear(places, one, APART) && isClear([...points, ...avoided], one, RADIUS + 6),
     );
-    places.push(free ?? [x, y]);
+    places.push(free.slice(0, 2 * TURNS.length).find((one) => isClear(line, one, RADIUS + 2)) ?? free[0] ?? [x, y]);
   }
   return places;
 }
