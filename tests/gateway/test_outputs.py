@@ -132,3 +132,14 @@ async def test_mqtt_holds_only_the_leagues_that_are_asked_for(stack, mosquitto):
         await play(stack, made_up(2, "club", league="fiba"), 3, 4)
         await eventually(lambda: held["games/club"]["rows"] == 4)
         assert (held["games/club"]["league"], f"games/{GAME}" in held) == ("fiba", False)
+
+
+async def test_mqtt_carries_only_alerts_that_are_rare_enough(stack, mosquitto):  # noqa: F811
+    await begin(stack, COLLAPSE, 3)
+    common, rare = sorted(await stack.announcements(), key=lambda alert: alert.rarity)
+    assert common.rarity < rare.rarity
+    await stack.send(message(Delete, ["2", "3"]))
+    settings = GatewaySettings(mqtt_out=(mosquitto.url("tv") + f"#min_rarity={rare.rarity}",))
+    async with subscribed(mosquitto) as (_, alerts), gateway_on(stack.bus, settings):
+        await eventually(lambda: len(alerts) >= 2)
+    assert [(one["id"], one["status"]) for one in alerts] == [(rare.id, "raised"), (rare.id, "retracted")]
