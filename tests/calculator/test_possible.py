@@ -8,7 +8,7 @@ from winprob.errors import FieldError
 from winprob.feeds.files.games import read_games
 from winprob.game.leagues import LEAGUES
 from winprob.game.machine import replay
-from winprob.game.state import FINAL
+from winprob.game.state import FINAL, LIVE
 from winprob.models import load_model
 from winprob_services.model.situation import situation_query
 
@@ -110,5 +110,9 @@ def test_the_states_of_real_games_are_accepted(plays):
             assert typed.pop("league") == rules.league
             found = state_of(situation(**typed), rules)
             assert (found.period, found.clock, found.ball) == (state.period, state.clock, state.ball)
+            if state.phase == LIVE and state.ball:
+                assert found.gained == state.gained
+            if state.clock:
+                assert (found.home_fouls_to_give == 0) == (state.home_fouls_to_give == 0)
             checked += 1
     assert checked > 1500

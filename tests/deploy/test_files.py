@@ -115,7 +115,7 @@ def test_the_table_of_limits_is_the_codes():
         f"{http.IDLE_S:g} idle seconds, or {http.REPLY_S:g} to read",
         f"{queries.MAX_CHOICES} | 400",
         f"{channels.MAX_DELAYS} | 503",
-        f"{audience.MAX_UNSENT_BYTES // 2**20} MiB unsent, or behind at {audience.MAX_SWEEPS_BEHIND} heart",
+        f"{audience.MAX_UNSENT_BYTES // 2**20} MiB unsent, or behind at {audience.MAX_BEATS_BEHIND} heart",
         f"{alerting.MAX_ANNOUNCEMENTS:,} | The oldest",
         f"{limits.MAX_OPEN_GAMES_PER_SHARD:,} a shard",
         f"{limits.MAX_SOURCES_PER_GAME} |",

@@ -232,7 +232,7 @@ async def test_a_client_that_stops_reading_is_dropped_and_the_others_miss_nothin
 ):
     if limit == "bytes":
         monkeypatch.setattr(audience, "MAX_UNSENT_BYTES", 2**17)
-        monkeypatch.setattr(audience, "MAX_SWEEPS_BEHIND", 10**6)
+        monkeypatch.setattr(audience, "MAX_BEATS_BEHIND", 10**6)
     await begin(stack, game := made_up(1), 60)
     with await deaf_client(gateway, "stream HTTP/1.1"), await deaf_client(gateway, UPGRADE):
         async with gateway.sse() as stream:

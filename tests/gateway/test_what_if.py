@@ -1,7 +1,6 @@
 """A live game's what-ifs and its situation, through the services."""
 
 import pytest
-from msgspec.structs import replace
 
 from tests.gateway.serving import OPERATOR
 from tests.services.games import DETAILS, GAME, message
@@ -51,10 +50,12 @@ async def test_the_promised_number_is_the_one_that_airs(stack, gateway, fouled):
     assert (game["what_if"], game["situation"], game["display"]["what_if_text"]) == ([], "", "")
 
 
-async def test_the_situation_opens_in_the_calculator_with_the_same_answer(stack, gateway):
-    await stack.send(message(Describe, DETAILS), message(Put, [replace(play, clock=200) for play in FOULED]))
-    game = await gateway.get(f"games/{GAME}")
-    assert (await gateway.get(f"calc?{game['situation']}"))["p_home"] == game["p_home"]
+async def test_the_situation_opens_in_the_calculator_with_the_same_answer(stack, gateway, fouled):
+    steal = Play("5", 4, 6, "steal", "home")
+    for plays in [], FREE_THROWS, [steal]:
+        await stack.send(message(Put, plays))
+        game = await gateway.get(f"games/{GAME}")
+        assert (await gateway.get(f"calc?{game['situation']}"))["p_home"] == game["p_home"]
 
 
 async def test_they_outlast_a_restart_and_wait_for_a_release(stack, gateway, fouled):

@@ -52,8 +52,8 @@ def in_parallel(work: Callable[[list[Game]], T], games: Iterable[Game]) -> Itera
             if sum(not one.done() for one in results) < room:
                 results.append(pool.submit(_decoded, work, msgpack.encode(part)))
             else:
-                results.append(own := Future())
-                own.set_result(work(part))
+                results.append(Future())
+                results[-1].set_result(work(part))
             while results and (results[0].done() or len(results) > _MOST_WAITING):
                 yield results.popleft().result()
         yield from (one.result() for one in results)

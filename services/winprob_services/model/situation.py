@@ -2,7 +2,8 @@
 
 from winprob.calculator.spellings import written_clock
 from winprob.game.details import Details
-from winprob.game.state import BREAK, PHASES, SIDES, UNKNOWN, State
+from winprob.game.rules import LATE_S
+from winprob.game.state import BREAK, GAINED, LIVE, PHASES, SIDES, UNKNOWN, State
 
 _PENDING = (
     "free_throws",
@@ -27,6 +28,11 @@ def situation_query(state: State, details: Details, shooter_rate: float) -> str:
         query += "".join(
             f"&{name}={str(value).lower()}" for name in _PENDING if (value := getattr(state, name))
         )
+    if state.gained and state.ball and state.phase == LIVE:
+        query += f"&ball_from={GAINED[state.gained]}"
+    if state.clock <= LATE_S and details.rules.late_fouls_to_give:  # The count of fouls no longer says.
+        query += "&home_penalty=true" * (not state.home_fouls_to_give)
+        query += "&away_penalty=true" * (not state.away_fouls_to_give)
     if shooter_rate and state.free_throws:
         query += f"&free_throw_rate={shooter_rate:.3f}"
     if state.tip_winner:

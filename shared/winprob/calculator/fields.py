@@ -11,7 +11,7 @@ from winprob.calculator import spellings
 from winprob.errors import FieldError
 from winprob.game.details import Pregame, Spread, Total
 from winprob.game.plays import MAX_PERIOD, Clock, Count, Period, Side, Timeouts
-from winprob.game.state import Phase
+from winprob.game.state import Gained, Phase
 from winprob.wording import MOST_QUOTED, described, schema_of
 
 MAX_MARGIN = 200
@@ -48,6 +48,9 @@ class Situation(Struct, frozen=True, forbid_unknown_fields=True):
     home_timeouts: Timeouts | None = None  # Those left. Given for one side only, the other has one.
     away_timeouts: Timeouts | None = None
     free_throw_rate: Rate | None = None  # The shooter's, from 0 to 1.
+    ball_from: Gained | None = None  # How the side with a live ball came by it. Without it, by an inbound.
+    home_penalty: bool = False  # It has no foul to give, whatever its count of team fouls.
+    away_penalty: bool = False
 
 
 _TYPES = Situation.__annotations__
@@ -58,7 +61,7 @@ _READERS: dict[str, Callable[[str], Any]] = {
     "clock": spellings.clock,
     "margin": spellings.margin,
     "home_spread": spellings.spread,
-    **dict.fromkeys(("ball", "phase", "tip_winner"), spellings.choice),
+    **dict.fromkeys(("ball", "ball_from", "phase", "tip_winner"), spellings.choice),
     **dict.fromkeys(("home_moneyline", "away_moneyline"), spellings.moneyline),
     **dict.fromkeys(("p_pregame", "free_throw_rate"), spellings.chance),
     **dict.fromkeys(_SWITCHES, spellings.switch),

@@ -11,7 +11,7 @@ from winprob.game.details import Details
 from winprob.game.plays import MAX_PERIOD
 from winprob.game.possession import MAX_TECHNICALS
 from winprob.game.rules import Rules
-from winprob.game.state import BREAK, FINAL, LIVE, PHASES, SIGNS, UNKNOWN, Phase, State
+from winprob.game.state import BREAK, FINAL, GAINED, LIVE, PHASES, SIGNS, UNKNOWN, Phase, State
 from winprob.models.prior import implied_probability, moneyline_probability
 
 Check = tuple[Any, str, str]  # Whether it fails, the field to mend, and what is wrong with that.
@@ -64,8 +64,9 @@ def state_of(situation: Situation, rules: Rules) -> State:
         away_technicals=situation.away_technicals,
         home_fouls=home_fouls,
         away_fouls=away_fouls,
-        home_fouls_to_give=home_to_give,
-        away_fouls_to_give=away_to_give,
+        home_fouls_to_give=0 if situation.home_penalty else home_to_give,
+        away_fouls_to_give=0 if situation.away_penalty else away_to_give,
+        gained=GAINED.index(situation.ball_from or "inbound"),
         tip_winner=SIGNS[situation.tip_winner],
         home_timeouts=home_timeouts,
         away_timeouts=away_timeouts,
@@ -117,6 +118,10 @@ def _pending_checks(situation: Situation, phase: Phase, rules: Rules) -> Iterato
     yield phase == "rebound" and not ball, "ball", "must say which side missed the shot"
     yield phase != "rebound" and situation.off_free_throw, "off_free_throw", f"cannot be so {during}"
     yield ball and phase in ("jump_ball", "break", "final"), "ball", f"is nobody's {during}"
+    yield situation.ball_from and not (ball and phase == "live"), "ball_from", "needs a side with a live ball"
+    for name in ("home_penalty", "away_penalty"):
+        by_count = f"follows from the team fouls in {rules.title} games: give those"
+        yield getattr(situation, name) and not rules.late_fouls_to_give, name, by_count
     for name in ("home_technicals", "away_technicals"):
         yield phase == "final" and getattr(situation, name), name, "must have been shot by the final"
 

@@ -6,6 +6,15 @@ from winprob.game.rules import Rules
 from winprob.game.state import AWAY, BREAK, FINAL, FREE_THROWS, HOME, JUMP_BALL, REBOUND, UNKNOWN, State
 
 _NAMES = {HOME: "Home", AWAY: "Away"}
+_FROM = {
+    None: "",
+    "inbound": ", to inbound",
+    "defensive_rebound": ", from a defensive rebound",
+    "steal": ", from a steal",
+    "offensive_rebound": ", from an offensive rebound",
+    "side_out": ", to inbound from the side",
+    "made_two": ", after the other side's two",
+}
 
 
 def odds_against(p: float) -> str:
@@ -75,7 +84,7 @@ def _pending(situation: Situation, state: State) -> list[str]:
     elif state.phase == JUMP_BALL:
         play = "A jump ball is to come"
     elif state.ball:
-        play = f"{_NAMES[state.ball]} has the ball"
+        play = f"{_NAMES[state.ball]} has the ball{_FROM[situation.ball_from]}"
     else:
         play = "Either side may have the ball" if state.clock else ""
     return [*technicals, play]
@@ -84,8 +93,10 @@ def _pending(situation: Situation, state: State) -> list[str]:
 def _fouls_and_timeouts(situation: Situation, state: State) -> list[str]:
     sentences = []
     sides = ("Home", "Away"), (situation.home_fouls, situation.away_fouls), state.timeouts
-    for name, fouls, timeouts in zip(*sides, strict=True):
+    penalties = situation.home_penalty, situation.away_penalty
+    for name, fouls, timeouts, penalty in zip(*sides, penalties, strict=True):
         has = [_counted(fouls, "team foul")] if fouls is not None else []
+        has += ["no foul to give"] * penalty
         has += [f"{_counted(timeouts, 'timeout')} left"] if timeouts != UNKNOWN else []
         sentences += [f"{name} has {' and '.join(has)}"] if has else []
     return sentences

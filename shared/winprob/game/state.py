@@ -1,6 +1,6 @@
 """The state of a game between two plays."""
 
-from typing import Final, Literal, NamedTuple
+from typing import Final, Literal, NamedTuple, get_args
 
 from msgspec import Struct
 
@@ -20,7 +20,9 @@ Phase = Literal["live", "rebound", "free_throws", "jump_ball", "break", "final"]
 PHASES: Final[tuple[Phase, ...]] = ("live", "rebound", "free_throws", "jump_ball", "break", "final")
 LIVE, REBOUND, FREE_THROWS, JUMP_BALL, BREAK, FINAL = range(len(PHASES))
 # AFTER_TWO is an inbound after a made two, when an and-one may still be called.
-INBOUND, DEFENSIVE_REBOUND, STEAL, OFFENSIVE_REBOUND, SIDE_OUT, AFTER_TWO = range(6)
+Gained = Literal["inbound", "defensive_rebound", "steal", "offensive_rebound", "side_out", "made_two"]
+GAINED: Final[tuple[Gained, ...]] = get_args(Gained)
+INBOUND, DEFENSIVE_REBOUND, STEAL, OFFENSIVE_REBOUND, SIDE_OUT, AFTER_TWO = range(len(GAINED))
 
 
 class State(NamedTuple):

@@ -84,9 +84,10 @@ def p_home(model: Model, states: States) -> Floats:
     """
     result = np.empty(len(states))
     for start in range(0, len(states), CHUNK):
-        chunk = states[start : start + CHUNK]
+        chunk = states[rows := slice(start, start + CHUNK)]
         owner, weight, pure = expansion(model.rates, model.rules)(chunk)
-        result[start : start + CHUNK] = _settle(np.bincount(owner, weight * model.pure(pure)), chunk)
+        result[rows] = np.bincount(owner, weight * model.pure(pure))
+        result[rows] = _settle(result[rows], chunk)
     return result
 
 

@@ -22,6 +22,7 @@ def calc(
     clock: Typed = None,
     margin: Typed = None,
     ball: Typed = None,
+    ball_from: Typed = None,
     phase: Typed = None,
     free_throws: Typed = None,
     one_and_one: Flag = False,
@@ -31,6 +32,8 @@ def calc(
     away_technicals: Typed = None,
     home_fouls: Typed = None,
     away_fouls: Typed = None,
+    home_penalty: Flag = False,
+    away_penalty: Flag = False,
     home_timeouts: Typed = None,
     away_timeouts: Typed = None,
     free_throw_rate: Typed = None,
@@ -52,6 +55,7 @@ def calc(
         clock: Time left in the period, as 0:18 or in seconds. Without it, the period's start.
         margin: The home score minus the away score, or words such as 'down 3'.
         ball: home or away: who has the ball, missed the shot or shoots the free throws. Without it, either.
+        ball_from: inbound, side_out, steal, defensive_rebound, offensive_rebound or made_two.
         phase: live, rebound, free_throws, jump_ball, break or final. Without it, what the others imply.
         free_throws: Free throws to come.
         one_and_one: A one-and-one is to come, in a league that has them.
@@ -61,6 +65,8 @@ def calc(
         away_technicals: The same for the away side.
         home_fouls: The home side's team fouls, as on the scoreboard. Without it, as many as is usual by then.
         away_fouls: The same for the away side.
+        home_penalty: The home side has no foul to give, as after one in an NBA period's last two minutes.
+        away_penalty: The same for the away side.
         home_timeouts: The home side's timeouts left. Without either side's, as many as is usual by then.
         away_timeouts: The same for the away side. Where only one side's are given, the other has one.
         free_throw_rate: The shooter's own, such as 0.85 or 85%. Without it, the league's.

@@ -10,12 +10,15 @@ from typing import Annotated, Literal
 from msgspec import json
 from pydantic import Field
 
+from winprob.batching import batched
 from winprob_services.bus.messages.updates import UpdateKind
 from winprob_services.gateway.metrics import Metrics
 from winprob_services.gateway.queries import AlertFilter
 
 MAX_UNSENT_BYTES = 4 * 2**20
-MAX_SWEEPS_BEHIND = 3
+MAX_BEATS_BEHIND = 3
+_BEATS_AT_ONCE = 16
+_BETWEEN_BEATS_S = 0.003  # Or less, so that a round takes about a second at most.
 _CHECKS = 16  # How often the buffers are looked at while that many bytes are written.
 
 EventName = Literal["snapshot", "game", "ticker", "alert", "calibration", "heartbeat"]
@@ -105,7 +108,7 @@ class Group:
     """The clients that get the very same bytes. Writes never wait, so a slow client holds up nobody."""
 
     def __init__(self) -> None:
-        self.clients: dict[asyncio.Transport, int] = {}  # How many sweeps running each has been behind.
+        self.clients: dict[asyncio.Transport, int] = {}  # At how many beats running each has been behind.
         self.unchecked_bytes = 0
         self.largest_write = 0  # Lately. A healthy client may still be reading it.
 
@@ -150,12 +153,26 @@ class Audience:
                     self._drop(group, [client for client in group.clients if _unsent(client) > most])
                 group.write(wire.pack(events))
 
-    def sweep(self) -> None:
-        """Drop the clients that have been behind at several sweeps running: what they show is not live."""
+    async def beat(self, heartbeat: Callable[[], Event]) -> None:
+        """Send a heartbeat to a few clients at a time, so that no play waits behind thousands of them.
+
+        One that has been behind at several beats running is dropped: what it shows is not live.
+        """
+        everyone = [(wire, group, one) for (_, wire), group in self._groups.items() for one in group.clients]
+        for number, some in enumerate(batched(everyone, _BEATS_AT_ONCE)):
+            if number:
+                await asyncio.sleep(min(_BETWEEN_BEATS_S, _BEATS_AT_ONCE / len(everyone)))
+            event = heartbeat()
+            for wire, group, client in some:
+                if client not in group.clients or client.is_closing():
+                    continue
+                behind = group.clients[client] = group.clients[client] + 1 if _unsent(client) else 0
+                if behind >= MAX_BEATS_BEHIND:
+                    self._drop(group, [client])
+                else:
+                    client.write(wire.pack([event]))
         for group in self._groups.values():
-            group.clients = {client: n + 1 if _unsent(client) else 0 for client, n in group.clients.items()}
-            self._drop(group, [client for client, n in group.clients.items() if n >= MAX_SWEEPS_BEHIND])
-            if not any(group.clients.values()):
+            if group.largest_write > MAX_UNSENT_BYTES // _CHECKS and not any(map(_unsent, group.clients)):
                 group.largest_write = 0
 
     def close(self) -> None:

@@ -46,12 +46,13 @@ class Channels:
         self._channel(0)
         beat = time.monotonic()
         try:
-            while True:
-                await asyncio.sleep(POLL_S)
-                self._check_health()
-                if time.monotonic() - beat >= HEARTBEAT_S:
-                    beat = time.monotonic()
-                    self._beat()
+            async with asyncio.TaskGroup() as rounds:
+                while True:
+                    await asyncio.sleep(POLL_S)
+                    self._check_health()
+                    if time.monotonic() - beat >= HEARTBEAT_S:
+                        beat = time.monotonic()
+                        rounds.create_task(self._beat())
         finally:
             for channel, task in self._running.values():
                 channel.audience.close()
@@ -69,12 +70,11 @@ class Channels:
             self._running[delay] = channel, asyncio.create_task(channel.run())
         return self._running[delay][0]
 
-    def _beat(self) -> None:
-        for delay, (channel, task) in list(self._running.items()):
-            if delay and not self._users[delay]:
-                task.cancel()
-                del self._running[delay], self._users[delay]
-            elif channel.ready.is_set():
-                channel.tidy()
-                channel.audience.sweep()
-                channel.audience.send([channel.heartbeat()])
+    async def _beat(self) -> None:
+        for delay in [delay for delay in self._running if delay and not self._users[delay]]:
+            self._running.pop(delay)[1].cancel()
+            del self._users[delay]
+        ready = [channel for channel, _ in self._running.values() if channel.ready.is_set()]
+        for channel in ready:
+            channel.tidy()
+        await asyncio.gather(*(channel.audience.beat(channel.heartbeat) for channel in ready))
