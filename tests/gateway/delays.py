@@ -21,6 +21,7 @@ PATHS = [
     f"games/{GAME}/timeline?format=csv&",
     f"games/{GAME}/story?",
     "games/later?",
+    "season?table=games&",
     "sparklines?",
     "ticker?",
     "ticker.csv?",

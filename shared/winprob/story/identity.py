@@ -9,7 +9,7 @@ from typing import NamedTuple
 from winprob.game.rated import full_name, short_name
 from winprob.game.rules import League
 from winprob.game.teams import teams_of
-from winprob.ratings.box_score import may_be_one_name
+from winprob.story.roster import is_short_for
 
 _SETTLED_GAMES = 5  # With fewer, two namesakes' dates may miss each other by chance.
 
@@ -67,7 +67,7 @@ def _answers_to(spell: Spell, other: Spell) -> bool:
     name = full_name(spell.player)
     if name == full_name(other.player):
         return bool(name) or spell.player == other.player
-    return may_be_one_name(spell.player, other.player) and bool(other.player_id or name == short_name(name))
+    return is_short_for(spell.player, other.player) and bool(other.player_id or name == short_name(name))
 
 
 def _with_trades(players: list[list[Spell]]) -> list[list[Spell]]:

@@ -31,6 +31,16 @@ def best_name(*names: str | None) -> str | None:
     )
 
 
+def is_short_for(name: str, other: str) -> bool:
+    """Whether the player called `other` may be written so. A surname alone can be several words.
+
+    Example:
+        >>> is_short_for("da Silva", "T. da Silva"), is_short_for("Jay. Williams", "Jalen Williams")
+        (True, False)
+    """
+    return name == other or may_be_one_name(name, other) or full_name(other).endswith(f" {full_name(name)}")
+
+
 class Roster:
     def __init__(self, details: Details, plays: Sequence[Play]) -> None:
         self._people: list[Person] = []
@@ -62,7 +72,7 @@ class Roster:
 
     def _answering(self, side: Side, name: str) -> list[Person]:
         own = [person for person in self._people if person.side == side and person.name]
-        return [one for one in own if one.name == name or may_be_one_name(name, one.name or "")]
+        return [one for one in own if is_short_for(name, one.name or "")]
 
     def _enrol(self, side: Side, player_id: str | None, name: str | None) -> Person:
         if player_id:
