@@ -16,11 +16,10 @@ from tests.story.games import SEASON, with_players, written
 from winprob.game.plays import Player
 from winprob.story.digest import TableName
 from winprob.tables import csv_bytes
-from winprob_services.bus import stories
 from winprob_services.bus.messages.inputs import Describe, Put
 from winprob_services.bus.settings import BusSettings
 from winprob_services.cli.exporting import export_games
-from winprob_services.gateway.state import digests
+from winprob_services.gateway.state import digests, stories
 
 
 async def ids(gateway, query=""):

@@ -13,10 +13,11 @@ from winprob.game.rows import Row
 from winprob.game.rules import League
 from winprob.score_table import GAMES_PER_PART, play_table, story_table
 from winprob.tables import write_table
-from winprob_services.bus import keys, stories
+from winprob_services.bus import keys
 from winprob_services.bus.connection import BUS_ERRORS
 from winprob_services.bus.settings import BusSettings
 from winprob_services.cli.supervisor.embedded import reach_stored
+from winprob_services.gateway.state import stories
 
 _DETAILS = pl.Schema(
     dict.fromkeys(

@@ -13,11 +13,12 @@ from winprob import on_air
 from winprob.game.rows import Row
 from winprob.story.game import Comeback, PlayerTotal, Story
 from winprob.wording import either
-from winprob_services.bus import stories, timelines
+from winprob_services.bus import timelines
 from winprob_services.gateway.context import Context, Endpoint, off_the_loop
 from winprob_services.gateway.queries import MAX_CHOICES, MAX_PAGE, Delayed, GameFilter, Limit
 from winprob_services.gateway.replies import CSV, JSON, as_csv, download, json_reply, reply
 from winprob_services.gateway.routes.games import chosen_games, find_game
+from winprob_services.gateway.state import stories
 from winprob_services.gateway.state.display import ShownGame, TimelineRow, add_display, timeline_rows
 from winprob_services.web.refusals import Refusal
 

@@ -10,8 +10,9 @@ from msgspec.structs import replace
 
 from winprob.batching import batched
 from winprob.story.digest import METHOD, Digest, digest_of
-from winprob_services.bus import keys, stories
+from winprob_services.bus import keys
 from winprob_services.bus.connection import BUS_ERRORS, Bus
+from winprob_services.gateway.state import stories
 
 _PER_TURN = 64
 _PER_READ = 8  # Whole games, which are unpacked on the event loop.
