@@ -124,7 +124,7 @@ class Entry(Struct, array_like=True, omit_defaults=True):
     facts: GameFacts | None = None
     boards: list[tuple[str, Memory]] = []  # By source.
     market: Market | None = None
-    # Plays as they were until a time, by source, for a delayed or held story. `gateway/state/stories.py` reads them.
+    # Plays as they were until a time, by source. `gateway/state/stories.py` reads these, and `plays`.
     corrected: list[tuple[float, str, Play]] = []
 
     @property
