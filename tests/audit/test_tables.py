@@ -17,6 +17,7 @@ SAVED = {
     "semicolons and decimal commas": CLEAN.replace(",", ";").replace(".", ","),
     "sep line": "sep=;\n" + CLEAN.replace(",", ";"),
     "title": 'The "best games,,,\n,,,\n# Exported: today\n' + CLEAN,
+    "markdown fence": f"```csv\n{CLEAN}```\n",
     "empty rows": CLEAN.replace("true\n", "true\n\n  \n") + ",,,\n\n",
     "trailing separators": CLEAN.replace("\n", ",\n"),
     "header as words": CLEAN.replace("game_id,date", "Game ID , DATE"),

@@ -50,6 +50,7 @@ def with_row_names(path):
 
 SAVED = {
     "readr": lambda path: v2_table().write_csv(path, null_value="NA"),
+    "padded": lambda path: path.write_text(v2_table().write_csv(null_value="NA").replace(",", ", ")),
     "write.table": with_row_names,
     "pandas": lambda path: pd.DataFrame(v2_table().to_dicts()).to_csv(path, na_rep="NaN"),
     "the id twice": lambda path: v2_table().with_columns(game_id="GAME_ID").write_csv(path),
@@ -259,12 +260,20 @@ def test_readings_tell_their_games_apart_by_date_and_teams():
         (readings(rows=READINGS * 2), "its own game_id"),
         (readings(rows=[(1, 60 * minute, 2 * minute, minute) for minute in range(12)]), "must count down"),
         (readings().with_columns(home_score=108, away_score=110), "one score on every row"),
+        (readings(rows=[(1, 12 - minute, 2 * minute, minute) for minute in range(12)]), "or in seconds"),
         (readings().with_columns(clock=pl.lit("20:00")), "give --league"),
     ],
 )
 def test_readings_that_would_be_misread_are_refused(table, message):
     games, [error] = read(table)
     assert (games, message in error) == ([], True)
+
+
+def test_teams_whose_names_have_no_latin_letter_are_told_apart():
+    games = pl.DataFrame({"home_team": ["Зенит", "Уникс"], "away_team": "ЦСКА"})
+    table = games.join(readings(), how="cross")
+    found, errors = read(table.with_columns(table["away_team"].clone().scatter(3, "цска.")))
+    assert ([game.details.home for game in found], errors) == (["Зенит", "Уникс"], [])
 
 
 def test_a_table_that_score_wrote_never_takes_the_place_of_the_plays_beside_it(tmp_path):

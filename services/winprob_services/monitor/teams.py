@@ -75,7 +75,7 @@ def read_teams(path: str | None) -> TeamTable:
         return TeamTable()
     from winprob.tables import read_table  # It imports polars, which the monitor has no other use for.
 
-    table = read_table(path, [title for titles in _COLUMNS.values() for title in titles])
+    table = read_table(path, [title for titles in _COLUMNS.values() for title in titles]).without_totals()
     table.require(*_COLUMNS["code"])
     table.require(*_COLUMNS["name"], *_COLUMNS["colour"])
     if not 0 < len(table) <= MAX_TEAMS:

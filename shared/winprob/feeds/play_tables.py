@@ -156,8 +156,9 @@ def _read_batch(games: pl.DataFrame, reading: _Reading) -> Iterator[Game]:
         for field in msgspec.structs.fields(Play)
     ]
     plays = map(Play, *columns)
+    listed = games.select("id", "archived").rows()
     for summary in _summaries(frame).iter_rows(named=True):
-        game_id, archived = games["id"][summary["game"]], games["archived"][summary["game"]]
+        game_id, archived = listed[summary["game"]]
         own = list(islice(plays, count := summary["len"]))
         try:
             if count > (most := MAX_PLAYS - 2 * MAX_PERIOD):  # Room for rows that the reader adds.

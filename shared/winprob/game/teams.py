@@ -94,6 +94,7 @@ _BY_NAME = {
 }
 
 
+@lru_cache(maxsize=4096)
 def find_team(name_or_id: str | int | None, league: League) -> Team | None:
     """The team with this id, abbreviation, city or name, whatever its case and punctuation."""
     return None if name_or_id is None else _BY_NAME.get((league, letters_of(name_or_id)))

@@ -183,6 +183,10 @@ def _read_csv(source: Source, name: str, wanted: set[str] | None) -> Table:
     is_plain = not any(line.endswith("\r") or f'{layout.separator} "' in line for line in lines)
     frame = _load_fast(layout, places) if is_plain else None
     frame = _load_slowly(layout, places, name) if frame is None else frame
+    if f"{layout.separator} " in lines[layout.title_lines]:
+        frame = frame.select(pl.all().str.strip_chars_start(" "))
+    if not frame.is_empty() and frame.item(-1, 0) == "```":  # Copied from Markdown, with its fence.
+        frame = frame.head(-1)
     locate = _locator(line for line, _ in layout.records())
     titles = [layout.header[place] for place in places.values()]
     table = replace(Table.of(frame, name, titles), header=layout.header, locate=locate)

@@ -57,9 +57,7 @@ class Table:
         """With an empty cell wherever a program wrote its word for one, such as NA."""
         texts = [column for column in self.frame if column.dtype == pl.String]
         blanked = [
-            column.replace(words, None)
-            for column in texts
-            if (words := [word for word in spellings.BLANKS if (column == word).any()])
+            column.replace(spellings.BLANKS, None) for column in texts if column.is_in(spellings.BLANKS).any()
         ]
         return replace(self, frame=self.frame.with_columns(blanked))
 
@@ -163,8 +161,8 @@ class Table:
 
     def periods(self, name: str, most: int, regular: int | None = None) -> pl.Series:
         """From 2, Q2, 2nd, OT and 2OT. Overtimes follow the `regular` periods, or else the highest named."""
-        cells = self.raw(name).cast(pl.String) if not self.raw(name).dtype.is_numeric() else None
-        if cells is not None and cells.unique().str.contains("[A-Za-z]").any():
+        cells = self.raw(name)
+        if not cells.dtype.is_numeric() and cells.unique().cast(pl.String).str.contains("(?i)[a-df-z]").any():
             cells = self.text(name, required=True)
             number = cells.str.extract(r"^\D*([0-9]{1,3})\D*$").cast(pl.Int64)
             is_overtime = cells.str.contains(spellings.OVERTIME)

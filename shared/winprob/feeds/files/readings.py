@@ -1,8 +1,11 @@
 """Any table with a period, a clock and two scores, as a scoreboard's readings."""
 
 import re
+import unicodedata
+import zlib
 from collections.abc import Mapping
-from itertools import chain, pairwise
+from itertools import chain, groupby, pairwise
+from operator import attrgetter
 
 import polars as pl
 from msgspec.structs import replace
@@ -25,6 +28,7 @@ from winprob.game.leagues import rules_of
 from winprob.game.lists.playlist import PlayList
 from winprob.game.plays import Play
 from winprob.game.rules import League, Rules
+from winprob.game.teams import letters_of
 from winprob.scoreboard.board import Scoreboard
 from winprob.scoreboard.reading import Reading, gains, score
 from winprob.tables import Table, column_key
@@ -36,12 +40,12 @@ _SIDES = {
 _POINTS = ("{}_score", "score_{}", "{}_team_score", "{}_points", "points_{}", "{}_pts", "pts_{}")
 # Each column's names, of which the first that the table has is read.
 NAMES = {
-    "period": ("period", "period_number", "quarter", "qtr", "half", "per", "q"),
+    "period": ("period", "period_number", "period_id", "quarter", "qtr", "half", "per", "q"),
     "clock": (
         *("clock", "game_clock", "clock_display_value", "pctimestring", "markertime", "period_clock"),
-        *("time_remaining_half", "quarter_seconds_remaining", "start_quarter_seconds_remaining"),
-        *("time_remaining", "remaining_time", "time_left", "time_quarter", "sec_left", "secs_left"),
-        *("seconds_left", "seconds_remaining", "secs_remaining", "game_time", "time", "secs", "seconds"),
+        *("time_quarter", "time_remaining_half", "quarter_seconds_remaining"),
+        *("time_remaining", "remaining_time", "time_left", "sec_left", "secs_left", "seconds_left"),
+        *("seconds_remaining", "secs_remaining", "game_time", "time", "secs", "seconds"),
     ),
     **{
         f"{side}_score": (*(points.format(word) for word in words for points in _POINTS), *words[:2])
@@ -53,13 +57,15 @@ NAMES = {
     },
     "game": ("game_id", "game", "match_id", "id_game", "game_code", "url"),
     "date": ("date", "game_date"),
-    "text": ("description", "text", "play_description", "play", "event"),
+    "text": ("description", "text", "desc", "play_description", "play", "event"),
     "ball": ("ball", "possession"),
     "time": ("time_actual", "wallclock"),
     "home_spread": ("home_spread",),
     "league": ("league",),
 }
 NEEDED = ("period", "clock", "home_score", "away_score")
+
+MOST_IN_A_MINUTE = 25  # Points.
 
 _NBA_ID = r"[1-6]\d\d0[01]\d{3}(\.0)?"  # One that lost its zeros. Anybody's id may have eight digits.
 
@@ -78,14 +84,26 @@ def _ids(table: Table) -> pl.Series | None:
     """From another name for the id, or else from the date and the teams."""
     if game := _column(table, "game"):
         return table.text(game)
-    teams = [table.text(name) for side in ("away", "home") if (name := _column(table, side))]
+    teams = [_one_spelling(table.text(name)) for side in ("away", "home") if (name := _column(table, side))]
     dates = [table.dates(name)] if (name := _column(table, "date")) else []
     parts = pl.DataFrame([*dates, *teams]).fill_null(strategy="forward")
+    parts = parts.select(column.name for column in parts if column.count())
     return parts.select(pl.concat_str(pl.all(), separator="_")).to_series() if parts.width else None
 
 
+def _one_spelling(names: pl.Series) -> pl.Series:
+    """The first, whatever the case, spaces and punctuation of the others."""
+    distinct, firsts = names.drop_nulls().unique(maintain_order=True), dict[str, str]()
+    return names.replace(distinct, [firsts.setdefault(letters_of(name), name) for name in distinct])
+
+
 def _game_id(written: str) -> str:
-    return nba.game_id(written) if re.fullmatch(_NBA_ID, written) else as_id(written.removesuffix(".0"))
+    if re.fullmatch(_NBA_ID, written):
+        return nba.game_id(written)
+    written = unicodedata.normalize("NFKD", written)
+    if not written.isascii():  # An id loses those letters, which may be all that tells two games apart.
+        written = f"{written.encode('ascii', 'ignore').decode()}-{zlib.crc32(written.encode()):08x}"
+    return as_id(written.removesuffix(".0"))
 
 
 def _leagues(table: Table, games: pl.Series) -> Mapping[str, League]:
@@ -124,6 +142,7 @@ def _translate(table: Table, games: pl.Series, rules: Rules) -> pl.DataFrame:
         number=pl.int_range(1, pl.len() + 1).over(game),
         order=pl.int_range(pl.len()),
         ball=pl.coalesce(*map(has_the_ball, _SIDES)),
+        tip_off=pl.when(pl.col("period") == 1).then("time"),
         kind=pl.lit("score"),
         points=0,
         team=pl.lit(None, pl.String),
@@ -152,6 +171,25 @@ def _in_order(rows: pl.DataFrame, rules: Rules) -> pl.DataFrame:
 
 def _believed(game_id: str, readings: list[Play], rules: Rules) -> list[Play]:
     """What the service would make of them, had a scoreboard sent them one at a time."""
+    _check_columns(game_id, readings, rules)
+    plays: PlayList[Play] = PlayList()
+    sent = ([Reading(replace(reading, sequence=None))] for reading in readings)
+    if edit := Scoreboard(plays, rules).read(sent).edit:
+        plays.apply(edit)
+    return [replace(play, sequence=float(place)) for place, play in enumerate(plays.plays)]
+
+
+def _check_columns(game_id: str, readings: list[Play], rules: Rules) -> None:
+    """Columns of the right names can hold something else."""
+    periods = [list(rows) for _, rows in groupby(readings, attrgetter("period"))]
+    hurried = sum(
+        abs(first.clock - last.clock) < 60 and sum(gains(first, last)) > MOST_IN_A_MINUTE
+        for first, last in ((rows[0], rows[-1]) for rows in periods)
+    )
+    if 2 * hurried > len(periods):
+        raise InputError(
+            f"game {game_id} has a period's points in under a minute; give the clock as 11:47 or in seconds"
+        )
     changes = [min(step) < 0 for pair in pairwise(readings) if any(step := gains(*pair))]
     if sum(changes) > max(2, len(changes) / 4) or (changes and all(changes)):
         raise contradiction(
@@ -169,11 +207,6 @@ def _believed(game_id: str, readings: list[Play], rules: Rules) -> list[Play]:
             raise contradiction(
                 game_id, "it starts again after its last period; give each game its own game_id"
             )
-    plays: PlayList[Play] = PlayList()
-    sent = ([Reading(replace(reading, sequence=None), named=False)] for reading in readings)
-    if edit := Scoreboard(plays, rules).read(sent).edit:
-        plays.apply(edit)
-    return [replace(play, sequence=float(place)) for place, play in enumerate(plays.plays)]
 
 
 FORMAT = TableFormat(

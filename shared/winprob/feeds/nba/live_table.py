@@ -1,5 +1,6 @@
 """A table of liveData actions: all their fields, or a few, and with or without the rows for periods."""
 
+from itertools import groupby
 from operator import attrgetter
 
 import polars as pl
@@ -173,7 +174,7 @@ def _add_period_rows(plays: list[Play], archived: bool, rules: Rules) -> list[Pl
         return plays
     whole: list[Play] = []
     period = 0
-    for play in plays:
+    for _, (play, *others) in groupby(plays, attrgetter("period")):
         if play.period > period:
             if period:
                 whole.append(_marker("period_end", period, 0.0, f"End of period {period}"))
@@ -181,7 +182,7 @@ def _add_period_rows(plays: list[Play], archived: bool, rules: Rules) -> list[Pl
                 length = rules.period_length(play.period)
                 whole.append(_marker("period_start", play.period, length, f"Start of period {play.period}"))
             period = play.period
-        whole.append(play)
+        whole += play, *others
     if period >= rules.periods and is_over(whole, archived, rules):
         whole.append(_marker("game_end", period, 0.0, "End of game"))
     for place, play in enumerate(whole):
