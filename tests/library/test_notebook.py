@@ -7,6 +7,7 @@ import sys
 from types import SimpleNamespace
 
 import pandas as pd
+import plotly.graph_objects as go
 import polars as pl
 import pytest
 from playwright.sync_api import sync_playwright
@@ -78,6 +79,7 @@ def test_an_audit_is_still_a_dictionary_and_has_frames(tmp_path):
     assert bins.select("from", "series", "observed").rows() == [(0.8, 4, 0.75)]
     assert bins["low"][0] < 0.75 < bins["high"][0]
     assert audit.crossings.filter(level=0.75).select("series", "lost").row(0) == (4, 1)
+    assert all(go.Figure(figure.plotly).data for figure in audit.charts.values())
     audit.save(tmp_path / "audit.html")
     assert audit["sentence"] in (tmp_path / "audit.html").read_text("utf-8")
 

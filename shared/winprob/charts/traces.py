@@ -17,7 +17,8 @@ class Forecaster:
 
     def trace(self, kind: str = "scatter", **settings: Any) -> Json:
         named = {"name": self.name, "legendgroup": self.name}
-        return {"type": kind, **named, "marker": {"color": self.colour, "size": 7}, **settings}
+        marker = {"color": self.colour, **({"size": 7} if kind == "scatter" else {})}
+        return {"type": kind, **named, "marker": marker, **settings}
 
     def error_bars(self, values: Sequence[float], intervals: Sequence[Sequence[float]]) -> Json:
         return error_bars(values, intervals) | {"color": self.colour}

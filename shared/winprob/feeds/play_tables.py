@@ -115,7 +115,8 @@ def read_play_table(
     except InputError as error:
         ids = table.text(id_column)
         on_error(error)
-    ids = map_distinct(ids, form.game_id, pl.String)
+    runs = ids.rle().struct.unnest()
+    ids = map_distinct(runs["value"], form.game_id, pl.String).gather(ids.rle_id())
     games = ids.alias("id").to_frame().with_row_index().drop_nulls().group_by("id", maintain_order=True).all()
     games = games.with_columns(archived=(pl.len() > ONE_NIGHT) & (pl.int_range(pl.len()) < pl.len() - 1))
     shown = form.leagues(table, ids)
@@ -228,9 +229,10 @@ def _without_repeats(frame: pl.DataFrame) -> pl.DataFrame:
     """Drop a row that only repeats another. Different plays that share a number get different ids."""
     game, number = pl.col("game"), pl.col("number")
     frame = frame.with_row_index().with_columns(play_id=number.cast(pl.String))
-    shared = frame.filter((number * LARGEST_BATCH + game).is_duplicated())
-    if shared.is_empty():
+    key = frame.select(number * LARGEST_BATCH + game).to_series()
+    if key.n_unique() == len(key):
         return frame
+    shared = frame.filter(key.is_duplicated())
     copy = pl.int_range(pl.len()).over(game, number)
     kept = shared.unique(
         ["game", "number", "period", "clock", "kind", "team", "points"], keep="first", maintain_order=True
@@ -250,7 +252,8 @@ def in_filed_order(frame: pl.DataFrame, rules: Rules) -> pl.DataFrame:
         return frame.sort(game, "order", maintain_order=True)
     if frame.select(steps_back.any()).item():
         shuffled = frame.select(game, back=steps_back).select(pl.col("back").mean().over(game) > SHUFFLED)
-        return frame.sort(game, pl.when(shuffled.to_series()).then(number), maintain_order=True)
+        if shuffled.to_series().any():
+            return frame.sort(game, pl.when(shuffled.to_series()).then(number), maintain_order=True)
     return frame
 
 

@@ -48,6 +48,9 @@ class Table:
         return replace(self, frame=self.frame.filter(keep), records=self.records.filter(keep))
 
     def take(self, rows: Sequence[int] | NDArray[np.int64]) -> Self:
+        if len(rows) and (np.diff(rows) == 1).all():  # As a game's rows usually are, and nothing is copied.
+            run = int(rows[0]), len(rows)
+            return replace(self, frame=self.frame.slice(*run), records=self.records.slice(*run))
         return replace(self, frame=self.frame[rows], records=self.records[rows])
 
     def with_column(self, name: str, cells: pl.Series) -> Self:
