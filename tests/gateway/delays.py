@@ -20,6 +20,7 @@ PATHS = [
     f"games/{GAME}/timeline?",
     f"games/{GAME}/timeline?format=csv&",
     f"games/{GAME}/story?",
+    f"games/{GAME}/graphics?",
     "games/later?",
     "season?table=games&",
     "sparklines?",

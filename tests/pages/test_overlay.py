@@ -115,7 +115,7 @@ def test_no_team_is_cut_short_in_any_font(visit, replay, view, scale):
         game = replay(TRIPLE_OVERTIME, home=home, away=away)
         game.to(5, 100)
         for font in ("sans-serif", "serif", "monospace"):
-            page.evaluate("(font) => (document.body.style.fontFamily = font)", font)
+            page.evaluate("(font) => (stage.style.fontFamily = font)", font)
             page.evaluate("(game) => update({ game })", game.id)
             shows(page.locator(".graphic"), game.state())
             page.wait_for_function("() => document.querySelector('.graphic').offsetWidth <= 1728")

@@ -31,6 +31,7 @@ SERIES_BY_START = "winprob:{hub}:series:by-start"  # The same for outside series
 BOARD = "winprob:{hub}:board"  # Sorted set of tonight's game ids, by when they ended; +inf while open.
 ON_AIR = "winprob:{hub}:on-air"  # Exists while a real game is in play.
 HIDDEN = "winprob:{hub}:hidden"  # Set of the ids of hidden games. Only `hiding` writes it.
+TAKES = "winprob:{hub}:takes"  # Hash: game id -> the graphic that an operator has taken, as JSON.
 LEAGUES = "winprob:{hub}:leagues"  # Set of the leagues that have had a game.
 TEAMS = "winprob:{hub}:teams"  # Set of the league, code and name of each side that has had a game, as JSON.
 INDEXED = "winprob:{hub}:indexed"  # Exists once every stored game is in all of its indexes.

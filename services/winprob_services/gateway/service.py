@@ -37,6 +37,7 @@ from winprob_services.gateway.routes import (
 )
 from winprob_services.gateway.settings import GatewaySettings
 from winprob_services.gateway.stream import routes as stream_routes
+from winprob_services.gateway.takes import routes as take_routes
 from winprob_services.web.access import ACCESS
 from winprob_services.web.guard import guarded_app
 from winprob_services.web.listen import listening
@@ -48,6 +49,7 @@ ENDPOINTS = [
     for module in (
         games,
         timelines,
+        take_routes,
         ticker,
         alerts,
         calibration,

@@ -1,9 +1,10 @@
-"""The operator's routes: hide, hold or void a game, pin its source, correct its spread."""
+"""The operator's routes: hide, hold or void a game, pin its source, correct its spread, take a graphic."""
 
 from typing import Annotated
 
 from aiohttp import web
 from msgspec import Struct, json
+from msgspec.structs import asdict
 from pydantic import Field
 
 from winprob.errors import InputError
@@ -17,7 +18,10 @@ from winprob_services.gateway.replies import json_reply
 from winprob_services.gateway.routes.games import game_id_of, no_such_game
 from winprob_services.gateway.state.display import ShownGame, add_display
 from winprob_services.gateway.state.tonight import in_order, read_board
+from winprob_services.gateway.takes.routes import offer
+from winprob_services.gateway.takes.store import GraphicName, Take, clear, put_on_air, read_takes
 from winprob_services.web.access import ACCESS
+from winprob_services.web.refusals import Refusal
 
 SOURCE = "control"
 
@@ -32,6 +36,13 @@ class Decision(Form):
     home_spread: Annotated[
         float | None, Field(ge=-MAX_SPREAD, le=MAX_SPREAD, description="Null removes a typed one.")
     ] = Field(default_factory=lambda: None)  # So that the schema does not give null as its default.
+    taken: Annotated[
+        GraphicName | None, Field(description="The graphic to put on air. Null clears it, as hiding does.")
+    ] = Field(default_factory=lambda: None)
+
+    @property
+    def clears(self) -> bool:
+        return bool(self.hidden) or (self.taken is None and "taken" in self.model_fields_set)
 
     @property
     def removes_spread(self) -> bool:
@@ -39,7 +50,14 @@ class Decision(Form):
 
     @property
     def concerns_the_model(self) -> bool:
-        return self.removes_spread or bool(self.model_dump(exclude={"hidden"}, exclude_none=True))
+        return self.removes_spread or bool(self.model_dump(exclude={"hidden", "taken"}, exclude_none=True))
+
+
+class ControlledGame(ShownGame, kw_only=True, gc=False):
+    """A game, and the graphic that is taken for it."""
+
+    taken: GraphicName | None = None
+    taken_at: float | None = None
 
 
 class Accepted(Struct):
@@ -47,19 +65,21 @@ class Accepted(Struct):
 
 
 async def list_controlled(context: Context, request: web.Request, query: LeagueFilter) -> web.Response:
-    """Tonight's games, and every hidden game."""
+    """Tonight's games, and every game that is hidden or has a graphic taken."""
     request.app[ACCESS].require_write_token(request)
     view = context.view(0)
     games = await read_board(view)
-    games += await view.games(list(await hidden_games(context.bus) - {game.game_id for game in games}))
-    games = [game for game in games if query.wants_league(game.league)]
-    return json_reply(request, [add_display(game, context.health.stale(0)) for game in in_order(games)])
+    takes = await read_takes(context.bus)
+    others = {*await hidden_games(context.bus), *takes} - {game.game_id for game in games}
+    games += await view.games(list(others))
+    shown = (add_display(game, context.health.stale(0)) for game in games if query.wants_league(game.league))
+    return json_reply(request, [_controlled(game, takes.get(game.game_id)) for game in in_order(shown)])
 
 
 async def control_game(context: Context, request: web.Request, _: Query) -> web.Response:
-    """Hide or hold a game on every output, pin its source, or correct its spread."""
+    """Hide or hold a game on every output, pin its source, correct its spread, or take a graphic."""
     decision = read_json(await request.read(), Decision)
-    if decision.hidden is None and not decision.concerns_the_model:
+    if decision.hidden is None and not (decision.concerns_the_model or decision.taken or decision.clears):
         raise InputError(f"give at least one of {', '.join(Decision.model_fields)}")
     if not (games := await context.view(0).games([game_id_of(request)])):
         raise no_such_game(request)
@@ -67,11 +87,31 @@ async def control_game(context: Context, request: web.Request, _: Query) -> web.
     if decision.pinned and decision.pinned not in game.sources:
         sources = ", ".join(game.sources) or "none"
         raise InputError(f"no source {decision.pinned[:100]!r} for this game: it has {sources}")
+    if decision.taken:
+        if game.hidden if decision.hidden is None else decision.hidden:
+            raise Refusal(409, "nothing can be taken while the game is hidden")
+        await put_on_air(context.bus, await _take(context, game, decision.taken))
     if decision.hidden is not None:
         await set_hidden(context.bus, game, decision.hidden)
+    if decision.clears:
+        await clear(context.bus, game.game_id)
     if decision.concerns_the_model:
         await context.publisher.publish([_for_the_model(game.game_id, decision, context.bus.now())])
     return web.json_response(body=json.encode(Accepted(True)), status=202)
+
+
+def _controlled(game: ShownGame, take: Take | None) -> ControlledGame:
+    shown = ControlledGame(**asdict(game))
+    if take:
+        shown.taken, shown.taken_at = take.view, take.at
+    return shown
+
+
+async def _take(context: Context, game: ShownGame, view: GraphicName) -> Take:
+    graphic = await offer(context, game, view)
+    if isinstance(graphic, str):
+        raise Refusal(409, f"there is no {view} to take: {graphic[0].lower()}{graphic[1:-1]}")
+    return Take(game.game_id, view, context.bus.now(), graphic.elapsed)
 
 
 def _for_the_model(game_id: str, decision: Decision, now: float) -> Control:
@@ -87,7 +127,7 @@ def _for_the_model(game_id: str, decision: Decision, now: float) -> Control:
 
 
 ENDPOINTS = [
-    Endpoint("/control", list_controlled, LeagueFilter, list[ShownGame], operators_only=True),
+    Endpoint("/control", list_controlled, LeagueFilter, list[ControlledGame], operators_only=True),
     Endpoint(
         "/games/{id}/control", control_game, Query, Accepted, body=Decision, status=202, operators_only=True
     ),

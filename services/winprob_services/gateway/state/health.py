@@ -1,4 +1,4 @@
-"""What no output waits for, whatever its delay: that the pipeline has stopped, and which games are hidden."""
+"""What no output waits for, whatever its delay: a stopped pipeline, hidden games and taken graphics."""
 
 import asyncio
 from collections import deque
@@ -8,6 +8,7 @@ from contextlib import suppress
 from winprob_services.bus import keys
 from winprob_services.bus.connection import BUS_ERRORS, Bus
 from winprob_services.bus.limits import MAX_DELAY_S, PULSE_STALE_S
+from winprob_services.gateway.takes.store import Take, standing
 
 POLL_S = 0.25
 
@@ -20,8 +21,9 @@ class Health:
     def __init__(self, bus: Bus) -> None:
         self.pulse = 0.0
         self.hidden: frozenset[str] = frozenset()
+        self.takes: dict[str, Take] = {}
         self.outages: deque[tuple[float, float]] = deque()  # Those that a delayed output has yet to show.
-        self.changed: Callable[[], None] = lambda: None  # It is called when the hidden games change.
+        self.changed: Callable[[], None] = lambda: None  # It is called when `hidden` or `takes` changes.
         self._bus = bus
         self._reading = asyncio.Lock()  # An older answer that came last would undo a hide.
 
@@ -39,12 +41,14 @@ class Health:
     async def refresh(self) -> None:
         pipeline = self._bus.redis.pipeline(transaction=False)
         async with self._reading:
-            stored, hidden = await pipeline.get(keys.PULSE).smembers(keys.HIDDEN).execute()
+            pipeline.get(keys.PULSE).smembers(keys.HIDDEN).hgetall(keys.TAKES)
+            stored, hidden, takes = await pipeline.execute()
         pulse, now = float(stored or 0), self._bus.now()
         if self.pulse and is_old(self.pulse, now) and not is_old(pulse, now):
             self.outages.append((self.pulse + PULSE_STALE_S, now))
         while self.outages and self.outages[0][1] < now - MAX_DELAY_S:
             self.outages.popleft()
-        self.pulse, before, self.hidden = pulse, self.hidden, frozenset(map(bytes.decode, hidden))
-        if self.hidden != before:
+        self.pulse, before = pulse, (self.hidden, self.takes)
+        self.hidden, self.takes = frozenset(map(bytes.decode, hidden)), standing(takes, now)
+        if (self.hidden, self.takes) != before:
             self.changed()

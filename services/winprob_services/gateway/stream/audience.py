@@ -32,6 +32,7 @@ class Subscription(AlertFilter):
     placeholders: Annotated[bool, Field(description="Have snapshots say where hidden games would be.")] = (
         False
     )
+    takes: Annotated[bool, Field(description="Have snapshots say which graphics are taken.")] = False
     splices: Annotated[Literal["whole", "bounded"], Field(description="Bounded ones can have an `end`.")] = (
         "whole"
     )
@@ -40,7 +41,7 @@ class Subscription(AlertFilter):
     def is_ticker(self) -> bool:
         return "ticker" in self.events and "game" not in self.events
 
-    def takes(self, name: EventName) -> bool:
+    def wants_event(self, name: EventName) -> bool:
         return not self.events or name in self.events or (name == "game" and self.is_ticker)
 
 
@@ -64,7 +65,7 @@ class Event:
     def is_for(self, subscription: Subscription) -> bool:
         if self.concerns is None:
             return True
-        return subscription.takes(self.name) and self.concerns(subscription)
+        return subscription.wants_event(self.name) and self.concerns(subscription)
 
     @cached_property
     def json(self) -> bytes:

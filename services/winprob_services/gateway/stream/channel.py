@@ -48,6 +48,7 @@ class Channel:
         self._alerts: dict[str, ShownAlert] = {}  # Oldest first.
         self._stale = health.stale(delay)
         self._hidden = health.hidden
+        self._takes = health.takes
         self._gap_at = -math.inf
 
     async def run(self) -> None:
@@ -97,6 +98,8 @@ class Channel:
         if subscription.placeholders:
             hidden = self.games(subscription, hidden=True)
             snapshot.placeholders = [events.Placeholder(g.game_id, g.status, g.start) for g in hidden]
+        if subscription.takes:
+            snapshot.takes = [take for take in self._takes.values() if take.game_id not in self._hidden]
         return Event("snapshot", self.number, lambda: snapshot)
 
     def heartbeat(self) -> Event:
@@ -125,6 +128,7 @@ class Channel:
         stale, hidden = self._health.stale(self.delay), self._health.hidden
         changed, back = (stale, hidden) != (self._stale, self._hidden), self._hidden - hidden
         self._stale, self._hidden = stale, hidden
+        retaken, self._takes = self._takes != self._health.takes, self._health.takes
         if changed and self.ready.is_set():
             for game in self._games.values():
                 add_display(game, stale)
@@ -133,6 +137,8 @@ class Channel:
             if self.delay:  # Without one, the update that shows the game does this.
                 games = in_order(self._games[game_id] for game_id in back & self._games.keys())
                 self.audience.send([events.shown_again(self.number, game) for game in games])
+        elif retaken and self.ready.is_set():
+            self.audience.send_each(lambda wanted: [self.snapshot(wanted)] if wanted.takes else [])
 
     def tidy(self) -> None:
         """Send the games that remain, if some have left. Now and then is enough: a backfill ends many."""

@@ -22,6 +22,7 @@ from winprob_services.gateway.state.display import (
 )
 from winprob_services.gateway.stream.audience import Event, Subscription
 from winprob_services.gateway.stream.ticker import TickerLine, ticker_line
+from winprob_services.gateway.takes.store import Take
 
 
 class Placeholder(Struct):
@@ -39,6 +40,7 @@ class Snapshot(Struct):
     alerts: list[ShownAlert]
     stale: bool
     placeholders: list[Placeholder] | UnsetType = UNSET
+    takes: list[Take] | UnsetType = UNSET  # The latest first.
 
 
 class TickerSnapshot(Struct):
@@ -48,6 +50,7 @@ class TickerSnapshot(Struct):
     alerts: list[ShownAlert]
     stale: bool
     placeholders: list[Placeholder] | UnsetType = UNSET
+    takes: list[Take] | UnsetType = UNSET
 
 
 class RowSplice(Struct, gc=False):

@@ -109,7 +109,7 @@ async def _catch_up(
         if number is None or number > channel.number:
             return channel.snapshot(subscription)
         if number == channel.number:
-            unsure = redraw or channel.is_unsettled()
+            unsure = redraw or subscription.takes or channel.is_unsettled()
             return channel.snapshot(subscription) if unsure else channel.heartbeat()
         try:
             missed, number, hid = await channel.missed(number)

@@ -15,6 +15,8 @@ export class Board {
   games = new Map();
   /** @type {Schemas["Placeholder"][]} */
   placeholders = []; // For the hidden games, if the filter asks for them.
+  /** @type {Schemas["Take"][]} */
+  takes = []; // The latest first, if the filter asks for them.
   ready = false;
   lost = false;
   stale = false;
@@ -65,9 +67,9 @@ export class Board {
   }
 
   /** @param {Schemas["Snapshot"]} snapshot */
-  #take({ games, placeholders = [], stale }) {
+  #take({ games, placeholders = [], takes = [], stale }) {
     this.games = new Map(games.map((game) => [game.game_id, game]));
-    Object.assign(this, { placeholders, ready: true, stale, refusal: "" });
+    Object.assign(this, { placeholders, takes, ready: true, stale, refusal: "" });
   }
 
   // A WebSocket, because a browser allows six event streams to a host, and a studio opens more than that.

@@ -1,4 +1,4 @@
-// Two colours for a game that stay apart on a dark ground, for colour-blind viewers too.
+// Two colours for a game that stay apart on the graphic's background, for colour-blind viewers too.
 
 /** @typedef {{ display: Pick<Game["display"], `${Side}_${"colour" | "second_colour"}`> }} Teams */
 
@@ -26,10 +26,16 @@ const OKLAB = [
 const FAR_ENOUGH = 0.16;
 const LUMINANCE = [0.2126, 0.7152, 0.0722];
 const TOO_DARK = 0.13; // For a contrast of three to one with the panel.
+const CONTRAST = 3.25; // The same on a theme's background, with room for rounding.
 const CLEAR = 0.19;
 const PALE = 0.55;
 const BRIGHTEST = 0.8; // A brighter channel glares.
 const NEAR_BLACK = 0.025;
+const PANEL = "#121722";
+const INKS = { light: "#f2f5fa", dark: "#090c13" };
+const MID_TONE = 0.145; // On a brighter background, two colours can be far enough apart only if they are dark.
+
+let ground = PANEL;
 
 /** @type {(matrix: number[][], vector: number[]) => number[]} */
 const times = (matrix, vector) => matrix.map((row) => row.reduce((sum, x, i) => sum + x * vector[i], 0));
@@ -61,6 +67,32 @@ function lightened(colour, least) {
   return hex(bright.map((x) => x + white * (1 - x)));
 }
 
+/**
+ * The same hue with at most this luminance.
+ * @param {string} colour @param {number} most
+ */
+function darkened(colour, most) {
+  const light = linear(colour);
+  return luminance(light) <= most ? colour : hex(light.map((x) => (x * most) / luminance(light)));
+}
+
+/**
+ * The shades in which a side's colours show on the background, and two that any side can change to.
+ * @param {string[]} own
+ */
+function shadesOf(own) {
+  const behind = luminance(linear(ground));
+  if (behind > MID_TONE) {
+    const most = (behind + 0.05) / CONTRAST - 0.05;
+    return { shades: own.map((one) => darkened(one, most)), changes: ["#000000", hex([most, most, most])] };
+  }
+  const least = CONTRAST * (behind + 0.05) - 0.05;
+  const [tooDark, clear] = ground === PANEL ? [TOO_DARK, CLEAR] : [least, least];
+  const legible = own.map((one) => (luminance(linear(one)) < tooDark ? lightened(one, clear) : one));
+  const shades = [...legible, ...own.map((one) => lightened(one, Math.max(PALE, least)))];
+  return { shades, changes: ground === PANEL ? CHANGE_KIT : ["#ffffff", hex([least, least, least])] };
+}
+
 /** @param {string} colour @param {number[][]} sight */
 function seen(colour, sight) {
   const light = times(sight, linear(colour)).map((x) => Math.max(x, 0));
@@ -80,9 +112,8 @@ function apart({ home, away }) {
  * @param {string[]} own @param {Side} side
  */
 function choices(own, side) {
-  const legible = own.map((one) => (luminance(linear(one)) < TOO_DARK ? lightened(one, CLEAR) : one));
-  const shades = [...legible, ...own.map((one) => lightened(one, PALE))];
-  const all = [...(own.length ? shades : [DEFAULT_COLOURS[side]]), ...CHANGE_KIT];
+  const { shades, changes } = shadesOf(own.length ? own : [DEFAULT_COLOURS[side]]);
+  const all = [...(own.length ? shades : shades.slice(0, 1)), ...changes];
   // The away side yields first, but a side with no colour of its own before either.
   const step = !own.length ? 0.1 : side === "home" ? 1.5 : 1;
   return all.map((colour, place) => ({ colour, cost: place * step }));
@@ -90,6 +121,27 @@ function choices(own, side) {
 
 /** @type {Map<string, Sides<string>>} */
 const chosen = new Map();
+
+/**
+ * Choose colours for this background from now on, or with "" for the usual one. It returns the background.
+ * @param {string} colour
+ */
+export function setGround(colour) {
+  chosen.clear();
+  return (ground = colour || PANEL);
+}
+
+/**
+ * The better of a light and a dark text on `colour`.
+ * @param {string} colour
+ */
+export const inkOn = (colour) => (luminance(linear(colour)) > 0.18 ? INKS.dark : INKS.light);
+
+/** @param {string} from @param {string} to @param {number} share */
+export function blend(from, to, share) {
+  const [start, end] = [from, to].map((colour) => linear(colour).map((x) => x ** (1 / 2.2)));
+  return hex(start.map((x, i) => (x + share * (end[i] - x)) ** 2.2));
+}
 
 /**
  * The most preferred pair that every viewer can tell apart.

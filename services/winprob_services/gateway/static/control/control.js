@@ -17,6 +17,7 @@ import { SOURCE, post } from "./scorer/scorer.js";
 import { Scorers } from "./scorer/scorers.js";
 import { startForm } from "./scorer/start.js";
 import { typedSpread } from "./spread.js";
+import { Takes } from "./takes.js";
 
 /** @import { Decision } from "./decisions.js" */
 /** @import { Switch } from "./desk.js" */
@@ -27,6 +28,7 @@ const list = $("#games");
 const find = $("#find");
 const order = new Order();
 const decisions = new Decisions(draw);
+const takes = new Takes(draw);
 const listing = new Listing(listed, (refusal) => lock(`Still locked: ${cause(refusal)}`));
 const panel = new Panel(listing);
 const scorers = new Scorers(drawPanel);
@@ -70,10 +72,11 @@ function draw() {
   $("#sort").disabled = !order.isOutdated;
   $("#all").hidden = !scorer;
   $("#hand-back").hidden = !game?.sources.some((name) => name !== SOURCE);
-  const rows = games.map((each) => desk(each, listing, decisions, !scorer && panelLabel(each)));
+  const rows = games.map((each) => desk(each, listing, decisions, !scorer && panelLabel(each), takes.strip(each)));
   const none =
     !scorer && empty(find.value ? "No such game" : "No games tonight", "Press New game to score one yourself.");
   render(list, isUnlocked() && (rows.length ? rows : none));
+  takes.follow(list, listing.games);
   for (const select of list.querySelectorAll("select")) {
     const { pinned } = select.dataset;
     if (pinned !== undefined && select !== document.activeElement) select.value = pinned;
@@ -139,6 +142,12 @@ async function setLeague(id, choice) {
   listing.refresh();
 }
 
+/** @param {string} id @param {string} graphic */
+function preview(id, graphic) {
+  takes.choose(id, graphic);
+  decisions.complain(id, "");
+}
+
 /** @param {string} problem */
 function lock(problem) {
   useToken(null);
@@ -158,6 +167,9 @@ list.addEventListener("click", ({ target, detail }) => {
   if (!game || !name) return;
   if (ariaPressed) decide(game.game_id, /** @type {Switch} */ (name), ariaPressed === "false");
   else if (name === "remove") decide(game.game_id, "home_spread", null);
+  else if (name === "take") decide(game.game_id, "taken", takes.chosen(game));
+  else if (name === "clear") decide(game.game_id, "taken", null);
+  else if (name === "preview") preview(game.game_id, target.value);
   else openPanel(game, name === "believe" ? doubted(game) : null);
 });
 list.addEventListener("change", ({ target }) => {

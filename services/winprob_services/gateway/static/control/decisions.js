@@ -9,7 +9,7 @@ import { cause, write } from "./operator.js";
 const SLOW_MS = 2000;
 const OVERRULED_MS = 30000; // Longer than a dead service takes to make its games stale.
 
-/** @param {Game} game @param {Pending} decision */
+/** @param {Schemas["ControlledGame"]} game @param {Pending} decision */
 const isDone = (game, { name, value }) =>
   name === "home_spread" ? game.typed_spread === value : (game[name] ?? "") === value;
 
@@ -57,13 +57,15 @@ export class Decisions {
 
   /**
    * Forget what the games, as they were at `askedAt`, show to be done or mended.
-   * @param {Map<string, Game>} games @param {number} askedAt
+   * @param {Map<string, Schemas["ControlledGame"]>} games @param {number} askedAt
    */
   settle(games, askedAt) {
     for (const decision of this.#pending) {
       const game = games.get(decision.id);
       const age = askedAt - decision.acceptedAt;
-      if (age > 0 && (!game || isDone(game, decision) || (age > OVERRULED_MS && !game.stale)))
+      // A take is in force once it is accepted, though a Hide or another operator may have ended it since.
+      const isOver = !game || decision.name === "taken";
+      if (age > 0 && (isOver || isDone(game, decision) || (age > OVERRULED_MS && !game.stale)))
         this.#pending.delete(decision);
     }
     for (const [id, { isOutage, at }] of this.#problems)
@@ -72,7 +74,7 @@ export class Decisions {
 
   /**
    * What the operator last asked for, so that a button answers at once.
-   * @template {keyof Decision} Name @param {Game} game @param {Name} name
+   * @template {keyof Decision & keyof Game} Name @param {Game} game @param {Name} name
    */
   wanted(game, name) {
     const last = this.#of(game.game_id).findLast((decision) => decision.name === name);

@@ -23,8 +23,9 @@ export const doubted = ({ doubted_score: score }) => score && { home_score: scor
 /**
  * `panel` is the label of the button that leads to the scorer's panel, if one does.
  * @param {Game} game @param {Signal} listing @param {Decisions} decisions @param {string | false} panel
+ * @param {Child} takes
  */
-export function desk(game, listing, decisions, panel) {
+export function desk(game, listing, decisions, panel, takes) {
   /** @param {Switch} name @param {string} label @param {string} pressedLabel */
   function toggle(name, label, pressedLabel) {
     const pressed = decisions.wanted(game, name);
@@ -49,6 +50,7 @@ export function desk(game, listing, decisions, panel) {
     sourceList(game, decisions.wanted(game, "pinned")),
     spreadForm(game),
     h("p.remark", { role: "status" }, remark(game, problem)),
+    takes,
   );
 }
 

@@ -6,7 +6,7 @@ import { hasToken, read } from "./operator.js";
 const POLL_MS = 400;
 
 export class Listing {
-  /** @type {Map<string, Game>} */
+  /** @type {Map<string, Schemas["ControlledGame"]>} */
   games = new Map();
   ready = false;
   lost = false;

@@ -2,18 +2,20 @@
 
 import { inOrder } from "../common/board.js";
 
+/** @typedef {Schemas["ControlledGame"]} ControlledGame */
+
 /** @param {Game} game */
 const rank = ({ status }) => (status === "live" ? 0 : status === "scheduled" ? 1 : 2);
 
 export class Order {
-  /** @type {Map<string, Game>} */
+  /** @type {Map<string, ControlledGame>} */
   #rows = new Map();
-  /** @type {Game[]} */
+  /** @type {ControlledGame[]} */
   #best = [];
 
   /**
    * While `steady`, a new game goes at the end, and one that has left keeps its row.
-   * @param {Iterable<Game>} games @param {boolean} steady
+   * @param {Iterable<ControlledGame>} games @param {boolean} steady
    */
   rows(games, steady) {
     this.#best = inOrder(games).sort((a, b) => rank(a) - rank(b) || (rank(a) === 2 ? b.start - a.start : 0));

@@ -4,9 +4,10 @@
 import { inOrder } from "../common/board.js";
 import { $, h, render } from "../common/dom.js";
 import { leaguesOf } from "../common/leagues.js";
-import { crawlFrame, crawlItem } from "./views.js";
+import { crawlEnds, crawlFrame, crawlItem } from "./views.js";
 
 /** @import { Signal } from "../common/board.js" */
+/** @import { Brand } from "../common/theme.js" */
 
 const EM_PER_S = 3.8; // About seven seconds a game.
 const LONGEST_FRAME_MS = 100; // A page that was not being drawn goes on from where it was.
@@ -39,9 +40,11 @@ export class Crawl {
 
   /**
    * Call it once `element` is on the page. The crawl stops when that leaves the page.
-   * @param {Game[]} games @param {Signal} board
+   * @param {Game[]} games @param {Signal} board @param {Brand} brand
    */
-  show(games, board) {
+  show(games, board, brand) {
+    const ends = crawlEnds(brand);
+    this.element.querySelectorAll(".ends").forEach((end, index) => render(end, ends[index]));
     [this.#games, this.#board] = [liveFirst(games), board];
     this.#isMixed = leaguesOf(this.#games).length > 1;
     if (this.#rolling) return this.#slots().forEach((slot) => this.#fill(slot));

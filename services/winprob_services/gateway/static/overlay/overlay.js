@@ -2,17 +2,24 @@
 
 import { options } from "../common/address.js";
 import { get } from "../common/api.js";
-import { Board, inOrder } from "../common/board.js";
+import { Board } from "../common/board.js";
 import { $, render, throttled } from "../common/dom.js";
 import { timeline } from "../common/replica.js";
+import { GRAPHICS, Graphics } from "../common/takes.js";
+import { followed, lastFinal } from "./choice.js";
 import { Crawl } from "./crawl.js";
-import { CHOICES, settingsOf, templateData } from "./settings.js";
-import { bar, chart, mistake } from "./views.js";
+import { insert, wordsOf } from "./inserts.js";
+import { wear } from "./look.js";
+import { nextView, settingsOf, templateData } from "./settings.js";
+import { bar, card, chart, mistake } from "./views.js";
 
 /** @import { Replica, Timeline } from "../common/replica.js" */
+/** @import { Brand } from "../common/theme.js" */
 /** @import { Settings } from "./settings.js" */
 
 const FILTERS = /** @type {const} */ (["league", "game", "team", "delay"]);
+const THEME_WAIT_MS = 3000; // After that the score matters more than its colours.
+const FIT_TRIES = 3; // Smaller text may break its lines elsewhere.
 
 const stage = $("#stage");
 const redraw = throttled(draw, 100);
@@ -24,8 +31,14 @@ let board;
 let misspelt; // What the gateway makes of a team or a game that matches nothing.
 /** @type {string | null} */
 let chosen; // The id of the game in the bar or the chart.
-/** @type {(Replica<Timeline> & { key: string }) | null} */
-let path; // Its timeline, while the chart is up.
+/** @type {(Replica<Timeline> & Pick<Game, "game_id" | "forecaster">)[]} */
+let paths; // The timelines of the last games to be charted.
+/** @type {Graphics} */
+let graphics;
+/** @type {Brand | undefined} */
+let brand;
+/** @type {(() => void) | undefined} */
+let leaveTheme;
 /** @type {Crawl | undefined} */
 let crawl;
 
@@ -36,11 +49,20 @@ function configure(changes) {
   Object.assign(options, changes);
   if (FILTERS.some((name) => !before || before[name] !== settings[name])) {
     board?.close();
-    misspelt = chosen = path = null;
+    misspelt = chosen = null;
+    [paths, graphics] = [[], new Graphics(redraw)];
     const { league, game, team } = settings;
-    board = new Board({ league, game, team, events: "game", placeholders: true }, (message) => {
-      path?.follow(message);
+    board = new Board({ league, game, team, events: "game", placeholders: true, takes: true }, (message) => {
+      paths = paths.filter((path) => board.games.has(path.game_id));
+      for (const path of paths) path.follow(message);
       if (message.event !== "connection") checkSpelling();
+      redraw();
+    });
+  }
+  if (before?.theme !== settings.theme || before.token !== settings.token) {
+    leaveTheme?.();
+    leaveTheme = wear(stage, settings.theme, settings.token, (worn) => {
+      brand = worn;
       redraw();
     });
   }
@@ -61,20 +83,22 @@ async function checkSpelling() {
 }
 
 function draw() {
+  if (!brand) return; // Never a moment in the wrong colours.
   stage.dataset.position = settings.position;
   stage.style.setProperty("--scale", String(settings.scale));
-  /** @param {Game} game */
-  const isFit = (game) => settings.stale === "flag" || !board.doubts(game);
-  const game = board.games.get(choose() ?? "");
-  const crawling = settings.view === "crawl" ? [...board.games.values()].filter(isFit) : [];
-  const problem = board.refusal || misspelt;
-  if (problem || !crawling.length) return show(problem, game && isFit(game) && graphic(game));
+  const problem = board.refusal || brand.mistake || misspelt;
+  if (problem || settings.view !== "crawl") return show(problem, !problem && graphic(brand));
+  const games = [...board.games.values()].filter(isFit);
+  if (!games.length) return show();
   if (!crawl?.element.isConnected) {
     show();
     stage.append((crawl = new Crawl()).element);
   }
-  crawl.show(crawling, board);
+  crawl.show(games, board, brand);
 }
+
+/** @param {Game | undefined} game @returns {game is Game} */
+const isFit = (game) => game !== undefined && (settings.stale === "flag" || !board.doubts(game));
 
 /** @param {string | null} [problem] @param {Child} [shown] */
 function show(problem, shown) {
@@ -84,34 +108,57 @@ function show(problem, shown) {
   // What would not fit the safe area is made smaller rather than cut.
   stage.style.removeProperty("--fit");
   const drawn = stage.querySelector(".graphic");
-  const fit = drawn ? stage.clientWidth / drawn.getBoundingClientRect().width : 1;
-  if (fit < 1) stage.style.setProperty("--fit", String(fit * 0.995));
-}
-
-/** @param {Game} game */
-function graphic(game) {
-  if (settings.view === "bar") return bar(game, board);
-  const key = `${game.game_id}/${game.forecaster}`;
-  if (path?.key !== key) path = Object.assign(timeline(game.game_id, game.forecaster, redraw), { key });
-  return path.value && chart(game, board, path.value.rows);
+  for (let fit = 1, tries = 0; drawn && tries < FIT_TRIES; tries++) {
+    const { width, height } = drawn.getBoundingClientRect();
+    const room = Math.min(stage.clientWidth / width, stage.clientHeight / height);
+    if (room >= 1) break;
+    stage.style.setProperty("--fit", String((fit *= room * 0.995)));
+  }
 }
 
 /**
- * A game stays up, to its final and beyond, until another is in play and it is not. Hidden games are
- * chosen like any other, so that hiding one never puts another on air.
+ * The latest take that has something to say, or else the view in the address.
+ * @param {Brand} brand
  */
-function choose() {
-  const games = inOrder([...board.games.values(), ...board.placeholders]);
-  const current = games.find((game) => game.game_id === chosen);
-  /** @param {Game["status"]} status */
-  const first = (status) => games.find((game) => game.status === status);
-  const game =
-    current?.status === "live" ? current : (first("live") ?? current ?? first("scheduled") ?? games.at(-1));
-  if (!game) return (chosen = null);
-  // One that was already over and hidden has never been up, so it need not stay.
-  const isUnseen = game !== current && !("display" in game) && !["live", "scheduled"].includes(game.status);
-  chosen = isUnseen ? null : game.game_id;
-  return chosen;
+function graphic(brand) {
+  chosen = followed(board, chosen);
+  const fixed = Object.hasOwn(GRAPHICS, settings.view) && /** @type {GraphicName} */ (settings.view);
+  const own = board.games.get((fixed === "card" ? lastFinal(board) : chosen) ?? "");
+  // Without a signal, nobody could clear a take.
+  const takes = fixed || settings.takes === "off" || board.lost ? [] : board.takes;
+  const asked = fixed
+    ? [{ game: own, view: fixed }]
+    : takes.map(({ game_id, view, at }) => ({ game: board.games.get(game_id), view, takenAt: at }));
+  const wanted = asked.flatMap(({ game, ...rest }) => (isFit(game) ? [{ game, ...rest }] : []));
+  graphics.follow(wanted.filter(({ view }) => view !== "what-if"));
+  for (const { game, view } of wanted) {
+    const known = graphics.of(game);
+    const words = wordsOf(view, game, board, fixed || known?.on_air === view ? known : null);
+    if (!words) continue;
+    if (view !== "card") return withScore(game, brand, insert(view, words));
+    const rows = rowsOf(game);
+    if (rows) return card(game, board, brand, rows, words);
+  }
+  return !fixed && isFit(own) && withScore(own, brand);
+}
+
+/** @param {Game} game @param {Brand} brand @param {Child} [beside] */
+function withScore(game, brand, beside) {
+  if (settings.view !== "chart") return bar(game, board, brand, beside);
+  const rows = rowsOf(game);
+  return rows && chart(game, board, brand, rows, beside);
+}
+
+/**
+ * Two are kept, so that a chart is still at hand when another game's take is cleared.
+ * @param {Game} game
+ */
+function rowsOf({ game_id, forecaster }) {
+  const path =
+    paths.find((kept) => kept.game_id === game_id && kept.forecaster === forecaster) ??
+    Object.assign(timeline(game_id, forecaster, redraw), { game_id, forecaster });
+  paths = [...paths.filter((kept) => kept !== path), path].slice(-2);
+  return path.value?.rows;
 }
 
 /** @param {"play" | "stop"} name */
@@ -120,12 +167,20 @@ const cue = (name) => stage.setAttribute("data-cue", name);
 Object.assign(window, {
   play: () => cue("play"),
   stop: () => cue("stop"),
-  next: () => configure({ view: CHOICES.view[CHOICES.view.indexOf(settings.view) + 1] ?? "" }),
+  next: () => configure({ view: nextView(settings.view) }),
   /** @param {unknown} data */
   update: (data) => configure(templateData(data)),
 });
 
-addEventListener("resize", () => board && redraw());
+// Each of these can change the graphic's size. An image's load does not bubble.
+const refit = () => board && redraw();
+addEventListener("resize", refit);
+document.fonts.addEventListener("loadingdone", refit);
+for (const name of ["load", "animationend"]) stage.addEventListener(name, refit, { capture: true });
+setTimeout(() => {
+  brand ??= { title: "", logo: "", sponsor: "" };
+  refit();
+}, THEME_WAIT_MS);
 if (options.autoplay?.toLowerCase() !== "off") cue("play");
 try {
   configure({});

@@ -1,15 +1,21 @@
 // The overlay's options, from its address or from CasparCG's update().
 
-export const CHOICES = {
-  view: ["bar", "chart", "crawl"],
+import { GRAPHICS } from "../common/takes.js";
+
+// CasparCG's next goes round one of these, so that it never steps from a bar to a view that is often empty.
+const ROUNDS = [["bar", "chart", "crawl"], Object.keys(GRAPHICS)];
+
+const CHOICES = {
+  view: ROUNDS.flat(),
+  takes: ["on", "off"],
   stale: ["flag", "hide"],
   position: ["bottom", "bottom-left", "bottom-right", "top", "top-left", "top-right"],
   autoplay: ["on", "off"],
 };
-export const NAMES = [...Object.keys(CHOICES), "scale", "league", "team", "game", "delay", "token"];
+const NAMES = [...Object.keys(CHOICES), "scale", "theme", "league", "team", "game", "delay", "token"];
 
 /** @typedef {{ league?: string, game?: string, team?: string, delay?: string }} Filter */
-/** @typedef {Record<keyof CHOICES, string> & Filter & { scale: number }} Settings */
+/** @typedef {Record<keyof CHOICES, string> & Filter & { scale: number, theme: string, token?: string }} Settings */
 
 /**
  * The settings that `given` stands for. A misspelt delay would give the game away, so nothing is ignored.
@@ -25,7 +31,13 @@ export function settingsOf(given) {
     if (!choices.includes(choice)) throw new Error(`${name} must be one of ${choices.join(", ")}`);
     return [name, choice];
   });
-  return { ...given, ...Object.fromEntries(chosen), scale };
+  return { ...given, ...Object.fromEntries(chosen), scale, theme: given.theme || "default" };
+}
+
+/** @param {string} view */
+export function nextView(view) {
+  const round = ROUNDS.find((views) => views.includes(view)) ?? ROUNDS[0];
+  return round[(round.indexOf(view) + 1) % round.length];
 }
 
 /**

@@ -7,6 +7,7 @@ type Alert = Schemas["ShownAlert"];
 type Row = Schemas["TimelineRow"];
 type Story = Schemas["ShownStory"];
 type GameEvent = Schemas["GameEvent"];
+type GraphicName = Schemas["Take"]["view"];
 type Rules = Reply<"leagues">[number];
 type Side = NonNullable<Game["ball"]>;
 type Sides<T> = Record<Side, T>;
