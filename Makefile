@@ -17,6 +17,7 @@ check: .venv/installed-dev .openapi/types.d.ts
 	$(BIN)/lint-imports
 	$(NODE_BIN)/eslint --max-warnings 0 services
 	$(NODE_BIN)/tsc
+	node tests/pages/chromium-103/check.js
 
 bench: .venv/installed-bench
 	$(BIN)/python -m benchmarks

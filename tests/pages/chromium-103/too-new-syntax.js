@@ -1,0 +1,2 @@
+// The same for syntax, of which a parser reports only the first.
+/[\p{L}--[a-z]]/v.test("a");
