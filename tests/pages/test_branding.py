@@ -41,7 +41,8 @@ def choose_file(page, label, content):
     button(page, label).set_input_files({"name": "file", "mimeType": "", "buffer": content})
 
 
-def test_a_theme_is_made_followed_through_an_outage_and_removed(visit, gateway, tmp_path):
+def test_a_theme_is_made_followed_through_an_outage_and_removed(visit, replay, gateway, tmp_path):
+    replay().to(1, 300)
     page = visit("/on-air", PHONE, failures=True)
     unlock(page, "wrong")
     expect(page.locator("#unlock .fault")).to_have_text("That is not the write token.")
@@ -75,6 +76,9 @@ def test_a_theme_is_made_followed_through_an_outage_and_removed(visit, gateway, 
     becomes(overlay, f"brand.logo && brand.sponsor && ({VARIABLE})('font')")
     family = overlay.evaluate(VARIABLE, "font").split('"')[1]
     assert family in " ".join(overlay.evaluate(LOADED_FONTS))
+    preview = page.frame_locator("#preview").locator("#stage")
+    expect(preview).to_contain_text("<b>Rams</b>")
+    expect(preview.locator("img")).to_have_count(2)
     assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
 
     gateway.stop()

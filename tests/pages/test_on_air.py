@@ -46,7 +46,7 @@ def test_a_preview_that_failed_to_load_is_loaded_again(visit, replay):
 def test_each_mistake_is_told_and_gives_no_address(visit):
     page = visit("/on-air", team="Celtcs")
     expect(page.locator("#warning")).to_contain_text("did you mean BOS")
-    page = visit("/on-air", delay="30s", view="crd", failures=True)
+    page = visit("/on-air", delay="soon", view="crd", failures=True)
     expect(page.locator(".fault")).to_have_text(
         ["Cannot be 'crd', as in the address.", "Must be a number from 0 to 300."]
     )
