@@ -8,7 +8,7 @@ import { $, h, render } from "../common/dom.js";
 import { bind, copies, offer, offerLeagues, sentence, values, wholeValues } from "../common/forms.js";
 import "../common/frame.js";
 import { SIDES, balance } from "../common/graphics.js";
-import { findLeague, leagues, leaguesLoaded, rulesOf } from "../common/leagues.js";
+import { findLeague, leagues, rulesOf } from "../common/leagues.js";
 import { facts } from "../common/parts.js";
 import { periodLength } from "../common/periods.js";
 
@@ -70,7 +70,6 @@ function fitToLeague() {
   clock.placeholder = Number(period.value) ? `${periodLength(rules, Number(period.value)) / 60}:00` : "";
 }
 
-await leaguesLoaded;
 let rules = findLeague(options.league ?? "") ?? leagues[0];
 
 // The last period stays the last, and an overtime the same overtime.
@@ -104,7 +103,7 @@ bind(form, () => {
   fitToLeague();
   ask();
 });
-await offerLeagues(league);
+offerLeagues(league);
 fitToLeague();
 copies($("#copy"), () => location.href);
 ask();

@@ -46,7 +46,7 @@ const offerTeams = refresher(
 
 /** Fill the lists. Until the user chooses, they have the first league and pool with games, and the model on air. */
 async function offerChoices() {
-  await offerLeagues(form.elements.league);
+  offerLeagues(form.elements.league);
   const all = await get("calibration", { pool: "all", league: leagues.map(({ league }) => league).join() });
   const usual = leaguesOf(all.filter(({ pool }) => pool === "real"))[0] ?? leaguesOf(all)[0] ?? leagues[0];
   const league = options.league ? (findLeague(options.league)?.league ?? options.league) : usual.league;

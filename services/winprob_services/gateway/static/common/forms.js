@@ -3,7 +3,7 @@
 import { options, remember } from "./address.js";
 import { Refusal } from "./api.js";
 import { h } from "./dom.js";
-import { findLeague, leagues, leaguesLoaded } from "./leagues.js";
+import { findLeague, leagues } from "./leagues.js";
 
 const YES = ["true", "1", "yes", "y", "on"];
 const NO = ["false", "0", "no", "n", "off"];
@@ -147,8 +147,7 @@ export function offer(select, choices) {
  * Give a list the leagues, after a choice of none if that has a label.
  * @param {HTMLSelectElement} select @param {string} [none]
  */
-export async function offerLeagues(select, none) {
-  await leaguesLoaded;
+export function offerLeagues(select, none) {
   const known = findLeague(select.value);
   if (known) choose(select, known.league);
   offer(select, [...(none ? [["", none]] : []), ...leagues.map(({ league, title }) => [league, title])]);

@@ -7,7 +7,6 @@ const listed = JSON.parse($("#listed").textContent ?? "");
 
 export const leagues = listed.leagues;
 export const listedTeams = listed.teams;
-export const leaguesLoaded = Promise.resolve();
 
 /** @param {string} name */
 const letters = (name) => name.toLowerCase().replace(/[^a-z]/g, "");

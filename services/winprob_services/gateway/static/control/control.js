@@ -3,7 +3,6 @@
 import { options, remember } from "../common/address.js";
 import { $, render, targetOf } from "../common/dom.js";
 import { showConnection } from "../common/frame.js";
-import { leaguesLoaded } from "../common/leagues.js";
 import { empty } from "../common/parts.js";
 import { MANY, teamSearch } from "../common/search.js";
 import { showConsoles } from "./consoles.js";
@@ -21,8 +20,6 @@ import { Takes } from "./takes.js";
 
 /** @import { Decision } from "./decisions.js" */
 /** @import { Switch } from "./desk.js" */
-
-await leaguesLoaded;
 
 const list = $("#games");
 const find = $("#find");

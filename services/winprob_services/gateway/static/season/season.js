@@ -114,8 +114,8 @@ $("#leaders").onclick = (event) => {
   ask();
 };
 
-offerLeagues(form.elements.league);
 bind(form, ask);
+offerLeagues(form.elements.league);
 ask();
 // Another table has other columns.
 $("#season .choice").oninput = () => remember({ sort: null, order: null, limit: null });
