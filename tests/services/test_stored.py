@@ -42,6 +42,8 @@ async def test_its_games_go_on_and_take_corrections(redis_url, bus, version):
             ("open", "nba", True),
             ("ended", "nba", False),  # It was saved long ago.
         }
+        assert await bus.redis.zrange(keys.games_that_are("final"), 0, -1) == [b"ended"]
+        assert await bus.redis.scard(keys.TEAMS) == 2
         corrections = message(Delete, ["1"], game_id="ended"), message(Put, EARLIER, game_id="ended")
         await stack.send(*corrections, message(Put, COLLAPSE[3:], game_id="open"))
         ended, finished = await stack.rows("ended"), await stack.rows("open")
