@@ -156,7 +156,7 @@ function withScore(game, brand, beside) {
 function rowsOf({ game_id, forecaster }) {
   const path =
     paths.find((kept) => kept.game_id === game_id && kept.forecaster === forecaster) ??
-    Object.assign(timeline(game_id, forecaster, redraw), { game_id, forecaster });
+    Object.assign(timeline(game_id, forecaster, redraw, ["elapsed", "p_home"]), { game_id, forecaster });
   paths = [...paths.filter((kept) => kept !== path), path].slice(-2);
   return path.value?.rows;
 }
