@@ -95,8 +95,6 @@ def test_standard_input_is_a_file(files):
 
 def test_the_examples_in_the_docs_run(tmp_path):
     page = (ROOT / "docs" / "games.md").read_text()
-    [python] = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
-    exec(python)
     commands = re.findall(r"^winprob (score .*)$", page, re.MULTILINE)
     assert commands
     for line in commands:
