@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from winprob.batching import batched
 from winprob_services.bus import keys
-from winprob_services.bus.commands import Argument
+from winprob_services.bus.client.commands import Argument
 from winprob_services.bus.connection import Bus, Script
 
 MAX_REJECTED = 1000

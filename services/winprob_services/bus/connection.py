@@ -22,8 +22,9 @@ from redis.exceptions import (
 from redis.exceptions import ConnectionError as RedisConnectionError
 
 from winprob.errors import InputError
-from winprob_services.bus import keys, sentinel
-from winprob_services.bus.commands import Argument, Commands
+from winprob_services.bus import keys
+from winprob_services.bus.client import sentinel
+from winprob_services.bus.client.commands import Argument, Commands
 from winprob_services.bus.settings import BusSettings
 
 log = logging.getLogger(__name__)

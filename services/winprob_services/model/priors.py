@@ -19,7 +19,7 @@ from winprob.ratings.book import Ratings
 from winprob.ratings.box_score import as_at_the_tip, is_before_the_tip
 from winprob.ratings.result import Fixture, Result, played_result
 from winprob_services.bus import keys
-from winprob_services.bus.commands import Entry
+from winprob_services.bus.client.commands import Entry
 from winprob_services.bus.commit import Writes
 from winprob_services.bus.connection import Bus
 from winprob_services.model.game_inputs import GameInputs

@@ -1,0 +1,1 @@
+"""What the connection adds to redis-py: types for its commands, and logging in to Sentinels."""
