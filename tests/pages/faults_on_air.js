@@ -4,6 +4,7 @@
 export default async function faultsOnAir(cases) {
   const stage = /** @type {HTMLElement} */ (document.querySelector("#stage"));
   const SLACK = 1; // Pixels, for rounding.
+  const BOXES = ".figure, .title, .sponsor, .logo, .heading, .status, .team, .insert, .slot, .body, .graphic";
   const PATIENCE_MS = 30000;
   const [x, y] = [innerWidth, innerHeight];
   const safe = new DOMRect(0.05 * x, 0.05 * y, 0.9 * x, 0.9 * y);
@@ -23,7 +24,8 @@ export default async function faultsOnAir(cases) {
 
   /** Each picture and each line of text, less the room that a font leaves above and below its letters. */
   function* inks() {
-    for (const element of stage.querySelectorAll("img")) yield { element, box: element.getBoundingClientRect() };
+    for (const element of stage.querySelectorAll("img"))
+      yield { element, box: element.getBoundingClientRect() };
     const [texts, range] = [document.createTreeWalker(stage, NodeFilter.SHOW_TEXT), new Range()];
     while (texts.nextNode()) {
       const element = /** @type {HTMLElement} */ (texts.currentNode.parentElement);
@@ -41,8 +43,7 @@ export default async function faultsOnAir(cases) {
       const name = element.className || element.parentElement?.className;
       // A crawl's games roll out of its plate, so each need only keep to its own slot.
       const rolls = element.closest(".slot");
-      const holders = ".figure, .title, .sponsor, .logo, .heading, .status, .team, .insert, .slot, .body, .graphic";
-      for (let holder = element.closest(holders); holder; holder = holder.parentElement?.closest(holders) ?? null) {
+      for (let holder = element.closest(BOXES); holder; holder = holder.parentElement?.closest(BOXES) ?? null) {
         if (!isInside(box, holder.getBoundingClientRect())) yield `${name} spills out of ${holder.className}`;
         if (holder === rolls) break;
       }

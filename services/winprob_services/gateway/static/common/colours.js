@@ -33,7 +33,7 @@ const BRIGHTEST = 0.8; // A brighter channel glares.
 const NEAR_BLACK = 0.025;
 const PANEL = "#121722";
 const INKS = { light: "#f2f5fa", dark: "#090c13" };
-const MID_TONE = 0.145; // On a brighter background, two colours can be far enough apart only if they are dark.
+const MID_TONE = 0.145; // On a brighter background, only dark colours can both show and differ.
 
 let ground = PANEL;
 

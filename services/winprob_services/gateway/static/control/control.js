@@ -69,7 +69,9 @@ function draw() {
   $("#sort").disabled = !order.isOutdated;
   $("#all").hidden = !scorer;
   $("#hand-back").hidden = !game?.sources.some((name) => name !== SOURCE);
-  const rows = games.map((each) => desk(each, listing, decisions, !scorer && panelLabel(each), takes.strip(each)));
+  const rows = games.map((each) =>
+    desk(each, listing, decisions, !scorer && panelLabel(each), takes.strip(each)),
+  );
   const none =
     !scorer && empty(find.value ? "No such game" : "No games tonight", "Press New game to score one yourself.");
   render(list, isUnlocked() && (rows.length ? rows : none));

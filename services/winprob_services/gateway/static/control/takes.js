@@ -73,6 +73,7 @@ export class Takes {
 /** @param {GraphicName | null} taken @param {Schemas["Graphics"] | null} graphics */
 function tally(taken, graphics) {
   const isOff = graphics?.taken === taken && !graphics.on_air;
-  const words = taken ? [isOff ? "Taken, not showing: " : "On air: ", h("b", GRAPHICS[taken])] : "Nothing taken";
+  const state = isOff ? "Taken, not showing: " : "On air: ";
+  const words = taken ? [state, h("b", GRAPHICS[taken])] : "Nothing taken";
   return h("p.tally", { role: "status", "data-state": taken && (isOff ? "off" : "on") }, words);
 }

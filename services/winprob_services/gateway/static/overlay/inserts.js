@@ -8,8 +8,8 @@ import { h } from "../common/dom.js";
 /**
  * The words of `view`, while they are true of `game`. A what-if comes from the game itself, and the others
  * are checked against it, so that none outlasts the score that it is shown with.
- * @param {GraphicName} view @param {Game} game @param {Signal} board @param {Schemas["Graphics"] | null} graphics
- * @returns {Words | null}
+ * @param {GraphicName} view @param {Game} game @param {Signal} board
+ * @param {Schemas["Graphics"] | null} graphics @returns {Words | null}
  */
 export function wordsOf(view, game, board, graphics) {
   if (view === "what-if") return board.doubts(game) ? null : whatIf(game);

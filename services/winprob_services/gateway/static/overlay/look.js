@@ -5,7 +5,8 @@ import { followTheme } from "../common/theme.js";
 
 /** @import { Brand } from "../common/theme.js" */
 
-const SHADES = { raised: 0.08, rule: 0.14, edge: 0.3, muted: 0.78 }; // How far from the background to the text.
+// How far each is from the background to the text.
+const SHADES = { raised: 0.08, rule: 0.14, edge: 0.3, muted: 0.78 };
 
 /**
  * Keep `stage` in the named theme. Chromium 103 cannot mix colours in a style sheet.

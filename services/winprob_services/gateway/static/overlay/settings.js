@@ -15,7 +15,7 @@ const CHOICES = {
 const NAMES = [...Object.keys(CHOICES), "scale", "theme", "league", "team", "game", "delay", "token"];
 
 /** @typedef {{ league?: string, game?: string, team?: string, delay?: string }} Filter */
-/** @typedef {Record<keyof CHOICES, string> & Filter & { scale: number, theme: string, token?: string }} Settings */
+/** @typedef {Record<keyof CHOICES | "theme", string> & Filter & { scale: number, token?: string }} Settings */
 
 /**
  * The settings that `given` stands for. A misspelt delay would give the game away, so nothing is ignored.

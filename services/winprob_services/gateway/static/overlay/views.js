@@ -8,16 +8,19 @@ import { figures } from "./inserts.js";
 /** @import { Words } from "./inserts.js" */
 /** @import { Brand } from "../common/theme.js" */
 
+/** @param {string} src */
+const picture = (src) => h("img", { src, alt: "" });
+
 /** @param {Brand} brand */
 const masthead = ({ title, logo }) => [
-  logo && h("span.logo", { "data-key": "logo" }, h("img", { src: logo, alt: "" })),
+  logo && h("span.logo", { "data-key": "logo" }, picture(logo)),
   h("span.title", { "data-key": "title" }, title || "Win probability"),
 ];
 
 /** @param {Brand} brand */
 const sponsor = (brand) =>
   brand.sponsor &&
-  h("span.sponsor", { "data-key": "sponsor" }, h("span", "Presented by"), h("img", { src: brand.sponsor, alt: "" }));
+  h("span.sponsor", { "data-key": "sponsor" }, h("span", "Presented by"), picture(brand.sponsor));
 
 /** @param {string} name @param {Game} game @param {Signal} board @param {Brand} brand @param {Child[]} parts */
 const graphic = (name, game, board, brand, ...parts) =>
@@ -53,7 +56,8 @@ export function card(game, board, brand, rows, words) {
     h("p.sentence", words.text),
     h("span.when", words.when),
   );
-  return graphic("card", game, board, brand, h("div.body", result, history(game, rows), figures(words.figures)));
+  const body = h("div.body", result, history(game, rows), figures(words.figures));
+  return graphic("card", game, board, brand, body);
 }
 
 /** The frame of the crawl. `Crawl` fills it. */
