@@ -1,5 +1,6 @@
 """Who is better, by the service and by `winprob audit --against`."""
 
+import asyncio
 import csv
 import json
 
@@ -15,6 +16,7 @@ from winprob_services.bus.messages.inputs import PutPoints
 from winprob_services.bus.messages.results import decode_result
 from winprob_services.cli.commands.audit import audit
 from winprob_services.gateway.routes import slices
+from winprob_services.gateway.state import head_to_head
 
 FIELDS_OF_0_1_0 = 12
 
@@ -123,3 +125,25 @@ async def test_a_delay_keeps_back_a_correction(stack, gateway, clock, is_old):
     await stack.send(message(PutPoints, "rival", [Point("0", 0.01, first.period, first.clock)], game_id="g0"))
     assert (await gateway.get("calibration/report?against=rival&delay=30"))["comparisons"] == before
     assert (await gateway.get("calibration/report?against=rival"))["comparisons"] != before
+
+
+async def test_those_who_ask_together_read_each_old_game_once(stack, gateway, monkeypatch):
+    await play(stack, GAMES[:3], rival=contrary)
+    await stored_as_by_0_1_0(stack.bus.redis)
+    read, from_rows = [], head_to_head._from_rows
+    monkeypatch.setattr(
+        head_to_head, "_from_rows", lambda games, *rest: read.extend(games) or from_rows(games, *rest)
+    )
+    asked = (gateway.get(f"calibration/report?against=rival&from={2000 + n}-01-01") for n in range(4))
+    reports = await asyncio.gather(*asked)
+    assert [report["comparisons"][0]["figures"]["series"] for report in reports] == [3] * 4
+    assert sorted(read) == ["g0", "g1", "g2"]
+
+
+async def test_old_games_are_compared_while_redis_is_full(stack, gateway):
+    await play(stack, GAMES[:1], rival=contrary)
+    await stack.stop()
+    await stored_as_by_0_1_0(stack.bus.redis)
+    await stack.bus.redis.config_set("maxmemory", 1)
+    report = await gateway.get("calibration/report?against=rival")
+    assert report["comparisons"][0]["figures"]["series"] == 1

@@ -118,7 +118,8 @@ async def _until_due(bus: Bus, alert: ShownAlert, delay: float) -> None:
 
 
 async def _raised_up_to(bus: Bus, cursor: bytes | None, wanted: AlertFilter) -> set[str]:
-    """What stands at a receiver whose place was stored without a record of that."""
+    """What stands at a receiver whose place release 0.1.0 stored, with no record of that."""
+    wanted = wanted.model_copy(update={"min_rarity": 0})  # It sent a chat every alert, however common.
     entries = await bus.redis.xrange(keys.ANNOUNCEMENTS, "-", cursor) if cursor else []
     latest = {alert.id: alert for alert in (decode_alert(fields[b"data"]) for _, fields in entries)}
     return {alert.id for alert in latest.values() if alert.status == "raised" and wanted.wants_alert(alert)}

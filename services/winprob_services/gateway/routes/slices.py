@@ -76,10 +76,10 @@ async def sliced(
 ) -> Sums:
     """A version belongs to one forecaster, so the slice's is asked only of the first."""
     edition = (Slice.part_of(query), in_full, hash(json.encode(published)), context.bus.now() // _KEPT_S)
-    return await context.slices.get(edition, lambda: _add_up(view, published, query, in_full))
+    return await context.slices.get(edition, lambda: _add_up(context, view, published, query, in_full))
 
 
-async def _add_up(view: View, published: Sequence[Calibration], query: Slice, in_full: bool) -> Sums:
+async def _add_up(context: Context, view: View, published: Sequence[Calibration], query: Slice, in_full: bool) -> Sums:
     subject, *rivals = (_Results(view, one) for one in published)
     tallies = {one.forecaster: _Tally() for one in published}
     compared = {one.forecaster: [np.zeros((0, COLUMNS))] for one in published[1:]}
@@ -97,7 +97,7 @@ async def _add_up(view: View, published: Sequence[Calibration], query: Slice, in
         for tally, results in zip(tallies.values(), shared, strict=True):
             await off_the_loop(tally.add, results)
         for rows, theirs in zip(compared.values(), shared[1:], strict=True):
-            rows.append(await head_to_heads(view, shared[0], theirs))
+            rows.append(await head_to_heads(context, view, shared[0], theirs))
 
     # The monitor's settings, so that a slice is judged as the whole is.
     whole = published[0].all_time

@@ -14,6 +14,11 @@ _PER_READ = 200
 _TONIGHT = b'"tonight":true'  # A backfill changes too many games to decode them all.
 
 
+def predates_tonight(stored: bytes) -> bool:
+    """Whether release 0.1.0 wrote this game, without `tonight`. A delay shows such games after an upgrade."""
+    return b'"tonight":' not in stored
+
+
 async def tonight(bus: Bus, delay: float = 0) -> list[ShownGame]:
     """In tip-off order, without those that are hidden."""
     view = View(History(bus, delay), delay)
@@ -24,12 +29,15 @@ async def tonight(bus: Bus, delay: float = 0) -> list[ShownGame]:
 
 async def read_board(view: View) -> list[ShownGame]:
     """In tip-off order, hidden ones too."""
-    game_ids = set(map(bytes.decode, await view.bus.redis.zrange(keys.BOARD, 0, -1)))
+    board = set(map(bytes.decode, await view.bus.redis.zrange(keys.BOARD, 0, -1)))
+    undone = await view.undone("game")
     # Others may have left since the view's time.
-    game_ids.update(game_id for game_id, then in (await view.undone("game")).items() if _TONIGHT in then)
+    game_ids = board | {game_id for game_id, then in undone.items() if _TONIGHT in then}
     games: list[ShownGame] = []
     for some in batched(game_ids, _PER_READ):
         games += await view.games(some)
+    for game in games:
+        game.tonight |= predates_tonight(undone.get(game.game_id, _TONIGHT))
     return in_order(game for game in games if game.tonight)
 
 

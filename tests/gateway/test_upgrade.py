@@ -1,0 +1,69 @@
+"""The first minutes on what release 0.1.0 left in Redis."""
+
+import re
+
+import pytest
+from msgspec import json
+
+from tests.gateway.delays import COLLAPSE, wait
+from tests.gateway.serving import begin, gateway_on, play
+from tests.services.games import GAME, made_up
+from winprob_services.bus import keys
+from winprob_services.gateway.outputs.receivers import receivers
+from winprob_services.gateway.state.display import decode_alert
+
+
+def without_tonight(fields):
+    return {name: re.sub(rb',"tonight":\w+', b"", value) for name, value in fields.items()}
+
+
+def old_alert(**fields):
+    return json.encode({"id": "old", "kind": "swing", "size": 0.53, "game_id": GAME, "period": 4} | fields)
+
+
+async def test_a_delayed_output_keeps_tonights_games(stack, clock):
+    redis = stack.bus.redis
+    await stack.replay(made_up(1, "ended"))
+    await begin(stack, COLLAPSE, 2)
+    clock.now += 10
+    await play(stack, COLLAPSE, 2, 3)
+    await stack.stop()
+    updates = await redis.xrange(keys.UPDATES)
+    await redis.delete(keys.UPDATES)
+    for number, fields in updates:
+        await redis.xadd(keys.UPDATES, without_tonight(fields), id=number)
+    await redis.hset(keys.GAMES, mapping=without_tonight(await redis.hgetall(keys.GAMES)))
+    clock.now += 5
+    stack.start()
+    await stack.settle()
+    async with gateway_on(stack.bus) as gateway, gateway.sse("delay=5.2") as stream:
+        assert set(await gateway.ids("ticker?delay=5.2")) == {"ended", GAME}
+        assert len((await stream.next("snapshot")).data["games"]) == 2
+        await wait(stack, gateway, clock, 1)
+        assert (await stream.next("game")).data["game"]["rows"] == 3
+        assert len((await gateway.get("snapshot?delay=5.2"))["games"]) == 2
+
+
+@pytest.mark.parametrize(
+    ("stored", "league", "rarity"),
+    [
+        ({"text": "Spurs went from 20% to 73% on one play. A swing that big comes..."}, "nba", (50, 200)),
+        ({"text": "Spurs went from 20% to 73% in one step. That should happen at most..."}, "nba", (2, 3.7)),
+        ({"text": "Yes went from 20% to 73% in one step.", "period": None}, None, (2, 3.7)),
+    ],
+)
+def test_an_old_alert_is_no_rarer_than_its_sentence_says(stored, league, rarity):
+    alert = decode_alert(old_alert(**stored))
+    assert alert.league == league
+    assert rarity[0] < alert.rarity < rarity[1]
+
+
+async def test_a_chat_gets_the_retraction_of_a_common_alert_that_it_was_sent(stack, receiver):
+    redis, settings = stack.bus.redis, receiver.settings("/chat#format=slack")
+    common = {"text": "A swing.", "size": 0.3, "at": stack.bus.now()}
+    place = await redis.xadd(keys.ANNOUNCEMENTS, {"data": old_alert(**common)})
+    await redis.hset(keys.DELIVERED, receivers(settings)[0].key, place)
+    await redis.xadd(keys.ANNOUNCEMENTS, {"data": old_alert(**common, status="retracted")})
+    async with gateway_on(stack.bus, settings):
+        [message] = await receiver.wait("/chat", 1)
+    assert "Retracted: A swing." in message["text"]
