@@ -79,7 +79,9 @@ async def sliced(
     return await context.slices.get(edition, lambda: _add_up(context, view, published, query, in_full))
 
 
-async def _add_up(context: Context, view: View, published: Sequence[Calibration], query: Slice, in_full: bool) -> Sums:
+async def _add_up(
+    context: Context, view: View, published: Sequence[Calibration], query: Slice, in_full: bool
+) -> Sums:
     subject, *rivals = (_Results(view, one) for one in published)
     tallies = {one.forecaster: _Tally() for one in published}
     compared = {one.forecaster: [np.zeros((0, COLUMNS))] for one in published[1:]}
