@@ -99,7 +99,6 @@ async def copy_into_the_past(stack, copies):
         for one in alerts:
             moved = replace(one, id=f"{copy}-{one.id}", game_id=f"{one.game_id}-{copy}", at=one.at - copy)
             pipeline.hset(keys.ALERTS, moved.id, json.encode(moved))
-            pipeline.zadd(keys.ALERTS_BY_TIME, {moved.id: moved.at})
         await pipeline.execute()
     await redis.delete(keys.INDEXED)
     await index_stored_games(stack.bus)

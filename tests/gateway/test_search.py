@@ -1,8 +1,10 @@
 import datetime
 from urllib.parse import quote
 
-from tests.services.games import made_up, message
-from winprob.game.details import Details
+from msgspec.structs import replace
+
+from tests.services.games import COLLAPSE, DETAILS, made_up, message
+from winprob.game.details import Details, Game
 from winprob_services.bus import keys
 from winprob_services.bus.messages.inputs import Describe
 from winprob_services.gateway.state.view import View
@@ -50,6 +52,17 @@ async def test_parts_of_names_find_games_even_those_stored_before_the_indexes(st
     assert await found(gateway) == SEARCHES
     assert await gateway.ids("games?league=nba&status=scheduled") == ["c", "b", "a"]
     assert "at most 100 letters" in (await gateway.get(f"games?search={'a' * 101}", 400))["error"]
+
+
+async def test_a_games_alerts_are_found_even_if_stored_before_their_index(stack, gateway):
+    for game_id in "a", "b":
+        await stack.replay(Game(replace(DETAILS, game_id=game_id), COLLAPSE))
+    own = [alert for alert in await gateway.get("alerts") if alert["game_id"] == "a"]
+    assert await gateway.get("alerts?game=a") == own != []
+    assert await stack.bus.redis.delete(keys.INDEXED, keys.alerts_of("a")) == 2
+    assert await gateway.get("alerts?game=a") == own
+    await index_stored_games(stack.bus)
+    assert await gateway.get("alerts?game=a") == own
 
 
 async def test_a_search_reads_only_the_games_that_it_finds(stack, gateway, monkeypatch):

@@ -34,7 +34,7 @@ HIDDEN = "winprob:{hub}:hidden"  # Set of the ids of hidden games. Only `hiding`
 TAKES = "winprob:{hub}:takes"  # Hash: game id -> the graphic that an operator has taken, as JSON.
 LEAGUES = "winprob:{hub}:leagues"  # Set of the leagues that have had a game.
 TEAMS = "winprob:{hub}:teams"  # Set of the league, code and name of each side that has had a game, as JSON.
-INDEXED = "winprob:{hub}:indexed"  # Exists once every stored game is in all of its indexes.
+INDEXED = "winprob:{hub}:indexed"  # Exists once every stored game and alert is in all of its indexes.
 GAMES_CHANNEL = "winprob:games"
 
 ALERTS = "winprob:{hub}:alerts"  # Hash: alert id -> Alert as JSON.
@@ -121,6 +121,11 @@ def results_by_start(key: str) -> str:
 def games_of(team: str) -> str:
     """Sorted set of the ids of the games that have a side with this `team_key`, by `Ticker.start`."""
     return f"winprob:{{hub}}:games:of:{team}"
+
+
+def alerts_of(game_id: str) -> str:
+    """Sorted set of the ids of one game's alerts, by `Alert.at`."""
+    return f"winprob:{{hub}}:alerts:of:{game_id}"
 
 
 def games_in(league: League) -> str:

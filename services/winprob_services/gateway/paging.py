@@ -68,7 +68,6 @@ class Listing(Generic[Item]):
     lowest: float = -math.inf
     highest: float = math.inf
     among: Sequence[str] | None = None  # The few names worth reading, where they are known.
-    prefixes: tuple[str, ...] = ("",)  # How the names worth reading begin.
     reorders_ties: bool = False  # Whether `place` puts items of one score in another order than the index.
 
     async def page(self, limit: int, after: str) -> tuple[list[Raw], Place | None]:
@@ -87,7 +86,7 @@ class Listing(Generic[Item]):
             taken = 0
             async for names, reached in self._scan(index, min(top.score, self.highest)):
                 undone = await self.view.undone(self.kind)
-                unchanged = [name for name in names if name.startswith(self.prefixes) and name not in undone]
+                unchanged = [name for name in names if name not in undone]
                 taken += sum(map(consider, await self.view.read(self.kind, unchanged)))
                 if taken > limit and not (self.reorders_ties and reached >= sorted(found)[-limit].score):
                     break

@@ -34,8 +34,8 @@ async def list_alerts(context: Context, request: web.Request, query: AlertsQuery
     listing.reorders_ties = True
     if query.delay:
         listing.highest = view.at
-    if query.game:
-        listing.prefixes = tuple(f"{game_id}/" for game_id in query.game)
+    if query.game and await context.bus.redis.exists(keys.INDEXED):
+        listing.indexes = list(map(keys.alerts_of, query.game))
     return page_reply(request, *await listing.page(query.limit, query.after))
 
 

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from winprob.alerts.alert import GROWING, Alert, withdrawal
 from winprob_services.bus import keys
 from winprob_services.bus.connection import Bus
+from winprob_services.monitor.hub.indexes import alert_indexes
 from winprob_services.monitor.hub.outbox import Outbox
 from winprob_services.monitor.shard.news import NEWS_S
 
@@ -84,7 +85,8 @@ class Alerting:
         out, data = self._out, json.encode(alert)
         self._published[alert.id] = alert
         out.add("HSET", keys.ALERTS, alert.id, data)
-        out.add("ZADD", keys.ALERTS_BY_TIME, alert.at, alert.id)
+        for index in alert_indexes(alert):
+            out.add("ZADD", index, alert.at, alert.id)
         if before and (before.status, before.announced) == (alert.status, alert.announced):
             data = json.encode(replace(alert, announced=False))
         elif alert.announced:

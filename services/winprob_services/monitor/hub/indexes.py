@@ -1,10 +1,12 @@
-"""The indexes by which games are found: by time, league, status and team."""
+"""The indexes by which games are found, by time, league, status and team; and alerts, by time and game."""
 
 from collections import defaultdict
+from collections.abc import AsyncIterator, Iterable
 from operator import attrgetter
 
 from msgspec import json
 
+from winprob.alerts.alert import Alert
 from winprob.game.teams import team_key
 from winprob_services.bus import keys
 from winprob_services.bus.connection import Bus
@@ -34,26 +36,40 @@ def index(before: Ticker | None, ticker: Ticker, out: Outbox) -> None:
         out.add("SADD", keys.TEAMS, *teams)
 
 
+def alert_indexes(alert: Alert) -> list[str]:
+    return [keys.ALERTS_BY_TIME, keys.alerts_of(alert.game_id)] if alert.game_id else [keys.ALERTS_BY_TIME]
+
+
 async def index_stored_games(bus: Bus) -> None:
-    """Add the games of a release that had fewer indexes. It is done once, and is safe to cut short."""
+    """Add what a release with fewer indexes stored. It is done once, and is safe to cut short."""
     if await bus.redis.exists(keys.INDEXED):
         return
+    async for stored in _scan(bus, keys.GAMES):
+        tickers = list(map(decode_ticker, stored))
+        await _add(bus, ((key, one.game_id, one.start) for one in tickers for key in _indexes(one)))
+        if teams := {team for ticker in tickers for team in _teams(ticker)}:
+            await bus.redis.pipeline(transaction=False).sadd(keys.TEAMS, *teams).execute()
+    async for stored in _scan(bus, keys.ALERTS):
+        alerts = map(json.Decoder(Alert).decode, stored)
+        await _add(bus, ((key, one.id, one.at) for one in alerts for key in alert_indexes(one)))
+    await bus.redis.set(keys.INDEXED, 1)
+
+
+async def _scan(bus: Bus, key: str) -> AsyncIterator[Iterable[bytes]]:
     cursor = None
     while cursor != 0:
-        cursor, stored = await bus.redis.hscan(keys.GAMES, cursor or 0, count=_PER_READ)
-        members: dict[str, dict[bytes, float]] = defaultdict(dict)
-        teams: set[bytes] = set()
-        for ticker in map(decode_ticker, stored.values()):
-            teams.update(_teams(ticker))
-            for key in _indexes(ticker):
-                members[key][ticker.game_id.encode()] = ticker.start
-        pipeline = bus.redis.pipeline(transaction=False)
-        for key, starts in members.items():
-            pipeline.zadd(key, starts)
-        if teams:
-            pipeline.sadd(keys.TEAMS, *teams)
-        await pipeline.execute()
-    await bus.redis.set(keys.INDEXED, 1)
+        cursor, stored = await bus.redis.hscan(key, cursor or 0, count=_PER_READ)
+        yield stored.values()
+
+
+async def _add(bus: Bus, entries: Iterable[tuple[str, str, float]]) -> None:
+    members: dict[str, dict[bytes, float]] = defaultdict(dict)
+    for key, name, score in entries:
+        members[key][name.encode()] = score
+    pipeline = bus.redis.pipeline(transaction=False)
+    for key, scores in members.items():
+        pipeline.zadd(key, scores)
+    await pipeline.execute()
 
 
 def _indexes(ticker: Ticker) -> list[str]:
