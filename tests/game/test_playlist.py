@@ -138,3 +138,18 @@ def test_the_limit_stops_new_plays_but_not_corrections():
     assert held.put([replace(PLAYS[0], points=2)])
     with pytest.raises(InputError, match="the limit is 3"):
         held.put(PLAYS[3:4])
+
+
+@pytest.mark.parametrize(
+    ("sent", "order", "as_stored_before"),
+    [("1 foul 2 ft", "1 foul 2 ft", "foul ft 1 2"), ("b 7 a 5 c 9", "b 5 7 a c 9", "b a c 5 7 9")],
+)
+def test_words_among_numbers_on_one_clock_stay_where_they_arrived(sent, order, as_stored_before):
+    held, old = PlayList(), PlayList()
+    for play_id in sent.split():
+        old.apply(replace(send(held, Play(play_id, 1, 60.0)), words_by_arrival=False))
+    for each, expected in ((held, order), (old, as_stored_before)):
+        compacted = PlayList()
+        compacted.apply(each.as_edit())
+        assert [play.play_id for play in each.plays] == expected.split()
+        assert compacted.plays == each.plays

@@ -15,6 +15,7 @@ from winprob.game.plays import Play
 from winprob.game.points import Point
 
 Item = TypeVar("Item", Play, Point)
+_Moment = tuple[int, float, int]
 
 # Scorers delete a play or two at a time. A snapshot that has lost more is damaged.
 MOST_LOST = 10
@@ -29,6 +30,8 @@ class Edit(Struct, Generic[Item], array_like=True, omit_defaults=True, gc=False)
     tombstones: dict[str, float | None] = {}  # The revision at which each play was deleted.
     generated: float | None = None
     dropped: list[str] = []  # Scoreboard readings that no longer stand. They leave no tombstones.
+    # On a list's first edit. A list that was stored without it keeps the order in which it was scored.
+    words_by_arrival: bool = False
 
 
 class StaleSnapshot(InputError):
@@ -46,6 +49,7 @@ class PlayList(Generic[Item]):
         self._tombstones: dict[str, float | None] = {}
         self._generated: float | None = None
         self._sequenced = True
+        self._words_by_arrival = False
 
     @property
     def plays(self) -> list[Item]:
@@ -78,7 +82,7 @@ class PlayList(Generic[Item]):
         puts = [play for play_id, play in winners.items() if play != self._by_id.get(play_id)]
         if self._limit is not None:
             self._check_size(len(self._by_id) + sum(play_id not in self._by_id for play_id in winners))
-        return Edit(puts) if puts else None
+        return Edit(puts, words_by_arrival=not self._by_id) if puts else None
 
     def delete(self, play_ids: Sequence[str], revision: float | None) -> Edit[Item] | None:
         tombstones: dict[str, float | None] = {}
@@ -109,7 +113,7 @@ class PlayList(Generic[Item]):
             raise StaleSnapshot(f"the snapshot is cut short: {len(listed)} plays after {len(self.plays)}")
         if is_older(generated, self._generated) or (not news and any(map(self._is_outdated, puts))):
             raise StaleSnapshot("the snapshot is older than the one before it")
-        return Edit(puts, gone, generated)
+        return Edit(puts, gone, generated, words_by_arrival=not self._by_id)
 
     def corrected(self, edit: Edit[Item]) -> list[Item]:
         """The list's plays that the edit would delete or restate. A mere renumbering is neither."""
@@ -122,6 +126,8 @@ class PlayList(Generic[Item]):
         return olds
 
     def apply(self, edit: Edit[Item]) -> None:
+        if not self._by_id:
+            self._words_by_arrival = edit.words_by_arrival
         if edit.generated is not None:
             self._generated = edit.generated
         if edit.dropped:
@@ -148,7 +154,9 @@ class PlayList(Generic[Item]):
 
     def as_edit(self) -> Edit[Item]:
         """The one edit that rebuilds this list from nothing."""
-        return Edit(list(self._by_id.values()), dict(self._tombstones), self._generated)
+        return Edit(
+            list(self._by_id.values()), dict(self._tombstones), self._generated, [], self._words_by_arrival
+        )
 
     def _drop(self, play_ids: list[str]) -> None:
         for play_id in play_ids:
@@ -168,12 +176,27 @@ class PlayList(Generic[Item]):
     def _in_order(self) -> list[Item]:
         plays = list(self._by_id.values())
         self._sequenced = all(play.sequence is not None for play in plays)
-        return sorted(plays, key=_by_sequence if self._sequenced else _by_clock)
+        highest: dict[_Moment, int] = {}
+
+        def key(play: Item) -> tuple[float, _Moment, int]:
+            """Ids on one clock go by number. One that is a word follows the numbers that came before it."""
+            moment, number = _moment(play), _number(play)
+            if self._words_by_arrival:
+                highest[moment] = max(highest.get(moment, 0), number or 0)
+                number = highest[moment] if number is None else number
+            return (play.sequence or 0) * self._sequenced, moment, number or 0
+
+        return sorted(plays, key=key)
 
     def _follows(self, last: Item | None, play: Item) -> bool:
         if self._sequenced:
             return play.sequence is not None and (last is None or play.sequence > (last.sequence or 0))
-        return last is None or _by_clock(last) <= _by_clock(play)
+        if last is None or _moment(last) != _moment(play):
+            return last is None or _moment(last) < _moment(play)
+        before, number = _number(last), _number(play)
+        if number is None:
+            return self._words_by_arrival or not before
+        return before is not None and before <= number
 
     def _is_outdated(self, play: Item) -> bool:
         held = self._by_id.get(play.play_id)
@@ -194,14 +217,10 @@ def is_older(revision: float | None, than: float | None) -> bool:
     return revision is not None and than is not None and revision < than
 
 
-def _by_sequence(play: Play | Point) -> tuple[float, int, float, int, int]:
-    return (play.sequence or 0, *_by_clock(play))
+def _moment(play: Play | Point) -> _Moment:
+    """The end comes last on its clock, or a winner at the buzzer would follow a final for the other side."""
+    return play.period, -play.clock, _ENCLOSING.get(play.kind, 0) if isinstance(play, Play) else 0
 
 
-def _by_clock(play: Play | Point) -> tuple[int, float, int, int]:
-    """Plays on one clock go by their ids where those are numbers, and otherwise as they arrived.
-
-    The end comes last, or a winner at the buzzer would follow a final for the other side.
-    """
-    place = _ENCLOSING.get(play.kind, 0) if isinstance(play, Play) else 0
-    return play.period, -play.clock, place, int(play.play_id) if play.play_id.isdecimal() else 0
+def _number(play: Play | Point) -> int | None:
+    return int(play.play_id) if play.play_id.isdecimal() else None
