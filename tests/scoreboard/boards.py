@@ -44,14 +44,14 @@ class Board:
             if memory:
                 self.scoreboard.recall(memory)
 
-    def post(self, *batch):
+    def post(self, *batch, now=None):
         """Whether the batch changed the rows."""
         body = json.dumps([reading(one) if isinstance(one, str) else one for one in batch]).encode()
         [changes] = pushed.changes_of(pushed.decode_messages(body), lambda _: self.rules.league)
         changed = False
         for step in changes.steps:
             if isinstance(step, pushed.Readings):
-                edit, memory = self.scoreboard.read([step.readings])
+                edit, memory = self.scoreboard.read([step.readings], now)
             elif isinstance(step, pushed.Deletion):
                 edit, memory = self.list.delete(step.play_ids, step.revision), None
             else:

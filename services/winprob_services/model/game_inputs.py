@@ -231,7 +231,7 @@ class GameInputs:
         source = self._source_of(message)
         self._rank(message)
         self.sources[message.source] = source
-        edit, memory = source.board.read(batches)
+        edit, memory = source.board.read(batches, message.at)
         corrections = self._edit(message, edit)
         if memory is None:
             return corrections

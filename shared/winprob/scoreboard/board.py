@@ -21,7 +21,7 @@ from winprob.game.lists.playlist import Edit, PlayList, is_older
 from winprob.game.plays import ENDS, Play
 from winprob.game.rules import Rules
 from winprob.scoreboard.ends import Ends, is_decided
-from winprob.scoreboard.intervals import Countdown, countdown_of
+from winprob.scoreboard.intervals import Countdown, HalfTime, countdown_of, drop_half_time
 from winprob.scoreboard.jumps import continues, has_stood, is_jump, is_jump_after
 from winprob.scoreboard.reading import Reading, follows, is_ticking, lead, place, score
 from winprob.scoreboard.repeats import Repeats
@@ -44,6 +44,7 @@ class Memory(Struct, omit_defaults=True, gc=False):
     resending: str = ""
     shown: str = ""  # Added to what was shown before.
     cuts: tuple[Cut, ...] | None = None  # None if they are as they were, being too large to say again.
+    half_time: HalfTime = HalfTime()
 
 
 class Outcome(NamedTuple):
@@ -60,6 +61,7 @@ class Scoreboard:
         self._rows = Rows(rules)
         self._ends = Ends([], rules)
         self._by_id: dict[str, Play] = {}
+        self._now: float | None = None
 
     @property
     def doubted_score(self) -> tuple[int, int] | None:
@@ -102,8 +104,12 @@ class Scoreboard:
         is_idle = all(play.kind == "score" and not any(score(play)) for play in plays)
         return Outcome(_difference(plays, []) if is_idle else None, replace(self._memory, cuts=()))
 
-    def read(self, batches: Iterable[Sequence[Reading]]) -> Outcome:
-        """Take the readings, a sender's batch at a time. The caller applies the edit to the list."""
+    def read(self, batches: Iterable[Sequence[Reading]], now: float | None = None) -> Outcome:
+        """Take the readings, a sender's batch at a time. The caller applies the edit to the list.
+
+        `now` is when they were received, if they are live.
+        """
+        self._now = now
         plays, repeats, cuts = self._list.plays, self._repeats, self._rows.cuts
         before = replace(self._memory, resending=repeats.resending)
         rows = self._rows.rows = [play for play in plays if play.kind == "score"]
@@ -202,14 +208,22 @@ class Scoreboard:
             self._doubt(reading, last, jump)
         elif not (last and self._is_being_reset(play, last)):
             is_final = reading.status == "final" and not reading.overlong
-            memory.countdown = (
-                None if is_final else countdown_of(reading, rows.rows, memory.countdown, self._rules)
-            )
+            memory.countdown = None if is_final else self._countdown_of(reading)
+            if memory.countdown and not reading.overlong:
+                drop_half_time(play, rows.rows, self._rules)
+                last = self._last
             starts_period = play.clock == self._rules.period_length(play.period) and not reading.overlong
             if memory.countdown is None or (starts_period and (last is None or play.period > last.period)):
                 self._air(reading)
             elif last and score(play) != score(last):
                 self._air(_restated(reading, last))
+
+    def _countdown_of(self, reading: Reading) -> Countdown | None:
+        memory = self._memory
+        is_half_time = memory.half_time.is_on(self._now)
+        return countdown_of(
+            reading, self._rows.rows, memory.countdown, self._rules, is_half_time=is_half_time
+        )
 
     def _is_jump(self, reading: Reading) -> bool:
         play, rows = reading.play, self._rows.rows
@@ -236,7 +250,7 @@ class Scoreboard:
         as_believed = replace(
             reading, play=replace(play, home_score=last.home_score, away_score=last.away_score)
         )
-        countdown = countdown_of(as_believed, self._rows.rows, memory.countdown, self._rules)
+        countdown = self._countdown_of(as_believed)
         if countdown and (reading.overlong or score(play) == score(first)):
             memory.countdown, first = countdown, play  # That is not the game clock running.
         if has_stood(first, play):
@@ -257,6 +271,8 @@ class Scoreboard:
         before = self._last
         self._rows.add(reading.play, named=reading.named)
         self._ends.follow(reading, before, self._rows.rows[-1])
+        if self._now is not None:
+            self._memory.half_time = self._memory.half_time.after(reading.play, self._now, self._rules)
 
 
 def _within_its_period(reading: Reading, rules: Rules) -> Reading:
@@ -284,4 +300,4 @@ def _difference(before: list[Play], after: list[Play]) -> Edit[Play] | None:
         same = 0
     held = {play.play_id: play for play in before[same:]}
     puts = [play for play in after[same:] if held.pop(play.play_id, None) != play]
-    return Edit(puts, dropped=list(held)) if puts or held else None
+    return Edit(puts, dropped=list(held), words_by_arrival=not before) if puts or held else None

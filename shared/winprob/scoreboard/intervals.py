@@ -17,6 +17,10 @@ SHORTEST_S = 59  # No interval is under a minute, and a board may be first heard
 SCORELESS_S = 120  # A period that is first seen this far in, with no points yet, has not begun.
 LONGEST_BREAK_S = 240  # Between quarters.
 HALF_TIME_S = 900
+SHORTEST_HALF_TIME_S = 240
+IDLE_S = 180  # A second half that opens with nothing but its clock moving for so long is half-time.
+IDLE_WITH_PLAY_S = 480  # The same, though the ball, the fouls or the shot clock move too.
+_LEAST_STOPPED_S = 60  # In a first half that is followed as it happens.
 
 _BEFORE_THE_GAME = Play("", 0, 0.0)
 
@@ -28,8 +32,27 @@ class Countdown(Struct, frozen=True, array_like=True, gc=False):
     corrected: bool = False  # The score has changed once during it. A second basket means play.
 
 
+class HalfTime(Struct, frozen=True, array_like=True, gc=False):
+    """When it began, by the time of day. That is unknown if a game is sent faster than it was played."""
+
+    tipped_by: float | None = None
+    began: float | None = None
+
+    def after(self, play: Play, now: float, rules: Rules) -> "HalfTime":
+        if self.tipped_by is None:
+            return HalfTime(now - float(rules.elapsed(play.period, play.clock)))
+        if self.began is None and (play.period, play.clock) == (rules.half, 0):
+            is_live = now - self.tipped_by >= rules.half * rules.period_s + _LEAST_STOPPED_S
+            return replace(self, began=now) if is_live else self
+        return self
+
+    def is_on(self, now: float | None) -> bool:
+        """Whether it is too soon for the second half."""
+        return self.began is not None and now is not None and 0 < now - self.began < SHORTEST_HALF_TIME_S
+
+
 def countdown_of(
-    reading: Reading, rows: Sequence[Play], running: Countdown | None, rules: Rules
+    reading: Reading, rows: Sequence[Play], running: Countdown | None, rules: Rules, *, is_half_time: bool
 ) -> Countdown | None:
     """The countdown that `reading` belongs to, or None if it is play. `running` is the one before it."""
     play, last = reading.play, rows[-1] if rows else _BEFORE_THE_GAME
@@ -43,18 +66,26 @@ def countdown_of(
     skipped = rules.period_length(play.period) - play.clock
     if reading.overlong:
         return replace(countdown, began=math.inf)
+    if skipped and (opening := _scoreless_opening(play, rows, rules)):
+        is_idle = skipped >= IDLE_S and (skipped >= IDLE_WITH_PLAY_S or not _shows_play(opening))
+        if is_half_time or is_idle:
+            return countdown
+    # A basket at the horn is often entered late, and the scorer can find a point during the interval.
+    is_correction = goes_on and not countdown.corrected and 0 < points <= ONE_BASKET
+    is_correction = is_correction and play.period > 1 and skipped >= (1 + points) * SCORELESS_S
     if play.period == last.period and last.clock == rules.period_length(last.period):
+        if is_correction:
+            return replace(countdown, corrected=True)
         # A long countdown passes through the period's length. A short one can begin after the clock is reset.
         return countdown if points <= 0 and (goes_on or _shows_a_break(play, rules)) else None
-    if not points and skipped >= 4 * SCORELESS_S and _is_long_half_time(play, rows, rules):
-        return countdown
     if not _has_run_out(last, rows, rules) or abs(points) > ONE_BASKET:
         return None
     if play.period == last.period + 1:
         if points <= 0:
             return countdown if goes_on or skipped >= SCORELESS_S else None
-        # A basket at the horn is often entered after the period's number has been changed.
-        return countdown if play.clock == 0 or (goes_on and skipped >= (1 + points) * SCORELESS_S) else None
+        if is_correction:
+            return replace(countdown, corrected=True)
+        return countdown if play.clock == 0 else None
     if (
         play.period != last.period
         or play.clock <= last.clock
@@ -75,12 +106,35 @@ def _shows_a_break(play: Play, rules: Rules) -> bool:
     return play.period <= rules.periods and SHORTEST_S <= play.clock <= longest
 
 
-def _is_long_half_time(play: Play, rows: Sequence[Play], rules: Rules) -> bool:
-    """One as long as a half looks like a second half in which nobody scores, and would end the game."""
-    if not rows or not play.period == rows[-1].period == rules.half + 1 == rules.periods:
-        return False
-    first = rows[bisect_left(rows, play.period, key=lambda row: row.period)]
-    return first.clock >= rules.period_s - LEAP_S and score(first) == score(play)
+def drop_half_time(play: Play, rows: list[Play], rules: Rules) -> None:
+    """`play` is a countdown's. Remove the rows of it that had passed for the start of the second half."""
+    # After a leap, it may be only a mistyped clock.
+    if (opening := _scoreless_opening(play, rows, rules)) and rows[-1].clock - play.clock <= 2 * LEAP_S:
+        del rows[len(rows) - sum(row.clock < rules.period_s for row in opening[:-1]) :]
+
+
+def _scoreless_opening(play: Play, rows: Sequence[Play], rules: Rules) -> list[Play]:
+    """The second half from its start to `play`, if nobody has scored in it. Half-time can look just so."""
+    if play.period != rules.half + 1 or not rows or not rules.half <= rows[-1].period <= play.period:
+        return []
+    start = bisect_left(rows, play.period, key=lambda row: row.period)
+    first = rows[start] if start < len(rows) else play
+    is_scoreless = score(first) == score(rows[-1]) == score(play)
+    return [*rows[start:], play] if is_scoreless and first.clock >= rules.period_s - LEAP_S else []
+
+
+def _shows_play(rows: Sequence[Play]) -> bool:
+    """At half-time an operator clears the fouls, and may turn the arrow and reset the shot clock once."""
+    pairs = list(pairwise(rows))
+    return (
+        sum(one.ball != later.ball for one, later in pairs) > 1
+        or sum(one.shot_clock != later.shot_clock for one, later in pairs) > 2
+        or any(_fouls(later) > _fouls(one) for one, later in pairs)
+    )
+
+
+def _fouls(row: Play) -> int:
+    return (row.home_fouls or 0) + (row.away_fouls or 0)
 
 
 def _has_run_out(last: Play, rows: Sequence[Play], rules: Rules) -> bool:
