@@ -3,6 +3,7 @@
 import asyncio
 import json
 import random
+import socket
 from contextlib import asynccontextmanager
 from itertools import pairwise
 
@@ -16,6 +17,8 @@ from tests.stack import eventually, stack_on, stack_on_a_new_server
 from winprob.errors import InputError
 from winprob.game.details import Details, league_date
 from winprob_services.ingest.consoles import source
+from winprob_services.ingest.consoles.address import Address
+from winprob_services.ingest.consoles.link import _PROBES, LINK_ERRORS, explained, opened
 from winprob_services.ingest.identity import Identities
 from winprob_services.ingest.settings import IngestSettings
 from winprob_services.ingest.sources import check_sources
@@ -317,3 +320,21 @@ def test_addresses(address):
 def test_what_is_no_address(address):
     with pytest.raises(InputError, match="daktronics:/dev/ttyUSB0"):
         check_sources([f"daktronics{address}"], IngestSettings())
+
+
+async def test_a_windows_port_says_what_to_give_instead(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    address = Address.of("daktronics:COM3")
+    with pytest.raises(LINK_ERRORS) as refusal:
+        async with opened(address):
+            pass
+    assert "such as /dev/ttyUSB0" in explained(address, refusal.value)
+
+
+async def test_a_box_is_probed_so_that_a_power_cut_shows_within_ten_seconds():
+    box = Box()
+    async with opened(Address.of(f"daktronics:{box.address}")) as reader:
+        option = reader._transport.get_extra_info("socket").getsockopt
+        idle, interval, count = (option(socket.IPPROTO_TCP, name) for name in _PROBES)
+        assert option(socket.SOL_SOCKET, socket.SO_KEEPALIVE) and idle + interval * count < 10
+    box.unplug()

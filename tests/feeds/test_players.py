@@ -14,8 +14,8 @@ from winprob.feeds.documents import refuse
 from winprob.feeds.espn import documents as espn
 from winprob.feeds.nba import live
 from winprob.feeds.order import in_game_order
-from winprob.feeds.pushed import plays as pushed
 from winprob.feeds.pushed.file import read_games
+from winprob.feeds.pushed.message import Message
 from winprob.feeds.sportradar import documents as sportradar
 from winprob.game.leagues import NBA
 from winprob.game.lists.playlist import PlayList
@@ -201,7 +201,7 @@ def test_a_pushed_player_is_a_name_an_id_or_both(field):
         ({"name": "Ames", "id": 1}, AMES),
     ):
         assert people([sent(kind="other", **{field: written})]) == [("other", {field: read})]
-    assert field in msgspec.json.schema(pushed.Message)["$defs"]["Message"]["properties"]
+    assert field in msgspec.json.schema(Message)["$defs"]["Message"]["properties"]
 
 
 def test_pushed_timeouts_lineups_and_steals():

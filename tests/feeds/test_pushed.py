@@ -225,3 +225,28 @@ def test_a_time_is_a_number_or_a_date():
 def test_an_impossible_forecast_is_refused_with_its_cause(point, fields, cause):
     with pytest.raises(InputError, match=cause):
         points(point, **fields)
+
+
+@pytest.mark.parametrize(
+    ("written", "meant"),
+    [
+        ({"period": " 4", "home_score": "098", "away_score": "104 "}, {}),
+        ({"ball": "", "status": " ", "home_fouls": "", "home": ""}, {}),
+        (
+            {"ball": "Guest", "status": "FINAL", "home_fouls": "00"},
+            {"ball": "away", "status": "final", "home_fouls": 0},
+        ),
+        ({"home_spread": "+3.5", "play_id": "007"}, {"home_spread": 3.5, "play_id": "007"}),
+    ],
+)
+def test_a_display_may_be_sent_as_it_is_written(tmp_path, written, meant):
+    assert changes([SHOT, READING | written]) == changes([SHOT, READING | meant])
+    assert file_of(tmp_path, [READING | written]) == file_of(tmp_path, [READING | meant])
+
+
+def test_periods_that_are_counted_from_0_are_not_passed_over_in_silence():
+    readings = [READING | {"period": 0, "home_score": points} for points in range(9)]
+    assert "passed over" in changes(readings[0])[0].warnings["period"]
+    for refused in (readings, SHOT | {"period": 0}):
+        with pytest.raises(InputError, match="the first is 1"):
+            changes(refused)

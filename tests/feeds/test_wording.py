@@ -6,7 +6,8 @@ import pytest
 from tests.gateway.odd_values import JSON_VALUES
 from winprob.errors import InputError
 from winprob.feeds.pushed.forecasts import ForecastPoint, Forecasts, decode_forecasts
-from winprob.feeds.pushed.plays import Message, decode_messages
+from winprob.feeds.pushed.message import Message
+from winprob.feeds.pushed.plays import decode_messages
 
 SERIES = {"forecaster": "a", "series": "b"}
 

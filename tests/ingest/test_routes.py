@@ -94,7 +94,7 @@ async def test_a_scorers_table_joins_the_feeds_game_by_date_and_teams(stack, sit
 
 
 async def test_a_batch_with_one_bad_play_is_refused_whole(bus, client):
-    assert "$[1].period" in await refusal(client, PLAYS, [READING, READING | {"period": 0}])
+    assert "$[1].period" in await refusal(client, PLAYS, [READING, READING | {"period": 15}])
     assert await waiting(bus) == 0
     [(_, fields)] = await bus.redis.xrange(keys.REJECTED)
     assert (fields[b"source"], b"period" in fields[b"reason"]) == (b"http", True)
@@ -200,3 +200,22 @@ async def test_the_examples_in_the_docs(stack, client):
     await ticker_when(stack, "series:acme:senate-2026", status="final", home_won=True)
     assert ticker.partial
     assert (await counted(stack, forecaster="acme"), await stack.rejected()) == (1, [])
+
+
+async def test_a_league_that_only_has_the_right_clock_is_questioned(stack, client):
+    reading = {"period": 1, "clock": 500, "home_score": 2, "away_score": 0, "shot_clock": 28}
+    for number, (message, doubt) in enumerate(
+        [
+            ({"league": "fiba"} | reading, "a shot clock above 24 suggests ncaa-women, not fiba"),
+            ({"league": "wnba", "home": "Hilltop", "away": "Duke"}, "suggests ncaa-women or fiba"),
+            ({"league": "ncaa-women", "home": "Indiana", "away": "Duke"} | reading, None),
+            (
+                {"league": "wnba", "home": "Indiana", "away": "Brazil"}
+                | reading
+                | {"period": 0, "home_score": 0},
+                None,
+            ),
+        ]
+    ):
+        reply = await (await client.post(PLAYS, json=message | {"game_id": f"g{number}"})).json()
+        assert doubt in reply["warnings"][0] if doubt else reply.keys() == {"accepted", "games"}

@@ -19,7 +19,7 @@ from playwright.sync_api import expect, sync_playwright
 from tests.needs import command, program, real_data
 from tests.stack import Run, free_port, started, until
 from winprob.feeds.files.games import read_games
-from winprob.feeds.pushed.plays import Message
+from winprob.feeds.pushed.message import Message
 
 IN_ONE_BROWSER = pytest.mark.xdist_group("pages")
 READ_TOKEN = "read & only"

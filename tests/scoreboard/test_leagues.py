@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.scoreboard.boards import Board
+from tests.scoreboard.boards import Board, reading
 from winprob.game.details import Details
 from winprob.game.ending import closing_plays
 from winprob.game.leagues import LEAGUES, rules_of
@@ -31,7 +31,7 @@ def test_a_game_airs_from_its_tip_and_not_from_its_warm_up(rules):
         (1, 1200, False, "1 0:00 40-30"),
         (2, 900, False, "1 0:00 40-30"),
         (2, 900, True, "2 20:00 40-30"),
-        (2, 1200, False, "2 12:02 40-30"),
+        (2, 1200, False, "2 20:00 40-30"),
     ],
 )
 def test_half_time_is_not_taken_for_the_second_half(period, start, reset_first, last):
@@ -39,6 +39,46 @@ def test_half_time_is_not_taken_for_the_second_half(period, start, reset_first, 
     assert board.each(counting_down(period, start, "40-30")).on_air == last
     board.each(["2 20:00 40-30", "2 19:40 42-30"])
     assert board.rows == [*FIRST_HALF, "2 20:00 40-30", "2 19:40 42-30"]
+
+
+@pytest.mark.parametrize("rules", LEAGUES.values(), ids=LEAGUES)
+@pytest.mark.parametrize("sees_the_reset", [True, False])
+@pytest.mark.parametrize("is_live", [True, False])
+def test_a_half_time_as_long_as_a_period_is_never_aired_live_and_otherwise_is_taken_back(
+    rules, sees_the_reset, is_live
+):
+    board, second, length = Board(rules), rules.half + 1, rules.period_s
+    board.post(f"1 {length} 0-0", now=0)
+    board.post(f"{rules.half} 0:20 40-30", now=2680 * is_live)
+    board.post(f"{rules.half} 0:00 40-30", now=2700 * is_live)
+    board.restart()
+    lowest = length
+    for gone in range(0 if sees_the_reset else 2, length + 1, 2):
+        board.post(f"{second} {length - gone} {40 + (gone > 400)}-30", now=(2730 + gone) * is_live)
+        lowest = min([lowest, *(row.clock for row in board.list.plays if row.period == second)])
+    assert length - lowest == (0 if is_live else 178)
+    assert board.on_air.endswith(":00 41-30") and len(board.rows) == 4 + sees_the_reset
+    for clock in (length, length - 2):
+        board.post(f"{second} {clock} 41-30", now=4000 * is_live)
+    assert board.list.plays[-1].clock == length - 2
+
+
+@pytest.mark.parametrize(
+    "sign_of_play",
+    [
+        lambda clock: {"ball": ("home", "away")[clock // 20 % 2]},
+        lambda clock: {"shot_clock": clock % 30},
+        lambda clock: {"home_fouls": int(clock < 1100)},
+    ],
+)
+def test_a_second_half_that_opens_with_no_points_is_play(sign_of_play):
+    ticks = (reading(f"2 {clock} 40-30", **sign_of_play(clock)) for clock in range(1200, 899, -2))
+    assert Board(COLLEGE).each([*FIRST_HALF, *ticks]).on_air == "2 15:00 40-30"
+
+
+def test_a_bare_board_that_was_taken_for_half_time_plays_on_at_the_first_basket():
+    board = Board(COLLEGE).each([*FIRST_HALF, *counting_down(2, 1200, "40-30")[:110], "2 16:10 42-30"])
+    assert board.each(["2 16:08 42-30"]).rows[-3:] == ["2 20:00 40-30", "2 16:10 42-30", "2 16:08 42-30"]
 
 
 def test_a_break_on_a_reset_clock_is_not_a_ten_minute_quarter():
@@ -52,3 +92,15 @@ def test_only_the_last_period_ends_a_game(rules, ends):
     assert (
         bool(closing_plays(Details("g", league=rules.league), plays, replay(plays, None, rules)[-1])) == ends
     )
+
+
+def test_a_clock_that_is_mistyped_before_the_second_halfs_first_point_loses_no_row():
+    opening = [*FIRST_HALF, "2 20:00 40-30", "2 19:50 40-30", "2 19:40 40-30"]
+    assert Board(COLLEGE).each([*opening, "2 9:40 40-30", "2 19:40 40-30"]).rows == opening
+
+
+@pytest.mark.parametrize("rules", LEAGUES.values(), ids=LEAGUES)
+def test_a_board_in_period_0_is_passed_over_and_the_rest_of_its_batch_is_not(rules):
+    board = Board(rules)
+    board.post("0 45:00 0-0", "0 0:00 71-68 final", "1 9:00 2-0", "0 8:50 2-0", "1 8:40 4-0", "0 0:00 0-0")
+    assert board.rows == ["1 9:00 2-0", "1 8:40 4-0"]

@@ -4,9 +4,12 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from winprob.errors import InputError
+from winprob.game.details import Details
 from winprob.game.leagues import LEAGUES
 from winprob.game.plays import Play
 from winprob.game.rules import Rules
+from winprob.game.teams import find_team, teams_of
+from winprob.wording import either
 
 FIRST_PLAY_S = 60.0  # A period that is logged from its start has a play within this time.
 WHOLE_PERIOD = 20  # Plays. A period with fewer may have been logged only in part.
@@ -58,3 +61,30 @@ def check_clocks(game_id: str, plays: Sequence[Play], rules: Rules) -> None:
 
 def _minutes(seconds: float) -> str:
     return "{}:{:02}".format(*divmod(int(seconds), 60))
+
+
+def strange_shot_clock(seconds: float, rules: Rules) -> str:
+    """Why a shot clock suggests another league, if it does."""
+    if seconds <= rules.shot_clock_s:
+        return ""
+    others = [other.league for other in _lookalikes(rules) if seconds <= other.shot_clock_s]
+    return (
+        f"a shot clock above {rules.shot_clock_s} suggests {either(others)}, not {rules.league}"
+        if others
+        else ""
+    )
+
+
+def strange_teams(game: Details, rules: Rules) -> str:
+    """Why a game's teams suggest another league, if they do."""
+    others, teams = [other.league for other in _lookalikes(rules)], (game.home, game.away)
+    if not (others and all(teams) and teams_of(rules.league)) or any(
+        find_team(one, rules.league) for one in teams
+    ):
+        return ""
+    return f"the {rules.title} has neither {game.home} nor {game.away}, which suggests {either(others)}"
+
+
+def _lookalikes(rules: Rules) -> list[Rules]:
+    """The other leagues whose game clocks look the same."""
+    return [other for other in LEAGUES.values() if other is not rules and other.period_s == rules.period_s]

@@ -11,6 +11,7 @@ from winprob.errors import InputError
 from winprob.feeds.daktronics import games
 from winprob.feeds.daktronics.games import LONGEST_PAUSE_S, Progress
 from winprob.feeds.daktronics.record import Shown
+from winprob.feeds.league_checks import strange_shot_clock
 from winprob.game.details import league_date
 from winprob.game.leagues import rules_of
 from winprob.game.rules import League, Rules
@@ -179,4 +180,6 @@ def _remark_on(shown: Shown, period: int, rules: Rules) -> str:
         return f"The console shows no period, so it is taken for {rules.period_name(period)}."
     if shown.clock > rules.period_length(period) and any(shown.score):
         return f"No {rules.title} period is so long. Unless this is an interval, choose the league."
+    if shown.is_running and (warning := strange_shot_clock(shown.shot_clock or 0, rules)):
+        return f"Check the league: {warning}."
     return ""

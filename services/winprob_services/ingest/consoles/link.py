@@ -43,6 +43,8 @@ def explained(address: Address, error: Exception) -> str:
     cause = os.strerror(code) if code > 0 else getattr(error, "strerror", None) or str(error) or "no answer"
     if address.host:
         advice = "Check the box's power, cable and address, and that no other program is connected to it."
+    elif not address.text.startswith("/"):
+        advice = f"{address.text} is Windows' name for the port. Give its name here, such as /dev/ttyUSB0."
     elif code == errno.EACCES:
         advice = "Add winprob's user to the port's group, which is usually dialout."
     else:

@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from msgspec.structs import replace
 
+from winprob.feeds.league_checks import strange_teams
 from winprob.feeds.nba.conventions import league_of
 from winprob.feeds.pushed.plays import Changes
 from winprob.game.details import Details
@@ -62,9 +63,11 @@ def fallback_of(known: Known) -> Fallback:
 def warnings_of(assumed: Mapping[str, League], games: Sequence[Changes]) -> list[str]:
     """For a sender who may have the league wrong."""
     warnings = [_ASSUMPTIONS[league] for league in dict.fromkeys(assumed.values())]
-    return warnings + [
-        f"taken for a countdown, since {game.strange_clock}" for game in games if game.strange_clock
-    ]
+    for game in games:
+        warnings += game.warnings.values()
+        if game.described and (warning := strange_teams(game.details, game.rules)):
+            warnings.append(f"{warning}: if so, send the game's `league`")
+    return warnings
 
 
 @lru_cache(maxsize=4096)

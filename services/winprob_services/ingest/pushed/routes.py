@@ -10,7 +10,7 @@ from prometheus_client import CollectorRegistry
 
 from winprob.errors import InputError
 from winprob.feeds.pushed.forecasts import Forecasts
-from winprob.feeds.pushed.plays import Message
+from winprob.feeds.pushed.message import Message
 from winprob.game.rules import League, Rules
 from winprob_services.bus.connection import Bus
 from winprob_services.ingest.metrics import metrics_of

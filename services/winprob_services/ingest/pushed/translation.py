@@ -9,7 +9,9 @@ from msgspec import structs
 from winprob.errors import InputError
 from winprob.feeds.pushed import forecasts as pushed_forecasts
 from winprob.feeds.pushed import plays as pushed
+from winprob.feeds.pushed.batch import check_batch
 from winprob.feeds.pushed.forecasts import SERIES_PREFIX
+from winprob.feeds.pushed.message import Message
 from winprob.game.details import Details
 from winprob.game.leagues import DEFAULT_LEAGUE, LEAGUES
 from winprob.game.points import MAX_POINTS
@@ -66,10 +68,10 @@ class Pushes:
         self._admitted: set[str] = set()
 
     async def plays(self, body: bytes) -> Translated:
-        pushed.check_batch(len(body), MAX_BODY_BYTES, "bytes")
+        check_batch(len(body), MAX_BODY_BYTES, "bytes")
         batch = pushed.decode_messages(body, MAX_BATCH, "plays")
         own_ids = {message.game_id for message in batch}
-        pushed.check_batch(len(own_ids), MAX_GAMES_IN_BATCH, "games")
+        check_batch(len(own_ids), MAX_GAMES_IN_BATCH, "games")
         if any(own_id.startswith(SERIES_PREFIX) for own_id in own_ids):
             raise InputError(f"a `game_id` cannot begin with {SERIES_PREFIX!r}")
         # Another replica may just have corrected a league, which matters to details and to a refusal.
@@ -90,7 +92,7 @@ class Pushes:
         return Translated(messages, len(batch), ids, assumed, warnings_of(assumed, games))
 
     async def _check(
-        self, batch: list[pushed.Message], own_ids: set[str], within_s: float
+        self, batch: list[Message], own_ids: set[str], within_s: float
     ) -> tuple[dict[str, Known], list[pushed.Changes]]:
         known = await self._find(own_ids, within_s)
         games = pushed.changes_of(batch, lambda own_id: self._leagues.unstated(own_id, known.get(own_id))[0])
@@ -133,9 +135,9 @@ class Pushes:
                 return End(*stamp)
 
     async def forecasts(self, body: bytes) -> Translated:
-        pushed.check_batch(len(body), MAX_BODY_BYTES, "bytes")
+        check_batch(len(body), MAX_BODY_BYTES, "bytes")
         batch = pushed_forecasts.decode_forecasts(body, MAX_GAMES_IN_BATCH, "games or series")
-        pushed.check_batch(accepted := sum(len(given.points) for given in batch), MAX_POINTS, "points")
+        check_batch(accepted := sum(len(given.points) for given in batch), MAX_POINTS, "points")
         messages: list[GameInput] = []
         ids = {}
         own_ids = [given.game_id or pushed_forecasts.series_details(given).game_id for given in batch]

@@ -11,6 +11,7 @@ from winprob.errors import InputError
 from winprob.feeds.documents import OnError, with_codes
 from winprob.feeds.json_stream import objects_by_line
 from winprob.feeds.pushed import plays as pushed
+from winprob.feeds.pushed.message import Message
 from winprob.game.details import Details, Game
 from winprob.game.lists.playlist import PlayList
 from winprob.game.machine import replay
@@ -19,7 +20,6 @@ from winprob.game.rules import League
 from winprob.scoreboard.board import Scoreboard
 from winprob.scoreboard.reading import final_reading
 
-_DECODE = msgspec.json.Decoder(pushed.Message, strict=False).decode
 _LEAGUE = re.compile(rb'"league"\s*:')
 _GAME_ID = re.compile(rb'"game_id"\s*:\s*"([^"]{1,100})"')
 
@@ -30,7 +30,7 @@ class _Statement(msgspec.Struct, gc=False):
 
 
 def recognises(keys: set[str]) -> bool:
-    return "game_id" in keys and 2 * len(keys.intersection(pushed.Message.__struct_fields__)) > len(keys)
+    return "game_id" in keys and 2 * len(keys.intersection(Message.__struct_fields__)) > len(keys)
 
 
 def read_games(
@@ -42,7 +42,7 @@ def read_games(
     refused: set[str] = set()
     for place, text in _messages(content):
         try:
-            message = _DECODE(text)
+            message = pushed.decode_messages.one(text)
             if (changes := games.get(message.game_id)) is None:
                 details = Details(
                     message.game_id, league=stated.get(message.game_id) or league_of(message.game_id)
@@ -54,7 +54,7 @@ def read_games(
         except ValueError as error:
             named = _GAME_ID.search(text)
             if (game_id := named[1].decode(errors="replace") if named else "") not in refused:
-                on_error(InputError(f"{place}: {pushed.explained(error, text)}"))
+                on_error(InputError(f"{place}: {pushed.decode_messages.explained(error, text)}"))
             refused.add(game_id)
     for game_id, changes in games.items():
         try:
@@ -80,7 +80,7 @@ def _messages(content: bytes) -> Iterator[tuple[str, bytes]]:
     try:
         entries = msgspec.json.decode(content, type=list[msgspec.Raw])
     except (msgspec.DecodeError, RecursionError) as error:
-        raise InputError(pushed.explained(error, content)) from None
+        raise InputError(pushed.decode_messages.explained(error, content)) from None
     return ((f"entry {number}", bytes(text)) for number, text in enumerate(entries, 1))
 
 

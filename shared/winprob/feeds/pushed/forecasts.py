@@ -7,7 +7,9 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from winprob.errors import InputError
-from winprob.feeds.pushed.plays import Batch, ClockText, LeagueName, Serial, seconds_left
+from winprob.feeds.pushed.batch import Batch
+from winprob.feeds.pushed.message import ClockText, LeagueName, Serial
+from winprob.feeds.pushed.plays import seconds_left
 from winprob.game.details import Details, GameId, Origin, Probability, SeasonType
 from winprob.game.leagues import rules_of
 from winprob.game.plays import Clock, Name, Period

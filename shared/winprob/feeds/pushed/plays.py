@@ -1,144 +1,40 @@
-"""winprob's own format, for whoever sends it plays by HTTP, by MQTT or in a file."""
+"""What messages in winprob's own format change in a game: its details, plays and readings."""
 
 import datetime
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Annotated, Generic, TypeVar
 
 import msgspec
-from msgspec import Meta, Struct
+from msgspec import Struct
 
 from winprob.errors import InputError
-from winprob.feeds import json_stream
 from winprob.feeds.colours import colour_of
 from winprob.feeds.documents import with_codes
+from winprob.feeds.league_checks import strange_shot_clock
+from winprob.feeds.pushed.batch import Batch
+from winprob.feeds.pushed.message import LONGEST_COUNTDOWN_S, Message, SentPlayer
 from winprob.game.clock import clock_seconds
-from winprob.game.details import Details, GameId, Origin, Pregame, SeasonType, Spread, Status, Total
+from winprob.game.details import Details
 from winprob.game.ending import game_end
 from winprob.game.leagues import DEFAULT_LEAGUE, LEAGUES, rules_of
 from winprob.game.plays import (
     LONGEST_S,
-    MAX_LINEUP,
     MAX_PERIOD,
     MAX_SHOT_CLOCK,
-    MAX_TEXT,
-    Count,
-    Foul,
-    Fouls,
-    Kind,
-    Name,
-    Ordinal,
-    Period,
     Play,
     Player,
-    Score,
-    ShotClock,
-    Side,
-    Timeouts,
-    Timestamp,
 )
 from winprob.game.rules import League, Rules
 from winprob.scoreboard.reading import Reading
 from winprob.scoreboard.rows import own_id
-from winprob.wording import in_plain_words
 
-T = TypeVar("T")
 LeagueOf = Callable[[str], League | None]  # By game id, for a game whose messages state none.
 
-LONGEST_COUNTDOWN_S = 6000
 NOTHING_TO_END = "a final needs the last `period` and `clock`, and the score, since the game has no plays"
 
-ClockText = Annotated[str, Meta(max_length=12, examples=["11:47", "0:01.4", ":16.4"])]
-# Between periods, a board counts down from more than a period's length.
-BoardClock = Annotated[float, Meta(ge=0, le=LONGEST_COUNTDOWN_S)]
-LeagueName = Annotated[str, Meta(max_length=30, examples=list(LEAGUES))]
-ColourText = Annotated[str, Meta(max_length=30, examples=["#00205b", "navy"])]
-Instant = Timestamp | Annotated[datetime.datetime, Meta(tz=True)]
-Serial = Annotated[int, Meta(ge=0, le=10**18)]
-
-_WANTED = {
-    "date": "a date like 2027-01-02",
-    **dict.fromkeys(("time", "tip_off"), "seconds since 1970, or with a timezone, like 2027-01-02T19:30:00Z"),
-    "game_id": "text in quotes, of at most 100 letters, digits and _.:-",
-    "series": "text in quotes, of at most 60 letters, digits and _.:-",
-    "forecaster": "text in quotes, of at most 32 letters, digits and _.-",
-    "p_home": "a fraction from 0 to 1",
-}
-_RAW_ARRAY = msgspec.json.Decoder(list[msgspec.Raw]).decode
-_RAW_LINES = msgspec.json.Decoder(msgspec.Raw).decode_lines
+_MOST_IDLE_SCORES = 8  # A board that shows more in period 0 counts its periods from there.
 _ONCE_A_PERIOD = ("period_start", "period_end", "game_end")
-
-
-class SentPlayer(Struct, forbid_unknown_fields=True, gc=False):
-    """A name, an id or both. Text in its place is a name."""
-
-    name: Name | None = None
-    id: Name | Serial | None = None
-
-    def __post_init__(self) -> None:
-        if self.name is None and self.id is None:
-            raise ValueError("a player needs a `name` or an `id`")
-
-
-class Message(Struct, forbid_unknown_fields=True, gc=False):
-    """A play, a game's details, or both. Sending a `play_id` again corrects that play."""
-
-    game_id: GameId
-    play_id: Name | Serial | None = None
-    period: Period | None = None
-    clock: BoardClock | ClockText | None = None
-    kind: Kind = "score"
-    team: Side | None = None
-    points: Count = 0
-    value: Count = 0
-    foul: Foul | None = None
-    attempt: Count = 0
-    attempts: Count = 0
-    home_score: Score | None = None
-    away_score: Score | None = None
-    ball: Side | None = None
-    player: Name | None = None
-    text: Annotated[str, Meta(max_length=MAX_TEXT)] = ""
-    time: Instant | None = None
-    sequence: Ordinal | None = None
-    revision: Ordinal | None = None
-    stolen: bool = False
-    home_fouls: Fouls | None = None
-    away_fouls: Fouls | None = None
-    home_timeouts: Timeouts | None = None
-    away_timeouts: Timeouts | None = None
-    shot_clock: ShotClock | ClockText | None = None
-    player_id: Name | Serial | None = None
-    assisted_by: Name | SentPlayer | None = None
-    blocked_by: Name | SentPlayer | None = None
-    stolen_by: Name | SentPlayer | None = None
-    fouled: Name | SentPlayer | None = None
-    entering: Name | SentPlayer | None = None
-    leaving: Name | SentPlayer | None = None
-    lineup: Annotated[tuple[Name | SentPlayer, ...], Meta(max_length=MAX_LINEUP)] = ()
-    challenge: bool = False
-    confirmed: bool = False
-    deleted: bool = False
-
-    league: LeagueName | None = None
-    home: Name | None = None
-    away: Name | None = None
-    date: datetime.date | None = None
-    tip_off: Instant | None = None
-    home_spread: Spread | None = None
-    p_pregame: Pregame | None = None
-    total: Total | None = None
-    season_type: SeasonType | None = None
-    origin: Origin | None = None
-    status: Status | None = None
-    neutral: bool | None = None
-    home_name: Name | None = None
-    away_name: Name | None = None
-    home_colour: ColourText | None = None
-    away_colour: ColourText | None = None
-    home_color: ColourText | None = None
-    away_color: ColourText | None = None
 
 
 class Deletion(Struct, gc=False):
@@ -166,7 +62,8 @@ class Changes:
     described: bool = False
     steps: list[Step] = field(default_factory=list)
     if_new: str = ""  # What is wrong with the first step, unless the game has been sent before.
-    strange_clock: str = ""  # Why a reading is taken for a countdown where there should be none.
+    warnings: dict[str, str] = field(default_factory=dict)  # For the sender: the latest of each kind.
+    scores_in_period_0: set[tuple[int | None, int | None]] = field(default_factory=set)
 
     def put(self, play: Play) -> None:
         if self.steps and isinstance(plays := self.steps[-1], list):
@@ -181,42 +78,7 @@ class Changes:
             self.steps.append(Readings([reading]))
 
 
-class Batch(Generic[T]):
-    """Decodes one object, an array of them, or one on each line. A number may be in quotes."""
-
-    def __init__(self, item: type[T]) -> None:
-        self._item = item
-        self._array = msgspec.json.Decoder(list[item], strict=False).decode  # type: ignore[valid-type]
-        self._lines = msgspec.json.Decoder(item, strict=False).decode_lines
-
-    def __call__(self, body: bytes, limit: int | None = None, things: str = "messages") -> list[T]:
-        """A batch of more than `limit` is refused before its items, which take far more room, are made."""
-        try:
-            text = body.decode("utf-8-sig").lstrip()
-            is_array = text.startswith("[")
-            if limit is not None and text.count("}") > limit:
-                check_batch(len(_RAW_ARRAY(text) if is_array else _RAW_LINES(text)), limit, things)
-            items = self._array(text) if is_array else self._lines(text)
-        except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
-            raise InputError(explained(error, body, self._item)) from None
-        if not text:
-            raise InputError("the message is empty")
-        return items
-
-
 decode_messages = Batch(Message)
-
-
-def check_batch(count: int, limit: int, things: str) -> None:
-    if count > limit:
-        raise InputError(f"{count} {things} in one batch; the limit is {limit}")
-
-
-def explained(error: Exception, body: bytes, kind: type = Message) -> str:
-    """Why `body` is not one `kind`, or several."""
-    if isinstance(error, msgspec.ValidationError):
-        return in_plain_words(error, kind, _WANTED)
-    return json_stream.explained(error, body)
 
 
 def stated_leagues(statements: Iterable[tuple[str, str | None]]) -> dict[str, League]:
@@ -255,6 +117,8 @@ def add(game: Changes, message: Message) -> None:
         if message.play_id is None:
             raise ValueError("a deletion needs the `play_id`")
         game.steps.append(Deletion([str(message.play_id)], message.revision))
+    elif message.period == 0:
+        _pass_over(game, message)
     elif message.period is not None and message.clock is not None:
         _check_play(message)
         if message.kind == "score":
@@ -296,6 +160,15 @@ def _details(message: Message) -> dict[str, object]:
     return {name: value for name, value in details.items() if value is not None}
 
 
+def _pass_over(game: Changes, message: Message) -> None:
+    """A board shows period 0 before a game, perhaps with the last one's score."""
+    game.scores_in_period_0.add((message.home_score, message.away_score))
+    if message.kind != "score" or len(game.scores_in_period_0) > _MOST_IDLE_SCORES:
+        raise ValueError("nothing is played in `period` 0: the first is 1")
+    if message.home_score or message.away_score:
+        game.warnings["period"] = "a reading in `period` 0 is passed over: the first period is 1"
+
+
 def _reading(game: Changes, message: Message, period: int, shown: float | str) -> Reading:
     clock = clock_seconds(shown) if isinstance(shown, str) else shown
     if clock > (rules := game.rules).period_length(period):
@@ -303,11 +176,14 @@ def _reading(game: Changes, message: Message, period: int, shown: float | str) -
             raise ValueError(_no_such_clock(period, clock, rules))
         is_warm_up = not (message.home_score or message.away_score)
         if not is_warm_up and period not in (rules.half, rules.half + 1):
-            game.strange_clock = _no_such_clock(period, clock, rules)
-            game.if_new = game.if_new if game.steps else game.strange_clock
+            fault = _no_such_clock(period, clock, rules)
+            game.warnings["clock"] = f"taken for a countdown, since {fault}"
+            game.if_new = game.if_new if game.steps else fault
     status = message.status if message.status in ("live", "final") else None
     length = LONGEST_S[period]  # The scoreboard cuts it to its league's, which can yet be corrected.
     play = _play(message, period, min(clock, length))
+    if play.shot_clock and (warning := strange_shot_clock(play.shot_clock, rules)):
+        game.warnings["shot_clock"] = f"{warning}: unless it shows a timeout, send the game's `league`"
     return Reading(play, message.play_id is not None, status, message.confirmed, clock > length)
 
 
