@@ -25,7 +25,8 @@ def answer(query, league="nba", model="brownian"):
         ("phase=final&margin=5", "period must be .. or an overtime at the final"),
         ("period=OT&phase=final", "margin cannot be 0 at the final"),
         ("period=OT&phase=final&margin=1&away_technicals=1", "away_technicals must have been shot"),
-        ("margin=30", "margin cannot be 30 at the start of the game"),
+        ("margin=30", "margin cannot be 30 at the start of the game: give the clock and the period"),
+        ("period=HT&phase=live", "phase must be break at half-time"),
         ("margin=-4", "margin cannot be -4 at the start of the game"),
         ("period=2OT&margin=4&ball=home", "margin cannot be 4 at the start of 2OT, which begins level"),
         ("period=OT&clock=4:50&margin=12", "margin cannot be 12 only 0:10 into OT"),
@@ -72,6 +73,7 @@ def test_technicals_are_shot_after_the_last_horn(league):
     [
         ("", "Q1 with 12:00 left. The score is level. A jump ball is to come."),
         ("period=2&phase=break&margin=4&tip_winner=away", "half-time. Home leads by 4. Away won the tip."),
+        ("period=HT&margin=5", "half-time. Home leads by 5."),
         ("period=OT&phase=break&margin=-1", "final after OT. Home lost by 1."),
         (
             "period=4&clock=2.5&ball=away&free_throws=1&keeps_ball=1&free_throw_rate=0.9&p_pregame=0.65",

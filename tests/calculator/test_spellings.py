@@ -15,6 +15,7 @@ MEANT = {
         2: ["2nd", "second"],
         "Q4": ["Q4", "q 4", "4Q", "4th", "fourth", "4th quarter", "Qtr 4"],
         "H2": ["H2", "2h", "2nd half", "Second-half"],
+        "HT": ["HT", "half-time", "Halftime", "half time"],
         "OT": ["OT", " ot ", "1OT", "OT1", "Overtime"],
         "2OT": ["2OT", "OT2", "2nd OT", "double overtime", "ot 2"],
     },
@@ -38,7 +39,7 @@ MEANT = {
     "free_throw_rate": {0.855: ["85,5%"], 1: ["100%"]},
     "total": {221.5: ["221,5"]},
     "keeps_ball": {True: ["1", "Yes", "on", 1], False: ["0", "no"]},
-    "ball": {"away": ["Away", "visitors"]},
+    "ball": {"away": ["Away", "visitors"], None: ["either", "None"]},
 }
 UNCLEAR = {
     "period": ["0", "-1", "15", "Q5", "H3", "0OT", "13OT", "half", "Q", "4.5", "Q4 OT", "Q-1-", True],
@@ -85,6 +86,16 @@ def test_an_unclear_value_is_refused_by_its_field(name):
 def test_a_clock_that_has_two_meanings_is_given_both():
     with pytest.raises(FieldError, match=r"write 2:30 for minutes and seconds, or 2\.3s for seconds alone"):
         situation(clock="2.30")
+
+
+def test_a_clock_is_seconds_where_the_period_has_no_such_minute():
+    for period in 4, "Q1", "OT":
+        assert situation(clock="18.25", period=period).clock == 18.25
+    assert situation(LEAGUES["nba"], period=2, clock="18,25").clock == 18.25
+    assert situation(LEAGUES["fiba"], period=4, clock="11.30").clock == 11.3
+    for rules in None, LEAGUES["ncaa-men"]:
+        with pytest.raises(FieldError, match="write 18:25"):
+            situation(rules, period=2, clock="18.25")
 
 
 def test_a_written_clock_is_read_back():

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from difflib import get_close_matches
+from functools import partial
 from typing import Annotated, Any
 
 import msgspec
@@ -10,7 +11,9 @@ from msgspec import Meta, Struct
 from winprob.calculator import spellings
 from winprob.errors import FieldError
 from winprob.game.details import Pregame, Spread, Total
+from winprob.game.leagues import LEAGUES, longest_period
 from winprob.game.plays import MAX_PERIOD, Clock, Count, Period, Side, Timeouts
+from winprob.game.rules import Rules
 from winprob.game.state import Gained, Phase
 from winprob.wording import MOST_QUOTED, described, schema_of
 
@@ -19,7 +22,7 @@ Margin = Annotated[int, Meta(ge=-MAX_MARGIN, le=MAX_MARGIN)]
 Fouls = Annotated[int, Meta(ge=0, le=40)]
 Moneyline = Annotated[float, Meta(ge=-1e7, le=1e7)]
 Rate = Annotated[float, Meta(gt=0, le=1)]
-PeriodName = Annotated[str, Meta(pattern=r"^(Q[1-4]|H[12]|([2-9]|1[0-2])?OT)$")]
+PeriodName = Annotated[str, Meta(pattern=r"^(Q[1-4]|H[12T]|([2-9]|1[0-2])?OT)$")]
 
 
 class Situation(Struct, frozen=True, forbid_unknown_fields=True):
@@ -58,10 +61,10 @@ _SWITCHES = [name for name, kind in _TYPES.items() if kind is bool]
 # Any other field is a number.
 _READERS: dict[str, Callable[[str], Any]] = {
     "period": spellings.period,
-    "clock": spellings.clock,
     "margin": spellings.margin,
     "home_spread": spellings.spread,
-    **dict.fromkeys(("ball", "ball_from", "phase", "tip_winner"), spellings.choice),
+    **dict.fromkeys(("ball", "tip_winner"), spellings.side),
+    **dict.fromkeys(("ball_from", "phase"), spellings.choice),
     **dict.fromkeys(("home_moneyline", "away_moneyline"), spellings.moneyline),
     **dict.fromkeys(("p_pregame", "free_throw_rate"), spellings.chance),
     **dict.fromkeys(_SWITCHES, spellings.switch),
@@ -77,13 +80,14 @@ _WANTED = {
 }
 
 
-def situation(**fields: Any) -> Situation:
+def situation(rules: Rules | None = None, /, **fields: Any) -> Situation:
     """A checked situation from values, or from text as people type it. None and empty text mean not given.
 
     With no field, even teams are at the opening tip.
 
     Args:
-        period: A number from 1, or a name such as "Q4", "H2" or "OT". In a break, the one that has ended.
+        rules: The league's, if it is known. Only a clock such as "18.25" needs them, which can be minutes.
+        period: A number from 1, or a name such as "Q4", "H2", "HT" or "OT". In a break, the one just ended.
         clock: Time left in the period, as "0:18" or in seconds.
         margin: The home score minus the away score, or words such as "down 3".
         ball: "home" or "away": who has the ball, missed the shot or shoots the free throws.
@@ -98,8 +102,9 @@ def situation(**fields: Any) -> Situation:
         >>> late.period, late.clock, late.margin, late.ball, late.home_spread
         (4, 125.0, -6, 'home', -2.5)
     """
-    values, problems = {}, {}
-    for name, given in fields.items():
+    values: dict[str, Any] = {}
+    problems = {}
+    for name, given in sorted(fields.items(), key=lambda field: field[0] != "period"):
         try:
             if name not in _TYPES:
                 likely = get_close_matches(name, _TYPES, 1)
@@ -107,7 +112,10 @@ def situation(**fields: Any) -> Situation:
                     "is no field of a situation" + "".join(f": try {one}" for one in likely)
                 )
             if given is not None and (not isinstance(given, str) or given.strip()):
-                values[name] = _read(name, given)
+                reader = _READERS.get(name, spellings.number)
+                if name == "clock":
+                    reader = partial(spellings.clock, period_s=_longest(values.get("period", 1), rules))
+                values[name] = _read(name, given, reader)
         except spellings.Unclear as error:
             problems[name] = str(error)
     if problems:
@@ -115,10 +123,24 @@ def situation(**fields: Any) -> Situation:
     return Situation(**values)
 
 
-def _read(name: str, given: Any) -> Any:
+def _longest(period: int | str, rules: Rules | None) -> int:
+    """The most seconds that the period can have, in this league or in any."""
+    leagues = [rules] if rules else LEAGUES.values()
+    lengths = (each.period_length(number) for each in leagues if (number := period_number(period, each)))
+    return max(lengths, default=longest_period(1))
+
+
+def period_number(period: int | str, rules: Rules) -> int | None:
+    """None for a name that the league does not have."""
+    if isinstance(period, int):
+        return period
+    numbers = {rules.period_name(number): number for number in range(1, MAX_PERIOD + 1)}
+    return rules.half if period == spellings.HALF_TIME else numbers.get(period)
+
+
+def _read(name: str, given: Any, reader: Callable[[str], Any]) -> Any:
     value = given.item() if getattr(given, "shape", None) == () else given  # numpy's numbers.
     if isinstance(value, str):
-        reader = _READERS.get(name, spellings.number)
         value = reader(spellings.tidied(value)) if len(value) <= spellings.MAX_LENGTH else value
     if isinstance(value, float) and value.is_integer():
         value = int(value)

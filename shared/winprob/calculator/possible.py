@@ -4,8 +4,8 @@ import math
 from collections.abc import Iterator
 from typing import Any
 
-from winprob.calculator.fields import Situation
-from winprob.calculator.spellings import written_clock
+from winprob.calculator.fields import Situation, period_number
+from winprob.calculator.spellings import HALF_TIME, written_clock
 from winprob.errors import FieldError
 from winprob.game.details import Details
 from winprob.game.plays import MAX_PERIOD
@@ -133,6 +133,7 @@ def _time_checks(
     too_long = f"must be at most {written_clock(length)} in {name} of {rules.title} games"
     yield clock > length, "clock", f"{too_long}, not {written_clock(clock)}"
     yield clock and phase in ("break", "final"), "clock", f"must be 0:00 {_DURING[phase]}"
+    yield situation.period == HALF_TIME and phase != "break", "phase", "must be break at half-time"
     if phase == "final":
         last = rules.period_name(rules.periods)
         yield period < rules.periods, "period", f"must be {last} or an overtime at the final, not {name}"
@@ -142,11 +143,9 @@ def _time_checks(
     since_level = length - clock if is_overtime else played
     when = f"only {written_clock(since_level)} into" if since_level else "at the start of"
     where = f"{name}, which begins level" if is_overtime else "the game"
-    yield (
-        abs(situation.margin) > _most_in(since_level),
-        "margin",
-        f"cannot be {situation.margin} {when} {where}",
-    )
+    advice = "" if situation.clock is not None else ": give the clock" + " and the period" * (not is_overtime)
+    problem = f"cannot be {situation.margin} {when} {where}{advice}"
+    yield abs(situation.margin) > _most_in(since_level), "margin", problem
     for field in ("home_fouls", "away_fouls"):
         fouls = getattr(situation, field) or 0
         yield fouls > _most_in(played), field, f"cannot be {fouls} so early in the game"
@@ -184,19 +183,18 @@ def _prior_checks(situation: Situation) -> Iterator[Check]:
 
 
 def _period(given: int | str, rules: Rules) -> int:
-    if isinstance(given, int):
-        return given
-    numbers = {rules.period_name(period): period for period in range(1, MAX_PERIOD + 1)}
-    if given not in numbers:
-        *usual, last = numbers
+    if (number := period_number(given, rules)) is None:
+        *usual, last = map(rules.period_name, range(1, MAX_PERIOD + 1))
         known = f"{', '.join(usual[: rules.periods + 1])} and on to {last}"
         raise FieldError({"period": f"cannot be {given} in {rules.title} games, which have {known}"})
-    return numbers[given]
+    return number
 
 
 def _phase(situation: Situation, period: int, rules: Rules) -> Phase:
     if situation.phase:
         return situation.phase
+    if situation.period == HALF_TIME:
+        return "break"
     if situation.free_throws or situation.one_and_one:
         return "free_throws"
     if situation.off_free_throw:

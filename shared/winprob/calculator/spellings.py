@@ -10,6 +10,7 @@ from winprob.errors import InputError
 from winprob.game.clock import clock_seconds
 
 MAX_LENGTH = 60
+HALF_TIME = "HT"  # As a period, the break after the first half.
 
 _DASHES = str.maketrans(dict.fromkeys("−–—‐‑‒", "-") | {"’": "'", "½": ".5"})
 _DECIMAL = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d{1,2})?", re.ASCII)
@@ -66,6 +67,10 @@ def choice(text: str) -> str:
     return _CHOICES.get(word, word)
 
 
+def side(text: str) -> str | None:
+    return None if text in ("either", "neither", "none", "nobody", "unknown") else choice(text)
+
+
 def margin(text: str) -> float | str:
     """The home side's lead, from `-3`, `down 3`, `away by 3` or `tied`."""
     return _for_home(text, ahead=1)
@@ -94,6 +99,8 @@ def _for_home(text: str, ahead: int) -> float | str:
 
 def period(text: str) -> float | str:
     """A number, or a name as `Rules.period_name` writes it, which only a league can turn into one."""
+    if re.fullmatch(r"ht|half[- ]?time", text):
+        return HALF_TIME
     parts = _PERIOD.fullmatch(" ".join(_ORDINALS.get(word, word) for word in re.split(r" |\b-\b", text)))
     if not parts or (parts[1] and parts[4]) or (kind := _PERIOD_WORDS.get(parts[1] or parts[4])) is None:
         return number(text)
@@ -107,8 +114,10 @@ def period(text: str) -> float | str:
     return f"{kind}{count}" if kind else count
 
 
-def clock(text: str) -> float | str:
-    if (parts := re.fullmatch(r"([01]?\d|20)[.,]([0-5]\d)", text)) and float(text.replace(",", ".")):
+def clock(text: str, period_s: int) -> float | str:
+    """2.30 is unclear, but 18.25 is seconds where no period has 18 minutes."""
+    parts = re.fullmatch(r"(\d\d?)[.,]([0-5]\d)", text)
+    if parts and 0 < 60 * int(parts[1]) + int(parts[2]) <= period_s:
         minutes, seconds = int(parts[1]), parts[2]
         raise Unclear(
             f"could mean two things: write {minutes}:{seconds} for minutes and seconds, "

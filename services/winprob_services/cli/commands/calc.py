@@ -51,7 +51,7 @@ def calc(
 
     Args:
         league: nba, wnba, ncaa-men, ncaa-women or fiba. Without it, a fitted file's own, or else nba.
-        period: A number, or a name such as Q4, H2 or OT. In a break, the one that has just ended.
+        period: A number, or a name such as Q4, H2, HT or OT. In a break, the one that has just ended.
         clock: Time left in the period, as 0:18 or in seconds. Without it, the period's start.
         margin: The home score minus the away score, or words such as 'down 3'.
         ball: home or away: who has the ball, missed the shot or shoots the free throws. Without it, either.
@@ -81,15 +81,16 @@ def calc(
         json: Print one JSON object.
     """
     fields = {name: value for name, value in locals().items() if name not in ("league", "model", "json")}
+    loaded = load_model(model, league)
     try:
-        described = situation(**fields)
-        answer = calculate(load_model(model, league), described)
+        answer = calculate(loaded, situation(loaded.rules, **fields))
     except FieldError as error:
         raise FieldError({f"--{name.replace('_', '-')}": why for name, why in error.fields.items()}) from None
-    print(msgspec.json.encode(answer).decode() if json else _in_words(answer, Path(model).name))
+    home_edge = 0 if neutral else loaded.norms.home_edge
+    print(msgspec.json.encode(answer).decode() if json else _in_words(answer, Path(model).name, home_edge))
 
 
-def _in_words(answer: Answer, model: str) -> str:
+def _in_words(answer: Answer, model: str, home_edge: float) -> str:
     if answer.phase == "final":
         return f"Final: the {'home' if answer.p_home else 'away'} side has won.\n{answer.situation}"
     least = min(answer.p_home, answer.p_away)
@@ -98,7 +99,8 @@ def _in_words(answer: Answer, model: str) -> str:
     if answer.home_spread is None and answer.p_home == answer.p_home_no_spread:
         prior = "No spread, so the teams are taken as even."
     elif answer.home_spread is None:
-        prior = f"No spread; for teams known to be even, {answer.p_home_no_spread:.{places}%}."
+        usual = f", so the home side has the league's usual {home_edge:g} points" if home_edge else ""
+        prior = f"No spread{usual}; for teams known to be even, {answer.p_home_no_spread:.{places}%}."
     else:
         prior = (
             f"Home spread {answer.home_spread:+.1f}; for even teams, {answer.p_home_no_spread:.{places}%}."

@@ -1,5 +1,6 @@
 """The calculator's routes."""
 
+from contextlib import suppress
 from functools import cache
 from typing import Annotated, Any
 
@@ -11,7 +12,7 @@ from pydantic import Field, create_model, model_validator
 from winprob import on_air
 from winprob.calculator import Answer, Situation, calculate, situation
 from winprob.errors import FieldError, InputError
-from winprob.game.leagues import DEFAULT_LEAGUE
+from winprob.game.leagues import DEFAULT_LEAGUE, rules_of
 from winprob.game.rules import League
 from winprob.models import DEFAULT_MODEL, Model, load_model
 from winprob.models.registry import FITTED_MODELS, MODEL_NAMES, assumed_league, model_name, shipped_header
@@ -35,7 +36,10 @@ class _TypedSituation(OneLeague):
     @classmethod
     def _as_the_library_reads_it(cls, values: dict[str, Any]) -> dict[str, Any]:
         typed = {name: text for name, text in values.items() if name in Situation.__struct_fields__}
-        return values | asdict(situation(**typed))
+        rules = None
+        with suppress(InputError):  # An unknown league is its own field's fault.
+            rules = rules_of(values["league"]) if values.get("league") else None
+        return values | asdict(situation(rules, **typed))
 
 
 # The library defines a situation, and does without pydantic so that `winprob calc` starts quickly.
