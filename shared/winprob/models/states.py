@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import chain
+from struct import Struct
 from typing import Final, NamedTuple, Self
 
 import numpy as np
@@ -17,6 +17,7 @@ Mask = NDArray[np.bool_]
 
 _BESIDE_THE_STATE: Final = ("home_spread", "total", "spread_sd", "free_throw_rate")
 COLUMNS: Final = {name: column for column, name in enumerate((*State._fields, *_BESIDE_THE_STATE))}
+_PACKED_STATE: Final = Struct(f"{len(State._fields)}d")
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,8 +50,9 @@ class States:
         """
         count, width = len(states), len(State._fields)
         values = np.empty((count, len(COLUMNS)))
-        fields = np.fromiter(chain.from_iterable(states), np.float64, count * width)
-        values[:, :width] = fields.reshape(count, width)
+        buffer, pack = values.data, _PACKED_STATE.pack_into
+        for offset, state in zip(range(0, values.nbytes, values.strides[0] or 1), states, strict=True):
+            pack(buffer, offset, *state)
         values[:, width] = home_spread
         values[:, width + 1] = total
         values[:, width + 2] = spread_sd
