@@ -1,6 +1,7 @@
 """A what-if is a promise: its number is the one that follows if the outcome comes at the same clock."""
 
 from collections import Counter
+from itertools import product
 
 import pytest
 from msgspec.structs import replace
@@ -12,7 +13,7 @@ from winprob.game.details import Details
 from winprob.game.leagues import NBA, rules_of
 from winprob.game.machine import states_of
 from winprob.game.plays import NO_EFFECT, Play
-from winprob.game.state import AWAY, BREAK, FINAL, FREE_THROWS, HOME, LIVE, REBOUND, State
+from winprob.game.state import AWAY, BREAK, FINAL, FREE_THROWS, HOME, LIVE, REBOUND, UNKNOWN, State
 from winprob.models import load_model
 from winprob.timeline import Stretch, score_stretches
 from winprob.what_if import next_states
@@ -129,3 +130,12 @@ def test_a_board_that_does_not_show_the_ball_has_baskets_for_both_sides():
         "home makes a two",
         "home makes a three",
     ]
+
+
+@pytest.mark.parametrize("league", LEAGUES)
+def test_a_last_second_three_is_never_worth_less_than_a_two(league):
+    period = rules_of(league).periods
+    for clock, behind, timeouts in product((1, 2), range(4), (UNKNOWN, 0, 1)):
+        state = State(period, clock, 0, behind, LIVE, HOME, home_timeouts=timeouts, away_timeouts=timeouts)
+        chances = what_if(state._replace(home_fouls_to_give=0, away_fouls_to_give=0, away_fouls=10), league)
+        assert chances["makes a three"] >= chances["makes a two"] > chances["is stopped"]

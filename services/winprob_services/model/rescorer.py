@@ -127,4 +127,4 @@ def _basis(header: Header) -> tuple[object, ...]:
     """What every row depends on."""
     details = header.details
     prior = details.home_spread, details.p_pregame, details.total, bool(details.neutral), details.rated
-    return header.source, header.borrowed, details.rules.league, prior
+    return header.source, header.borrowed, details.rules.league, prior, details.conference_edge

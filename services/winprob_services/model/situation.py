@@ -49,6 +49,8 @@ def _prior(details: Details) -> str:
         prior = f"&p_pregame={details.p_pregame:g}"
     elif details.rated_spread is not None:
         prior = f"&home_spread={details.rated_spread:.1f}"
+    elif details.conference_edge:
+        prior = f"&home_spread={-details.conference_edge:g}"
     else:
         prior = "&neutral=true" if details.neutral else ""
     return f"{prior}&total={details.total:g}" if details.total else prior

@@ -83,6 +83,12 @@ class Details(Struct, frozen=True, omit_defaults=True, gc=False):
         """The ratings' spread, if it is the prior."""
         return self.rated.home_spread if self.rated and self.prior == "ratings" else None
 
+    @property
+    def conference_edge(self) -> float | None:
+        """The home side's usual edge, if the game is dated in the part of the season that has its own."""
+        is_after_new_year = self.date and self.date.month < self.rules.season_month
+        return self.rules.conference_edge if is_after_new_year and not self.neutral else None
+
     def dated(self) -> Self:
         """With the date of the tip-off, if none is stated.
 

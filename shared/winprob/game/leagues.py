@@ -51,6 +51,7 @@ _OTHERS: Final = (
         timeouts=4,
         overtime_timeouts=1,
         keeps_timeouts=True,
+        conference_edge=5.0,
     ),
     Rules(
         league="ncaa-women",

@@ -42,6 +42,8 @@ class Rules(Struct, frozen=True, kw_only=True, cache_hash=True, gc=False):
     keeps_timeouts: bool = False  # Those not used are added to each overtime's.
     advance_s: int = 0  # With this little left in the game, a timeout takes the ball to the front court.
     season_month: int = 9  # A season is named for the year that this month of it falls in.
+    # From New Year, hosts meet their own conference and not weak guests. This is then their edge, in points.
+    conference_edge: float | None = None
 
     @property
     def regulation_s(self) -> int:

@@ -37,7 +37,7 @@ class Brownian:
     def pure(self, possessions: Possessions) -> Floats:
         rules, sigma = self.rules, self.norms.sigma
         left_s = np.maximum(rules.seconds_left(possessions.period, possessions.clock), SHORTEST_S)
-        spread, variance = believed_spread(possessions, rules, sigma)
+        spread, variance = believed_spread(possessions, rules, sigma, ball_points=0)
         expected, sd = possessions.margin - spread * left_s / rules.regulation_s, sigma * np.sqrt(left_s / 60)
         if variance is not None:
             sd = sd * np.sqrt(1 + variance * (left_s / rules.regulation_s / sd) ** 2)

@@ -33,7 +33,7 @@ def prior_of(model: Model, details: Details) -> Prior:
 def prior_spread(model: Model, details: Details) -> float:
     """The game's spread, else the one at which `model` gives its pre-game probability, else the ratings'.
 
-    With none it is what home sides are usually given in the model's league, or 0 on a neutral court.
+    With none it is what home sides are usually given in the league by then, or 0 on a neutral court.
 
     Example:
         For the Brownian model that spread is −2√48·Φ⁻¹(p).
@@ -47,7 +47,8 @@ def prior_spread(model: Model, details: Details) -> float:
     if details.p_pregame is None:
         if details.rated and details.rated.home_spread is not None:
             return details.rated.home_spread
-        return 0.0 if details.neutral else 0.0 - model.norms.home_edge
+        edge = min(model.norms.home_edge, details.conference_edge or np.inf)
+        return 0.0 if details.neutral else 0.0 - edge
     return round(float(np.interp(details.p_pregame, _pregame(model, details.total), _SPREADS)), 6)
 
 

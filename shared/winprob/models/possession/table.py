@@ -15,11 +15,11 @@ from numpy.typing import NDArray
 
 from winprob.game.leagues import LEAGUES
 from winprob.game.rules import LATE_S, Rules
-from winprob.game.state import AWAY, HOME, UNKNOWN
-from winprob.models.interstitial import COMING_TO_OFFENCE
+from winprob.game.state import AFTER_TWO, AWAY, HOME, INBOUND, UNKNOWN
+from winprob.models.interstitial import COMING_TO_OFFENCE, LAST_SECONDS_S
 from winprob.models.parameters import Parameters
 from winprob.models.possession.process import MANY_TIMEOUTS, Process
-from winprob.models.states import Floats, Ints, Possessions
+from winprob.models.states import Floats, Ints, Mask, Possessions
 from winprob.models.unknown_spread import believed_spread
 
 MAX_LEAD: Final = 60
@@ -115,6 +115,14 @@ def _rises(level: Floats, least: Floats) -> NDArray[np.int16]:
     return np.concatenate([lowest, rises], axis=-1).astype(np.int16)
 
 
+def _levels(rises: NDArray[np.int16], last_seconds: Mask) -> NDArray[np.int16]:
+    """Undo `_rises`. The last seconds have so few real plays that the fit can put a two above a three."""
+    level = rises.cumsum(axis=-1, dtype=np.int16)
+    after_two, after_three = level[last_seconds, AFTER_TWO, ..., 1:], level[last_seconds, INBOUND, ..., :-1]
+    level[last_seconds, AFTER_TWO, ..., 1:] = np.maximum(after_two, after_three)
+    return level
+
+
 class PossessionModel:
     name = "possession"
 
@@ -130,8 +138,8 @@ class PossessionModel:
         self._places[-1] -= 1e-9  # The last knot is the far end of the last interval.
         self._fouls = foul_counts(rules)
         self._contexts = STARTS * self._fouls**2
-        rises = arrays["rises"].reshape(len(clocks), self._contexts, WIDTH)
-        self._level = rises.cumsum(axis=2, dtype=np.int16).ravel()
+        last_seconds = (periods >= rules.periods) & (clocks <= LAST_SECONDS_S)
+        self._level = _levels(arrays["rises"].reshape(len(clocks), STARTS, -1, WIDTH), last_seconds).ravel()
         self._next_level = self._level[self._contexts * WIDTH :]
         # The last minutes are played by the score, not at the game's own pace, so the total fades out.
         left_s = knot_seconds_left(rules)
@@ -141,9 +149,8 @@ class PossessionModel:
         self._late = None
         if (late := arrays.get("late_rises")) is not None:
             held, counts = late_knots(rules), (late_foul_counts(rules),) * 2 + (TIMEOUT_COUNTS,) * 2
-            self._late = late.reshape(len(held), STARTS, *counts, 2 * LATE_LEAD + 1).cumsum(
-                -1, dtype=np.int16
-            )
+            late = late.reshape(len(held), STARTS, *counts, 2 * LATE_LEAD + 1)
+            self._late = _levels(late, last_seconds[held])
             self._late_places = held.searchsorted(np.arange(len(clocks)), "right") - 1
         self._max_edge = float(arrays.get("max_edge", MAX_EDGE))
         self._usual_total = float(arrays["usual_total"].item())
