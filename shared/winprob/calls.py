@@ -9,9 +9,10 @@ from pathlib import Path
 
 import polars as pl
 
-from winprob.audit import Standard, audit
+from winprob.audit import Standard
 from winprob.audit.frames import Columns, read_forecasts
 from winprob.audit.reading.rows import as_conditions, left_out_sentence, matching
+from winprob.audit.table_report import report_on
 from winprob.audit.verdict import STANDARD
 from winprob.charts.notebook import GAME_COLUMNS, Audit, Figure, game_figure
 from winprob.errors import InputError
@@ -41,7 +42,7 @@ def score(
 
     Args:
         frame_or_path: Play-by-play in any known format: a file, a folder, a polars or pandas frame, a
-            dictionary of columns, or several of those.
+            dictionary of columns, a list of rows, a feed's parsed JSON, or several of those.
         games: A file or a frame of game_id with date, home, away, home_spread, p_pregame and total.
             Without an id, or with another provider's, a row is found by its date and teams.
         results: A file or a frame of past games for the ratings: date, home, away, home_score, away_score.
@@ -206,13 +207,15 @@ def chart(scored: PathOrFrame, game_id: str | None = None) -> Figure:
 def audit_table(
     frame_or_path: PathOrFrame,
     *,
-    series: str | None = None,
-    time: str | None = None,
+    series: str | Sequence[str] | None = None,
+    time: str | Sequence[str] | None = None,
     prob: str | None = None,
     outcome: str | None = None,
     percent: bool | None = None,
     countdown: bool | None = None,
     where: Mapping[str, object] | Sequence[str] = (),
+    every: str | float | None = None,
+    rounding: float | None = None,
     standard: Standard = STANDARD,
 ) -> Audit:
     """Whether a table of anyone's probabilities can be believed: the figures of `winprob audit --json`.
@@ -221,14 +224,16 @@ def audit_table(
 
     Args:
         frame_or_path: One forecast a row: a file, a polars or pandas frame, or a dictionary of columns.
-        series: The column of the game, race or market. It can be several, as in "state,party"; "none" for
-            one series; or "row" for one a row.
+        series: The column of the game, race or market. It can be several, as in ["state", "party"];
+            "none" for one series; or "row" for one a row.
         time: The column of times or dates; a period and then its clock, as in "half,secs"; or "none".
         prob: The column of probabilities.
         outcome: The column that says whether it happened, which is empty while a series is unfinished.
         percent: Whether probabilities run to 100.
         countdown: Whether the time is what remains.
         where: The rows to audit, as {"model": "deluxe", "year": [2020, 2022]} or ["model=deluxe"].
+        every: Keep the last forecast of each interval, in the time's own units or as "30s", "1m" or "1d".
+        rounding: The step that the values are rounded to. The usual steps are found without it.
         standard: The evidence and the size that fail a forecaster.
 
     Returns:
@@ -246,12 +251,18 @@ def audit_table(
         >>> audit_table(whiplash)["verdict"]
         'inconsistent'
     """
-    columns = Columns(series, time, prob, outcome, percent, countdown, as_conditions(where))
+    columns = Columns(
+        _with_commas(series), _with_commas(time), prob, outcome, percent, countdown, as_conditions(where)
+    )
     forecasts = read_forecasts(frame_or_path, columns)
-    report = audit(forecasts.paths, standard)
+    report = report_on(forecasts, standard, every, rounding)
     if notice := left_out_sentence(forecasts.left_out):
         warnings.warn(notice, stacklevel=2)
     name = (
         Path(frame_or_path).name if isinstance(frame_or_path, str | PathLike) else forecasts.read_as["prob"]
     )
-    return Audit(report | {"left_out": forecasts.left_out}, str(name), forecasts, notice)
+    return Audit(report, str(name), forecasts, notice)
+
+
+def _with_commas(columns: str | Sequence[str] | None) -> str | None:
+    return columns if columns is None or isinstance(columns, str) else ",".join(columns)

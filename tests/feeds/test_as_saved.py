@@ -14,7 +14,7 @@ from xlsxwriter import Workbook
 
 import winprob
 from tests.feeds.nba_samples import GAME, action, live_actions, live_document, live_table, read, v2_table
-from tests.needs import real_data
+from tests.needs import ROOT, real_data
 from winprob.errors import InputError
 from winprob.feeds.files.results_table import read_results_table
 from winprob.tables import packed, read_table
@@ -60,6 +60,23 @@ SAVED = {
     "xz": lambda path: path.write_bytes(lzma.compress(V2)),
     "zip": lambda path: zipped(path, **{"plays.csv": V2, "__MACOSX/._plays.csv": "x"}),
     "workbook": as_a_sheet_holds_it,
+    "bzip2 -1": lambda path: path.write_bytes(bz2.compress(V2, 1)),
+    "feather": lambda path: v2_table().write_ipc(path),
+    "write.table's spaces": lambda path: v2_table().write_csv(
+        path, separator=" ", null_value="NA", quote_style="non_numeric"
+    ),
+    "floats with decimal commas": lambda path: (
+        v2_table()
+        .with_columns(pl.col("GAME_ID", "EVENTNUM", "^PLAYER._ID$").cast(float))
+        .write_csv(path, separator=";", decimal_comma=True)
+    ),
+    "joined end to end": lambda path: path.write_text(
+        v2_table()[:5].write_csv() + v2_table()[5:].write_csv()
+    ),
+    **{
+        f"{blank} for nothing": lambda path, blank=blank: v2_table().write_csv(path, null_value=blank)
+        for blank in ("null", "\\N", ".", "-", "missing")
+    },
 }
 
 
@@ -67,6 +84,64 @@ SAVED = {
 def test_a_saved_table_reads_like_the_clean_one(tmp_path, form):
     SAVED[form](tmp_path / "plays")
     assert read(tmp_path / "plays") == read(v2_table())
+
+
+def test_plays_on_one_clock_keep_their_order_when_the_newest_comes_first():
+    rows = v2_table().with_columns(EVENTNUM=pl.int_range(pl.len()))
+    tied = rows.select(pl.col("PCTIMESTRING") == pl.col("PCTIMESTRING").shift()).to_series().arg_true()[-1]
+    late = rows.with_columns(rows["EVENTNUM"].scatter(tied - 1, 900))
+    assert read(late.reverse()) == read(late)
+
+
+def test_a_notebook_may_give_parsed_json_rows_or_an_open_file(tmp_path, monkeypatch):
+    (tmp_path / "game.json").write_text(json.dumps(live_document()))
+    monkeypatch.setenv("HOME", str(tmp_path))
+    expected = list(winprob.read_games(tmp_path / "game.json"))
+    with (tmp_path / "game.json").open() as file:
+        for given in (live_document(), [live_document()], file, "~/game.json"):
+            assert list(winprob.read_games(given)) == expected
+    assert list(winprob.read_games(v2_table().to_dicts())) == list(winprob.read_games(v2_table()))
+
+
+@pytest.mark.parametrize("name", ["lines.xls", "lines.ods"])
+def test_older_and_open_workbooks_are_read(name):
+    [(details, _)] = winprob.read_games(v2_table(), ROOT / "tests" / "feeds" / "saved" / name)
+    assert (details.date, details.home_spread) == (datetime.date(2024, 11, 12), -7.5)
+
+
+def test_a_games_table_may_have_float_ids_and_a_schedules_headings():
+    plays = {"game_id": [401] * 2, "period": [1, 1], "clock": [600, 500], "home": [0, 2], "away": [0, 0]}
+    [(details, _)] = winprob.read_games(plays, {"game_id": [401.0], "home_spread": [-3]})
+    assert details.home_spread == -3
+    plays |= {"date": ["2022-10-18"] * 2, "home_team": ["BOS"] * 2, "away_team": ["PHI"] * 2}
+    schedule = {
+        "Date": ["Tue, Oct 18, 2022"],
+        "Visitor/Neutral": ["Philadelphia 76ers"],
+        "Home/Neutral": ["Boston Celtics"],
+        "Home line": ["-3½"],
+    }
+    [(details, _)] = winprob.read_games(plays, schedule)
+    assert details.home_spread == -3.5
+
+
+@pytest.mark.parametrize(
+    "clock",
+    [
+        {"min": [9, 5, 0], "sec": [10, 0, 4]},
+        {"seconds_remaining": [2710, 1020, 4]},
+        {"clock": pd.to_timedelta([550, 300, 4], unit="s")},
+        {"clock": ["0 days 00:09:10", "0 days 00:05:00", "0 days 00:00:04"]},
+    ],
+    ids=["apart", "of the game", "durations", "durations, saved"],
+)
+def test_a_readings_clock_may_be_kept_in_other_ways(clock):
+    [(_, plays)] = winprob.read_games({"period": [1, 3, 4], "home": [4, 60, 99], "away": [2, 58, 98]} | clock)
+    assert [play.clock for play in plays] == [550, 300, 4]
+
+
+def test_a_table_that_is_nearly_readings_is_told_what_it_lacks():
+    with pytest.raises(InputError, match="name a column home_score and one away_score"):
+        winprob.score({"period": [1], "clock": ["9:10"], "BOS": [4], "NYK": [2]})
 
 
 def test_a_document_may_be_compressed_and_may_have_a_row_before_the_game(tmp_path):

@@ -99,7 +99,7 @@ def test_a_games_table_that_misses_a_game_is_warned_of():
         (v2_table().clear(), {}, "the frame has a header but no plays"),
         (["plays.csv", pl.DataFrame({"a": [1]})], {}, "frame 2: unknown format, with the fields 'a'"),
         ({"a": [1], "b": [1, 2]}, {}, "cannot read the frame"),
-        ({"game": {"actions": []}}, {}, "game must be a column of values"),
+        ({"game": {"plays": []}}, {}, "game must be a column of values"),
         ([7], {}, "must be a path, a frame or a dictionary of columns, not int"),
         ("plays.csv", {"games": {"game_id": [GAME], "home_spread": [99]}}, "games frame, row 1: home_spread"),
         ("plays.csv", {"summary": True, "players": True}, "different tables"),
@@ -116,4 +116,4 @@ def test_the_audit_is_the_commands():
     printed = json.loads(needs.winprob("audit", "scored.parquet", "--prob", "p_home", "--json").stdout)
     result = winprob.audit_table(table.rename({"p_home": "ours"}), prob="ours")
     assert result["series"] == 2
-    assert result == {key: value for key, value in printed.items() if key not in ("columns", "every")}
+    assert result == printed | {"columns": printed["columns"] | {"prob": "ours"}}

@@ -113,3 +113,21 @@ def spell(player_id, name, team, first=1, last=30, games=10, league="nba"):
 )
 def test_who_is_one_player(spells, people):
     assert len(same_players(spells)) == len(same_players(spells[::-1])) == people
+
+
+@pytest.mark.parametrize(
+    ("name", "other", "day", "count"),
+    [
+        ("Jaylen Brown", "Jaylen Brown", 2, 1),
+        ("Jaylen Brown", "Jaylen Brown", 1, 2),
+        ("J. Williams", "J. Williams", 2, 2),
+        ("Larry Nance", "Larry Nance Jr.", 2, 2),
+    ],
+)
+def test_two_providers_ids_are_one_player_if_a_whole_name_on_a_team_says_so(name, other, day, count):
+    first, second = datetime.date(2025, 1, 1), datetime.date(2025, 1, day)
+    spells = [
+        Spell("nba", "16", name, "BOS", 1, first, first),
+        Spell("nba", "39", other, "BOS", 1, second, second),
+    ]
+    assert len(same_players(spells)) == count

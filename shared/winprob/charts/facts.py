@@ -69,9 +69,9 @@ def _outside_their_intervals(report: Json) -> list[str]:
     for at in [at for at in report["crossings"] if not _is_within(1, at["interval"])][-1:]:
         lost = f"{at['lost']:,} lost where {at['expected']:,.1f} should have"
         outside.append(f"of the sides first to reach {at['level']:.0%}, {lost}")
-    for group in [one for one in report["selections"] if not _is_within(one["forecast"], one["interval"])][
-        :1
-    ]:
+    has_quarters = report["calibration"]["all"]["rows"] > report["calibration"]["all"]["series"]
+    groups = [one for one in report["selections"] if has_quarters or not one["name"].startswith("end")]
+    for group in [one for one in groups if not _is_within(one["forecast"], one["interval"])][:1]:
         won = f"won {group['observed']:.1%} where it said {group['forecast']:.1%}"
         outside.append(f"leaders {'at the ' * group['name'].startswith(('end', 'new'))}{group['name']} {won}")
     return outside

@@ -54,7 +54,7 @@ class TableFormat(NamedTuple):
     optional: tuple[str, ...]
     translate: Callable[[Table, pl.Series, Rules], pl.DataFrame]  # The series is each row's game.
     complete: Callable[[list[Play], bool, Rules], list[Play]] = lambda plays, archived, rules: plays
-    game_id: Callable[[str], str] = lambda written: written.removesuffix(".0")  # As pandas saves a number.
+    game_id: Callable[[str], str] = lambda written: written
     league: Callable[[str], League | None] = lambda game_id: None  # Where the format or the id says.
     season_type: Callable[[str], SeasonType | None] = lambda game_id: None
     leagues: Callable[[Table, pl.Series], Mapping[str, League]] = lambda table, ids: {}  # Where the rows say.
@@ -111,9 +111,9 @@ def read_play_table(
     for column in form.required:
         table.require(column)
     try:
-        ids = table.text(id_column, required=True)
+        ids = table.ids(id_column, required=True)
     except InputError as error:
-        ids = table.text(id_column)
+        ids = table.ids(id_column)
         on_error(error)
     runs = ids.rle().struct.unnest()
     ids = map_distinct(runs["value"], form.game_id, pl.String).gather(ids.rle_id())
@@ -253,7 +253,9 @@ def in_filed_order(frame: pl.DataFrame, rules: Rules) -> pl.DataFrame:
     if frame.select(steps_back.any()).item():
         shuffled = frame.select(game, back=steps_back).select(pl.col("back").mean().over(game) > SHUFFLED)
         if shuffled.to_series().any():
-            return frame.sort(game, pl.when(shuffled.to_series()).then(number), maintain_order=True)
+            is_newest_first = (number.diff() > 0).mean().over(game) < SHUFFLED
+            place = pl.when(is_newest_first).then(-pl.int_range(pl.len())).otherwise(number)
+            return frame.sort(game, pl.when(shuffled.to_series()).then(place), maintain_order=True)
     return frame
 
 

@@ -34,7 +34,7 @@ def nba_ids(table: Table, column: str) -> pl.Series:
     """Whole numbers, however they were saved. No forecast needs an id, so anything else is left empty."""
     if not table.find(column):
         return pl.repeat(None, len(table), dtype=pl.Int64, eager=True)
-    cells = table.raw(column) if table.raw(column).dtype.is_numeric() else table.text(column)
+    cells = table.raw(column) if table.raw(column).dtype.is_numeric() else table.ids(column)
     return cells.cast(pl.Float64, strict=False).cast(pl.Int64, strict=False).replace(0, None)
 
 

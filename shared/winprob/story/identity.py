@@ -1,6 +1,7 @@
 """Who is who across games, when some have ids and some only names."""
 
 import datetime
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import pairwise
@@ -8,7 +9,7 @@ from typing import NamedTuple
 
 from winprob.game.rated import full_name, short_name
 from winprob.game.rules import League
-from winprob.game.teams import teams_of
+from winprob.game.teams import letters_of, teams_of
 from winprob.story.roster import is_short_for
 
 _SETTLED_GAMES = 5  # With fewer, two namesakes' dates may miss each other by chance.
@@ -48,7 +49,7 @@ def same_players(spells: Sequence[Spell]) -> list[list[Spell]]:
         own.append(spell)
         if not any(own is other for other in namesakes):
             namesakes.append(own)
-    return _with_trades(players)
+    return _with_trades(_across_providers(players))
 
 
 def _surest_first(spell: Spell) -> tuple[object, ...]:
@@ -68,6 +69,32 @@ def _answers_to(spell: Spell, other: Spell) -> bool:
     if name == full_name(other.player):
         return bool(name) or spell.player == other.player
     return is_short_for(spell.player, other.player) and bool(other.player_id or name == short_name(name))
+
+
+def _across_providers(players: list[list[Spell]]) -> list[list[Spell]]:
+    """Providers have their own ids, so a whole name on a team is one player, unless both played at once."""
+    holders: dict[tuple[League, str, str], list[Spell]] = {}
+    for own in players:
+        for other in [holders[key] for key in _whole_names(own) if key in holders]:
+            if _days(own).isdisjoint(_days(other)):
+                own += other
+                other.clear()
+        holders |= dict.fromkeys(_whole_names(own), own)
+    return list(filter(None, players))
+
+
+def _whole_names(spells: list[Spell]) -> list[tuple[League, str, str]]:
+    """Not "J. Williams", "Jal. Williams" or "Williams", which teammates may share."""
+    return [
+        (spell.league, spell.team, letters_of(spell.player))
+        for spell in spells
+        if spell.player_id and spell.team and re.match(r"[^\s.]{2,} \S", spell.player)
+    ]
+
+
+def _days(spells: list[Spell]) -> set[datetime.date | None]:
+    """Some of those on which they played."""
+    return {day for spell in spells for day in (spell.first, spell.last)}
 
 
 def _with_trades(players: list[list[Spell]]) -> list[list[Spell]]:

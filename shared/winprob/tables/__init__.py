@@ -1,8 +1,8 @@
 """The one place that reads users' tables and writes ours."""
 
-from winprob.tables.in_memory import Frame
+from winprob.tables.in_memory import Frame, are_rows
 from winprob.tables.packed import start_of, unpacked
-from winprob.tables.reading import PathOrFrame, read_table, table_loader
+from winprob.tables.reading import PathOrFrame, as_path, as_source, read_table, table_loader
 from winprob.tables.table import Table, column_key
 from winprob.tables.writing import csv_bytes, write_table
 
@@ -10,6 +10,9 @@ __all__ = [
     "Frame",
     "PathOrFrame",
     "Table",
+    "are_rows",
+    "as_path",
+    "as_source",
     "column_key",
     "csv_bytes",
     "read_table",

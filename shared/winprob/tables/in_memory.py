@@ -1,5 +1,7 @@
 """Tables that a Python program already holds."""
 
+from collections.abc import Mapping
+from itertools import chain
 from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
@@ -19,9 +21,17 @@ class NamedColumns(Protocol):
 Frame = pl.DataFrame | pl.LazyFrame | NamedColumns
 
 
-def as_polars(frame: Frame, name: str) -> pl.LazyFrame:
+def are_rows(given: Any) -> bool:
+    """Whether it is a list with a dictionary for each row, and not one for each table."""
+    first = given[0] if isinstance(given, list) and given else None
+    return isinstance(first, Mapping) and any(isinstance(cell, str | int | float) for cell in first.values())
+
+
+def as_polars(frame: Any, name: str) -> pl.LazyFrame:
     if isinstance(frame, pl.DataFrame | pl.LazyFrame):
         return frame.lazy()
+    if are_rows(frame) and all(isinstance(row, Mapping) for row in frame):
+        frame = {title: [row.get(title) for row in frame] for title in dict.fromkeys(chain(*frame))}
     if not isinstance(frame, NamedColumns):
         raise InputError(
             f"{name} must be a path, a frame or a dictionary of columns, not {type(frame).__name__}"

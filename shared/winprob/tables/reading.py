@@ -32,12 +32,12 @@ _ONE_LINE = bytes.maketrans(b"\r\n", b"  ")
 
 
 def read_table(source: PathOrFrame | bytes, columns: Collection[str] | None = None, name: str = "") -> Table:
-    """Read CSV, TSV, Parquet, JSON Lines, a workbook or a frame. A file may be compressed.
+    """Read CSV, TSV, Parquet, Feather, JSON Lines, a workbook or a frame. A file may be compressed.
 
     Cells of CSV and of a workbook stay text until a type is asked for.
     `columns` names every column that the caller may ask for, present or not: only those are loaded.
     """
-    source = Path(source) if isinstance(source, str | PathLike) else source
+    source = as_source(source)
     name = name or (str(source) if isinstance(source, Path) else "the table")
     wanted = None if columns is None else {column_key(column) for column in columns}
     try:
@@ -47,6 +47,8 @@ def read_table(source: PathOrFrame | bytes, columns: Collection[str] | None = No
         start = start_of(source).removeprefix(BOM_UTF8).lstrip()
         if start.startswith(b"PAR1"):
             return _read_frame(pl.scan_parquet(source, glob=False), name, wanted)
+        if start.startswith(b"ARROW1"):
+            return _read_frame(pl.scan_ipc(source, glob=False), name, wanted)
         if start.startswith(workbooks.MARKS):
             return _read_workbook(source, name, wanted)
         if re.match(rb"\{|\[\s*\{|(#|//|```).*\s*\{", start):
@@ -60,12 +62,26 @@ def read_table(source: PathOrFrame | bytes, columns: Collection[str] | None = No
         raise InputError(f"cannot read {name}: {str(error).splitlines()[0]}") from error
 
 
+def as_path(given: str | PathLike[str]) -> Path:
+    """With ~ as the home folder, which no shell has expanded in a Python program."""
+    path = Path(given)
+    return path.expanduser() if path.parts[:1] == ("~",) else path
+
+
+def as_source(given: PathOrFrame | bytes) -> Source | Frame:
+    """A path, the content of an open file, or whatever else it was."""
+    if isinstance(given, str | PathLike):
+        return as_path(given)
+    if isinstance(given, io.IOBase):
+        return content.encode() if isinstance(content := given.read(), str) else content
+    return given
+
+
 def table_loader(source: PathOrFrame) -> Callable[[Collection[str]], Table]:
     """`read_table` for a caller that may come back for more columns, though a pipe can be read only once."""
-    if not isinstance(source, str | PathLike):
-        table = read_table(source)
+    if not isinstance(path := as_source(source), Path):
+        table = read_table(path)
         return lambda columns: table
-    path = Path(source)
     return partial(read_table, path.read_bytes() if path.is_fifo() else path, name=str(path))
 
 
@@ -151,7 +167,7 @@ def _find_header(source: Source, lines: list[str], wanted: set[str]) -> _Layout:
     layouts = [
         _Layout(source, separator, place, [cell.strip() for cell in cells])
         for place, line in enumerate(lines)
-        for separator in SEPARATORS
+        for separator in SEPARATORS + " " * line.startswith('"')  # R's write.table puts spaces between.
         if not line.lower().startswith("sep=")
         for cells in csv.reader([line], delimiter=separator, skipinitialspace=True)
     ]
@@ -190,10 +206,18 @@ def _read_csv(source: Source, name: str, wanted: set[str] | None) -> Table:
     locate = _locator(line for line, _ in layout.records())
     titles = [layout.header[place] for place in places.values()]
     table = replace(Table.of(frame, name, titles), header=layout.header, locate=locate)
-    if frame.width and all(column.has_nulls() for column in frame[:, 1:]):
-        blank = pl.all().str.strip_chars().fill_null("") == ""
-        return table.filter(frame.select(~pl.all_horizontal(blank)).to_series())
-    return table
+    return _without_filler(table, frame, titles) if frame.width else table
+
+
+def _without_filler(table: Table, cells: pl.DataFrame, titles: list[str]) -> Table:
+    """Without empty rows, or the header again where files were joined end to end."""
+    filler = []
+    if all(column.has_nulls() for column in cells[:, 1:]):
+        filler.append(pl.all_horizontal(pl.all().str.strip_chars().fill_null("") == ""))
+    if (cells[:, -1] == titles[-1]).any():
+        names = (pl.nth(at).str.strip_chars("\ufeff ").eq_missing(title) for at, title in enumerate(titles))
+        filler.append(pl.all_horizontal(names))
+    return table.filter(cells.select(~pl.any_horizontal(filler)).to_series()) if filler else table
 
 
 def _load_fast(layout: _Layout, places: dict[str, int]) -> pl.DataFrame | None:

@@ -4,13 +4,18 @@ import polars as pl
 
 from winprob.game.clock import clock_seconds
 
-MISSING = ["", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "none", "-"]
-BLANKS = ["NA", "NaN", "nan", "None", "<NA>", "NULL", "N/A", "#N/A"]  # R's, pandas', SQL's and a sheet's.
+# What R, pandas, Julia, SQL, Stata, a spreadsheet or a person writes for an empty cell.
+BLANKS = [
+    *("NA", "NaN", "nan", "NaT", "None", "<NA>", "missing", "NULL", "null", "\\N", "."),
+    *("N/A", "n/a", "#N/A", "#DIV/0!", "#VALUE!", "#NUM!", "-", "--", "–", "—", "?"),
+]
+MISSING = ["", *dict.fromkeys(map(str.lower, BLANKS))]  # In a column that is not text, case does not count.
 YES = ["true", "t", "1", "1.0", "1,0", "yes", "y", "won", "win", "w"]
 NO = ["false", "f", "0", "0.0", "0,0", "no", "n", "lost", "loss", "l"]
 
 TOTAL = r"(?i)\W*((grand |sub ?)?totals?|sum|average|mean)\W*"
 OVERTIME = r"(?i)(^|[^a-z])(ot|overtime)([^a-z]|$)"
+PANDAS_DURATION = "0 days "  # As in 0 days 00:11:47.
 OFFSET = r"(:\d\d(?:\.\d+)?) ?(?:Z|UTC|[+-]\d\d(?::?\d\d)?)$"
 
 _GROUPED_BY_COMMAS = r"^[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?$"
@@ -27,7 +32,7 @@ _SERIAL_OF_1970 = 25_569
 
 
 def _tidy(cells: pl.Series) -> pl.Series:
-    signed = cells.str.strip_chars().str.replace("−", "-", literal=True)
+    signed = cells.str.strip_chars().str.replace_many({"−": "-", "½": ".5"})
     return signed.str.replace_all(r"(\d)[\s'](\d{3})", "$1$2")
 
 
@@ -75,6 +80,8 @@ def numbers(cells: pl.Series) -> pl.Series:
 def clocks(cells: pl.Series, hours: bool) -> pl.Series:
     """Seconds, or null. A spreadsheet saves 11:43 as 11:43:00, so the whole column decides."""
     with_hours = r"^([0-9]{1,6}):(.*:.*)$"
+    hours = hours or cells.str.starts_with(PANDAS_DURATION).any()
+    cells = cells.str.strip_prefix(PANDAS_DURATION)
     if not hours and cells.filter(cells.str.contains(with_hours)).str.ends_with(":00").all():
         cells = cells.str.replace(r"(:.*):00$", "$1")
     whole_hours = cells.str.extract(with_hours).cast(pl.Float64).fill_null(0)
@@ -95,6 +102,7 @@ def datetimes(cells: pl.Series) -> tuple[pl.Series, pl.Series]:
     serial = serial.set(~serial.is_between(*_SERIALS).fill_null(False), None)
     seconds = ((serial - _SERIAL_OF_1970) * 86_400).round().cast(pl.Int64)
     cells = cells.str.replace(r"(\d)T(\d)", "$1 $2").str.replace_all(r",?\s+", " ").str.replace(" ?UTC$", "Z")
+    cells = cells.str.replace(r"(?i)^(mon|tue|wed|thu|fri|sat|sun)[a-z]* ", "")
     plain = _parse(cells, _PLAIN_DATES, (seconds * 1_000_000).cast(pl.Datetime("us")))
     return _parse(cells, _DAY_FIRST, plain), _parse(cells, _MONTH_FIRST, plain)
 

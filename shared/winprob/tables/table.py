@@ -106,14 +106,22 @@ class Table:
         return column
 
     def text(self, name: str, *, required: bool = False) -> pl.Series:
-        """Without padding. An id keeps its leading zeros, and a list is its items with commas between."""
+        """Without padding. An id keeps its leading zeros, a list is its items, and a duration its seconds."""
         cells = self.frame[column_key(self.require(name))]
         if isinstance(cells.dtype, pl.List) and not cells.dtype.inner.is_nested():
             cells = cells.cast(pl.List(pl.String)).list.join(", ")
+        elif isinstance(cells.dtype, pl.Duration):
+            cells = cells.dt.total_seconds(fractional=True).cast(pl.String)
         else:
             cells = self.raw(name).cast(pl.String)
         cells = cells.str.strip_chars()
         return self._checked(name, cells.replace("", None) if (cells == "").any() else cells, required)
+
+    def ids(self, name: str, *, required: bool = False) -> pl.Series:
+        """Text, without the .0 that a whole number gets from having been a float."""
+        runs = self.text(name, required=required).rle().struct.unnest()
+        ids = runs["value"].str.replace(r"^(\d+)[.,]0$", "$1").alias(name)
+        return ids.gather(np.arange(len(runs)).repeat(runs["len"].to_numpy()))
 
     def numbers(self, name: str, *, required: bool = False, percent: bool = False) -> pl.Series:
         """Finite floats. With `percent`, a cell such as 57% is read as 57."""

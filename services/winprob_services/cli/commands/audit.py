@@ -1,7 +1,6 @@
 """`winprob audit`."""
 
 import json as json_module
-import re
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -13,12 +12,11 @@ from winprob import audit as library
 from winprob.audit.frames import Columns, ForecastTable, read_forecasts, shared_series
 from winprob.audit.headline import Json
 from winprob.audit.reading.rows import left_out_sentence
+from winprob.audit.table_report import report_on
 from winprob.charts import audit_charts, page, write_page
 from winprob.charts.facts import audit_facts, comparison_sentence, verdict_sentences
 from winprob.charts.notebook import series_charts
 from winprob.errors import InputError
-
-UNIT_SECONDS = {"": 1, "s": 1, "m": 60, "min": 60, "h": 3600, "d": 86_400, "w": 604_800}
 
 
 def audit(
@@ -48,8 +46,8 @@ def audit(
             no options.
         series: The column that names the game, race or market, or several as `state,party`; `none`
             for a single series, or `row` for one forecast of each.
-        time: The column of numbers or dates, or a period and its clock as `half,secs`, or `none` to
-            take the rows in order.
+        time: The column of numbers or dates, a period and its clock as `half,secs`, a date and its time
+            as `date,time`, or `none` to take the rows in order.
         prob: The column of probabilities.
         outcome: The column that says whether it happened. Empty for an unfinished series.
         where: Audit only the rows with COLUMN=VALUE. Give it again for another column, or another value.
@@ -65,25 +63,17 @@ def audit(
         html: Write one self-contained page of charts to this file.
     """
     standard = library.Standard(alpha, min_bits)
-    if rounding is not None and not 0 <= rounding <= 0.1:
-        raise InputError("--rounding is a step in probability, from 0 to 0.1")
     if html and html.exists() and any(one and one.exists() and one.samefile(html) for one in (file, against)):
         raise InputError(f"{html} is one of the inputs; write to another file")
-
-    def report_on(forecasts: ForecastTable) -> Json:
-        paths = replace(forecasts.paths, rounding=rounding)
-        interval = _interval(every, forecasts) if every else None
-        report = library.audit(paths.every(interval) if interval else paths, standard)
-        return report | {"columns": forecasts.read_as, "every": interval, "left_out": forecasts.left_out}
 
     columns = Columns(series, time, prob, outcome, percent, countdown, where or ())
     subject = read_forecasts(file, columns)
     name, other_name = _names(file, against, subject.read_as["prob"], versus)
-    reports = {name: (report := report_on(subject))}
+    reports = {name: (report := report_on(subject, standard, every, rounding))}
     remarks = []
     if other_name:
         other = read_forecasts(against or file, replace(columns, prob=versus or prob), lenient=not versus)
-        reports[other_name] = report_on(other)
+        reports[other_name] = report_on(other, standard, every, rounding)
         report = report | {"against": reports[other_name], "comparison": _compare(subject, other)}
         if report["comparison"]:
             remarks.append(comparison_sentence(report["comparison"], name, other_name, report["noun"]))
@@ -104,15 +94,6 @@ def audit(
     print(
         json_module.dumps(report) if json else "\n\n".join([*map(_text, reports, reports.values()), *remarks])
     )
-
-
-def _interval(every: str, forecasts: ForecastTable) -> float:
-    match = re.fullmatch(r"(\d+\.?\d*|\.\d+) ?([a-z]*)", every.strip().lower())
-    if not match or match[2] not in UNIT_SECONDS or not float(match[1]):
-        raise InputError(f"--every is {every!r}; give a positive number, or a span such as 30s, 1m, 6h or 1d")
-    if match[2] and not forecasts.in_seconds:
-        raise InputError(f"--every is {every!r}, but the times have no known unit; give a number in theirs")
-    return float(match[1]) * UNIT_SECONDS[match[2]]
 
 
 def _names(file: Path, against: Path | None, prob: str | None, versus: str | None) -> tuple[str, str | None]:

@@ -18,11 +18,15 @@ from winprob.tables import Table, column_key
 MOST_TRIES = 12
 MOST_ROWS_TRIED = 10_000_000  # Over all the tries.
 MOST_PARTS = 5  # Columns in the name of a series.
+LONG_RUN = 10  # Rows.
 FEW_MORE = 1.25  # A column that makes no more series than this describes them, as a year does a candidate.
 
 # In order of preference.
 _PROB_WORDS = ("prob|wp|chance", "win|p_|_p$|forecast|pred", "close|price|pct|percent")
-_TIME_WORDS = ("forecast|model|stamp|remain|left|elapsed", "time|date|sec|min|clock|day|week|step|play|round")
+_TIME_WORDS = (
+    "forecast|model|stamp|_ts$|^ts$|remain|left|elapsed",
+    "time|date|sec|min|clock|day|week|step|play|round",
+)
 _SEASON_WORDS = r"(?i)season|year|cycle"  # No event runs through two, whatever their outcomes.
 _LABEL_WORDS = rf"{_SEASON_WORDS}|id$|week|round|district|number|^game|^match"
 _OUTCOME_WORDS = r"(?i)outcome|result|won|winner|actual"
@@ -71,7 +75,7 @@ def times(table: Table, found: Found) -> Iterator[Change]:
                 read.times(table, name, None)
                 ranked.append((table.raw(name).n_unique() == 1, rank, -table.raw(name).n_unique(), name))
     yield from ({"time": name} for *_, name in sorted(ranked))
-    yield {"series": ROW} if found["outcome"] and not found["series"] else {"time": NONE}
+    yield {"series": ROW} if _may_be_an_event_a_row(table, found) and not found["series"] else {"time": NONE}
     yield {"time": NONE}
 
 
@@ -113,8 +117,13 @@ def series(table: Table, found: Found) -> Iterator[Change]:
     if chosen and not mixed and 2 * count <= len(table):
         keys = list(map(column_key, table.header))
         yield {"series": ",".join(sorted(chosen, key=lambda name: keys.index(column_key(name))))}
-    if found["outcome"]:
+    if _may_be_an_event_a_row(table, found):
         yield {"series": ROW}
+
+
+def _may_be_an_event_a_row(table: Table, found: Found) -> bool:
+    """Not if the outcomes come in long runs, as those of one event's rows do."""
+    return any(len(table) <= LONG_RUN * len(table.raw(name).rle()) for name in found["outcome"])
 
 
 def _unread(table: Table, found: Found) -> list[str]:

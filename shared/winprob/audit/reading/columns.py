@@ -10,7 +10,7 @@ from winprob.audit.paths import Floats, Ints
 from winprob.audit.reading.options import EACH_ROW
 from winprob.errors import InputError
 from winprob.game.plays import MAX_PERIOD
-from winprob.tables import Table, spellings
+from winprob.tables import Table, column_key, spellings
 
 DRAW = 0.5
 ROUNDING = 1e-6  # Arithmetic in single precision can leave a probability this far outside 0 to 1.
@@ -21,7 +21,9 @@ _OUTCOMES: dict[str, float] = {
     **dict.fromkeys(["draw", "drawn", "d", "tie", "tied", "push"], DRAW),
     **dict.fromkeys(spellings.MISSING, np.nan),
 }
-_DATE = r"\d+([-/.])\w+\1\d{4}|\d+[-/]\w+[-/]|.*[A-Za-z]{3}"
+_SIDES = {"home": "1", "h": "1", "away": "0", "a": "0", "visitor": "0"}
+_CODES = 3  # A result up to this may be a code, such as 2 for an away win.
+_DATE = r"\d+([-/.])\w+\1\d{4}|\d+[-/]\w+[-/]|(?=.*\d\D+\d).*[A-Za-z]{3}"
 
 
 def series(table: Table, columns: Sequence[str]) -> tuple[pl.Series, Ints]:
@@ -44,7 +46,7 @@ def series(table: Table, columns: Sequence[str]) -> tuple[pl.Series, Ints]:
 
 def _labels(table: Table, name: str, may_be_empty: bool = False) -> tuple[pl.Series, Ints]:
     runs = table.raw(name).rle().struct.unnest()
-    ids = runs["value"].cast(pl.String).str.strip_chars().str.normalize("NFC").fill_null("")
+    ids = Table.of(runs.select("value")).ids("value").str.normalize("NFC").fill_null("")
     if not may_be_empty and (ids == "").any():
         table.refuse(name, table.text(name).is_null(), "so the row is in no series; check --series")
     names = ids.unique(maintain_order=True)
@@ -82,14 +84,18 @@ def times(table: Table, name: str | None, countdown: bool | None) -> tuple[Float
     """Times that rise, and whether they are dates (as seconds since 1970)."""
     if name is None:
         return np.arange(len(table), dtype=float), False
-    cells = table.raw(name)
-    sample = str(cells.drop_nulls().first()).strip()
-    if isinstance(cells.dtype, pl.Datetime | pl.Date) or (
-        cells.dtype == pl.String and re.match(_DATE, sample)
-    ):
+    if is_date(table, name):
         return table.datetimes(name, required=True).dt.epoch("us").to_numpy() / 1e6, True
     time = readings(table, name)
     return -time if counts_down(name, countdown) else time, False
+
+
+def is_date(table: Table, name: str) -> bool:
+    cells = table.raw(name)
+    if cells.dtype != pl.String:
+        return isinstance(cells.dtype, pl.Datetime | pl.Date)
+    sample = str(cells.drop_nulls().first()).strip().removeprefix(spellings.PANDAS_DURATION)
+    return bool(re.match(_DATE, sample))
 
 
 def counts_down(name: str, countdown: bool | None) -> bool | None:
@@ -127,6 +133,19 @@ def are_periods(table: Table, name: str) -> bool:
     except InputError:
         return False
     return True
+
+
+def with_home_outcome(table: Table, name: str) -> Table:
+    """The home side's outcome may be given as the side that won or, as in nflfastR, as its margin."""
+    distinct = table.text(name).drop_nulls().unique()
+    words, margins = distinct.str.to_lowercase(), distinct.cast(pl.Float64, strict=False)
+    if words.is_in(list(_SIDES)).any():
+        outcomes = words.replace(_SIDES)
+    elif column_key(name) in ("result", "homemargin") and ((margins < -1) | (margins > _CODES)).any():
+        outcomes = ((margins.sign() + 1) / 2).cast(pl.String).fill_null(words)
+    else:
+        return table
+    return table.with_column(name, table.text(name).replace(distinct, outcomes))
 
 
 def stated_outcomes(table: Table, name: str) -> Floats:

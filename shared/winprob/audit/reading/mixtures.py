@@ -15,7 +15,7 @@ import polars as pl
 from winprob.audit.paths import Flags, Floats, Ints, Paths
 from winprob.audit.reading import advice
 from winprob.audit.reading import columns as read
-from winprob.audit.reading.options import ROW, Change, Doubt, Found
+from winprob.audit.reading.options import NONE, ROW, Change, Doubt, Found
 from winprob.tables import Table, column_key
 
 ZIGZAG = 5  # Movement over the square of the range. A martingale's is about 1.
@@ -25,7 +25,7 @@ CALMER = 3  # How many times less the rows must move when they are told apart.
 MOST_FORECASTERS = 20
 FEWEST_TIMES = 6  # To judge from shared times alone.
 
-_PERIOD_WORDS = r"(?i)per|q|half|inning|set|frame|stanza"
+_PERIOD_WORDS = r"(?i)per|prd|q|half|inning|set|frame|stanza"
 
 Load = Callable[[], Table]
 
@@ -57,10 +57,8 @@ def refuse_mixtures(source: Source, listed: Paths, order: Ints | None, paths: Pa
     unread = _unread_columns(source, frame["row"])
     if column := _separating_column(unread, frame):
         problem = f"{column} tells apart several over the same {time}"
-        is_period, forecaster = (
-            read.are_periods(unread, column),
-            _forecaster(source, column, pl.DataFrame(columns)),
-        )
+        is_period = read.are_periods(unread, column)
+        forecaster = _forecaster(source, column, pl.DataFrame(columns))
         raise _not_one_path(source, suspects, problem, column, is_period, forecaster)
     if restarted.any():
         raise _not_one_path(source, restarted, f"{time} starts again", None, True)
@@ -113,6 +111,9 @@ def _not_one_path(
         if column:
             yield {"series": named}
         yield from (change for change in advice.series(table, source.found) if change["series"] != ROW)
+        yield from (
+            change for change in advice.times(table, source.found) if change.get("time", NONE) != NONE
+        )
 
     return Doubt(
         f"{source.table.name}: the rows{whose} are not one path: {problem}. Give {', or '.join(fixes)}",

@@ -2,7 +2,7 @@
 
 import re
 from codecs import BOM_UTF8
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -37,7 +37,7 @@ LARGEST_PACKED_LISTING = 100_000  # Bytes. A larger file is not worth expanding 
 JSON_STARTS = (b"{", b"[", b"//", b"/*", b"```json")  # The last three are not valid, and are told so.
 LISTING_MARKS = (b'"gameCode"', b'"markets"')
 
-_ENDINGS = r"(?i)(\.(json|jsonl|ndjson|txt|csv|tsv|parquet|pq|xls[xmb]?|ods|gz|bz2|xz|zip))+$"
+_ENDINGS = r"(?i)(\.(json|jsonl|ndjson|txt|csv|tsv|parquet|pq|feather|arrow|xls[xmb]?|ods|gz|bz2|xz|zip))+$"
 
 
 class Input(NamedTuple):
@@ -92,28 +92,43 @@ def is_listing(path: Path) -> bool:
         return False  # Reported when its turn comes.
 
 
-def read_file(path: Path, file: Input) -> Iterable[Game]:
+def read_source(source: Path | bytes | Frame, file: Input) -> Iterable[Game]:
     """A `Game` with no plays is a listing: it only adds to what is known of that game."""
-    source = unpacked(path, file.name)
+    if isinstance(source, Path | bytes):
+        return _read_file(unpacked(source, file.name), file)
+    form = document_format(source)
+    return form.read(source, file) if form else _read_tabular(source, file)
+
+
+def document_format(parsed: object) -> DocumentFormat | None:
+    if not isinstance(parsed, dict | list):
+        return None
+    return next((form for form in DOCUMENT_FORMATS if form.recognises(parsed)), None)
+
+
+def _read_file(source: Path | bytes, file: Input) -> Iterable[Game]:
     start = start_of(source).removeprefix(BOM_UTF8).lstrip()
     if not start.startswith(JSON_STARTS):
-        return read_tabular(source, file)
-    if path.stat().st_size > MAX_JSON_BYTES:
-        raise InputError(f"{path} is JSON of over {MAX_JSON_BYTES:,} bytes; split it, or save it as Parquet")
+        return _read_tabular(source, file)
+    if (source.stat().st_size if isinstance(source, Path) else len(source)) > MAX_JSON_BYTES:
+        raise InputError(
+            f"{file.name} is JSON of over {MAX_JSON_BYTES:,} bytes; split it, or save it as Parquet"
+        )
     content = (source.read_bytes() if isinstance(source, Path) else source).removeprefix(BOM_UTF8)
     opening = start.partition(b"{")[2].partition(b"{")[0].decode(errors="replace")
     keys = set(re.findall(r'"([^"]*)"\s*:', opening))
-    for stream in STREAM_FORMATS:
-        if stream.recognises(keys):
-            return stream.read(content, file)
     columns = set(map(column_key, keys))
+    is_a_table = any(columns.issuperset(map(column_key, form.required)) for form in TABLE_FORMATS)
+    for stream in STREAM_FORMATS:
+        if stream.recognises(keys) and not is_a_table:
+            return stream.read(content, file)
     marks = (column_key(column) for form in TABLE_FORMATS for column in form.marks)
     if columns.intersection(marks) or readings.recognises(columns):
-        return read_tabular(content, file)
+        return _read_tabular(content, file)
     return _read_documents(content, file)
 
 
-def read_tabular(source: Path | bytes | Frame, file: Input) -> Iterable[Game]:
+def _read_tabular(source: Path | bytes | Frame, file: Input) -> Iterable[Game]:
     """The games in a table of plays, in whichever format its columns show, or else as readings."""
     columns = [column for form in TABLE_FORMATS for column in (*form.required, *form.optional)]
     table = read_table(source, columns, file.name)
@@ -141,17 +156,18 @@ def _table_format(table: Table) -> TableFormat | None:
 
 def _read_documents(content: bytes, file: Input) -> Iterator[Game]:
     for document in json_stream.documents(content, file.name):
-        if not (form := next((form for form in DOCUMENT_FORMATS if form.recognises(document)), None)):
+        if not (form := document_format(document)):
             first = document[0] if isinstance(document, list) and document else document
             raise _unknown_format(file.name, first if isinstance(first, dict) else ())
         yield from form.read(document, file)
 
 
-def _unknown_format(name: str, fields: Iterable[str]) -> InputError:
+def _unknown_format(name: str, fields: Collection[str]) -> InputError:
     forms = TABLE_FORMATS + DOCUMENT_FORMATS + STREAM_FORMATS + (readings.FORMAT,)
-    names = dict.fromkeys(form.name for form in forms)
-    has, known = ", ".join(fields)[:120], ", ".join(names)
-    return InputError(f"{name}: unknown format, with the fields {has!r}; the known ones are {known}")
+    fix = "the known ones are " + ", ".join(dict.fromkeys(form.name for form in forms))
+    if 0 < len(lacking := readings.lacking(set(map(column_key, fields)))) <= len(readings.NEEDED) / 2:
+        fix = f"to read it as a list of scores, name a column {' and one '.join(lacking)}"
+    return InputError(f"{name}: unknown format, with the fields {', '.join(fields)[:120]!r}; {fix}")
 
 
 def _has(document: Any, *path: str | int) -> bool:

@@ -2,14 +2,16 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from io import IOBase
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 from msgspec.structs import replace
 
 from winprob.errors import InputError
 from winprob.feeds.documents import RECORDED, OnError, refuse, with_known
-from winprob.feeds.files.formats import Input, is_listing, read_file, read_tabular
+from winprob.feeds.files.formats import Input, document_format, is_listing, read_source
 from winprob.feeds.files.games_table import read_games_table
 from winprob.feeds.files.known_games import KnownGames
 from winprob.feeds.league_checks import check_assumed_league
@@ -19,7 +21,7 @@ from winprob.game.leagues import rules_of
 from winprob.game.machine import replay
 from winprob.game.plays import ENDS, Play
 from winprob.game.points import Point
-from winprob.tables import Frame, PathOrFrame
+from winprob.tables import Frame, PathOrFrame, are_rows, as_path, as_source
 
 NOTES = (".md", ".rst", ".html", ".png", ".jpg", ".pdf")  # What a folder of games may hold beside them.
 
@@ -34,7 +36,8 @@ def read_games(
     """Games from play-by-play, whose format is recognised from its content.
 
     Args:
-        sources: A file, a folder, a polars or pandas frame, a dictionary of columns, or several of those.
+        sources: A file, a folder, a polars or pandas frame, a dictionary of columns, a list of rows, a
+            feed's parsed JSON, or several of those.
         games_table: A file or a frame of game_id with date, home, away, home_spread, p_pregame, total,
             league, neutral, home_name, away_name, home_colour and away_colour. A row with no id, or with
             another provider's, is found by its date and teams.
@@ -60,8 +63,7 @@ def read_games(
         file = file._replace(namesakes=names[file.game_id])
         names[file.game_id] += 1
         try:
-            games = read_file(source, file) if isinstance(source, Path) else read_tabular(source, file)
-            for details, plays in games:
+            for details, plays in read_source(source, file):
                 game_id = details.game_id
                 try:
                     game = Game(_settled(details, plays, file, known), plays)
@@ -110,17 +112,23 @@ def _closed(game: Game) -> Game:
 
 def _named(
     sources: PathOrFrame | Iterable[PathOrFrame], games_table: PathOrFrame | None, on_error: OnError
-) -> list[tuple[str, Path | Frame]]:
+) -> list[tuple[str, Path | bytes | Frame]]:
     """Each file once and each frame, with its name in messages. Listings go first."""
-    given = [sources] if isinstance(sources, str | PathLike | Frame) else list(sources)
-    table_file = Path(games_table) if isinstance(games_table, str | PathLike) else None
-    named: dict[str, Path | Frame] = {}
-    for number, source in enumerate(given, 1):
-        if isinstance(source, str | PathLike):
-            named |= {str(file): file for file in _files(Path(source), table_file, on_error)}
+    given = _each(sources)
+    table_file = as_path(games_table) if isinstance(games_table, str | PathLike) else None
+    named: dict[str, Path | bytes | Frame] = {}
+    for number, source in enumerate(map(as_source, given), 1):
+        if isinstance(source, Path):
+            named |= {str(file): file for file in _files(source, table_file, on_error)}
         else:
             named["the frame" if len(given) == 1 else f"frame {number}"] = source
     return sorted(named.items(), key=lambda each: not (isinstance(each[1], Path) and is_listing(each[1])))
+
+
+def _each(sources: Any) -> list[PathOrFrame]:
+    """A frame, an open file and a list of rows can be iterated too, but each is one source."""
+    is_one = isinstance(sources, str | bytes | Frame | IOBase) or not isinstance(sources, Iterable)
+    return [sources] if is_one or (are_rows(sources) and not document_format(sources[0])) else list(sources)
 
 
 def _files(path: Path, games_table: Path | None, on_error: OnError) -> list[Path]:

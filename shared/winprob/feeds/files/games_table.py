@@ -20,10 +20,15 @@ COLUMNS = (
     *("game_id", "date", "home", "away", "home_spread", "total", "p_pregame"),
     *("league", "neutral", "home_name", "away_name", "home_colour", "away_colour"),
 )
+_TEAM = ("{}", "{}_team", "team_{}", "{}_abbreviation", "team_abbreviation_{}", "{}/neutral")
 SYNONYMS = {
-    "date": ("game_date",),
+    "date": ("game_date", "game_date_est", "gameday"),
+    "home_spread": ("spread_home", "home_line", "home_team_spread", "home_point_spread"),
     "neutral": ("neutral_site", "neutral_court", "is_neutral"),
-    **{side: (f"{side}_team", f"team_{side}", f"{side}_abbreviation") for side in ("home", "away")},
+    **{
+        side: tuple(name.format(word) for word in words for name in _TEAM)
+        for side, words in (("home", ["home"]), ("away", ["away", "visitor", "road"]))
+    },
     **{f"{side}_name": (f"{side}_team_name", f"{side}_display_name") for side in ("home", "away")},
     **{
         f"{side}_colour": (f"{side}_color", f"{side}_team_colour", f"{side}_team_color")
@@ -95,7 +100,8 @@ def read_listing(source: PathOrFrame, frame_name: str, columns: Sequence[str]) -
     table = read_table(source, (*columns, *chain(*SYNONYMS.values()), "spread"), name)
     table = table.with_blanks().without_totals()
     if not table.find("p_pregame") and table.find("spread"):
-        table.require("home_spread", fix="name it so if it is negative when the home side is favoured")
+        fix = "name it so if it is negative when the home side is favoured"
+        table.require("home_spread", *SYNONYMS["home_spread"], fix=fix)
     return table
 
 
@@ -155,7 +161,7 @@ def listed_column(table: Table, name: str) -> pl.Series | None:
     if name == "game_id":
         if not table.find(name):
             return None
-        ids = table.text(name, required=not _has_dates_and_teams(table))
+        ids = table.ids(name, required=not _has_dates_and_teams(table))
         table.refuse(name, ~ids.str.contains(r"^[\w.:-]+$"), f"but {ID_RULE}")
         return ids
     if not (found := table.find(name, *SYNONYMS.get(name, ()))):
@@ -170,8 +176,8 @@ def listed_column(table: Table, name: str) -> pl.Series | None:
         numbers, (low, high, closed) = table.numbers(found), RANGES[name]
         table.refuse(name, ~numbers.is_between(low, high, closed), f"but must be between {low} and {high}")
         return numbers
-    if table.raw(name).dtype == pl.String:
-        table = table.with_column(name, table.raw(name).str.replace(EVEN, "0"))
-    spread = table.numbers(name)
-    table.refuse(name, spread.abs() > MAX_SPREAD, f"but a spread is at most {MAX_SPREAD} points")
+    if table.raw(found).dtype == pl.String:
+        table = table.with_column(found, table.raw(found).str.replace(EVEN, "0"))
+    spread = table.numbers(found)
+    table.refuse(found, spread.abs() > MAX_SPREAD, f"but a spread is at most {MAX_SPREAD} points")
     return spread

@@ -21,6 +21,7 @@ from winprob.feeds.play_tables import (
     checked_score,
     instants,
     optional_text,
+    periods,
     periods_and_clocks,
 )
 from winprob.game.details import MAX_SPREAD
@@ -40,13 +41,26 @@ _SIDES = {
 _POINTS = ("{}_score", "score_{}", "{}_team_score", "{}_points", "points_{}", "{}_pts", "pts_{}")
 # Each column's names, of which the first that the table has is read.
 NAMES = {
-    "period": ("period", "period_number", "period_id", "quarter", "qtr", "half", "per", "q"),
+    "period": (
+        "period",
+        "period_number",
+        "period_id",
+        "quarter",
+        "qtr",
+        "half",
+        "half_status",
+        "per",
+        "prd",
+        "q",
+    ),
     "clock": (
         *("clock", "game_clock", "clock_display_value", "pctimestring", "markertime", "period_clock"),
         *("time_quarter", "time_remaining_half", "quarter_seconds_remaining"),
         *("time_remaining", "remaining_time", "time_left", "sec_left", "secs_left", "seconds_left"),
-        *("seconds_remaining", "secs_remaining", "game_time", "time", "secs", "seconds"),
+        *("seconds_remaining", "secs_remaining", "game_seconds_remaining", "clock_time", "game_time", "time"),
+        *("secs", "seconds", "sec"),
     ),
+    "minutes": ("minutes", "mins", "min"),
     **{
         f"{side}_score": (*(points.format(word) for word in words for points in _POINTS), *words[:2])
         for side, words in _SIDES.items()
@@ -67,11 +81,15 @@ NEEDED = ("period", "clock", "home_score", "away_score")
 
 MOST_IN_A_MINUTE = 25  # Points.
 
-_NBA_ID = r"[1-6]\d\d0[01]\d{3}(\.0)?"  # One that lost its zeros. Anybody's id may have eight digits.
+_NBA_ID = r"[1-6]\d\d0[01]\d{3}"  # One that lost its zeros. Anybody's id may have eight digits.
 
 
 def recognises(keys: set[str]) -> bool:
-    return all(keys.intersection(map(column_key, NAMES[role])) for role in NEEDED)
+    return not lacking(keys)
+
+
+def lacking(keys: set[str]) -> list[str]:
+    return [role for role in NEEDED if keys.isdisjoint(map(column_key, NAMES[role]))]
 
 
 def _column(table: Table, role: str) -> str:
@@ -103,7 +121,7 @@ def _game_id(written: str) -> str:
     written = unicodedata.normalize("NFKD", written)
     if not written.isascii():  # An id loses those letters, which may be all that tells two games apart.
         written = f"{written.encode('ascii', 'ignore').decode()}-{zlib.crc32(written.encode()):08x}"
-    return as_id(written.removesuffix(".0"))
+    return as_id(written)
 
 
 def _leagues(table: Table, games: pl.Series) -> Mapping[str, League]:
@@ -115,7 +133,7 @@ def _translate(table: Table, games: pl.Series, rules: Rules) -> pl.DataFrame:
     period_name, clock_name, *score_names = (_column(table, role) for role in NEEDED)
     home, away = (checked_score(table, name, table.integers(name)) for name in score_names)
     has_begun = (table.text(period_name) != "0").fill_null(True) | ((home + away).fill_null(0) > 0)
-    table = table.filter(has_begun)
+    table = _with_period_clock(table.filter(has_begun), period_name, clock_name, rules)
     period, clock = periods_and_clocks(table, period_name, clock_name, rules)
     rows = pl.DataFrame(
         {
@@ -150,6 +168,16 @@ def _translate(table: Table, games: pl.Series, rules: Rules) -> pl.DataFrame:
     )
 
 
+def _with_period_clock(table: Table, period_name: str, name: str, rules: Rules) -> Table:
+    """The time left in the period, from minutes and seconds apart, or from the time left in the game."""
+    period, clock = periods(table, period_name, rules), table.clocks(name)
+    if (minutes := _column(table, "minutes")) and (clock < 60).all() and name.startswith("sec"):
+        return table.with_column(name, clock + 60 * table.integers(minutes, required=True))
+    own = clock - (rules.periods - period).clip(0) * rules.period_s
+    is_whole_game = (clock > rules.period_s).any() and own.is_between(0, rules.period_s).all()
+    return table.with_column(name, own) if is_whole_game else table
+
+
 def _of_the_game(table: Table) -> dict[str, pl.Series]:
     columns = {"date": table.dates(name)} if (name := _column(table, "date")) else {}
     if table.find("home_spread"):
@@ -181,12 +209,12 @@ def _believed(game_id: str, readings: list[Play], rules: Rules) -> list[Play]:
 
 def _check_columns(game_id: str, readings: list[Play], rules: Rules) -> None:
     """Columns of the right names can hold something else."""
-    periods = [list(rows) for _, rows in groupby(readings, attrgetter("period"))]
+    by_period = [list(rows) for _, rows in groupby(readings, attrgetter("period"))]
     hurried = sum(
         abs(first.clock - last.clock) < 60 and sum(gains(first, last)) > MOST_IN_A_MINUTE
-        for first, last in ((rows[0], rows[-1]) for rows in periods)
+        for first, last in ((rows[0], rows[-1]) for rows in by_period)
     )
-    if 2 * hurried > len(periods):
+    if 2 * hurried > len(by_period):
         raise InputError(
             f"game {game_id} has a period's points in under a minute; give the clock as 11:47 or in seconds"
         )

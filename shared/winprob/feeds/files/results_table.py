@@ -46,7 +46,7 @@ def _column(table: Table, name: str) -> pl.Series | None:
         found = table.require(name, *SCORES[name])
         return checked_score(table, found, table.integers(found))
     if name == "game_id":  # It is not needed, but an NBA id says which league and part of the season.
-        return table.text(name).str.extract(r"^((?:[01]0)?\d{8})(?:\.0)?$") if table.find(name) else None
+        return table.ids(name).str.extract(r"^((?:[01]0)?\d{8})$") if table.find(name) else None
     return listed_column(table, name)
 
 

@@ -1,0 +1,83 @@
+"""Which columns are the series, the time, the probability and the outcome, going by their names."""
+
+from itertools import chain
+
+from winprob.audit.reading import advice, game_clock
+from winprob.audit.reading.options import EACH_ROW, NONE, ROW, Columns, Doubt, Found
+from winprob.audit.reading.rows import conditions
+from winprob.errors import InputError
+from winprob.tables import Table, column_key
+
+# The names that are tried, in order, for a column that the caller does not name.
+USUAL = {
+    "series": (
+        *("game_id", "series", "series_id", "espn_id", "game", "match_id", "market_id", "market", "race"),
+        *("market_ticker", "ticker"),
+    ),
+    "time": (
+        *("time", "seconds_elapsed", "elapsed", "timestamp", "datetime", "t", "minute", "day"),
+        *("game_seconds_remaining", "seconds_remaining", "secs_remaining", "seconds_left", "time_remaining"),
+        *("quarter_seconds_remaining", "time_left", "time_elapsed", "elapsed_time", "end_period_ts"),
+        *("date", "forecast_date", "model_date"),
+    ),
+    "prob": (
+        *("p_home", "prob", "probability", "p", "win_prob", "win_probability", "home_wp", "wp", "chance"),
+        *("home_win_prob", "home_win_probability", "home_win_percentage", "prob1", "probwin"),
+    ),
+    "outcome": ("home_won", "outcome", "won", "result", "y", "home_win"),
+}
+PERIOD_NAMES = ("period", "qtr", "quarter", "half", "period_number")
+CLOCK_NAMES = ("clock", "game_clock", "pctimestring", "clock_display_value")
+SECONDS_NAMES = ("secs", "seconds")  # The clock, if nothing else is the time.
+# With no id, each candidate in each race is a series.
+CANDIDATE_NAMES = ("cycle", "year", "office", "state", "district", "party", "candidate")
+
+
+def wanted(columns: Columns) -> list[str]:
+    """Every column that may be read."""
+    named = filter(None, (getattr(columns, role) for role in USUAL))
+    given = [part for name in named for part in (name, *name.split(","))]
+    own_outcomes = [f"{prob}_outcome" for prob in (columns.prob, *USUAL["prob"])]
+    usual = chain(*USUAL.values(), PERIOD_NAMES, CLOCK_NAMES, SECONDS_NAMES, CANDIDATE_NAMES)
+    return [*given, *conditions(columns.where), *own_outcomes, *usual, game_clock.LEAGUE]
+
+
+def find_columns(table: Table, columns: Columns, lenient: bool) -> Found:
+    found = {role: _find(table, role, getattr(columns, role), lenient) for role in USUAL}
+    if not found["prob"]:
+        try:
+            table.require(USUAL["prob"][0], fix="name the probability's column with --prob")
+        except InputError as error:
+            raise Doubt(str(error), lambda whole: advice.probabilities(whole, found)) from None
+    if not columns.outcome and (own := table.find(f"{found['prob'][0]}_outcome")):  # As prob1_outcome.
+        found["outcome"] = (own,)
+    if not (found["series"] or columns.series) and table.find("candidate"):
+        found["series"] = tuple(filter(table.find, CANDIDATE_NAMES))
+    return found | {"time": _with_period(table, found["time"], columns.time)}
+
+
+def _with_period(table: Table, found: tuple[str, ...], named: str | None) -> tuple[str, ...]:
+    """A period and its clock, if they are the time, and otherwise the columns that were `found`."""
+    if len(found) > 2:
+        raise InputError("--time names one column, or two: a period and its clock, or a date and its time")
+    is_chosen = named and (named == NONE or len(found) == 2 or table.find(named))
+    if is_chosen and list(map(column_key, found)) != ["clock"]:
+        return found
+    period, clock = table.find(*PERIOD_NAMES), table.find(*CLOCK_NAMES, *(() if found else SECONDS_NAMES))
+    return (period, clock) if period and clock else found
+
+
+def _find(table: Table, role: str, name: str | None, lenient: bool) -> tuple[str, ...]:
+    if name == NONE and not table.find(name):
+        return ()
+    if name == ROW and role == "series" and not table.find(name):
+        return EACH_ROW
+    if name:
+        # A key ignores punctuation, so "home,wp" would find home_wp.
+        is_list = role in ("series", "time") and name not in table.header
+        parts = tuple(part.strip() for part in name.split(",")) if is_list else (name,)
+        if not lenient or all(map(table.find, parts)):
+            return tuple(table.require(part, fix=f"check --{role}") for part in parts)
+    present = [usual for usual in USUAL[role] if table.find(usual)]
+    complete = [usual for usual in present if role == "series" and not table.raw(usual).has_nulls()]
+    return tuple(complete + present)[:1]
