@@ -153,3 +153,14 @@ def test_words_among_numbers_on_one_clock_stay_where_they_arrived(sent, order, a
         compacted.apply(each.as_edit())
         assert [play.play_id for play in each.plays] == expected.split()
         assert compacted.plays == each.plays
+
+
+@given(st.lists(st.tuples(st.sampled_from("012345abc"), st.integers(1, 3))), st.booleans())
+def test_the_order_is_the_same_after_a_restart(sent, words_by_arrival):
+    held, restarted = PlayList(), PlayList()
+    for play_id, clock in sent:
+        if edit := held.put([Play(play_id, 1, clock)]):
+            held.apply(replace(edit, words_by_arrival=words_by_arrival))
+            held.first_change()
+    restarted.apply(held.as_edit())
+    assert restarted.plays == held.plays == held._in_order()

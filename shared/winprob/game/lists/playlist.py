@@ -5,6 +5,7 @@ tombstone, so that a late copy of it stays deleted. Sending anything twice chang
 """
 
 from collections.abc import Sequence
+from itertools import takewhile
 from typing import Generic, TypeVar
 
 from msgspec import Struct
@@ -136,14 +137,13 @@ class PlayList(Generic[Item]):
         for play_id in edit.tombstones:
             self._by_id.pop(play_id, None)
         self._tombstones.update(edit.tombstones)
-        last = self._plays[-1] if self._plays else None
-        for play in edit.puts:
-            appends = appends and play.play_id not in self._by_id and self._follows(last, play)
-            self._by_id[play.play_id] = last = play
-            self._tombstones.pop(play.play_id, None)
         if appends:
             self._note_change(len(self._plays))
-            self._plays += edit.puts
+        for play in edit.puts:
+            if appends := appends and play.play_id not in self._by_id and self._comes_last(play):
+                self._plays.append(play)
+            self._by_id[play.play_id] = play
+            self._tombstones.pop(play.play_id, None)
         self._is_sorted = appends
 
     def first_change(self) -> int | None:
@@ -188,15 +188,17 @@ class PlayList(Generic[Item]):
 
         return sorted(plays, key=key)
 
-    def _follows(self, last: Item | None, play: Item) -> bool:
+    def _comes_last(self, play: Item) -> bool:
+        last = self._plays[-1] if self._plays else None
         if self._sequenced:
             return play.sequence is not None and (last is None or play.sequence > (last.sequence or 0))
-        if last is None or _moment(last) != _moment(play):
-            return last is None or _moment(last) < _moment(play)
-        before, number = _number(last), _number(play)
-        if number is None:
-            return self._words_by_arrival or not before
-        return before is not None and before <= number
+        moment = _moment(play)
+        if last is None or _moment(last) != moment:
+            return last is None or _moment(last) < moment
+        if (number := _number(play)) is None:
+            return self._words_by_arrival or not _number(last)
+        on_its_clock = takewhile(lambda other: _moment(other) == moment, reversed(self._plays))
+        return next(filter(None, map(_number, on_its_clock)), 0) <= number
 
     def _is_outdated(self, play: Item) -> bool:
         held = self._by_id.get(play.play_id)
