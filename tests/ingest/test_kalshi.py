@@ -109,3 +109,25 @@ async def test_a_refusal_is_a_notice_until_it_answers(bus, site, trouble, proble
 def test_a_league_that_has_no_market_stops_the_start():
     with pytest.raises(InputError, match="kalshi has no fiba games; it has nba, wnba"):
         check_sources(["kalshi"], IngestSettings(league=("fiba",)))
+
+
+async def test_a_game_with_no_market_is_logged_and_a_near_miss_is_a_notice(stack, site, caplog):
+    async def is_clear():
+        return not await notices.read(stack.bus)
+
+    async def describe(game_id, home, away):
+        game = made_up(1, game_id, league="ncaa-men", home=home, away=away)
+        await stack.send(message(Describe, game.details, game_id=game_id))
+        await ticker_when(stack, game_id, home=home)
+
+    await describe("near", "Duke", "Tar Heels")
+    await describe("small", "Hilltop", "Riverside")
+    event, path = f"KXNCAAMBGAME-{DETAILS.date:%y%b%d}UNCDUKE".upper(), markets("KXNCAAMBGAME")
+    site.put(path, page(pair(0.6, codes=("DUKE", "UNC"), names=("Duke", "North Carolina"), event=event)))
+    async with ingesting(stack.bus, "kalshi", site=site, league=("ncaa-men",)):
+        [notice] = await eventually(lambda: notices.read(stack.bus))
+        assert notice.problem == "Kalshi has no market that matches Tar Heels at Duke."
+        assert "Duke and North Carolina" in notice.advice
+        await describe("near", "Duke", "North Carolina")
+        await eventually(is_clear)
+    assert caplog.text.count("no market for Riverside at Hilltop") == 1

@@ -1,6 +1,7 @@
 """Kalshi's prices for the games that other sources have opened. It only reads, and opens no game itself."""
 
 import asyncio
+import logging
 from collections.abc import Mapping
 from typing import Any, ClassVar
 from urllib.parse import urlencode
@@ -26,10 +27,13 @@ from winprob_services.ingest.polled.trouble import keep_posted
 from winprob_services.ingest.sender import Sender, patiently
 from winprob_services.ingest.settings import IngestSettings
 
+log = logging.getLogger(__name__)
+
 SLOWER = 2.5
 IDLE_POLLS = 12  # With no game near, one poll in so many is made.
 PAGE_SIZE = 1000  # The most that Kalshi gives.
 MAX_PAGES = 5
+MOST_NAMED = 3  # Games in one notice.
 
 
 class Kalshi(Provider):
@@ -50,6 +54,9 @@ class Kalshi(Provider):
         self._open: dict[League, list[Details]] = {}
         self._earlier: dict[League, list[kalshi.Market]] = {}  # Carried over from the page before.
         self._cursors: dict[League, str] = {}
+        self._listed: dict[League, list[kalshi.Market]] = {}  # On all the pages of the latest poll.
+        self._unmatched: dict[League, set[str]] = {}  # The ids of open games that no event matches.
+        self._matched: dict[League, set[str]] = {}  # A market can close before its game does.
 
     async def follow(self) -> None:
         async with self.session() as session, asyncio.TaskGroup() as tasks:
@@ -76,8 +83,31 @@ class Kalshi(Provider):
                     continue
                 backoff.succeeded()
                 self.trouble.answered(what)
+                self._note_unmatched(league)
             idle += 1
             await asyncio.sleep(self.poll_s)
+
+    def _note_unmatched(self, league: League) -> None:
+        """Many games have no market, so only what looks like a difference of names goes on the pages."""
+        matched = self._matched.get(league, set()) & {game.game_id for game in self._open[league]}
+        games = [game for game in self._open[league] if game.game_id not in matched]
+        likely = kalshi.likely_events(self._listed[league], games) if games else {}
+        matched |= {game_id for game_id, names in likely.items() if names is None}
+        unmatched = {
+            game.game_id: f"{game.away_name or game.away} at {game.home_name or game.home}"
+            for game in games
+            if game.game_id not in matched and game.home and game.away
+        }
+        for game_id in sorted(unmatched.keys() - self._unmatched.get(league, set()) - likely.keys()):
+            log.warning("Kalshi lists no market for %s.", unmatched[game_id])
+        self._matched[league], self._unmatched[league] = matched, set(unmatched)
+        if near := [game_id for game_id in unmatched if game_id in likely]:
+            games_named = "; ".join(unmatched[game_id] for game_id in near[:MOST_NAMED])
+            theirs = "; ".join(str(likely[game_id]) for game_id in near[:MOST_NAMED])
+            advice = f"It lists {theirs}. If that is the same game, give its teams those names in --teams."
+            self.trouble.say(f"names {league}", f"has no market that matches {games_named}", advice)
+        else:
+            self.trouble.forget(f"names {league}")
 
     async def _open_tickers(self, league: League) -> list[Ticker]:
         """Tonight's prices say nothing of a replay, or of a simulated game."""
@@ -123,6 +153,7 @@ class Kalshi(Provider):
         if errors and len(errors) == len(document["markets"]):
             raise errors[0]
         await self.reject_once(errors)
+        self._listed[league] = [*self._listed.get(league, ()), *markets] if kind == "more" else markets
         # An event's two markets may be on two pages, so the one that ends a page waits for the next.
         markets = [*self._earlier.get(league, ()), *markets] if kind == "more" else markets
         last = markets[-1:] if cursor and _ends_with_half_an_event(markets) else []

@@ -6,7 +6,7 @@ An event such as KXNBAGAME-26NOV27MIANYK has one market for each team, which pay
 import datetime
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import Annotated, Any, Final, NamedTuple
 
@@ -109,6 +109,32 @@ def _read(market: _Market, league: League) -> Market | None:
 
 def prices_of(markets: Iterable[Market], games: Sequence[Details], time: float) -> dict[str, Price]:
     """By game id, for each of `games` that is one event's and no other's, and whose market has a price."""
+    found: defaultdict[str, list[Price | None]] = defaultdict(list)
+    for game, event, home in _candidates(markets, games):
+        if home:
+            found[game.game_id].append(_price(event, home, time))
+    return {game_id: price for game_id, (price, *more) in found.items() if price and not more}
+
+
+def likely_events(markets: Iterable[Market], games: Sequence[Details]) -> dict[str, str | None]:
+    """By game id: None if an event is that game, or else Kalshi's names in one that has one of its teams."""
+    likely: dict[str, str | None] = {}
+    for game, event, home in _candidates(markets, games):
+        if home:
+            likely[game.game_id] = None
+        else:
+            likely.setdefault(game.game_id, " and ".join(one.name or one.code for one in _sides(event)))
+    return likely
+
+
+def _sides(event: Sequence[Market]) -> tuple[Team, Team]:
+    return event[0].team, event[1].team if len(event) > 1 else event[0].opponent
+
+
+def _candidates(
+    markets: Iterable[Market], games: Sequence[Details]
+) -> Iterator[tuple[Details, list[Market], Team | None]]:
+    """Each game and event that share a date and a team, with the home side if the event is that game."""
     events: defaultdict[str, dict[str, Market]] = defaultdict(dict)
     for market in markets:
         events[market.event][market.team.code] = market
@@ -117,16 +143,13 @@ def prices_of(markets: Iterable[Market], games: Sequence[Details], time: float) 
         for key in frozenset().union(*(_keys(team, game.rules.league) for team in _teams(game))):
             by_team[game.date, key].append(game)
     leagues = {game.rules.league for game in games}
-    found: defaultdict[str, list[Price | None]] = defaultdict(list)
-    for first, *others in (event.values() for event in events.values() if len(event) <= 2):
-        teams = first.team, others[0].team if others else first.opponent
+    for event in (list(event.values()) for event in events.values() if len(event) <= 2):
+        teams = _sides(event)
         keys = {key for league in leagues for team in teams for key in _keys(team, league)}
-        for game in {game.game_id: game for key in keys for game in by_team[first.date, key]}.values():
+        for game in {game.game_id: game for key in keys for game in by_team[event[0].date, key]}.values():
             # Kalshi lists a neutral court's teams either way round.
             sides = [order[0] for order in (teams, teams[::-1]) if _is_match(order, game)]
-            if len(sides) == 1:
-                found[game.game_id].append(_price([first, *others], sides[0], time))
-    return {game_id: price for game_id, (price, *more) in found.items() if price and not more}
+            yield game, event, sides[0] if len(sides) == 1 else None
 
 
 def _price(markets: Sequence[Market], home: Team, time: float) -> Price | None:
