@@ -68,7 +68,9 @@ def schema_of(kind: Any) -> Schema:
     return msgspec.json.schema(kind)
 
 
-def in_plain_words(error: msgspec.ValidationError, kind: Any, wanted: Mapping[str, str]) -> str:
+def in_plain_words(
+    error: msgspec.ValidationError, kind: Any, wanted: Mapping[str, str], whole: str = "each message"
+) -> str:
     """Why msgspec refused a `kind`, or a list of them. `wanted` describes the fields that a schema cannot."""
     placed = _PLACED.fullmatch(str(error))
     fault, place = placed.groups() if placed else (str(error), "")
@@ -83,7 +85,7 @@ def in_plain_words(error: msgspec.ValidationError, kind: Any, wanted: Mapping[st
     if not fault.startswith(_VALUE_FAULTS):  # The struct's own check, which has its own words.
         return fault + where
     if not names:
-        return f"each message must be an object{where}"
+        return f"{whole} must be {described(schema)}{where}"
     if place.endswith("]"):
         return f"each of `{names[-1]}` must be {described(schema)}{where}"
     return f"`{names[-1]}` must be {wanted.get(names[-1]) or described(schema)}{where}"

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from winprob.errors import InputError
 from winprob.game.details import Details
 from winprob.game.teams import find_team, may_be_one_team, tricode
+from winprob.wording import in_plain_words
 
 T = TypeVar("T")
 Read = TypeVar("Read")
@@ -17,6 +18,7 @@ OnError = Callable[[InputError], None]
 RECORDED = ".received.gz"  # How the name of a document that `--record` has kept ends.
 
 _DEEPEST = 8
+_WANTED = {"game_id": "at most 100 letters, digits and _.:-"}
 
 
 def refuse(error: InputError) -> None:
@@ -29,14 +31,14 @@ def shaped(value: object, shape: type[T]) -> T:
     try:
         return msgspec.convert(value, shape, strict=False)
     except msgspec.ValidationError as error:
-        raise InputError(str(error)) from error
+        raise InputError(in_plain_words(error, shape, _WANTED, whole="it")) from error
 
 
 def stated(value: object, shape: type[T]) -> T:
     """As `shaped`, with a null taken for a field left out."""
     try:
-        return shaped(value, shape)
-    except InputError:
+        return msgspec.convert(value, shape, strict=False)
+    except msgspec.ValidationError:
         return shaped(_without_nulls(value, _DEEPEST), shape)
 
 

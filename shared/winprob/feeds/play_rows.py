@@ -70,9 +70,9 @@ def plays_of(
             sequence = plays[play_id].sequence if play_id in plays else len(plays)
             try:
                 fields = {"play_id": play_id, "sequence": sequence, **translate(row)}
-                plays[play_id] = msgspec.convert(fields, Play)
+                plays[play_id] = shaped(fields, Play)
                 continue
-            except (InputError, msgspec.ValidationError) as error:
+            except InputError as error:
                 reason, gap = str(error), UnreadableRow(place, play_id[:MAX_NAME])
         else:
             reason, gap = str(row), row.gap
