@@ -66,7 +66,8 @@ class Saturday:
         for side in sides:
             side["team"]["location"] = f"{side['homeAway'].title()} {k}"
         state = "post" if last is self.plays[-1] else "in"
-        game = {"date": self._tip_off, "competitors": sides, "status": {"type": {"state": state}}}
+        moment = {"period": last["period"]["number"], "displayClock": last["clock"]["displayValue"]}
+        game = {"date": self._tip_off, "competitors": sides, "status": {"type": {"state": state}} | moment}
         return {"id": game_id, "competitions": [game | {"situation": {"lastPlay": {"id": last["id"]}}}]}
 
     def _scoreboard(self):

@@ -3,6 +3,7 @@
 import copy
 import json
 from contextlib import asynccontextmanager
+from functools import partial
 
 import pytest
 
@@ -88,6 +89,43 @@ async def test_both_college_leagues_as_they_grew_with_espn_beside_us_and_then_re
             for slug, name in names.items():
                 await assert_as_the_file(each, ids[slug], name)
                 assert len(await each.rows(ids[slug], "espn")) > 350
+
+
+async def test_espn_s_score_stands_in_for_plays_that_are_missing_or_have_stopped(stack, site, tmp_path):
+    day = Saturday(site, 3, PLAYS)
+    bare, late, stopped = day.ids
+
+    async def show(count, **withheld):
+        day.withheld |= {bare: count, late: count, stopped: count - 1} | withheld
+        day.shown = dict.fromkeys(day.ids, count)
+        await site.polled(scoreboard_of(MEN))
+
+    day.withheld |= {bare: 1, late: 1}
+    async with following(stack, site, "espn", leagues=("ncaa-men",), record=str(tmp_path)):
+        first = await ticker_when(stack, bare, status="live", source="espn-scores", home_score=3, home="H0")
+        await show(3)
+        assert (await ticker_when(stack, bare, home_score=9, clock=900)).p_home > first.p_home
+        await show(2)  # An old copy.
+        await stack.settle()
+        assert (await stack.ticker(bare)).home_score == 9
+        await show(6, **{late: 0})
+        await ticker_when(stack, late, source="espn", home_score=18, rows=6)
+        await ticker_when(stack, bare, home_score=18)
+        await show(9, **{late: 0})
+        for game_id in day.ids:
+            await eventually(partial(is_final, stack, game_id))
+    sources = [(await stack.ticker(game_id)).source for game_id in day.ids]
+    assert (sources, await stack.rejected()) == (["espn-scores", "espn", "espn-scores"], [])
+    async with another_stack() as again:
+        assert await replayed(again.bus, tmp_path, speed="max") == 0
+        await ticker_when(again, bare, status="final", home_score=24, origin="replay")
+
+
+async def is_final(stack, game_id):
+    """A minute on, since a source is given up only after a silence."""
+    await stack.settle(stack.bus.now() + 60)
+    ticker = await stack.ticker(game_id)
+    return (ticker.status, ticker.home_score) == ("final", 24)
 
 
 async def test_the_wnba_s_scoreboards_before_at_half_time_during_and_after(stack, site):

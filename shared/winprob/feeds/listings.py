@@ -25,11 +25,6 @@ def listing(details: Details, tip_off: str | None, score: tuple[object, object] 
     return details
 
 
-def colour(written: str) -> str | None:
-    digits = re.fullmatch("#?([0-9a-f]{6})", written.strip().lower())
-    return f"#{digits[1]}" if digits else None
-
-
 def has_a_league_team(details: Details) -> bool:
     """All-Star games have none, and rules of their own. Nor has a play-off game that awaits both teams."""
     league, teams = details.rules.league, (details.home, details.away)

@@ -21,6 +21,7 @@ from winprob.game.plays import Play
 from winprob.game.rules import League
 from winprob_services.bus.messages.inputs import GameInput, PutPoints
 from winprob_services.ingest.polled.bounds import Faults, decode_document
+from winprob_services.ingest.polled.espn_scores import send_score
 from winprob_services.ingest.polled.fetching import Client, FeedError, Poller
 from winprob_services.ingest.polled.followed import Followed
 from winprob_services.ingest.polled.pacing import Pacer
@@ -129,10 +130,16 @@ class Espn(ScheduledFeed):
         await super().follow_schedule(client, league)
 
     async def take(self, kind: str, key: str, document: Any) -> Play | None:
-        if kind != "conferences":
-            return await super().take(kind, key, document)
-        self.choice.learn_conferences(rules_of(key).league, espn.read_conferences(document))
-        return None
+        if kind == "conferences":
+            self.choice.learn_conferences(rules_of(key).league, espn.read_conferences(document))
+            return None
+        latest = await super().take(kind, key, document)
+        for own_key in [key] if kind == "game" else list(self._listings):
+            if (game := self.games.get(own_key)) and (listing := self._listings.get(own_key)):
+                await send_score(self.sender, game, listing.event.reading)
+                if kind == "game" and game.last_reading and not latest:  # It sets a replay's pace.
+                    latest = game.last_reading.play
+        return latest
 
     def read_schedule(self, document: Any, league: League, on_error: OnError) -> Mapping[str, Details]:
         events = {event.details.game_id: event for event in espn.read_events(document, on_error, league)}
@@ -188,6 +195,7 @@ class Espn(ScheduledFeed):
             stamp = self.sender.stamp(messages[0].game_id)
             messages.append(PutPoints(*stamp, FORECASTER, points, whole=not errors))
         await self.sender.send(messages)
+        game.points = max(game.points or 0, sum(play.points for play in plays))
         return plays[-1] if plays else None
 
     def is_due(self, game: Followed) -> bool:

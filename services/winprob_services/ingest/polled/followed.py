@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from winprob.feeds.lines import Line
 from winprob.game.details import Details
 from winprob.game.plays import Play
+from winprob.scoreboard.reading import Reading
 from winprob_services.bus.connection import WallClock
 
 CORRECTIONS_S = 4 * 3600  # The NBA has edited a play three and a half hours later.
@@ -27,6 +28,8 @@ class Followed:
     is_answering: bool = False  # Its last poll did not fail.
     recent_ids: Sequence[str] = ()  # Of its last plays.
     last_play: Play | None = None
+    points: int | None = None  # Of both sides, in its plays. Only a feed that has scores too counts them.
+    last_reading: Reading | None = None  # Of the score, where that stands in for the plays.
     news_at: float = field(init=False)
     over_at: float | None = None
     wake: asyncio.Event = field(default_factory=asyncio.Event)

@@ -1,8 +1,6 @@
 """ESPN's scoreboard and game summary, with its line and its own probabilities."""
 
 import datetime
-import math
-import re
 from contextlib import suppress
 from itertools import islice
 from typing import Any, NamedTuple
@@ -13,81 +11,34 @@ from msgspec.structs import astuple, replace
 from winprob.errors import InputError
 from winprob.feeds.contradictions import check_scores, check_winner
 from winprob.feeds.documents import OnError, each_entry, refuse, stated
-from winprob.feeds.espn import LEAGUES
+from winprob.feeds.espn.events import (
+    Identified,
+    WrittenEvent,
+    WrittenLeague,
+    details_of,
+    league_of,
+    reading_of,
+)
+from winprob.feeds.espn.odds import read_line
 from winprob.feeds.espn.plays import Action, states_the_score, translate
-from winprob.feeds.espn.teams import Team, with_teams
-from winprob.feeds.lines import Line, line_of
-from winprob.feeds.listings import called_off, check_teams, has_a_league_team, listing
+from winprob.feeds.lines import Line
+from winprob.feeds.listings import check_teams, has_a_league_team
 from winprob.feeds.nba import conventions as nba
 from winprob.feeds.order import in_game_order
 from winprob.feeds.play_rows import FeedRow, clock_in, plays_of, typed_rows
 from winprob.feeds.players import id_of, player_of, whole_starters
-from winprob.game.details import Details, SeasonType, Starters, Status
-from winprob.game.plays import NO_EFFECT, Name, Play, Side
+from winprob.game.details import Details, Starters
+from winprob.game.plays import NO_EFFECT, Name, Play
 from winprob.game.points import Point
 from winprob.game.rules import League, Rules
-from winprob.game.teams import tricode
-from winprob.models.prior import moneyline_probability
+from winprob.scoreboard.reading import Reading
 
-SEASON_TYPES: dict[int, SeasonType] = {1: "preseason", 2: "regular", 3: "playoffs", 5: "play_in"}
-STATES: dict[str, Status] = {"pre": "scheduled", "in": "live", "post": "final"}
 _MOST_DATES = 366
-_HANDICAP = re.compile(r"(.{1,40}?) ([+-][0-9]{1,2}(?:\.[0-9]+)?)")
-
-
-class _League(Struct):
-    slug: str = ""
-    name: str = ""
-    calendar: Any = None
-
-
-class _Season(Struct):
-    type: int = 0
-
-
-class _Competitor(Struct, rename="camel"):
-    home_away: Side
-    team: Team
-    score: Any = None
-
-
-class _StatusType(Struct):
-    name: str = ""
-    state: str = "pre"
-
-
-class _Status(Struct, rename="camel"):
-    type: _StatusType
-    period: Any = None
-    display_clock: Any = None
-
-
-class _Identified(Struct, gc=False):
-    id: int | str | None = None
-
-
-class _Situation(Struct, rename="camel"):
-    last_play: _Identified | None = None
-
-
-class _Competition(Struct, rename="camel"):
-    competitors: list[_Competitor]
-    status: _Status
-    date: str | None = None
-    neutral_site: bool | None = None
-    situation: _Situation | None = None
-
-
-class _Event(Struct):
-    id: str
-    competitions: list[_Competition]
-    season: _Season | None = None
-    league: _League | None = None
 
 
 class _Scoreboard(Struct):
     events: list[Any]
-    leagues: list[_League] = []
+    leagues: list[WrittenLeague] = []
 
 
 class _Type(Struct, gc=False):
@@ -103,7 +54,7 @@ class _Clock(Struct, rename="camel", gc=False):
 
 
 class _Participant(Struct, gc=False):
-    athlete: _Identified | None = None
+    athlete: Identified | None = None
 
 
 class _Play(FeedRow, rename="camel"):
@@ -112,7 +63,7 @@ class _Play(FeedRow, rename="camel"):
     clock: _Clock
     type: _Type | None = None
     text: str | None = None
-    team: _Identified | None = None
+    team: Identified | None = None
     home_score: int | None = None
     away_score: int | None = None
     scoring_play: bool = False
@@ -135,19 +86,6 @@ class _Play(FeedRow, rename="camel"):
 class _Probability(Struct, rename="camel", gc=False):
     play_id: str = ""
     home_win_percentage: float | None = None
-
-
-class _TeamOdds(Struct, rename="camel"):
-    money_line: float | None = None
-    favorite: bool | None = None
-
-
-class _Pick(Struct, rename="camel"):
-    details: str = ""  # The favourite and its handicap, as in "BOS -3.5".
-    spread: float | None = None
-    over_under: float | None = None
-    home_team_odds: _TeamOdds | None = None
-    away_team_odds: _TeamOdds | None = None
 
 
 class _Periods(Struct):
@@ -173,7 +111,7 @@ class _Entries(Struct):
 
 
 class _Roster(Struct):
-    team: _Identified
+    team: Identified
     statistics: list[_Entries] = []
 
 
@@ -208,6 +146,7 @@ class Event(NamedTuple):
     conferences: tuple[str, ...]  # Their ids.
     last_play: str | None  # Its id.
     progress: tuple[object, ...]  # It changes when the summary has.
+    reading: Reading | None
 
 
 class Summary(NamedTuple):
@@ -224,10 +163,10 @@ def read_scoreboard(document: Any, on_error: OnError, league: League | None = No
 
 def read_events(document: Any, on_error: OnError, league: League | None) -> list[Event]:
     scoreboard = stated(document, _Scoreboard)
-    league = _league(next(iter(scoreboard.leagues), None), league, "the scoreboard")
+    league = league_of(next(iter(scoreboard.leagues), None), league, "the scoreboard")
 
-    def listed(event: _Event) -> Event:
-        details, game = _details(event, league), event.competitions[0]
+    def listed(event: WrittenEvent) -> Event:
+        details, game = details_of(event, league), event.competitions[0]
         teams = [side.team for side in game.competitors]
         last_play = (
             id_of(game.situation.last_play.id) if game.situation and game.situation.last_play else None
@@ -240,9 +179,10 @@ def read_events(document: Any, on_error: OnError, league: League | None) -> list
             tuple(str(team.conference_id) for team in teams if team.conference_id),
             last_play,
             (details.status, *moment, *(side.score for side in game.competitors)),
+            reading_of(event, details),
         )
 
-    events = each_entry(scoreboard.events, _Event, listed, "the schedule", on_error)
+    events = each_entry(scoreboard.events, WrittenEvent, listed, "the schedule", on_error)
     return [event for event in events if has_a_league_team(event.details)]
 
 
@@ -263,8 +203,8 @@ def read_conferences(document: Any) -> dict[str, str]:
 
 def read_summary(document: Any, on_error: OnError = refuse, league: League | None = None) -> Summary:
     summary = stated(document, _Summary)
-    event = stated(summary.header, _Event)
-    details = check_teams(_details(event, league))
+    event = stated(summary.header, WrittenEvent)
+    details = check_teams(details_of(event, league))
     details = replace(details, starters=_starters(summary.boxscore, event))
     _check_periods(summary.format, details)
     filed = _plays(summary.plays or [], event, details.rules, on_error)
@@ -280,10 +220,10 @@ def read_summary(document: Any, on_error: OnError = refuse, league: League | Non
         for play in plays
         if (p := p_home.get(play.play_id)) is not None and 0 <= p <= 1
     ]
-    return Summary(details, _line(_entries(summary.pickcenter), details), plays, points)
+    return Summary(details, read_line(_entries(summary.pickcenter), details), plays, points)
 
 
-def _starters(box_score: Any, event: _Event) -> Starters | None:
+def _starters(box_score: Any, event: WrittenEvent) -> Starters | None:
     """A box score that cannot be read must not cost the plays."""
     sides = {side.team.id: side.home_away for side in event.competitions[0].competitors}
     with suppress(InputError):
@@ -304,15 +244,6 @@ def _entries(extra: Any) -> list[Any]:
     return extra if isinstance(extra, list) else []
 
 
-def _league(written: _League | None, otherwise: League | None, what: str) -> League | None:
-    if not (written and written.slug):
-        return otherwise
-    if written.slug not in LEAGUES:
-        known = ", ".join(LEAGUES.values())
-        raise InputError(f"{what} is from {written.name or written.slug}; ESPN is read only for {known}")
-    return LEAGUES[written.slug]
-
-
 def _check_periods(played: _Format | None, game: Details) -> None:
     """Women played halves until 2015, and the WNBA until 2005."""
     periods = played and played.regulation and played.regulation.periods
@@ -321,47 +252,7 @@ def _check_periods(played: _Format | None, game: Details) -> None:
         raise InputError(f"game {game.game_id} has {periods} periods, where {usual}")
 
 
-def _details(event: _Event, league: League | None) -> Details:
-    league = _league(event.league, league, f"game {event.id}")
-    sides = {side.home_away: side for game in event.competitions[:1] for side in game.competitors}
-    if len(sides) != 2:
-        raise InputError(f"game {event.id} does not say who is at home and who is away")
-    game, home, away = event.competitions[0], sides["home"], sides["away"]
-    status = called_off(game.status.type.name) or STATES.get(game.status.type.state, "scheduled")
-    season_type = SEASON_TYPES.get((event.season or _Season()).type)
-    details = Details(
-        event.id, season_type=season_type, status=status, league=league, neutral=game.neutral_site
-    )
-    return listing(with_teams(details, home.team, away.team), game.date, (home.score, away.score))
-
-
-def _line(picks: list[Any], game: Details) -> Line:
-    """The first book's that has one. A line that cannot be read must not cost the plays."""
-    for entry in picks:
-        with suppress(InputError):
-            pick, p_home = stated(entry, _Pick), None
-            home, away = (odds and odds.money_line for odds in (pick.home_team_odds, pick.away_team_odds))
-            with suppress(InputError):
-                p_home = moneyline_probability(home or 0, away or 0)
-            if (line := line_of(_home_spread(pick, game), p_home, pick.over_under))[:2] != (None, None):
-                return line
-    return Line()
-
-
-def _home_spread(pick: _Pick, game: Details) -> float | None:
-    """A `spread` can be the favourite's handicap, so its sign counts for less than words that name a side."""
-    votes = []  # For the sign of the home side's handicap.
-    spread = pick.spread
-    if written := _HANDICAP.fullmatch(pick.details.strip()):
-        side = {game.home: 1, game.away: -1}.get(tricode(written[1], game.rules.league) or written[1], 0)
-        votes.append(side * math.copysign(1, float(written[2])))
-        spread = float(written[2]) if spread is None and side else spread
-    home, away = (bool(odds and odds.favorite) for odds in (pick.home_team_odds, pick.away_team_odds))
-    votes.append(away - home)
-    return math.copysign(spread, sum(votes) or spread) if spread else spread
-
-
-def _plays(entries: list[Any], event: _Event, rules: Rules, on_error: OnError) -> list[Play]:
+def _plays(entries: list[Any], event: WrittenEvent, rules: Rules, on_error: OnError) -> list[Play]:
     sides = {side.team.id: side.home_away for side in event.competitions[0].competitors}
     after_gap = False
 

@@ -7,7 +7,7 @@ import polars as pl
 
 from winprob.errors import InputError
 from winprob.feeds.espn import COLLEGES
-from winprob.feeds.espn.documents import SEASON_TYPES
+from winprob.feeds.espn.events import SEASON_TYPES
 from winprob.feeds.espn.plays import BARE_FOUL, Action, states_the_score, translate
 from winprob.feeds.espn.teams import Team, with_teams
 from winprob.feeds.listings import UNDECIDED

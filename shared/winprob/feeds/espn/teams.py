@@ -1,9 +1,13 @@
 """A team as ESPN describes it."""
 
+from contextlib import suppress
+
 from msgspec import Struct
 from msgspec.structs import replace
 
-from winprob.feeds.listings import UNDECIDED, colour
+from winprob.errors import InputError
+from winprob.feeds.colours import colour_of
+from winprob.feeds.listings import UNDECIDED
 from winprob.game.details import Details
 from winprob.game.plays import MAX_NAME
 from winprob.game.rules import League
@@ -32,6 +36,11 @@ class Team(Struct, rename="camel", gc=False):
     def code(self, league: League) -> str:
         return tricode(self.abbreviation, league) or self.abbreviation or self.location or UNDECIDED
 
+    def colour(self) -> str | None:
+        with suppress(InputError):  # It must not cost the game.
+            return colour_of(self.color)
+        return None
+
     def on_air(self, league: League) -> str | None:
         """The Fever, but Duke: schools share their mascots."""
         return (self.name if teams_of(league) else self.location).strip()[:MAX_NAME] or None
@@ -48,6 +57,6 @@ def with_teams(details: Details, home: Team, away: Team) -> Details:
         away=away_code,
         home_name=home.on_air(league),
         away_name=away.on_air(league),
-        home_colour=colour(home.color),
-        away_colour=colour(away.color),
+        home_colour=home.colour(),
+        away_colour=away.colour(),
     )
