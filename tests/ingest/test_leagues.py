@@ -17,7 +17,7 @@ from winprob.errors import InputError
 from winprob.feeds.files.games import read_games
 from winprob_services.bus import notices
 from winprob_services.ingest.coverage import addresses
-from winprob_services.ingest.polled.espn import REQUESTS_A_POLL, SLOWER
+from winprob_services.ingest.polled.espn.feed import REQUESTS_A_POLL, SLOWER
 from winprob_services.ingest.settings import IngestSettings
 from winprob_services.ingest.sources import check_sources, kind_of, match_id
 from winprob_services.model.settings import ModelSettings

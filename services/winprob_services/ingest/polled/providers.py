@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from winprob_services.ingest.kalshi import Kalshi
 from winprob_services.ingest.polled.choice import Choice
-from winprob_services.ingest.polled.espn import Espn
+from winprob_services.ingest.polled.espn.feed import Espn
 from winprob_services.ingest.polled.feed import Provider
 from winprob_services.ingest.polled.livestats import LiveStats
 from winprob_services.ingest.polled.nba import Nba
