@@ -1,4 +1,4 @@
-"""docs/api.md, run as it is written."""
+"""The pages on the API, its streams and its outputs, run as they are written."""
 
 import asyncio
 import re
@@ -9,13 +9,13 @@ import sys
 from tests.gateway.delays import COLLAPSE
 from tests.gateway.serving import begin
 from tests.needs import ROOT
-from tests.services.games import made_up
+from tests.services.games import GAME, made_up
 from tests.stack import started
 from winprob_services.bus.hiding import set_hidden
 from winprob_services.cli.main import app
 from winprob_services.gateway.outputs.receivers import receivers
 
-PAGE = (ROOT / "docs" / "api.md").read_text()
+PAGE = "".join((ROOT / "docs" / f"{name}.md").read_text() for name in ("api", "streams", "outputs", "alerts"))
 
 
 async def test_the_redis_consumer_and_keys(stack, redis_url):
@@ -34,7 +34,7 @@ async def test_the_redis_consumer_and_keys(stack, redis_url):
 
 async def test_the_examples_and_the_table_of_routes(stack, gateway):
     await begin(stack, COLLAPSE, 2)
-    examples = re.findall(r"curl .*8000(\S+)'", PAGE)
+    examples = re.findall(r"curl .*8000(\S+)'", PAGE.replace("0022400001", GAME))
     assert examples
     for path in examples:
         async with gateway.session.get(path) as response:
@@ -49,7 +49,7 @@ async def test_the_examples_and_the_table_of_routes(stack, gateway):
 
 
 def test_the_receivers():
-    [example] = re.findall(r"^winprob (run .*?)```", PAGE, re.DOTALL | re.MULTILINE)
+    example, _ = re.findall(r"^winprob (run .*?)```", PAGE, re.DOTALL | re.MULTILINE)
     _, arguments, _ = app.parse_args(shlex.split(example.replace("\\\n", "")))
     webhook, broker = receivers(arguments.kwargs["gateway"])
     assert (webhook.options.kind, webhook.options.delay, broker.options.team) == (("collapse",), 30, ("BOS",))

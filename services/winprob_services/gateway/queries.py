@@ -51,7 +51,7 @@ After = Annotated[str, Field(description="Where the page starts, as the Link hea
 Date = Annotated[datetime.date, BeforeValidator(_date)]
 LeagueName = Annotated[League, BeforeValidator(_league)]
 Teams = Annotated[tuple[str, ...], Field(max_length=MAX_CHOICES, description="Codes or names.")]
-GameIds = Annotated[tuple[str, ...], Field(max_length=MAX_CHOICES, description="ShownGame ids.")]
+GameIds = Annotated[tuple[str, ...], Field(max_length=MAX_CHOICES, description="Game ids.")]
 
 
 class Matchup(Protocol):
