@@ -7,7 +7,7 @@ from tests.gateway.serving import begin
 from tests.services.games import GAME, made_up, message
 from winprob.game.points import Point
 from winprob_services.bus.messages.inputs import Delete, PutPoints
-from winprob_services.gateway.routes import slices
+from winprob_services.gateway.calibration import slices
 
 
 async def test_slices_equal_the_audit_of_their_games(stack, gateway, monkeypatch):

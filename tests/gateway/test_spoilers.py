@@ -10,7 +10,7 @@ from tests.gateway.seasons import GAMES, expected
 from tests.gateway.serving import OPERATOR, begin, play
 from tests.services.games import GAME, made_up, message
 from winprob_services.bus.messages.inputs import Control, Delete, Describe, Put
-from winprob_services.gateway.routes import slices
+from winprob_services.gateway.calibration import slices
 
 PATHS = [
     f"calibration{route}{chosen}"

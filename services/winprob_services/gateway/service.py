@@ -15,6 +15,7 @@ from winprob_services.bus.connection import BUS_ERRORS, Bus
 from winprob_services.bus.replicas import share
 from winprob_services.gateway import pages
 from winprob_services.gateway.branding import routes as theme_routes
+from winprob_services.gateway.calibration import routes as calibration_routes
 from winprob_services.gateway.cards import routes as card_routes
 from winprob_services.gateway.context import Context, off_the_loop
 from winprob_services.gateway.metrics import Metrics
@@ -25,7 +26,6 @@ from winprob_services.gateway.replies import reply
 from winprob_services.gateway.routes import (
     alerts,
     calculator,
-    calibration,
     consoles,
     control,
     games,
@@ -52,7 +52,7 @@ ENDPOINTS = [
         take_routes,
         ticker,
         alerts,
-        calibration,
+        calibration_routes,
         season,
         calculator,
         leagues,

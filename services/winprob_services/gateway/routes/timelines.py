@@ -98,7 +98,7 @@ async def get_timeline(context: Context, request: web.Request, query: TimelineQu
             [{name: getattr(row, name) for name in columns} for row in shown] if columns else shown
         )
 
-    body = await context.timelines.get((_edition(game), forecaster, query.format, columns), encode)
+    body = await context.timelines.get((_cache_key(game), forecaster, query.format, columns), encode)
     headers = {"Winprob-Version": str(game.version)}
     if query.format == "json":
         return reply(request, body, JSON, headers)
@@ -130,7 +130,7 @@ async def story_of(context: Context, game: ShownGame, forecaster: str, *, no_spr
         [stored] = await stories.read(context.bus, [game.game_id], [game.version])
         return await off_the_loop(partial(stored.story, forecaster, context.model, no_spread=no_spread))
 
-    return await context.stories.get((_edition(game), forecaster, no_spread), tell)
+    return await context.stories.get((_cache_key(game), forecaster, no_spread), tell)
 
 
 def _shown_player(total: PlayerTotal) -> ShownPlayer:
@@ -148,7 +148,7 @@ async def get_sparklines(context: Context, request: web.Request, query: Sparklin
     if len(games) > query.limit:
         games = nlargest(query.limit, games, key=lambda game: (game.status == "live", game.leverage or 0))
     lines = {
-        game.game_id: await context.sparklines.get(_edition(game), partial(draw, game)) for game in games
+        game.game_id: await context.sparklines.get(_cache_key(game), partial(draw, game)) for game in games
     }
     return json_reply(request, lines)
 
@@ -167,7 +167,7 @@ async def _rows(context: Context, game: ShownGame, forecaster: str) -> list[Row]
     return timeline.rows.get(forecaster, [])
 
 
-def _edition(game: ShownGame) -> tuple[str, int, float]:
+def _cache_key(game: ShownGame) -> tuple[str, int, float]:
     """The time tells a version from its namesake in a Redis that was emptied."""
     return game.game_id, game.version, game.updated_at
 

@@ -26,7 +26,7 @@ from winprob_services.bus.messages.results import (
 )
 from winprob_services.gateway.context import Context, off_the_loop
 from winprob_services.gateway.queries import Date, DateRange, TeamFilter
-from winprob_services.gateway.state.head_to_head import head_to_heads
+from winprob_services.gateway.calibration.head_to_head import head_to_heads
 from winprob_services.gateway.state.view import View
 
 Figures = dict[str, Any]
@@ -75,8 +75,8 @@ async def sliced(
     context: Context, view: View, published: Sequence[Calibration], query: Slice, *, in_full: bool
 ) -> Sums:
     """A version belongs to one forecaster, so the slice's is asked only of the first."""
-    edition = (Slice.part_of(query), in_full, hash(json.encode(published)), context.bus.now() // _KEPT_S)
-    return await context.slices.get(edition, lambda: _add_up(context, view, published, query, in_full))
+    key = (Slice.part_of(query), in_full, hash(json.encode(published)), context.bus.now() // _KEPT_S)
+    return await context.slices.get(key, lambda: _add_up(context, view, published, query, in_full))
 
 
 async def _add_up(
