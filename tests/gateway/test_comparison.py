@@ -15,8 +15,7 @@ from winprob_services.bus import keys
 from winprob_services.bus.messages.inputs import PutPoints
 from winprob_services.bus.messages.results import decode_result
 from winprob_services.cli.commands.audit import audit
-from winprob_services.gateway.calibration import slices
-from winprob_services.gateway.calibration import head_to_head
+from winprob_services.gateway.calibration import head_to_head, slices
 
 FIELDS_OF_0_1_0 = 12
 

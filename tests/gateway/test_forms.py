@@ -11,13 +11,13 @@ import pytest
 from tests.gateway.odd_values import JSON_VALUES, VALUES
 from winprob.calculator import Situation, situation
 from winprob.errors import InputError
+from winprob_services.gateway.calibration.routes import ReportQuery
+from winprob_services.gateway.calibration.slices import Slice
 from winprob_services.gateway.forms import fields_of, read_json, read_query
 from winprob_services.gateway.openapi import document
 from winprob_services.gateway.routes.calculator import CalcQuery
-from winprob_services.gateway.calibration.routes import ReportQuery
 from winprob_services.gateway.routes.control import Decision
 from winprob_services.gateway.routes.games import GamesQuery
-from winprob_services.gateway.calibration.slices import Slice
 from winprob_services.gateway.service import ENDPOINTS
 from winprob_services.gateway.stream.audience import Subscription
 from winprob_services.gateway.stream.routes import StreamQuery

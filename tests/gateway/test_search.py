@@ -65,6 +65,21 @@ async def test_a_games_alerts_are_found_even_if_stored_before_their_index(stack,
     assert await gateway.get("alerts?game=a") == own
 
 
+async def test_a_filter_reads_only_the_alerts_of_its_teams_or_league(stack, gateway, monkeypatch):
+    await stack.replay(Game(replace(DETAILS, game_id="a"), COLLAPSE))
+    club = replace(DETAILS, game_id="b", home="OAK", home_name="Oak Hill", away="Riverside")
+    await stack.replay(Game(club, COLLAPSE))
+    await stack.send(message(Describe, replace(club, away="Rams", league="fiba"), True, game_id="b"))
+    own = [alert for alert in await gateway.get("alerts?status=raised") if alert["game_id"] == "b"]
+    assert await gateway.get("alerts?status=raised&team=riverside") == []
+    names, read = set(), View.read
+    monkeypatch.setattr(View, "read", lambda view, kind, some: names.update(some) or read(view, kind, some))
+    for query in ("league=fiba", "team=oak+hill", "team=rams,oak", "team=OAK&league=fiba,wnba"):
+        assert await gateway.get(f"alerts?status=raised&{query}") == own != [], query
+    assert await gateway.get("alerts?league=wnba") == await gateway.get("alerts?team=nobody") == []
+    assert {name.partition("/")[0] for name in names} == {"b"}
+
+
 async def test_a_search_reads_only_the_games_that_it_finds(stack, gateway, monkeypatch):
     await schedule(stack, *((f"g{n}", "BOS", "LAL", {}) for n in range(20)), ("d", "ZAL", "SJU", CLUBS))
     await stack.replay(made_up(1, "over"))

@@ -123,11 +123,6 @@ def games_of(team: str) -> str:
     return f"winprob:{{hub}}:games:of:{team}"
 
 
-def alerts_of(game_id: str) -> str:
-    """Sorted set of the ids of one game's alerts, by `Alert.at`."""
-    return f"winprob:{{hub}}:alerts:of:{game_id}"
-
-
 def games_in(league: League) -> str:
     """The same for a league."""
     return f"winprob:{{hub}}:games:in:{league}"
@@ -136,6 +131,21 @@ def games_in(league: League) -> str:
 def games_that_are(status: str) -> str:
     """The same for a status."""
     return f"winprob:{{hub}}:games:status:{status}"
+
+
+def alerts_of(game_id: str) -> str:
+    """Sorted set of the ids of one game's alerts, by `Alert.at`."""
+    return f"winprob:{{hub}}:alerts:of:{game_id}"
+
+
+def alerts_of_team(team: str) -> str:
+    """The same for a `team_key`. It keeps an alert that a correction has given to other teams."""
+    return f"winprob:{{hub}}:alerts:of-team:{team}"
+
+
+def alerts_in(league: League) -> str:
+    """The same for a league."""
+    return f"winprob:{{hub}}:alerts:in:{league}"
 
 
 def replicas(service: str) -> str:

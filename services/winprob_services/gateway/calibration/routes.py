@@ -16,9 +16,9 @@ from winprob.game.rules import League
 from winprob.wording import MOST_QUOTED, either
 from winprob_services.bus import keys
 from winprob_services.bus.messages.results import Calibration, CalibrationKey, decode_calibration
+from winprob_services.gateway.calibration.slices import Figures, Slice, sliced
 from winprob_services.gateway.context import Context, Endpoint, off_the_loop
 from winprob_services.gateway.replies import CSV, JSON, as_csv, download, json_reply, reply
-from winprob_services.gateway.calibration.slices import Figures, Slice, sliced
 from winprob_services.gateway.state.view import View
 from winprob_services.web.refusals import Refusal
 

@@ -24,9 +24,9 @@ from winprob_services.bus.messages.results import (
     Result,
     decode_result,
 )
+from winprob_services.gateway.calibration.head_to_head import head_to_heads
 from winprob_services.gateway.context import Context, off_the_loop
 from winprob_services.gateway.queries import Date, DateRange, TeamFilter
-from winprob_services.gateway.calibration.head_to_head import head_to_heads
 from winprob_services.gateway.state.view import View
 
 Figures = dict[str, Any]

@@ -1,12 +1,15 @@
 """The route that lists alerts."""
 
+import math
+
 from aiohttp import web
 
 from winprob.alerts.alert import AlertStatus
 from winprob_services.bus import keys
+from winprob_services.bus.connection import Bus
 from winprob_services.bus.hiding import hidden_games
 from winprob_services.gateway.context import Context, Endpoint
-from winprob_services.gateway.paging import Listing, Place
+from winprob_services.gateway.paging import Listing, Place, cheapest
 from winprob_services.gateway.queries import PAGE, After, AlertFilter, Limit
 from winprob_services.gateway.replies import page_reply
 from winprob_services.gateway.state.display import ShownAlert, decode_alert
@@ -28,15 +31,21 @@ async def list_alerts(context: Context, request: web.Request, query: AlertsQuery
         wanted = query.wants_alert(alert) and (not query.status or alert.status in query.status)
         return alert if wanted and alert.game_id not in hidden else None
 
-    listing = Listing(
-        view, "alert", [keys.ALERTS_BY_TIME], select, lambda alert: Place(alert.at, alert.order)
-    )
+    indexes = await _indexes(context.bus, query)
+    listing = Listing(view, "alert", indexes, select, lambda alert: Place(alert.at, alert.order))
     listing.reorders_ties = True
     if query.delay:
         listing.highest = view.at
-    if query.game and await context.bus.redis.exists(keys.INDEXED):
-        listing.indexes = list(map(keys.alerts_of, query.game))
     return page_reply(request, *await listing.page(query.limit, query.after))
+
+
+async def _indexes(bus: Bus, query: AlertsQuery) -> list[str]:
+    """Indexes that between them hold every alert that is wanted."""
+    teams = {keys.alerts_of_team(key) for name in query.team for key in query.team_keys(name)}
+    narrower = set(map(keys.alerts_of, query.game)), teams, set(map(keys.alerts_in, query.league))
+    if not any(narrower) or not await bus.redis.exists(keys.INDEXED):
+        return [keys.ALERTS_BY_TIME]
+    return await cheapest(bus, list(filter(None, narrower)), (-math.inf, math.inf), query.limit)
 
 
 ENDPOINTS = [Endpoint("/alerts", list_alerts, AlertsQuery, list[ShownAlert])]

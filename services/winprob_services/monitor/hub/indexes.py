@@ -1,4 +1,4 @@
-"""The indexes by which games are found, by time, league, status and team; and alerts, by time and game."""
+"""The indexes by which games and alerts are found: by time, league and team, and by status or game."""
 
 from collections import defaultdict
 from collections.abc import AsyncIterator, Iterable
@@ -7,6 +7,7 @@ from operator import attrgetter
 from msgspec import json
 
 from winprob.alerts.alert import Alert
+from winprob.game.leagues import DEFAULT_LEAGUE
 from winprob.game.teams import team_key
 from winprob_services.bus import keys
 from winprob_services.bus.connection import Bus
@@ -37,7 +38,12 @@ def index(before: Ticker | None, ticker: Ticker, out: Outbox) -> None:
 
 
 def alert_indexes(alert: Alert) -> list[str]:
-    return [keys.ALERTS_BY_TIME, keys.alerts_of(alert.game_id)] if alert.game_id else [keys.ALERTS_BY_TIME]
+    indexes = [keys.ALERTS_BY_TIME, *map(keys.alerts_of_team, _team_keys(alert))]
+    if alert.game_id:
+        indexes.append(keys.alerts_of(alert.game_id))
+    if alert.league:
+        indexes.append(keys.alerts_in(alert.league))
+    return indexes
 
 
 async def index_stored_games(bus: Bus) -> None:
@@ -75,9 +81,18 @@ async def _add(bus: Bus, entries: Iterable[tuple[str, str, float]]) -> None:
 def _indexes(ticker: Ticker) -> list[str]:
     if ticker.series:
         return [keys.SERIES_BY_START]
-    league, names = ticker.rules.league, (ticker.home, ticker.away, ticker.home_name, ticker.away_name)
-    teams = dict.fromkeys(keys.games_of(team_key(name, league)) for name in names if name)
-    return [keys.GAMES_BY_START, keys.games_in(league), keys.games_that_are(ticker.status), *teams]
+    teams = map(keys.games_of, _team_keys(ticker))
+    return [
+        keys.GAMES_BY_START,
+        keys.games_in(ticker.rules.league),
+        keys.games_that_are(ticker.status),
+        *teams,
+    ]
+
+
+def _team_keys(game: Ticker | Alert) -> set[str]:
+    names = game.home, game.away, game.home_name, game.away_name
+    return {team_key(name, game.league or DEFAULT_LEAGUE) for name in names if name}
 
 
 def _teams(ticker: Ticker) -> list[bytes]:
