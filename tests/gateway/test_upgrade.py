@@ -21,7 +21,7 @@ def old_alert(**fields):
     return json.encode({"id": "old", "kind": "swing", "size": 0.53, "game_id": GAME, "period": 4} | fields)
 
 
-async def test_a_delayed_output_keeps_tonights_games(stack, clock):
+async def test_every_output_keeps_tonights_games(stack, clock):
     redis = stack.bus.redis
     await stack.replay(made_up(1, "ended"))
     await begin(stack, COLLAPSE, 2)
@@ -34,9 +34,10 @@ async def test_a_delayed_output_keeps_tonights_games(stack, clock):
         await redis.xadd(keys.UPDATES, without_tonight(fields), id=number)
     await redis.hset(keys.GAMES, mapping=without_tonight(await redis.hgetall(keys.GAMES)))
     clock.now += 5
-    stack.start()
-    await stack.settle()
     async with gateway_on(stack.bus) as gateway, gateway.sse("delay=5.2") as stream:
+        assert set(await gateway.ids("ticker")) == {"ended", GAME}  # Before the monitor has started.
+        stack.start()
+        await stack.settle()
         assert set(await gateway.ids("ticker?delay=5.2")) == {"ended", GAME}
         assert len((await stream.next("snapshot")).data["games"]) == 2
         await wait(stack, gateway, clock, 1)

@@ -15,7 +15,7 @@ _TONIGHT = b'"tonight":true'  # A backfill changes too many games to decode them
 
 
 def predates_tonight(stored: bytes) -> bool:
-    """Whether release 0.1.0 wrote this game, without `tonight`. A delay shows such games after an upgrade."""
+    """Whether release 0.1.0 wrote this game, without `tonight`. They are met just after an upgrade."""
     return b'"tonight":' not in stored
 
 
@@ -37,7 +37,7 @@ async def read_board(view: View) -> list[ShownGame]:
     for some in batched(game_ids, _PER_READ):
         games += await view.games(some)
     for game in games:
-        game.tonight |= predates_tonight(undone.get(game.game_id, _TONIGHT))
+        game.tonight |= game.game_id not in undone or predates_tonight(undone[game.game_id])
     return in_order(game for game in games if game.tonight)
 
 
