@@ -34,6 +34,13 @@ def test_a_bad_row_is_named_and_spares_the_others_and_a_fixture_is_passed_over(t
     assert sorted(error.split("line ")[1][0] for error in errors) == ["4", "5", "6", "8"]
 
 
+def test_the_away_side_may_be_the_visitor_and_a_forfeit_is_passed_over(tmp_path):
+    rows = "2026-10-03,A,80,B,90", "2026-10-04,A,20,B,0", "2026-10-05,A,0,B,2"
+    results, errors = read(tmp_path, "Match date,Visitor,Visitor Pts,Home,Home Pts", *rows)
+    assert [(one.fixture.home, one.home_score, one.away_score) for one in results] == [("B", 90, 80)]
+    assert errors == []
+
+
 def test_a_table_without_scores_is_refused(tmp_path):
     with pytest.raises(InputError, match="has no column 'home_score'"):
         read(tmp_path, "date,home,away", "2026-10-03,A,B")

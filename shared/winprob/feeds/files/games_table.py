@@ -21,14 +21,19 @@ COLUMNS = (
     *("league", "neutral", "home_name", "away_name", "home_colour", "away_colour"),
 )
 _TEAM = ("{}", "{}_team", "team_{}", "{}_abbreviation", "team_abbreviation_{}", "{}/neutral")
+_SIDES = {"home": ("home",), "away": ("away", "visitor", "visiting", "road", "guest")}
+
+
+def of_side(side: str, forms: Sequence[str]) -> tuple[str, ...]:
+    """A column's names: each form with each word for the side."""
+    return tuple(form.format(word) for word in _SIDES[side] for form in forms)
+
+
 SYNONYMS = {
-    "date": ("game_date", "game_date_est", "gameday"),
+    "date": ("game_date", "game_date_est", "gameday", "match_date"),
     "home_spread": ("spread_home", "home_line", "home_team_spread", "home_point_spread"),
     "neutral": ("neutral_site", "neutral_court", "is_neutral"),
-    **{
-        side: tuple(name.format(word) for word in words for name in _TEAM)
-        for side, words in (("home", ["home"]), ("away", ["away", "visitor", "road"]))
-    },
+    **{side: of_side(side, _TEAM) for side in _SIDES},
     **{f"{side}_name": (f"{side}_team_name", f"{side}_display_name") for side in ("home", "away")},
     **{
         f"{side}_colour": (f"{side}_color", f"{side}_team_colour", f"{side}_team_color")

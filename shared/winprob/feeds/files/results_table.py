@@ -8,7 +8,14 @@ from msgspec.structs import replace
 
 from winprob.errors import InputError
 from winprob.feeds.documents import OnError
-from winprob.feeds.files.games_table import SYNONYMS, for_each_row, listed_column, listed_game, read_listing
+from winprob.feeds.files.games_table import (
+    SYNONYMS,
+    for_each_row,
+    listed_column,
+    listed_game,
+    of_side,
+    read_listing,
+)
 from winprob.feeds.nba import conventions as nba
 from winprob.feeds.play_tables import checked_score
 from winprob.game.rules import League
@@ -16,13 +23,13 @@ from winprob.game.teams import tricode
 from winprob.ratings.result import Result, listed_result
 from winprob.tables import PathOrFrame, Table, column_key
 
-SCORES = {
-    f"{side}_score": (f"{side}_points", f"{side}_pts", f"{side}_team_score") for side in ("home", "away")
-}
+_POINTS = ("{}_score", "{}_points", "{}_pts", "{}_team_score", "score_{}", "points_{}", "pts_{}")
+SCORES = {f"{side}_score": of_side(side, _POINTS) for side in ("home", "away")}
 COLUMNS = (
     *("game_id", "date", "home", "away", "home_name", "away_name", "league", "neutral"),
     *("home_spread", "p_pregame", "season_type", *SCORES),
 )
+_TWO_COLUMNS = "give each side's points a column of its own, named home_score and away_score"
 _PRESEASON = ("preseason", "pre", "1", "exhibition", "friendly")  # ESPN's season type 1.
 
 
@@ -35,7 +42,7 @@ def read_results_table(source: PathOrFrame, on_error: OnError, league: League | 
     table.require("date", *SYNONYMS["date"])
     for side in ("home", "away"):
         table.require(side, *SYNONYMS[side], f"{side}_name", *SYNONYMS[f"{side}_name"])
-        table.require(f"{side}_score", *SCORES[f"{side}_score"])
+        table.require(f"{side}_score", *SCORES[f"{side}_score"], fix=_TWO_COLUMNS)
     results: list[Result | None] = []
     for_each_row(table, COLUMNS, _column, lambda row: results.append(_result(row, league)), on_error)
     return list(filter(None, results))
@@ -56,6 +63,8 @@ def _result(row: dict[str, Any], league: League | None) -> Result | None:
         return None
     if home is None or away is None or home == away:
         raise InputError("a result needs both scores, and they cannot be level")
+    if not (home and away):  # A forfeit, written as 20-0 or 2-0, says nothing of the teams.
+        return None
     details = listed_game(row | {"game_id": "listed"})
     if not (details.date and (details.home or details.home_name) and (details.away or details.away_name)):
         raise InputError("a result needs its date and both teams")
