@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from winprob.calculator.fields import Situation
-from winprob.calculator.possible import details_of, state_of
+from winprob.calculator.state import details_of, state_of
 from winprob.calculator.words import odds_against, restated
 from winprob.game.plays import Side
 from winprob.game.rules import League

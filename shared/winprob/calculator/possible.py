@@ -1,18 +1,16 @@
-"""From a situation to a game's state and details, if the league's rules allow such a game."""
+"""What no game can reach: each check names the field to mend."""
 
 import math
 from collections.abc import Iterator
 from typing import Any
 
-from winprob.calculator.fields import Situation, period_number
+from winprob.calculator.fields import Situation
 from winprob.calculator.spellings import HALF_TIME, written_clock
 from winprob.errors import FieldError
-from winprob.game.details import Details
-from winprob.game.plays import MAX_PERIOD
 from winprob.game.possession import MAX_TECHNICALS
 from winprob.game.rules import Rules
-from winprob.game.state import BREAK, FINAL, GAINED, LIVE, PHASES, SIGNS, UNKNOWN, Phase, State
-from winprob.models.prior import implied_probability, moneyline_probability
+from winprob.game.state import Phase
+from winprob.models.prior import implied_probability
 
 Check = tuple[Any, str, str]  # Whether it fails, the field to mend, and what is wrong with that.
 
@@ -29,75 +27,13 @@ _DURING: dict[Phase, str] = {
 }
 
 
-def state_of(situation: Situation, rules: Rules) -> State:
-    """The state that the machine would be in. One that no game can reach is refused."""
-    period, margin, side = _period(situation.period, rules), situation.margin, SIGNS[situation.ball]
-    phase = _phase(situation, period, rules)
-    clock = situation.clock
-    if clock is None:
-        clock = 0 if phase in ("break", "final") else rules.period_length(period)
-    _refuse_the_first(_pending_checks(situation, phase, rules))
-    _refuse_the_first(_time_checks(situation, phase, period, clock, rules))
-    number = PHASES.index(phase)
-    if number == BREAK and period >= rules.periods and margin:
-        # Shots that are owed at the last horn are taken before the game is over.
-        number = LIVE if situation.home_technicals or situation.away_technicals else FINAL
-    home_fouls, home_to_give = _fouls(situation.home_fouls, period, clock, rules)
-    away_fouls, away_to_give = _fouls(situation.away_fouls, period, clock, rules)
-    given, kept = (situation.home_timeouts, situation.away_timeouts), rules.most_timeouts(period, clock)
-    home_timeouts, away_timeouts = (
-        UNKNOWN if given == (None, None) else min(1 if left is None else left, kept) for left in given
-    )
-    return State(
-        period=period,
-        clock=clock,
-        home_score=max(margin, 0),
-        away_score=max(-margin, 0),
-        phase=number,
-        ball=0 if phase == "rebound" else side,
-        shooter=side if phase in ("rebound", "free_throws") else 0,
-        free_throws=2 if situation.one_and_one else situation.free_throws,
-        one_and_one=situation.one_and_one,
-        keeps_ball=situation.keeps_ball,
-        off_free_throw=situation.off_free_throw,
-        home_technicals=situation.home_technicals,
-        away_technicals=situation.away_technicals,
-        home_fouls=home_fouls,
-        away_fouls=away_fouls,
-        home_fouls_to_give=0 if situation.home_penalty else home_to_give,
-        away_fouls_to_give=0 if situation.away_penalty else away_to_give,
-        gained=GAINED.index(situation.ball_from or "inbound"),
-        tip_winner=SIGNS[situation.tip_winner],
-        home_timeouts=home_timeouts,
-        away_timeouts=away_timeouts,
-        exact_clock=True,
-    )
-
-
-def details_of(situation: Situation) -> Details:
-    """What was known before the game. Lines that no book would offer are refused."""
-    _refuse_the_first(_prior_checks(situation))
-    home, away, p = situation.home_moneyline, situation.away_moneyline, situation.p_pregame
-    if home is not None:
-        p = moneyline_probability(home, -home if away is None else away)
-    elif away is not None:
-        p = moneyline_probability(-away, away)
-    return Details(
-        "calc",
-        home_spread=situation.home_spread,
-        p_pregame=p,
-        total=situation.total,
-        neutral=situation.neutral,
-    )
-
-
-def _refuse_the_first(checks: Iterator[Check]) -> None:
+def refuse_the_first(checks: Iterator[Check]) -> None:
     for fails, name, problem in checks:
         if fails:
             raise FieldError({name: problem})
 
 
-def _pending_checks(situation: Situation, phase: Phase, rules: Rules) -> Iterator[Check]:
+def pending_checks(situation: Situation, phase: Phase, rules: Rules) -> Iterator[Check]:
     during, ball, shots = _DURING[phase], situation.ball, situation.free_throws
     if situation.one_and_one:
         yield not rules.one_and_ones, "one_and_one", f"is not played in {rules.title} games"
@@ -126,7 +62,7 @@ def _pending_checks(situation: Situation, phase: Phase, rules: Rules) -> Iterato
         yield phase == "final" and getattr(situation, name), name, "must have been shot by the final"
 
 
-def _time_checks(
+def time_checks(
     situation: Situation, phase: Phase, period: int, clock: float, rules: Rules
 ) -> Iterator[Check]:
     name, length = rules.period_name(period), rules.period_length(period)
@@ -164,7 +100,7 @@ def _most_in(seconds: float) -> float:
     return MAX_TECHNICALS + 2 * math.sqrt(seconds) + seconds / 30
 
 
-def _prior_checks(situation: Situation) -> Iterator[Check]:
+def prior_checks(situation: Situation) -> Iterator[Check]:
     lines = {"home_moneyline": situation.home_moneyline, "away_moneyline": situation.away_moneyline}
     given = {name: line for name, line in lines.items() if line is not None}
     for name, line in given.items():
@@ -180,35 +116,3 @@ def _prior_checks(situation: Situation) -> Iterator[Check]:
         book = sum(map(implied_probability, given.values()))
         problem = f"does not fit the home side's: their chances add up to {book:.0%}, not about 100%"
         yield not _LEAST_BOOK <= book <= _MOST_BOOK, "away_moneyline", problem
-
-
-def _period(given: int | str, rules: Rules) -> int:
-    if (number := period_number(given, rules)) is None:
-        *usual, last = map(rules.period_name, range(1, MAX_PERIOD + 1))
-        known = f"{', '.join(usual[: rules.periods + 1])} and on to {last}"
-        raise FieldError({"period": f"cannot be {given} in {rules.title} games, which have {known}"})
-    return number
-
-
-def _phase(situation: Situation, period: int, rules: Rules) -> Phase:
-    if situation.phase:
-        return situation.phase
-    if situation.period == HALF_TIME:
-        return "break"
-    if situation.free_throws or situation.one_and_one:
-        return "free_throws"
-    if situation.off_free_throw:
-        return "rebound"
-    opens_with_tip = rules.opens_with_a_jump(period)
-    at_start = situation.clock in (None, rules.period_length(period))
-    return "jump_ball" if opens_with_tip and at_start and not situation.ball else "live"
-
-
-def _fouls(given: int | None, period: int, clock: float, rules: Rules) -> tuple[int, int]:
-    """A side's team fouls and those that it has left to give."""
-    length = rules.period_length(period)
-    # A side usually ends a period about as its fouls begin to cost two shots.
-    limit = rules.fouls_left_to_give(0, period, length) + rules.one_and_ones + 1
-    usual = limit if rules.carries_fouls_into(period) else int(limit * (1 - clock / length))
-    fouls = usual if given is None else given
-    return fouls, rules.fouls_left_to_give(fouls, period, clock)
