@@ -1,4 +1,4 @@
-"""The figures in docs/models.md: `python -m benchmarks.accuracy DATA [PART...]`.
+"""The figures in docs/models.md and fitting.md: `python -m benchmarks.accuracy DATA [PART...]`.
 
 DATA holds games.csv, playbyplay_v2/, playbyplay_live/ and espn/. The parts are `seasons`, `mcfadden`,
 `espn` and `market`, which refit the models and take some minutes, and `simulator`, which does not.

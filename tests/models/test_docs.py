@@ -1,4 +1,4 @@
-"""docs/models.md, run as it is written."""
+"""The pages on the models, run as they are written."""
 
 import re
 import shlex
@@ -7,14 +7,23 @@ import pytest
 
 from tests.models import measures
 from tests.needs import DATA, ROOT, real_data, winprob
+from winprob.feeds.files.results_table import read_results_table
 from winprob.models import load_model, p_home
 from winprob.models.parameters import read_parameters
 
-PAGE = (ROOT / "docs" / "models.md").read_text()
+PAGES = {
+    name: (ROOT / "docs" / f"{name}.md").read_text("utf-8")
+    for name in ("calculator", "fitting", "leagues", "models", "ratings", "state")
+}
+
+
+def block(page, language):
+    [text] = re.findall(rf"```{language}\n(.*?)```", PAGES[page], re.DOTALL)
+    return text
 
 
 def examples(command):
-    lines = re.findall(rf"^winprob ({command} .*)", PAGE, re.MULTILINE)
+    lines = re.findall(rf"^winprob ({command} .*)", "".join(PAGES.values()), re.MULTILINE)
     return [[word.replace("$DATA", str(DATA)) for word in shlex.split(line)] for line in lines]
 
 
@@ -24,9 +33,27 @@ def test_calc(arguments):
 
 
 def test_the_calculator_in_python(capsys):
-    [program] = re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL)
-    exec(program, {})
+    exec(block("calculator", "python"), {})
     assert 1 / 600 < float(capsys.readouterr().out) < 1 / 120
+
+
+def test_calc_prints_what_is_shown():
+    line, shown = block("calculator", "console").split("\n", 1)
+    assert winprob(*shlex.split(line)[2:]).stdout == shown
+
+
+@pytest.mark.parametrize("arguments", examples("simulate"))
+def test_simulate(arguments, tmp_path):
+    assert "The home side won" in winprob(*arguments, cwd=tmp_path, check=True).stdout
+
+
+def test_the_state_machine():
+    exec(block("state", "python"), {})
+
+
+def test_the_table_of_results(tmp_path):
+    (tmp_path / "results.csv").write_text(block("ratings", "csv"))
+    assert len(read_results_table(tmp_path / "results.csv", pytest.fail)) == 2
 
 
 def test_a_users_fit_is_close_to_the_shipped_one_on_a_later_season(tmp_path):
