@@ -44,6 +44,12 @@ def test_a_row_wins_over_the_feed_within_its_league(saved):
     assert home(table, "riverside high", "fiba") == home(table, "RIV") == ("RIV", "Riverside High", "#800000")
 
 
+def test_rs_word_for_nothing_is_no_name_and_accents_may_be_typed_apart(saved):
+    table = read_teams(saved("code,name,colour\nNA,NA,navy\nZAL,Z\u030calgiris,NA\n"))
+    assert home(table, "NA") == ("NA", None, "#000080")
+    assert home(table, "\u017dalgiris") == ("ZAL", "\u017dalgiris", None)
+
+
 def test_an_empty_cell_leaves_the_feeds_and_a_leagues_own_row_comes_first(saved):
     table = read_teams(
         saved('Code;Name;Color;League\nUK;;navy;NCAA Women\nUK;Wildcats;;\nNY;"Our\u00a0\nLiberty";;wnba\n')

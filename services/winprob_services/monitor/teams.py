@@ -97,9 +97,9 @@ def read_teams(path: str | None) -> TeamTable:
 def _cells(table: "Table", column: str) -> list[Any]:
     if not (title := table.find(*_COLUMNS[column])):
         return [None] * len(table)
+    table = table if column == "code" else table.with_blanks()  # NA may be a code.
     # A graphic has one line for a name, whatever a spreadsheet left in the cell.
-    cells = (
-        table.text(title, required=column == "code").str.replace_all(r"[\s\p{Cc}]+", " ").str.strip_chars()
-    )
+    cells = table.text(title, required=column == "code").str.normalize("NFC")
+    cells = cells.str.replace_all(r"[\s\p{Cc}]+", " ").str.strip_chars()
     table.refuse(title, cells.str.len_chars() > MAX_NAME, f"which is over {MAX_NAME} characters")
     return cells.to_list()

@@ -136,25 +136,19 @@ def for_each_row(
 
 
 def listed_game(row: dict[str, Any]) -> Details:
-    details = _details(row)
-    _check(details)
-    return details
-
-
-def _details(row: dict[str, Any]) -> Details:
     """The teams stay as they are written until the game's league is known."""
     league = row.get("league") and rules_of(row["league"]).league
     padded = nba.game_id(row["game_id"])
-    game_id = padded if league in (None, nba.league_of(padded)) else row["game_id"]
-    colours = {name: colour_of(row.get(name) or "") for name in ("home_colour", "away_colour")}
+    game_id = padded if not league or league == nba.league_of(padded) else row["game_id"]
+    colours = {name: colour_of(row[name] or "") for name in ("home_colour", "away_colour") if name in row}
     details = shaped(row | colours | {"game_id": game_id, "league": league}, Details)
-    return with_codes(details) if league or nba.league_of(game_id) == details.rules.league else details
+    _check(coded := with_codes(details))
+    return coded if league or nba.league_of(game_id) == details.rules.league else details
 
 
 def _check(game: Details) -> None:
-    coded = with_codes(game)
-    if coded.home and coded.home == coded.away:
-        raise InputError(f"{coded.home} is both home and away")
+    if game.home and game.home == game.away:
+        raise InputError(f"{game.home} is both home and away")
     if game.home_spread is not None and disagree(game.home_spread, game.p_pregame):
         raise InputError(
             f"home_spread is {game.home_spread:g} and p_pregame is {game.p_pregame}, which favour different "
