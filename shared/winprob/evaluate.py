@@ -4,8 +4,8 @@ Every row before the final counts once, as in the audit. All the rows of a game 
 every interval counts games.
 """
 
-from collections.abc import Iterable, Mapping
-from typing import Final
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Final, NamedTuple
 
 import numpy as np
 
@@ -26,6 +26,11 @@ GAMES_PER_PART: Final = 64
 
 # The sums kept for each game and minute.
 ROWS, HOME_WINS, LOG_LOSS, BRIER, LEADER_P, LEADER_WINS = range(6)
+
+
+class Measured(NamedTuple):
+    games: int
+    by_model: dict[str, tuple[Summary, Floats]]  # Of the finished games, if there are any.
 
 
 def evaluate(models: Mapping[str, Model], games: Iterable[Game]) -> Json:
@@ -59,22 +64,34 @@ def evaluate(models: Mapping[str, Model], games: Iterable[Game]) -> Json:
         >>> round(scores["log_loss"], 3), round(scores["brier"], 3)
         (0.173, 0.025)
     """
+    return evaluation_of(models, (measure(models, some) for some in batched(games, GAMES_PER_PART)))
+
+
+def measure(models: Mapping[str, Model], games: Sequence[Game]) -> Measured:
+    """The work on a few games, which the command shares among processes."""
+    measured = Measured(len(games), {})
+    for name, model in models.items():
+        finished = [
+            (forecasts, bool(won))
+            for _, rows in timelines(model, games)
+            if (won := home_won(rows)) is not None
+            if (forecasts := [row for row in rows if row.phase != "final"])
+        ]
+        if finished:
+            paths = Paths.of_games(finished, model.rules)
+            measured.by_model[name] = summarize_all(paths)[0], _sums(paths, model.rules)
+    return measured
+
+
+def evaluation_of(models: Mapping[str, Model], measures: Iterable[Measured]) -> Json:
     totals = dict.fromkeys(models, Summary())
     parts: dict[str, list[Floats]] = {name: [] for name in models}
     read = 0
-    for some in batched(games, GAMES_PER_PART):
-        read += len(some)
-        for name, model in models.items():
-            finished = [
-                (forecasts, bool(won))
-                for _, rows in timelines(model, some)
-                if (won := home_won(rows)) is not None
-                if (forecasts := [row for row in rows if row.phase != "final"])
-            ]
-            if finished:
-                paths = Paths.of_games(finished, model.rules)
-                totals[name] += summarize_all(paths)[0]
-                parts[name].append(_sums(paths, model.rules))
+    for measured in measures:
+        read += measured.games
+        for name, (summary, own_sums) in measured.by_model.items():
+            totals[name] += summary
+            parts[name].append(own_sums)
     if not all(parts.values()):
         raise InputError("the input has no finished game")
 

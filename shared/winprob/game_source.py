@@ -17,7 +17,7 @@ from winprob.ratings.book import Ratings
 from winprob.tables import PathOrFrame
 
 EVEN = 0.5
-NOT_LISTED = "has no line under their ids, or their own dates and teams"
+NOT_LISTED = "has no line under their ids or, where the plays state a date, under their dates and teams"
 RATINGS_NEED = "ratings need a date and an earlier result"
 
 

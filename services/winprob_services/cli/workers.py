@@ -9,6 +9,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
+from functools import cache
 from itertools import chain
 from typing import TypeVar
 
@@ -16,6 +17,7 @@ from msgspec import msgpack
 
 from winprob.batching import batched
 from winprob.game.details import Game
+from winprob.models.registry import models_called
 
 T = TypeVar("T")
 
@@ -26,6 +28,7 @@ MOST_WORKERS = 3  # More would wait for this process, which reads all the games.
 _PARTS_A_WORKER = 3  # Handed out at a time, so that it has the next while its last answer is being read.
 _MOST_WAITING = 32  # Finished parts, behind one that is not.
 
+loaded_models = cache(models_called)  # Work is given a name, and each process loads that model once.
 _decode = msgpack.Decoder(list[Game]).decode
 
 

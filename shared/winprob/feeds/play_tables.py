@@ -2,6 +2,7 @@
 
 import re
 import sys
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import groupby, islice, repeat
 from typing import Any, NamedTuple
@@ -157,14 +158,14 @@ def _read_batch(games: pl.DataFrame, reading: _Reading) -> Iterator[Game]:
         for field in msgspec.structs.fields(Play)
     ]
     plays = map(Play, *columns)
-    listed = games.select("id", "archived").rows()
+    listed, acting = games.select("id", "archived").rows(), _acting(frame)
     for summary in _summaries(frame).iter_rows(named=True):
         game_id, archived = listed[summary["game"]]
         own = list(islice(plays, count := summary["len"]))
         try:
             if count > (most := MAX_PLAYS - 2 * MAX_PERIOD):  # Room for rows that the reader adds.
                 raise InputError(f"game {game_id} has {count:,} plays; the limit in a table is {most:,}")
-            details = _details(game_id, summary, reading)
+            details = _details(game_id, summary, acting, reading)
             if reading.assumed:
                 check_clocks(game_id, own, rules)
             own = form.check(game_id, own, rules)
@@ -184,19 +185,23 @@ def _with_times(frame: pl.DataFrame, listed: list[Details | None]) -> pl.DataFra
 
 
 def _summaries(frame: pl.DataFrame) -> pl.DataFrame:
-    name, team = pl.col("team_name"), pl.col("team")
-    return frame.group_by("game", maintain_order=True).agg(
-        pl.len(),
-        *(pl.col(column).drop_nulls().first() for column in GAME_COLUMNS if column in frame),
-        **{
-            f"{side}_acting": name.filter(team == side).drop_nulls().unique(maintain_order=True)
-            for side in ("home", "away")
-            if "team_name" in frame
-        },
-    )
+    stated = frame.select("game", *(column for column in GAME_COLUMNS if column in frame))
+    return stated.group_by("game", maintain_order=True).agg(pl.len(), pl.all().drop_nulls().first())
 
 
-def _details(game_id: str, summary: dict[str, Any], reading: _Reading) -> Details:
+def _acting(frame: pl.DataFrame) -> dict[tuple[int, str], list[str]]:
+    """The names that rows give to each side of each game."""
+    names = defaultdict(list)
+    if "team_name" in frame:
+        named = frame.select("game", "team", "team_name").unique(maintain_order=True).drop_nulls()
+        for game, side, name in named.iter_rows():
+            names[game, side].append(name)
+    return names
+
+
+def _details(
+    game_id: str, summary: dict[str, Any], acting: Mapping[tuple[int, str], list[str]], reading: _Reading
+) -> Details:
     try:
         shaped(game_id, GameId)
     except InputError:
@@ -204,7 +209,7 @@ def _details(game_id: str, summary: dict[str, Any], reading: _Reading) -> Detail
     league = rules_of(reading.league).league
     fields = {column: summary[column] for column in GAME_COLUMNS if summary.get(column) is not None}
     for side in ("home", "away"):
-        names = [fields[side]] if side in fields else summary.get(f"{side}_acting", [])
+        names = [fields[side]] if side in fields else acting.get((summary["game"], side), [])
         teams = list(dict.fromkeys(filter(None, (tricode(name, league) for name in names))))
         if len(teams) > 1:
             raise contradiction(game_id, f"{teams[0]} and {teams[1]} are both the {side} side")

@@ -3,6 +3,7 @@
 import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import Annotated
@@ -14,14 +15,15 @@ from winprob.audit.headline import Json
 from winprob.charts import write_page
 from winprob.charts.evaluation import evaluation_page
 from winprob.errors import InputError
-from winprob.evaluate import evaluate as evaluate_models
+from winprob.evaluate import Measured, evaluation_of, measure
 from winprob.game.details import Game
 from winprob.game.rules import League
 from winprob.models import DEFAULT_MODEL, MODEL_NAMES
 from winprob.models.history import season_of
 from winprob.models.parameters import read_parameters
-from winprob.models.registry import assumed_league, model_name, models_called, shipped_header
+from winprob.models.registry import assumed_league, model_name, shipped_header
 from winprob_services.cli.game_files import Flag, GameFiles, check_output
+from winprob_services.cli.workers import in_parallel, loaded_models
 
 
 def evaluate(
@@ -49,12 +51,13 @@ def evaluate(
     if len(model) > 2 or len(set(model)) < len(model):
         raise InputError("give --model once, or twice with different models")
     check_output(html, [*files, games, results])
-    loaders = {name: models_called(name) for name in model}
+    loaders = {name: loaded_models(name) for name in model}
     seasons: Counter[int] = Counter()
     with GameFiles(files, games, assumed_league(model, league), no_spread, results) as source:
         first = next(read := _counting(source, seasons))
         models = {name: load(first.details.rules.league) for name, load in loaders.items()}
-        evaluation = evaluate_models(models, chain([first], read))
+        work = partial(_measure, model, first.details.rules.league)
+        evaluation = evaluation_of(models, in_parallel(work, chain([first], read)))
         if html:
             write_page(html, evaluation_page(evaluation))
         print(msgspec.json.encode(evaluation).decode() if json else _report(evaluation))
@@ -66,6 +69,10 @@ def evaluate(
                     f"{seen:,} of these games are from seasons that {name} was fitted on, which flatters it"
                 )
                 print(f"winprob: {notice}", file=sys.stderr)
+
+
+def _measure(names: tuple[str, ...], league: League, games: list[Game]) -> Measured:
+    return measure({name: loaded_models(name)(league) for name in names}, games)
 
 
 def _counting(games: Iterable[Game], seasons: Counter[int]) -> Iterator[Game]:

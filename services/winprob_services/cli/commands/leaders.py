@@ -1,6 +1,6 @@
 """`winprob leaders`."""
 
-from functools import cache, partial
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import Annotated
@@ -9,13 +9,11 @@ from cyclopts import Parameter
 
 from winprob.game.details import Game
 from winprob.models import DEFAULT_MODEL
-from winprob.models.registry import assumed_league, models_called
+from winprob.models.registry import assumed_league
 from winprob.story.season import Pooled, digests, leaders_of
 from winprob.tables import write_table
 from winprob_services.cli.game_files import Flag, GameFiles, check_output
-from winprob_services.cli.workers import in_parallel
-
-_models = cache(models_called)
+from winprob_services.cli.workers import in_parallel, loaded_models
 
 
 def leaders(
@@ -53,7 +51,7 @@ def leaders(
         output: A .csv or .parquet file. Without it, CSV goes to standard output.
     """
     check_output(output, [*files, games, results])
-    _models(model)  # A bad one is refused before any file is read.
+    loaded_models(model)  # A bad one is refused before any file is read.
     with GameFiles(files, games, assumed_league([model], league), no_spread, results) as source:
         ranking = leaders_of(
             lambda wanted: chain.from_iterable(in_parallel(partial(_digests, model), wanted)),
@@ -71,4 +69,4 @@ def leaders(
 
 
 def _digests(model: str, games: list[Game]) -> list[Pooled]:
-    return list(digests(_models(model), games))
+    return list(digests(loaded_models(model), games))

@@ -1,6 +1,6 @@
 """`winprob score`."""
 
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -9,13 +9,11 @@ from cyclopts import Parameter
 
 from winprob.game.details import Game
 from winprob.models import DEFAULT_MODEL
-from winprob.models.registry import assumed_league, models_called
+from winprob.models.registry import assumed_league
 from winprob.score_table import score_in_parts
 from winprob.tables import write_table
 from winprob_services.cli.game_files import Flag, GameFiles, check_output
-from winprob_services.cli.workers import in_parallel
-
-_models = cache(models_called)
+from winprob_services.cli.workers import in_parallel, loaded_models
 
 
 def score(
@@ -50,4 +48,4 @@ def score(
 
 
 def _table(model: str, summary: bool, players: bool, games: list[Game]) -> pl.DataFrame:
-    return pl.concat(score_in_parts(_models(model), games, summary=summary, players=players))
+    return pl.concat(score_in_parts(loaded_models(model), games, summary=summary, players=players))
