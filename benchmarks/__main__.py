@@ -9,6 +9,7 @@ SPEED = (
     "saturday",
     "fanout",
     "score",
+    "readers",
     "audit",
     "simulate",
     "interfaces",

@@ -20,11 +20,8 @@ def instants_on(dates: Sequence[datetime.date | None], games: pl.Series, written
     """
     runs = written.rle().struct.unnest()
     distinct = runs["value"].unique()
-    minutes = (
-        runs["value"]
-        .replace_strict(distinct, pl.Series(map(_minutes, distinct), dtype=pl.Float64))
-        .to_numpy()
-    )
+    read = pl.Series(map(_minutes, distinct), dtype=pl.Float64)
+    minutes = runs["value"].replace_strict(distinct, read).to_numpy()
     minute, game = minutes.repeat(runs["len"].to_numpy()), games.to_numpy()
     steps, is_new_game = np.diff(minute), np.diff(game) != 0
     if not (is_new_game | (steps >= -STRAY_MINUTES)).all():
