@@ -79,6 +79,16 @@ def test_each_candidate_in_each_race_is_a_series():
     assert (forecasts.read_as["series"], len(forecasts.paths)) == ("year and candidate", GAMES)
 
 
+def test_one_model_is_advised_though_the_models_changed_over_the_years():
+    name = pl.when(pl.col("game_id") < GAMES / 2).then(pl.lit("old")).otherwise(pl.lit("new"))
+    models = [
+        CLEAN.with_columns(model=name + kind, home_wp=0.5 + (pl.col("home_wp") - 0.5) * boldness)
+        for kind, boldness in ((" plus", 1), (" lite", 0.3))
+    ]
+    with pytest.raises(InputError, match=r"reads it: where=\['model=old plus'\]"):
+        read_forecasts(pl.concat(models))
+
+
 def test_one_forecast_an_event_is_not_advised_for_long_runs_of_one_outcome():
     table = CLEAN.select(contract=pl.format("K{}", "game_id"), ts=t, price="home_wp", result=won)
     with pytest.raises(InputError, match="series='contract', time='ts', prob='price'"):

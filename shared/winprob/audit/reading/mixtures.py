@@ -25,6 +25,7 @@ CALMER = 3  # How many times less the rows must move when they are told apart.
 MOST_FORECASTERS = 20
 FEWEST_TIMES = 6  # To judge from shared times alone.
 
+_FORECASTER_WORDS = r"(?i)model|forecast|source"  # Even if the models changed from year to year.
 _PERIOD_WORDS = r"(?i)per|prd|q|half|inning|set|frame|stanza"
 
 Load = Callable[[], Table]
@@ -80,7 +81,7 @@ def _forecaster(source: Source, column: str, frame: pl.DataFrame) -> str | None:
     each = rows.group_by("owner").agg(pl.col("label").n_unique())["label"]
     times = rows.group_by("owner", "time").agg(total=pl.col("p").sum())
     are_sides = times.select(((pl.col("total") - 1).abs() < 1 - NEARLY_ALL).mean()).item() > MOSTLY
-    is_everywhere = (each == count).sum() > MOSTLY * len(each)
+    is_everywhere = (each == count).sum() > MOSTLY * len(each) or re.search(_FORECASTER_WORDS, column)
     return rows["label"][0] if count <= MOST_FORECASTERS and is_everywhere and not are_sides else None
 
 

@@ -28,7 +28,7 @@ USUAL = {
 }
 PERIOD_NAMES = ("period", "qtr", "quarter", "half", "period_number")
 CLOCK_NAMES = ("clock", "game_clock", "pctimestring", "clock_display_value")
-SECONDS_NAMES = ("secs", "seconds")  # The clock, if nothing else is the time.
+UNIT_NAMES = ("secs", "seconds", "mins")  # The clock, if nothing else is the time.
 # With no id, each candidate in each race is a series.
 CANDIDATE_NAMES = ("cycle", "year", "office", "state", "district", "party", "candidate")
 
@@ -38,7 +38,7 @@ def wanted(columns: Columns) -> list[str]:
     named = filter(None, (getattr(columns, role) for role in USUAL))
     given = [part for name in named for part in (name, *name.split(","))]
     own_outcomes = [f"{prob}_outcome" for prob in (columns.prob, *USUAL["prob"])]
-    usual = chain(*USUAL.values(), PERIOD_NAMES, CLOCK_NAMES, SECONDS_NAMES, CANDIDATE_NAMES)
+    usual = chain(*USUAL.values(), PERIOD_NAMES, CLOCK_NAMES, UNIT_NAMES, CANDIDATE_NAMES)
     return [*given, *conditions(columns.where), *own_outcomes, *usual, game_clock.LEAGUE]
 
 
@@ -63,7 +63,7 @@ def _with_period(table: Table, found: tuple[str, ...], named: str | None) -> tup
     is_chosen = named and (named == NONE or len(found) == 2 or table.find(named))
     if is_chosen and list(map(column_key, found)) != ["clock"]:
         return found
-    period, clock = table.find(*PERIOD_NAMES), table.find(*CLOCK_NAMES, *(() if found else SECONDS_NAMES))
+    period, clock = table.find(*PERIOD_NAMES), table.find(*CLOCK_NAMES, *(() if found else UNIT_NAMES))
     return (period, clock) if period and clock else found
 
 
