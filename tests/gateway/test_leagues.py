@@ -206,5 +206,7 @@ async def test_the_leagues_and_their_calculators(gateway):
     answer = await gateway.get(f"{asked}&league=NCAA+men")
     assert (answer["league"], answer["p_home"]) == ("ncaa-men", expected.p_home)
     assert "at most 12:00" in (await gateway.get(asked, 400))["error"]
+    assert "18.25 seconds" in (await gateway.get("calc?league=fiba&period=2&clock=18.25"))["situation"]
+    assert "write 18:25" in (await gateway.get("calc?league=ncaa-men&period=2&clock=18.25", 400))["error"]
     assert "local-logistic" in (await gateway.get("models"))["models"]
     assert (await gateway.get("models?league=fiba"))["models"] == ["brownian", "possession"]
