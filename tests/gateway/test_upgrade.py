@@ -7,8 +7,10 @@ from msgspec import json
 
 from tests.gateway.delays import COLLAPSE, wait
 from tests.gateway.serving import begin, gateway_on, play
-from tests.services.games import GAME, made_up
+from tests.services.games import GAME, made_up, message
+from tests.stack import eventually
 from winprob_services.bus import keys
+from winprob_services.bus.messages.inputs import Put
 from winprob_services.gateway.outputs.receivers import receivers
 from winprob_services.gateway.state.display import decode_alert
 
@@ -43,6 +45,16 @@ async def test_every_output_keeps_tonights_games(stack, clock):
         await wait(stack, gateway, clock, 1)
         assert (await stream.next("game")).data["game"]["rows"] == 3
         assert len((await gateway.get("snapshot?delay=5.2"))["games"]) == 2
+
+
+async def test_a_redis_too_full_for_the_indexes_still_works_off_its_plays(stack, gateway):
+    await begin(stack, COLLAPSE, 2)
+    await stack.stop()
+    await stack.bus.redis.delete(keys.INDEXED, keys.games_in("nba"))
+    await stack.publisher.publish([message(Put, COLLAPSE.plays[2:])])
+    await stack.bus.redis.config_set("maxmemory", 1)
+    stack.start()
+    assert await eventually(lambda: gateway.ids("games?league=nba&status=final")) == [GAME]
 
 
 @pytest.mark.parametrize(

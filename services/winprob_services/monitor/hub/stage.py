@@ -1,8 +1,10 @@
 """The monitor's last stage: it merges the shards into one numbered stream, and owns the totals."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 from msgspec import msgpack
+from redis.exceptions import OutOfMemoryError
 
 from winprob.alerts.alert import GROWING
 from winprob.audit import Standard
@@ -53,7 +55,8 @@ class HubStage:
         for entry in await self._bus.redis.xrevrange(keys.UPDATES, count=1):
             self._state.number, self._state.at, *_ = Update.from_entry(*entry)
         self._hidden = await hidden_games(self._bus)
-        await index_stored_games(self._bus)
+        with suppress(OutOfMemoryError):  # Searches read every game until a later start has room.
+            await index_stored_games(self._bus)
         self._tickers = Tickers(self._bus)
         await self._tickers.load_board(self._state.backfilled)
         await self._totals.load()
