@@ -191,7 +191,7 @@ async def test_the_schemas_are_served_and_every_reference_resolves(client):
 
 
 async def test_the_examples_in_the_docs(stack, client):
-    examples = re.findall(r"```json\n(.*?)```", (ROOT / "docs" / "feeds.md").read_text(), re.DOTALL)
+    examples = re.findall(r"```json\n(.*?)```", (ROOT / "docs" / "sending.md").read_text(), re.DOTALL)
     for example in examples:
         await post(client, FORECASTS if "forecaster" in example else PLAYS, example.encode())
     ticker = await ticker_when(stack, "arena-1", status="final")

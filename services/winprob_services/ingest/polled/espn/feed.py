@@ -24,7 +24,7 @@ from winprob_services.ingest.polled.bounds import Faults, decode_document
 from winprob_services.ingest.polled.espn.scores import send_score
 from winprob_services.ingest.polled.fetching import Client, FeedError, Poller
 from winprob_services.ingest.polled.followed import Followed
-from winprob_services.ingest.polled.pacing import Pacer
+from winprob_services.ingest.polled.espn.pacing import Pacer
 from winprob_services.ingest.polled.scheduled import IDLE_FACTOR, ScheduledFeed
 from winprob_services.ingest.seasons import HOUR_S, Page, skip
 from winprob_services.ingest.sender import Sender
