@@ -268,6 +268,8 @@ async def test_a_wrong_league_is_pointed_out_and_can_be_put_right(gym):
         correction = {"game_id": game_id, "league": "fiba"}
         assert (await gym.gateway.reply("plays", OPERATOR, "POST", json=correction)).status == 200
         await gym.says(league="fiba")
+        await gym.send(console.set(590, running=True, shot_clock="28"))
+        await gym.says("suggests ncaa-women")
 
 
 async def test_it_joins_a_feeds_game_but_not_once_that_is_over(gym):
