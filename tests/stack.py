@@ -13,6 +13,7 @@ import urllib.request
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager, contextmanager, suppress
 from functools import cache
+from itertools import count
 from pathlib import Path
 
 import msgspec
@@ -135,9 +136,11 @@ class Stack:
     async def settle(self, at=None, heard=()):
         """Send a tick, at the time `at` if given, and wait until it has been through the monitor."""
         self._ticked = at = max(at or self.bus.now(), self._ticked + 1e-4)
-        await self.publisher.tick(at, heard)
+        looks = count()
 
         async def through():
+            if next(looks) % 200 == 0:  # A running ingest's own tick can hide this one.
+                await self.publisher.tick(at, heard)
             for task in self._tasks:
                 if task.done():
                     task.result()
