@@ -2,7 +2,7 @@
 
 import { gamePath, get } from "../../services/winprob_services/gateway/static/common/api.js";
 import { Board } from "../../services/winprob_services/gateway/static/common/board.js";
-import { write } from "../../services/winprob_services/gateway/static/control/operator.js";
+import { write } from "../../services/winprob_services/gateway/static/common/operator.js";
 
 const board = new Board({}, (message) => {
   // @ts-expect-error: a field of a game on the stream

@@ -2,7 +2,7 @@
 
 import { $, h, render, targetOf } from "../common/dom.js";
 import { leagues, rulesOf } from "../common/leagues.js";
-import { cause, read, write } from "./operator.js";
+import { cause, read, write } from "../common/operator.js";
 
 /** @typedef {Schemas["Console"]} GymConsole */
 

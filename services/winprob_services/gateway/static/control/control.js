@@ -3,13 +3,13 @@
 import { options, remember } from "../common/address.js";
 import { $, render, targetOf } from "../common/dom.js";
 import { showConnection } from "../common/frame.js";
+import { cause, hasToken, useToken } from "../common/operator.js";
 import { empty } from "../common/parts.js";
 import { MANY, teamSearch } from "../common/search.js";
 import { showConsoles } from "./consoles.js";
 import { Decisions } from "./decisions.js";
 import { desk, doubted, isOpen } from "./desk.js";
 import { Listing } from "./listing.js";
-import { cause, hasToken, useToken } from "./operator.js";
 import { Order } from "./order.js";
 import { Panel } from "./scorer/panel.js";
 import { SOURCE, post } from "./scorer/scorer.js";

@@ -1,7 +1,7 @@
 // The operator's decisions on their way to air, and those that failed.
 
 import { Refusal, gamePath } from "../common/api.js";
-import { cause, write } from "./operator.js";
+import { cause, write } from "../common/operator.js";
 
 /** @typedef {Schemas["Decision"]} Decision */
 /** @typedef {{ id: string, name: keyof Decision, value: unknown, acceptedAt: number }} Pending */

@@ -1,7 +1,7 @@
 // The games that Control shows. It polls: the stream leaves out hidden games, and cannot take the write token.
 
 import { Refusal } from "../common/api.js";
-import { hasToken, read } from "./operator.js";
+import { hasToken, read } from "../common/operator.js";
 
 const POLL_MS = 400;
 

@@ -3,8 +3,8 @@
 import { Refusal, get, refresher } from "../common/api.js";
 import { $, render, targetOf } from "../common/dom.js";
 import { choose, offer, sentence, showFaults } from "../common/forms.js";
+import { cause, hasToken, read, useToken } from "../common/operator.js";
 import { themePath } from "../common/theme.js";
-import { cause, hasToken, read, useToken } from "../control/operator.js";
 import { showTheme } from "./theme-view.js";
 import { uploadOf } from "./uploads.js";
 

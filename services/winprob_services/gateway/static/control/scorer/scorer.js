@@ -1,7 +1,7 @@
 // A scoresheet's way to air: its readings go one at a time and in order, and after a failure only the latest.
 
 import { RETRY_MS, Refusal } from "../../common/api.js";
-import { cause, hasToken, write } from "../operator.js";
+import { cause, hasToken, write } from "../../common/operator.js";
 import { LAST_MINUTE_S, secondsLeft } from "./clock.js";
 import { Scoresheet } from "./scoresheet.js";
 import { TAB, save } from "./storage.js";

@@ -4,7 +4,7 @@ import { DEFAULT_COLOURS } from "../../common/colours.js";
 import { $, h, render } from "../../common/dom.js";
 import { SIDES } from "../../common/graphics.js";
 import { leagues, rulesOf } from "../../common/leagues.js";
-import { cause } from "../operator.js";
+import { cause } from "../../common/operator.js";
 import { spreadFields, typedSpread } from "../spread.js";
 import { clockText } from "./clock.js";
 import { post } from "./scorer.js";

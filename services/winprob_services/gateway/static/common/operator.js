@@ -1,6 +1,6 @@
 // The operator's requests, which carry the write token and are never delayed.
 
-import { Refusal, get, headers } from "../common/api.js";
+import { Refusal, get, headers } from "./api.js";
 
 const KEY = "winprob write token";
 const TIMEOUT_MS = 5000; // An operator must hear soon that something has not got through.
