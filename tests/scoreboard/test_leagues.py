@@ -81,6 +81,20 @@ def test_a_bare_board_that_was_taken_for_half_time_plays_on_at_the_first_basket(
     assert board.each(["2 16:08 42-30"]).rows[-3:] == ["2 20:00 40-30", "2 16:10 42-30", "2 16:08 42-30"]
 
 
+@pytest.mark.parametrize("league", ["fiba", "ncaa-women"])
+@pytest.mark.parametrize("early", [0, 1], ids=["breaks under the old number", "under the next"])
+def test_a_schools_eight_minute_quarter_airs_as_soon_as_its_clock_runs(league, early):
+    board = Board(LEAGUES[league]).each(counting_down(1, 900, "0-0"))
+    for period in (1, 2, 3, 4):
+        before, after = f"{period - 1}-0", f"{period}-0"
+        assert not board.each([f"{period} 8:00 {before}"] * 2).on_air.endswith(f"8:00 {before}")
+        assert board.each([f"{period} 7:59 {before}"]).on_air == f"{period} 7:59 {before}"
+        board.each(counting_down(period, 478, before)[:100] + counting_down(period, 278, after))
+        assert f"{period} 4:38 {after}" in board.rows
+        board.each(counting_down(period + early, 900 if period == 2 else 60, after) if period < 4 else [])
+        assert board.on_air.endswith(f"0:00 {after}")
+
+
 def test_a_break_on_a_reset_clock_is_not_a_ten_minute_quarter():
     quarter = ["1 10:00 0-0", "1 5:00 9-8", "1 0:00 20-18", "2 10:00 20-18"]
     assert Board(FIBA).each([*quarter, *counting_down(2, 150, "20-18")]).rows == quarter

@@ -11,12 +11,13 @@ from msgspec.structs import replace
 from winprob.game.ending import clock_has_run
 from winprob.game.plays import Play
 from winprob.game.rules import ONE_BASKET, Rules
-from winprob.scoreboard.reading import LEAP_S, Reading, gains, is_ticking, score
+from winprob.scoreboard.reading import LEAP_S, TICK_S, Reading, gains, is_ticking, score
 
 SHORTEST_S = 59  # No interval is under a minute, and a board may be first heard a second into it.
 SCORELESS_S = 120  # A period that is first seen this far in, with no points yet, has not begun.
 LONGEST_BREAK_S = 240  # Between quarters.
 HALF_TIME_S = 900
+SCHOOL_QUARTER_S = 480  # High schools are scored by a league whose quarters are two minutes longer.
 SHORTEST_HALF_TIME_S = 240
 IDLE_S = 180  # A second half that opens with nothing but its clock moving for so long is half-time.
 IDLE_WITH_PLAY_S = 480  # The same, though the ball, the fouls or the shot clock move too.
@@ -73,7 +74,11 @@ def countdown_of(
     # A basket at the horn is often entered late, and the scorer can find a point during the interval.
     is_correction = goes_on and not countdown.corrected and 0 < points <= ONE_BASKET
     is_correction = is_correction and play.period > 1 and skipped >= (1 + points) * SCORELESS_S
-    if play.period == last.period and last.clock == rules.period_length(last.period):
+    is_reset = play.period == last.period and last.clock == rules.period_length(last.period)
+    is_due = is_reset or (play.period == last.period + 1 and _has_run_out(last, rows, rules))
+    if is_due and _is_a_school_quarter(countdown, rules):
+        return countdown if play.clock == countdown.began and points <= 0 else None
+    if is_reset:
         if is_correction:
             return replace(countdown, corrected=True)
         # A long countdown passes through the period's length. A short one can begin after the clock is reset.
@@ -100,6 +105,12 @@ def countdown_of(
     return None if is_early or countdown.corrected else replace(countdown, corrected=True)
 
 
+def _is_a_school_quarter(countdown: Countdown, rules: Rules) -> bool:
+    """Whether the clock was set to 8:00, rather than passing it. Play then begins as it starts to run."""
+    is_short = rules.period_length(countdown.period) - SCORELESS_S == SCHOOL_QUARTER_S
+    return is_short and countdown.began == SCHOOL_QUARTER_S
+
+
 def _shows_a_break(play: Play, rules: Rules) -> bool:
     """Whether a clock that has just been reset has leapt to the length of a break."""
     longest = HALF_TIME_S if rules.period_s > HALF_TIME_S else LONGEST_BREAK_S
@@ -120,6 +131,8 @@ def _scoreless_opening(play: Play, rows: Sequence[Play], rules: Rules) -> list[P
     start = bisect_left(rows, play.period, key=lambda row: row.period)
     first = rows[start] if start < len(rows) else play
     is_scoreless = score(first) == score(rows[-1]) == score(play)
+    if start + 1 < len(rows) and 0 <= SCHOOL_QUARTER_S - rows[start + 1].clock <= TICK_S:
+        return []  # Half-time passed through a full clock, and then a school's quarter began.
     return [*rows[start:], play] if is_scoreless and first.clock >= rules.period_s - LEAP_S else []
 
 
