@@ -119,6 +119,7 @@ EMBEDDED = f"data:image/png;base64,{base64.b64encode(patch(RED)).decode()}"
 LOGOS = {
     "large": lambda: patch(RED, (6000, 3000), "JPEG"),
     "webp": lambda: patch(RED, kind="WEBP"),
+    "avif": lambda: patch(RED, kind="AVIF"),
     "gif": lambda: patch(RED, kind="GIF"),
     "for print": lambda: saved(Image.new("RGB", (120, 60), RED).convert("CMYK"), "JPEG"),
     "turned": turned,

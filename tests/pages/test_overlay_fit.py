@@ -17,6 +17,8 @@ from winprob.game.leagues import LEAGUES
 from winprob.game.plays import MAX_NAME, MAX_TEXT
 from winprob.game.teams import teams_of
 from winprob_services.gateway.branding.routes import MAX_TITLE
+from winprob_services.gateway.cards.sides import side_colours
+from winprob_services.gateway.state.display import Display
 
 pytestmark = IN_ONE_BROWSER
 
@@ -137,9 +139,9 @@ def test_a_theme_changes_on_air_and_a_misspelt_one_is_named(visit, replay, run, 
     expect(page.locator(".graphic")).not_to_have_attribute("style", on_dark)
 
 
-def test_any_two_teams_show_on_any_background(visit):
+def test_any_two_teams_show_on_any_background_and_a_card_has_the_same_colours(visit):
     teams = [team.colours.split() for team in teams_of("nba")] + [[""], ["#000000"], ["#ffffff"], ["#ffff00"]]
-    grounds = ["#ffffff", "#f4f1ea", "#ffc72c", "#00a3e0", "#c8102e", "#00205b", "#000000"]
+    grounds = ["#ffffff", "#f4f1ea", "#ffc72c", "#00a3e0", "#c8102e", "#00205b", "#000000", "#121722"]
     grounds += [f"#{grey:02x}{grey:02x}{grey:02x}" for grey in range(96, 120, 4)]  # Neither light nor dark.
     pairs = visit("/overlay").evaluate(
         """async ([teams, grounds]) => {
@@ -162,5 +164,12 @@ def test_any_two_teams_show_on_any_background(visit):
 
     for ground, chosen in zip(grounds, json.loads(pairs), strict=True):
         assert all(home != away for home, away in chosen)
+        for (home, away), aired in list(zip(itertools.product(teams, teams), chosen, strict=True))[::5]:
+            own = {
+                f"{side}_{name}": colour
+                for side, colours in (("home", home), ("away", away))
+                for name, colour in zip(("colour", "second_colour"), colours, strict=False)
+            }
+            assert list(side_colours(Display(**own), ground).values()) == aired
         ratios = (luminance(set(itertools.chain(*chosen))) + 0.05) / (luminance([ground]) + 0.05)
         assert np.maximum(ratios, 1 / ratios).min() >= 3, ground  # WCAG's contrast for graphics.

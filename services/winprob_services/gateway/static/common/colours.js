@@ -1,4 +1,5 @@
 // Two colours for a game that stay apart on the graphic's background, for colour-blind viewers too.
+// cards/sides.py has the same rule, so change both.
 
 /** @typedef {{ display: Pick<Game["display"], `${Side}_${"colour" | "second_colour"}`> }} Teams */
 
