@@ -202,6 +202,43 @@ def test_a_phone_has_whole_numbers_markers_apart_and_the_what_if(visit, replay):
     expect(page.locator("#chart")).to_be_focused()
 
 
+def test_a_finger_reads_plays_zooms_and_still_scrolls_the_page(replay, context, gateway):
+    game = replay()
+    game.to(4, 300)
+    with context.browser.new_context(viewport=PHONE, has_touch=True, is_mobile=True) as phone:
+        page = phone.new_page()
+        page.goto(gateway.address("/game", id=game.id))
+        charts_margins(page, game)
+        label, ticks, screen = (
+            page.locator("#chart .label"),
+            page.locator(".tick"),
+            phone.new_cdp_session(page),
+        )
+        area = page.locator("#chart .middle").first.bounding_box()
+
+        def slide(*places):
+            """Through these shares of the game's length, each so many pixels below the middle."""
+            for count, (share, down) in enumerate(places):
+                point = {"x": area["x"] + share * area["width"], "y": area["y"] + down}
+                kind = "touchMove" if count else "touchStart"
+                screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [point]})
+            screen.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+
+        slide((0.1, 0))
+        expect(label).to_contain_text("Q1 ")
+        slide((0.6, 0), (0.5, 0), (0.37, 0))
+        expect(label).to_contain_text("Q2 ")
+        slide((0.37, 0), (0.37, -40), (0.37, -90))
+        page.wait_for_function("scrollY > 0")
+        button(page, "Zoom in").tap()
+        expect(ticks.filter(has_text=re.compile(r"Q2 \d")).first).to_be_visible()
+        expect(page.locator("#csv")).to_have_text("Whole game CSV", use_inner_text=True)
+        assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
+        button(page, "Reset zoom").tap()
+        expect(ticks).to_have_text(["Q1", "Q2", "Q3", "Q4"])
+        expect(page.locator("#csv")).to_have_text("CSV", use_inner_text=True)
+
+
 def test_real_time_for_a_table_that_gives_only_the_minute(visit, run):
     game = Replay(run, *real_games(1))
     try:
