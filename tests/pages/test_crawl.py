@@ -81,3 +81,16 @@ def test_it_rolls_only_while_its_games_do_not_fit_and_a_game_that_goes_is_gone_a
     for _ in range(50):
         places = night.step()
     assert list(places.values()) == list(still.values())
+
+
+def test_it_can_keep_to_the_games_that_are_close_and_late(night):
+    night.state |= {"home_score": 90, "away_score": 88, "p_home": 0.6}
+    (
+        night.put("early", "live"),
+        night.put("late", "live", elapsed=2800),
+        night.put("old", "final", elapsed=2880),
+    )
+    night.page.evaluate("update({close: 'on'})")
+    while not (places := night.step()):
+        pass
+    assert [name for _, name in places.values()] == ["late"]

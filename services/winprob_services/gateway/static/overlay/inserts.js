@@ -30,6 +30,16 @@ function whatIf({ status, what_if, display }) {
   return { heading: "What if", when: "", text: "", side: null, figures };
 }
 
+/**
+ * A line may break after a dash, but not in the middle of a score.
+ * @param {string} text
+ */
+export const sentence = (text) =>
+  h(
+    "p.sentence",
+    text.split(/(\d+–\d+)/).map((part, index) => (index % 2 ? h("span.unbroken", part) : part)),
+  );
+
 /** @param {Words["figures"]} all */
 export const figures = (all) =>
   all.length > 0 &&
@@ -46,6 +56,6 @@ export const insert = (view, words) =>
     "section.insert",
     { "data-key": view },
     h("div.kicker", h("span.heading", words.heading), words.when && h("span.when", words.when)),
-    words.text && h("p.sentence", words.text),
+    words.text && sentence(words.text),
     figures(words.figures),
   );

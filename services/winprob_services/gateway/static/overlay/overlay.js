@@ -3,6 +3,7 @@
 import { options } from "../common/address.js";
 import { get } from "../common/api.js";
 import { Board } from "../common/board.js";
+import { isCloseAndLate } from "../common/close.js";
 import { $, render, throttled } from "../common/dom.js";
 import { timeline } from "../common/replica.js";
 import { GRAPHICS, Graphics } from "../common/takes.js";
@@ -88,7 +89,9 @@ function draw() {
   stage.style.setProperty("--scale", String(settings.scale));
   const problem = board.refusal || brand.mistake || misspelt;
   if (problem || settings.view !== "crawl") return show(problem, !problem && graphic(brand));
-  const games = [...board.games.values()].filter(isFit);
+  const games = [...board.games.values()].filter(
+    (game) => isFit(game) && (settings.close === "off" || isCloseAndLate(game)),
+  );
   if (!games.length) return show();
   if (!crawl?.element.isConnected) {
     show();

@@ -8,6 +8,7 @@ const ROUNDS = [["bar", "chart", "crawl"], Object.keys(GRAPHICS)];
 const CHOICES = {
   view: ROUNDS.flat(),
   takes: ["on", "off"],
+  close: ["off", "on"],
   stale: ["flag", "hide"],
   position: ["bottom", "bottom-left", "bottom-right", "top", "top-left", "top-right"],
   autoplay: ["on", "off"],

@@ -2,7 +2,7 @@
 
 import { h } from "../common/dom.js";
 import { curve, faceoff, hasChances, leagueTag, marks, matchup, showing, status } from "../common/graphics.js";
-import { figures } from "./inserts.js";
+import { figures, sentence } from "./inserts.js";
 
 /** @import { Signal } from "../common/board.js" */
 /** @import { Words } from "./inserts.js" */
@@ -53,7 +53,7 @@ export function card(game, board, brand, rows, words) {
   const result = h(
     `div.result.${words.side}`,
     h("span.heading", words.heading),
-    h("p.sentence", words.text),
+    sentence(words.text),
     h("span.when", words.when),
   );
   const body = h("div.body", result, history(game, rows), figures(words.figures));

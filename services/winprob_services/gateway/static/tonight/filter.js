@@ -1,10 +1,10 @@
 // Tonight's filter, which the address keeps. It chooses among games that the page already has.
 
 import { options } from "../common/address.js";
+import { isCloseAndLate } from "../common/close.js";
 import { $, h, render } from "../common/dom.js";
 import { findLeague, leagues, leaguesOf } from "../common/leagues.js";
 import { MANY, teamSearch } from "../common/search.js";
-import { isCloseAndLate } from "./layout.js";
 
 /** Several, with commas between them, are a choice that only the address can make. */
 const namedLeagues = () => options.league?.split(",").filter(Boolean) ?? [];

@@ -1,6 +1,6 @@
 // Which of tonight's games goes where.
 
-import { rulesOf } from "../common/leagues.js";
+import { isCloseAndLate } from "../common/close.js";
 import { MANY } from "../common/search.js";
 
 /**
@@ -12,18 +12,7 @@ import { MANY } from "../common/search.js";
 export const MAX_CHARTED = 24;
 const MAX_CLOSE = 6;
 const MAX_FINISHED = 18; // A backfill can finish thousands.
-const LATE_SHARE = 0.75; // Of regulation.
-const CLOSE_POINTS = 6; // Two possessions.
-const OUTSIDE_CHANCE = 0.02;
 const TAKEOVER = 1.25; // By how much a game must beat one that is picked, so that the picks do not flicker.
-
-/** @param {Game} game */
-export function isCloseAndLate(game) {
-  const { periods, period_s } = rulesOf(game);
-  const margin = Math.abs((game.home_score ?? 0) - (game.away_score ?? 0));
-  const isClose = margin <= CLOSE_POINTS && Math.min(game.p_home, 1 - game.p_home) >= OUTSIDE_CHANCE;
-  return game.status === "live" && isClose && game.display.elapsed >= LATE_SHARE * periods * period_s;
-}
 
 /**
  * `games` come in tip-off order.

@@ -1,10 +1,10 @@
 // A game on Tonight, in three sizes.
 
 import { link } from "../common/address.js";
+import { isCloseAndLate } from "../common/close.js";
 import { h } from "../common/dom.js";
 import { SIDES, curve, faceoff, leagueTag, marks, matchup, showing, status } from "../common/graphics.js";
 import { timeOfDay, whatIf } from "../common/parts.js";
-import { isCloseAndLate } from "./layout.js";
 
 /** @import { Signal } from "../common/board.js" */
 
