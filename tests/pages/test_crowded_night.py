@@ -99,12 +99,21 @@ def test_no_card_moves_under_the_pointer_and_an_update_builds_only_its_own(satur
         expect(saturday.card(number, section)).to_have_count(1)
 
 
-def test_control_finds_a_team_among_many_on_a_phone(replay, control):
-    state = replay().state()
+def test_control_builds_only_the_row_that_changed_and_finds_a_team_on_a_phone(replay, control):
+    state = replay().listed()
     games = [state | {"game_id": f"g{n}", "display": state["display"] | {"home": f"H{n}"}} for n in range(16)]
     page = control(
-        PHONE, before=lambda page: page.route("**/v1/control*", lambda route: route.fulfill(json=games))
+        PHONE,
+        before=lambda page: page.route("**/v1/control*", lambda route: route.fulfill(json=games)),
+        failures=True,  # The gateway has no graphics for these made-up games.
     )
+    last = page.locator('.desk[data-key="g9"]')
+    expect(last).to_be_attached()
+    page.evaluate(COUNT_ELEMENTS)
+    for name in ("One", "Two", "Three", "Four"):
+        games[9]["display"]["home"] = name
+        expect(last).to_contain_text(name)
+    assert page.evaluate("made") < 1200  # A row has about 60, so all of them four times would be 4,000.
     page.get_by_label("Find a team").fill("h12")
     expect(page.locator(".desk .home .code")).to_have_text(["H12"])
     assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]

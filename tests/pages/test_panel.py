@@ -33,7 +33,7 @@ class Scorer:
     def set_clock(self, text, period=None):
         if period:
             self.page.get_by_label("Period").select_option(label=period)
-        self.page.get_by_label("Minutes").press_sequentially(f"{text}\n")
+        self.page.get_by_label("Minutes", exact=True).press_sequentially(f"{text}\n")
 
     def scores(self, away, home):
         expect(self.page.locator(".points")).to_have_text([str(away), str(home)])
@@ -168,6 +168,40 @@ def test_a_college_game_has_halves_and_fouls_that_carry_and_its_league_is_rememb
         page.reload()
         button(page, "New game").click()
         expect(form.get_by_label("League")).to_have_value("ncaa-men")
+    finally:
+        page.evaluate("localStorage.clear()")
+        run.post(f"/api/v1/games/{scorer.id}/control", {"hidden": True})
+
+
+def test_a_schools_shorter_periods_are_kept_and_wait_for_their_clock(control, run):
+    page = control(server=run, token="")
+    form = fill_start(page, "Riverside", "Hilltop")
+    form.get_by_label("League").select_option(label="FIBA")
+    quarter = form.get_by_label("Minutes in a quarter")
+    form.get_by_label("Minutes of overtime").fill("4")
+    for wrong in ("12", "eight", ""):
+        quarter.fill(wrong)
+        quarter.press("Enter")
+        expect(form.get_by_role("alert")).to_contain_text("Give 1 to 10 minutes for a period")
+    quarter.fill("8:00")
+    quarter.press("Enter")
+    scorer = Scorer(page, run)
+    try:
+        expect(scorer.clock).to_have_text("8:00")
+        expect(scorer.air).to_have_text("On air")
+        scorer.airs(status="scheduled")
+        scorer.keys("ArrowUp", "ArrowDown")
+        scorer.airs(status="live", clock=479)
+        scorer.keys("n", "n")
+        expect(scorer.clock).to_have_text("8:00")
+        scorer.airs(period=1, clock=0)
+        expect(scorer.air).to_have_text("On air")
+        scorer.keys(*"nnnnnn")
+        expect(scorer.clock).to_have_text("4:00")
+
+        button(page, "All games").click()
+        button(page, "New game").click()
+        expect(quarter).to_have_value("8")
     finally:
         page.evaluate("localStorage.clear()")
         run.post(f"/api/v1/games/{scorer.id}/control", {"hidden": True})

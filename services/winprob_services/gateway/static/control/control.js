@@ -29,20 +29,24 @@ const takes = new Takes(draw);
 const listing = new Listing(listed, (refusal) => lock(`Still locked: ${cause(refusal)}`));
 const panel = new Panel(listing);
 const scorers = new Scorers(drawPanel);
+/** What each game's row was last built from. @type {Map<string, string>} */
+const editions = new Map();
 const isUnlocked = () => hasToken() && listing.ready;
 const shownId = () => options.score ?? "";
 const scorerShown = () => (isUnlocked() && scorers.get(shownId())) || null;
-let starting = ""; // The id of a new game, until it is listed.
+/** A new game, until it is listed. @type {{ id: string, lengths: Lengths } | null} */
+let starting = null;
 
 function listed() {
   decisions.settle(listing.games, listing.askedAt);
   scorers.followLeagues(listing.games);
   if (hasToken()) render($("#unlock .problem"), listing.lost && "winprob is not answering. Trying again.");
-  const game = listing.games.get(starting);
-  if (game) {
-    starting = "";
+  const game = starting && listing.games.get(starting.id);
+  if (starting && game) {
+    const { lengths } = starting;
+    starting = null;
     $("#start").close();
-    if (isOpen(game)) openPanel(game);
+    if (isOpen(game)) openPanel(game, { lengths });
     else decisions.complain(game.game_id, "These teams have already played today.");
   }
   draw();
@@ -69,17 +73,27 @@ function draw() {
   $("#sort").disabled = !order.isOutdated;
   $("#all").hidden = !scorer;
   $("#hand-back").hidden = !game?.sources.some((name) => name !== SOURCE);
-  const rows = games.map((each) =>
-    desk(each, listing, decisions, !scorer && panelLabel(each), takes.strip(each)),
-  );
+  const rows = games.map((each) => rowOf(each, !scorer && panelLabel(each)));
   const none =
     !scorer && empty(find.value ? "No such game" : "No games tonight", "Press New game to score one yourself.");
   render(list, isUnlocked() && (rows.length ? rows : none));
   takes.follow(list, listing.games);
   for (const select of list.querySelectorAll("select")) {
-    const { pinned } = select.dataset;
-    if (pinned !== undefined && select !== document.activeElement) select.value = pinned;
+    const { pinned = select.value } = select.dataset;
+    if (select.value !== pinned && select !== document.activeElement) select.value = pinned;
   }
+}
+
+/**
+ * A Saturday has hundreds of rows, so one is built again only when something that it shows has changed.
+ * @param {Schemas["ControlledGame"]} game @param {string | false} label
+ */
+function rowOf(game, label) {
+  const id = game.game_id;
+  const edition = JSON.stringify([game, label, listing.lost, decisions.edition(id), takes.edition(game)]);
+  const row = editions.get(id) === edition && list.querySelector(`:scope > [data-key="${CSS.escape(id)}"]`);
+  editions.set(id, edition);
+  return row || desk(game, listing, decisions, label, takes.strip(game));
 }
 
 /**
@@ -94,9 +108,9 @@ function hasSheet(game) {
 /** @param {Game} game */
 const panelLabel = (game) => (hasSheet(game) ? "Open panel" : isOpen(game) && "Take over");
 
-/** @param {Game} game @param {ReturnType<typeof doubted>} [correction] */
-function openPanel(game, correction) {
-  if (correction || !hasSheet(game)) scorers.takeOver(game, correction);
+/** @param {Game} game @param {Parameters<Scorers["takeOver"]>[1]} given */
+function openPanel(game, given = {}) {
+  if (given.correction || !hasSheet(game)) scorers.takeOver(game, given);
   view(game.game_id);
   panel.focus();
 }
@@ -169,7 +183,7 @@ list.addEventListener("click", ({ target, detail }) => {
   else if (name === "take") decide(game.game_id, "taken", takes.chosen(game));
   else if (name === "clear") decide(game.game_id, "taken", null);
   else if (name === "preview") preview(game.game_id, target.value);
-  else openPanel(game, name === "believe" ? doubted(game) : null);
+  else openPanel(game, { correction: name === "believe" ? doubted(game) : null });
 });
 list.addEventListener("change", ({ target }) => {
   if (!(target instanceof HTMLSelectElement)) return;
@@ -197,8 +211,8 @@ $("#adopt").onclick = () => {
 };
 $("#new").onclick = () => $("#start").showModal();
 $("#cancel").onclick = () => $("#start").close();
-startForm($("#start form"), (id) => {
-  starting = id;
+startForm($("#start form"), (id, lengths) => {
+  starting = { id, lengths };
   listing.refresh();
 });
 $("#lock").onclick = () => lock("");

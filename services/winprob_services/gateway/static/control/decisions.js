@@ -87,6 +87,14 @@ export class Decisions {
     return this.#problems.get(id)?.text || (isSlow && "Your change is accepted, but is not on air yet.");
   }
 
+  /**
+   * All that a game's row takes from here.
+   * @param {string} id
+   */
+  edition(id) {
+    return [this.#of(id), this.problem(id)];
+  }
+
   /** @param {string} id */
   #of(id) {
     return [...this.#pending].filter((decision) => decision.id === id);

@@ -48,9 +48,17 @@ export class Takes {
     return this.#chosen.get(game.game_id) ?? game.taken ?? (game.status === "final" ? "card" : "what-if");
   }
 
+  /**
+   * All that a game's strip is made from, besides the game.
+   * @param {ControlledGame} game
+   */
+  edition(game) {
+    return { view: this.chosen(game), graphics: this.#graphics.of(game) };
+  }
+
   /** @param {ControlledGame} game */
   strip(game) {
-    const [view, graphics] = [this.chosen(game), this.#graphics.of(game)];
+    const { view, graphics } = this.edition(game);
     const graphic = graphics?.ready[view];
     const why = game.hidden ? "Nothing can be taken while the game is hidden." : graphics?.missing[view];
     return h(

@@ -1,12 +1,11 @@
 // Whether what the scorer sees is what the viewers see.
 
 import { scoreText } from "../desk.js";
-import { secondsLeft } from "./clock.js";
 import { SOURCE } from "./scorer.js";
 
 /** @import { Listing } from "../listing.js" */
 /** @import { Scorer } from "./scorer.js" */
-/** @import { State } from "./scoresheet.js" */
+/** @import { Scoresheet } from "./scoresheet.js" */
 
 const SLOW_MS = 2500;
 const CLOCK_SLACK_S = 5;
@@ -15,7 +14,7 @@ const CLOCK_SLACK_S = 5;
  * `resend` says that sending the sheet would mend it.
  * @param {Scorer} scorer @param {Listing} listing @returns {{ tone: string, text: string, resend?: boolean }}
  */
-export function airState({ record, failure }, listing) {
+export function airState({ record, sheet, failure }, listing) {
   const game = listing.games.get(record.id);
   /** @param {string} text @param {boolean} [resend] */
   const bad = (text, resend) => ({ tone: "bad", text: `Not on air: ${text}`, resend });
@@ -25,7 +24,7 @@ export function airState({ record, failure }, listing) {
   if (game?.hidden) return { tone: "warning", text: "Hidden: nothing airs until you press Show." };
   if (game?.held) return { tone: "warning", text: "Held: the air is frozen until you press Release." };
   if (game?.stale && !game.stalled) return bad("a part of winprob has stopped. Keep scoring.");
-  if (game && agrees(game, record.state, listing.askedAt))
+  if (game && agrees(game, sheet, listing.askedAt))
     return game.stalled
       ? { tone: "warning", text: "On air, but marked STALE until something changes." }
       : { tone: "good", text: "On air" };
@@ -38,13 +37,13 @@ export function airState({ record, failure }, listing) {
   );
 }
 
-/** @param {Game} game @param {State} state @param {number} at */
-function agrees(game, state, at) {
-  const clock = secondsLeft(state, at);
+/** @param {Game} game @param {Scoresheet} sheet @param {number} at */
+function agrees(game, sheet, at) {
+  const [{ state }, { period, clock }] = [sheet, sheet.moment(at)];
   if (game.home_score !== state.home_score || game.away_score !== state.away_score) return false;
   if (game.status === "final") return state.final || clock === 0; // A game left at 0:00 ends by itself.
   // Until its clock has run, a period is aired as the break before it.
   const isBreak = game.phase === "break" && game.period === state.period - 1 && state.since === null;
-  const isOnTime = game.period === state.period && Math.abs(game.clock - clock) <= CLOCK_SLACK_S;
+  const isOnTime = game.period === period && Math.abs(game.clock - clock) <= CLOCK_SLACK_S;
   return game.source === SOURCE && !state.final && (isBreak || isOnTime);
 }

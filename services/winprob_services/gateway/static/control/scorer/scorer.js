@@ -2,7 +2,7 @@
 
 import { RETRY_MS, Refusal } from "../../common/api.js";
 import { cause, hasToken, write } from "../../common/operator.js";
-import { LAST_MINUTE_S, secondsLeft } from "./clock.js";
+import { LAST_MINUTE_S } from "./clock.js";
 import { Scoresheet } from "./scoresheet.js";
 import { TAB, save } from "./storage.js";
 
@@ -81,9 +81,9 @@ export class Scorer {
 
   #enqueue() {
     if (!hasToken()) return;
-    this.#lastClock = secondsLeft(this.sheet.state);
+    this.#lastClock = this.sheet.clock;
     if (this.failure) this.#queue = [];
-    this.#queue.push({ ...this.sheet.state, clock: this.#lastClock });
+    this.#queue.push({ ...this.sheet.state, ...this.sheet.moment() });
     this.#sending ??= this.#drain();
   }
 

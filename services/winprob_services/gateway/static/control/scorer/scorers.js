@@ -28,12 +28,13 @@ export class Scorers extends Map {
 
   /**
    * A held game's figures are old, so they wait for the operator to bring them up to date.
-   * @param {Game} game @param {Partial<State> | null} [correction]
+   * @param {Game} game @param {{ correction?: Partial<State> | null, lengths?: Lengths }} given
    */
-  takeOver(game, correction) {
+  takeOver(game, { correction, lengths = this.get(game.game_id)?.record.lengths } = {}) {
     const { home, away } = game.display;
     const [id, { league }] = [game.game_id, rulesOf(game)];
-    const record = { id, league, names: { home, away }, state: stateOf(game), steps: [], tab: TAB };
+    const state = stateOf(game, lengths);
+    const record = { id, league, lengths, names: { home, away }, state, steps: [], tab: TAB };
     const scorer = new Scorer({ ...record, paused: game.held, changedAt: Date.now() }, this.changed);
     this.set(record.id, scorer);
     if (correction) scorer.sheet.step("the scoreboard's jump", correction);

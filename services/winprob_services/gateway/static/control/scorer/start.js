@@ -6,15 +6,16 @@ import { SIDES } from "../../common/graphics.js";
 import { leagues, rulesOf } from "../../common/leagues.js";
 import { cause } from "../../common/operator.js";
 import { spreadFields, typedSpread } from "../spread.js";
-import { clockText } from "./clock.js";
 import { post } from "./scorer.js";
 import { randomName } from "./storage.js";
 
 const LEAGUE_KEY = "winprob league";
+const LENGTHS_KEY = "winprob lengths";
+const LENGTHS = /** @type {const} */ (["period_s", "overtime_s"]);
 
 /**
- * `started(id)` gets the id under which the game is served, which is a feed's if one has the same game.
- * @param {Elements["#start form"]} form @param {(id: string) => void} started
+ * `started` gets the id under which the game is served, which is a feed's if one has the same game.
+ * @param {Elements["#start form"]} form @param {(id: string, lengths: Lengths) => void} started
  */
 export function startForm(form, started) {
   const { home, away, league, neutral } = form.elements;
@@ -27,8 +28,15 @@ export function startForm(form, started) {
   function draw() {
     const { home, away } = names();
     render($("#opening-spread"), spreadFields({ home: home || "Home", away: away || "Away" }));
-    render($("#format"), format(rulesOf({ league: league.value })));
     say("");
+  }
+
+  /** The lengths that this browser last used in the league, or else the league's own. */
+  function offerLengths() {
+    const rules = rulesOf({ league: league.value });
+    const last = JSON.parse(localStorage.getItem(`${LENGTHS_KEY} ${rules.league}`) ?? "{}");
+    render($("#format"), `Minutes in a ${rules.periods === 2 ? "half" : "quarter"}`);
+    for (const name of LENGTHS) form.elements[name].value = String((last[name] ?? rules[name]) / 60);
   }
 
   function reset() {
@@ -39,6 +47,7 @@ export function startForm(form, started) {
       leagues.map((rules) => h("option", { value: rules.league }, rules.title)),
     );
     league.value = rulesOf({ league: last }).league;
+    offerLengths();
     draw();
   }
 
@@ -55,6 +64,10 @@ export function startForm(form, started) {
     if (teams.home.toLowerCase() === teams.away.toLowerCase()) return say("The teams need different names.");
     const { problem, home_spread } = form.elements.points.value.trim() ? typedSpread(form) : {};
     if (problem) return say(problem);
+    const [period_s, overtime_s] = LENGTHS.map((name) => secondsIn(form.elements[name].value));
+    const most = rulesOf({ league: league.value });
+    if (!(period_s <= most.period_s && overtime_s <= most.overtime_s))
+      return say(`Give 1 to ${most.period_s / 60} minutes for a period, and 1 to ${most.overtime_s / 60} for overtime.`);
     ownId ??= `panel-${randomName()}`;
     // No reading goes with it: 0-0 would wipe out a game that a feed has under way.
     const details = { league: league.value, neutral: neutral.checked || undefined, ...teams, ...looks() };
@@ -62,11 +75,13 @@ export function startForm(form, started) {
     const id = games[ownId];
     ownId = null;
     localStorage.setItem(LEAGUE_KEY, league.value);
+    localStorage.setItem(`${LENGTHS_KEY} ${most.league}`, JSON.stringify({ period_s, overtime_s }));
     reset();
-    started(id);
+    started(id, { period_s, overtime_s });
   }
 
   form.oninput = draw;
+  league.oninput = offerLengths;
   form.onsubmit = async (event) => {
     event.preventDefault();
     form.elements.start.disabled = true;
@@ -77,9 +92,14 @@ export function startForm(form, started) {
   reset();
 }
 
-/** @param {Rules} rules */
-const format = ({ periods, period_s, overtime_s }) =>
-  `${periods} periods of ${clockText(period_s)}, and overtimes of ${clockText(overtime_s)}.`;
+/**
+ * From "8", "7,5" or "7:30". Anything else, or less than a minute, is NaN.
+ * @param {string} minutes
+ */
+function secondsIn(minutes) {
+  const [, whole, seconds = 0] = /^(\d+(?:\.\d+)?)(?::([0-5]\d))?$/.exec(minutes.trim().replace(",", ".")) ?? [];
+  return Number(whole) >= 1 ? Math.round(60 * Number(whole)) + Number(seconds) : NaN;
+}
 
 function today() {
   const now = new Date();
