@@ -112,7 +112,7 @@ def _biggest_play(game: ShownGame, play: Row) -> Fact:
     gainer: Side = "home" if (play.team != "away") == (play.wpa > 0) else "away"
     when = on_air.moment_text(play.period, play.clock, game.rules)
     return Fact(
-        f"Biggest {'play' if play.text else 'change'} · {when}",
+        f"Biggest {'play' if play.text else 'swing'} · {when}",
         on_air.added_text(abs(play.wpa)),
         f"swing to {_code(game, gainer)}",
         play.text,

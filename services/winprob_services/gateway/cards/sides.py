@@ -1,7 +1,7 @@
 """A colour for each side, the same on a card as on the overlay.
 
-The rule is that of `static/common/colours.js`, which explains it. A card is drawn with no browser, so the rule
-is here too, and a test holds the two to the same answers.
+The rule is that of `static/common/colours.js`, which explains it. A card is drawn with no browser, so the
+rule is here too, and a test holds the two to the same answers.
 """
 
 import math
