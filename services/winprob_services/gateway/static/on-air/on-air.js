@@ -17,7 +17,7 @@ import { editThemes } from "./editor.js";
 
 const PAUSE_MS = 300;
 const TEAMS_PAUSE_MS = 1000;
-const NO_GAME = "No such game is on tonight's board; the overlay is empty until one is.";
+const NO_GAME = "No such game is on tonight; the overlay is empty until one is.";
 /** The views that are often empty, and when they are not. @type {Record<string, string>} */
 const WHEN = {
   "what-if": "It shows while the game is in play.",

@@ -61,7 +61,7 @@ function show({ query, season }) {
   } else if (!games) {
     render($("#leaders"), empty(`No finished ${kind}`, "Try other dates, or come back when a game has ended."));
   } else if (!rows.length) {
-    const lacking = `The plays of ${counted(games)} ${kind} do not say. Scoreboards, for one, name no players.`;
+    const lacking = `The ${counted(games)} ${kind} gave no rows for this table. A scoreboard, for one, names no players.`;
     render($("#leaders"), empty("Nothing to rank here", lacking));
   } else render($("#leaders"), panel(season, `${counted(games)} ${kind}`));
   if (document.activeElement === document.body) pressed?.focus({ preventScroll: true });

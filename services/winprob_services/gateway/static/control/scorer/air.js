@@ -29,7 +29,7 @@ export function airState({ record, sheet, failure }, listing) {
       ? { tone: "warning", text: "On air, but marked STALE until something changes." }
       : { tone: "good", text: "On air" };
   if (listing.askedAt - record.changedAt < SLOW_MS) return { tone: "sending", text: "Sending" };
-  if (!game) return bad("the game is not on tonight's board.", true);
+  if (!game) return bad("the game is not among tonight's.", true);
   const { display, source } = game;
   return bad(
     `viewers see ${scoreText(display, game)}, ${display.status}, from ${source ?? "no source"}.`,
