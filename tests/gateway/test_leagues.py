@@ -118,6 +118,7 @@ async def test_a_team_is_read_within_each_games_league(stack, gateway):
 
 async def test_a_stream_and_a_receiver_hear_only_their_league(stack, receiver):
     settings = receiver.settings("/#league=wnba&kind=collapse")
+    await stack.settle()  # Or the first tick would bring a snapshot, to say that nothing is stale.
     async with gateway_on(stack.bus, settings) as gateway, gateway.ws("league=wnba") as stream:
         await stream.next()
         for game in (TIGERS, collapse(GRIZZLIES), LIBERTY, collapse(made_up(4, "last", league="wnba"))):

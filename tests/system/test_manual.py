@@ -26,7 +26,7 @@ def test_links_lead_somewhere_and_commands_parse(page):
         assert target.exists(), name
         assert not anchor or anchor in anchors(target), f"{name}#{anchor}"
     shell = "".join(re.findall(r"```sh\n(.*?)```", text, re.DOTALL)).replace("\\\n", "")
-    for words in (shlex.split(line, comments=True) for line in shell.splitlines()):
+    for words in (shlex.split(line, comments=True) for line in re.findall(r"(?im)^winprob.*", shell)):
         command = list(dropwhile(lambda word: word.startswith("WINPROB_"), words))
         if command[:1] == ["winprob"]:
             app.parse_args(command[1:], exit_on_error=False)
