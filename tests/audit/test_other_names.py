@@ -79,6 +79,17 @@ def test_each_candidate_in_each_race_is_a_series():
     assert (forecasts.read_as["series"], len(forecasts.paths)) == ("year and candidate", GAMES)
 
 
+def test_one_series_may_name_the_candidate_who_leads():
+    table = {"day": [1, 2, 3], "candidate": ["Ames", "Eddy", "Ames"], "p": [0.6, 0.4, 0.7]}
+    assert len(read_forecasts(table).paths) == 1
+
+
+def test_spaces_inside_quoted_names_separate_nothing(tmp_path):
+    (tmp_path / "a.csv").write_text('"when","our prob for the day"\n1,0.6\n2,0.7\n')
+    with pytest.raises(InputError, match="it has when, our prob for the day"):
+        read_forecasts(tmp_path / "a.csv")
+
+
 def test_one_model_is_advised_though_the_models_changed_over_the_years():
     name = pl.when(pl.col("game_id") < GAMES / 2).then(pl.lit("old")).otherwise(pl.lit("new"))
     models = [

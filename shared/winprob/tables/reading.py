@@ -28,6 +28,7 @@ MAX_COLUMNS = 2000
 PathOrFrame = str | PathLike[str] | Frame
 
 _DECODE_OBJECT = msgspec.json.Decoder(dict[str, msgspec.Raw]).decode
+_SPACED_NAMES = re.compile(r'"[^"]*"( "[^"]*")+\s*')  # As R's write.table has them.
 _ONE_LINE = bytes.maketrans(b"\r\n", b"  ")
 
 
@@ -167,7 +168,7 @@ def _find_header(source: Source, lines: list[str], wanted: set[str]) -> _Layout:
     layouts = [
         _Layout(source, separator, place, [cell.strip() for cell in cells])
         for place, line in enumerate(lines)
-        for separator in SEPARATORS + " " * line.startswith('"')  # R's write.table puts spaces between.
+        for separator in SEPARATORS + " " * bool(_SPACED_NAMES.fullmatch(line))
         if not line.lower().startswith("sep=")
         for cells in csv.reader([line], delimiter=separator, skipinitialspace=True)
     ]

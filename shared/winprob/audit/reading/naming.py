@@ -29,7 +29,7 @@ USUAL = {
 PERIOD_NAMES = ("period", "qtr", "quarter", "half", "period_number")
 CLOCK_NAMES = ("clock", "game_clock", "pctimestring", "clock_display_value")
 UNIT_NAMES = ("secs", "seconds", "mins")  # The clock, if nothing else is the time.
-# With no id, each candidate in each race is a series.
+# With no id, and several rows for a time, each candidate in each race is a series.
 CANDIDATE_NAMES = ("cycle", "year", "office", "state", "district", "party", "candidate")
 
 
@@ -51,7 +51,8 @@ def find_columns(table: Table, columns: Columns, lenient: bool) -> Found:
             raise Doubt(str(error), lambda whole: advice.probabilities(whole, found)) from None
     if not columns.outcome and (own := table.find(f"{found['prob'][0]}_outcome")):  # As prob1_outcome.
         found["outcome"] = (own,)
-    if not (found["series"] or columns.series) and table.find("candidate"):
+    has_candidates = table.find("candidate") and not (found["series"] or columns.series)
+    if has_candidates and any(table.raw(time).is_duplicated().any() for time in found["time"]):
         found["series"] = tuple(filter(table.find, CANDIDATE_NAMES))
     return found | {"time": _with_period(table, found["time"], columns.time)}
 
