@@ -139,6 +139,12 @@ def test_a_readings_clock_may_be_kept_in_other_ways(clock):
     assert [play.clock for play in plays] == [550, 300, 4]
 
 
+def test_a_games_table_with_no_known_column_is_told_so(tmp_path):
+    (tmp_path / "games.csv").write_text("when,who\n1,BOS\n2,NYK\n")
+    with pytest.raises(InputError, match="has no column 'game_id'"):
+        winprob.score(v2_table(), tmp_path / "games.csv")
+
+
 def test_a_table_that_is_nearly_readings_is_told_what_it_lacks():
     with pytest.raises(InputError, match="name a column home_score and one away_score"):
         winprob.score({"period": [1], "clock": ["9:10"], "BOS": [4], "NYK": [2]})

@@ -67,10 +67,10 @@ class Table:
     def without_totals(self) -> Self:
         """Without the last rows, if a spreadsheet's "Total" or "Average" begins them."""
         table = self
-        while len(table) > 1:
+        while len(table) > 1 and table.frame.width:
             cells = table.frame.row(-1)
             place = next((place for place, cell in enumerate(cells) if cell not in (None, "")), 0)
-            if not (cells and re.fullmatch(spellings.TOTAL, str(cells[place]))):
+            if not re.fullmatch(spellings.TOTAL, str(cells[place])):
                 break
             if (table.frame[:, place] == cells[place]).sum() > 1:  # Then it is a name.
                 break
