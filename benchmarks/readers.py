@@ -28,13 +28,16 @@ def count_plays(path, counts):
     counts += [len(plays) for _, plays in winprob.read_games(path, on_error=lambda error: None)]
 
 
-def main(*, seasons: int = 5) -> None:
+def time_readers():
     for name, path in FILES.items():
         cost = measure(partial(count_plays, real_data(path), counts := []))
         print(
             f"{name:<16}{len(counts):>6,} games {sum(counts) / cost.cpu_s:>9,.0f} plays a CPU-second",
             flush=True,
         )
+
+
+def time_leaders(seasons):
     files = sorted(real_data("playbyplay_v2").glob("*.parquet"))[-1 - seasons : -1]
     for some in (files[-1:], files):
         ranking = command("leaders", *some, "--games", real_data("games.csv"), "-o", os.devnull)
@@ -45,6 +48,11 @@ def main(*, seasons: int = 5) -> None:
             f"largest process {usage.ru_maxrss / 1000:.0f} MB",
             flush=True,
         )
+
+
+def main(*, seasons: int = 5) -> None:
+    time_leaders(seasons)  # First, because a child's peak memory starts at this process's.
+    time_readers()
 
 
 if __name__ == "__main__":

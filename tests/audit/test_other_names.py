@@ -90,6 +90,12 @@ def test_spaces_inside_quoted_names_separate_nothing(tmp_path):
         read_forecasts(tmp_path / "a.csv")
 
 
+def test_parquet_with_no_usual_name_is_told_which_columns_to_give(tmp_path):
+    CLEAN.select(when="t", ours="home_wp").write_parquet(tmp_path / "a.parquet")
+    with pytest.raises(InputError, match="--prob ours"):
+        read_forecasts(tmp_path / "a.parquet")
+
+
 def test_one_model_is_advised_though_the_models_changed_over_the_years():
     name = pl.when(pl.col("game_id") < GAMES / 2).then(pl.lit("old")).otherwise(pl.lit("new"))
     models = [

@@ -103,7 +103,8 @@ def _locator(lines: Iterator[int]) -> Callable[[int], str]:
 
 def _read_frame(scan: pl.LazyFrame, name: str, wanted: set[str] | None) -> Table:
     header = scan.collect_schema().names()
-    frame = scan.select(pl.nth(places_of(header, wanted))).collect()
+    places = places_of(header, wanted) or range(len(header))[:1]  # With no column, it would seem empty.
+    frame = scan.select(pl.nth(places)).collect()
     return replace(Table.of(frame, name), header=header)
 
 
