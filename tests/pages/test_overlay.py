@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.needs import ROOT
-from tests.pages.studio import CUT_OFF, IN_ONE_BROWSER, TELEVISION, TRIPLE_OVERTIME, shows, tab_to
+from tests.pages.studio import CUT_OFF, IN_ONE_BROWSER, TELEVISION, TRIPLE_OVERTIME, driven, shows, tab_to
 from tests.stack import until
 from winprob.game.teams import teams_of
 
@@ -207,6 +207,19 @@ def test_a_delayed_chart_shows_each_play_late(visit, replay):
     later = game.finish()
     shows(stage, later)
     assert page.evaluate("at") / 1000 >= later["updated_at"] + 1.9
+
+
+def test_a_game_that_was_left_to_stall_takes_no_others_place(replay, context, gateway):
+    real = replay().to(2, 300)
+    forgotten = real | {"game_id": "rehearsal", "start": 0, "stalled": True, "stale": True}
+    with context.browser.new_context() as own:
+        page = own.new_page()
+        page.route("**/snapshot*", lambda route: route.abort())
+        send = driven(page, gateway.address("/overlay"))
+        for status, text in (("live", "In play"), ("final", "Final")):
+            game = real | {"status": status, "display": real["display"] | {"status": text}}
+            send("snapshot", {"games": [forgotten, game], "stale": False})
+            shows(page.locator("#stage"), game)
 
 
 def test_a_stalled_feed_or_silence_is_flagged_or_hides_it(visit, replay):

@@ -207,6 +207,21 @@ def test_a_schools_shorter_periods_are_kept_and_wait_for_their_clock(control, ru
         run.post(f"/api/v1/games/{scorer.id}/control", {"hidden": True})
 
 
+def test_a_rehearsal_that_is_abandoned_gives_the_overlay_to_the_next_game(start, replay, visit, run):
+    scorer = start(away="Lakeside")
+    scorer.keys("Space")
+    scorer.airs(status="live")
+    stage = visit("/overlay", server=run, team="Lakeside").locator("#stage")
+    expect(stage).to_contain_text("Lakeside")
+    real = replay(away="Lakeside").to(1, 300)
+    button(scorer.page, "Hide").click()
+    expect(stage).to_be_empty()
+    scorer.page.once("dialog", lambda dialog: dialog.accept())
+    button(scorer.page, "Abandon game").click()
+    shows(stage, real)
+    expect(scorer.clock).to_be_hidden()
+
+
 def test_an_assumed_league_is_set_in_one_step_and_its_sender_stays_on_air(replay, control, run):
     game = replay(league=None, home="Memphis", away="Tulane")
     game.send({"period": 2, "clock": 300, "home_score": 60, "away_score": 58})

@@ -4,7 +4,7 @@ import { options, remember } from "../common/address.js";
 import { $, render, targetOf } from "../common/dom.js";
 import { showConnection } from "../common/frame.js";
 import { cause, hasToken, useToken } from "../common/operator.js";
-import { empty } from "../common/parts.js";
+import { empty, versus } from "../common/parts.js";
 import { MANY, teamSearch } from "../common/search.js";
 import { showConsoles } from "./consoles.js";
 import { Decisions } from "./decisions.js";
@@ -145,14 +145,32 @@ async function pin(id, source) {
   } else if (!wasPaused) scorer.resume();
 }
 
+/**
+ * Correct what is known of a game. Resolves to whether that was accepted.
+ * @param {string} id @param {Partial<Schemas["Message"]>} details
+ */
+async function amend(id, details) {
+  decisions.complain(id, "");
+  const reply = await post({ game_id: id, ...details }, "plays").catch((error) =>
+    decisions.complain(id, `Not done: ${cause(error)}`),
+  );
+  listing.refresh();
+  return Boolean(reply);
+}
+
 /** @param {string} id @param {HTMLSelectElement} choice */
 async function setLeague(id, choice) {
-  decisions.complain(id, "");
-  await post({ game_id: id, league: choice.value }, "plays").catch((error) => {
-    choice.value = "";
-    decisions.complain(id, `Not done: ${cause(error)}`);
-  });
-  listing.refresh();
+  if (!(await amend(id, { league: choice.value }))) choice.value = "";
+}
+
+/** @param {Game} game */
+async function abandon(game) {
+  const id = game.game_id;
+  if (!confirm(`End ${versus(game)} with no result? Its overlays then go on to the next game.`)) return;
+  await scorers.get(id)?.pause();
+  if (!(await amend(id, { status: "abandoned" }))) return;
+  scorers.discard(id);
+  if (shownId() === id) view(null);
 }
 
 /** @param {string} id @param {string} graphic */
@@ -182,6 +200,7 @@ list.addEventListener("click", ({ target, detail }) => {
   else if (name === "remove") decide(game.game_id, "home_spread", null);
   else if (name === "take") decide(game.game_id, "taken", takes.chosen(game));
   else if (name === "clear") decide(game.game_id, "taken", null);
+  else if (name === "abandon") abandon(game);
   else if (name === "preview") preview(game.game_id, target.value);
   else openPanel(game, { correction: name === "believe" ? doubted(game) : null });
 });

@@ -2,7 +2,7 @@
 
 import { h } from "../common/dom.js";
 import { leagueTag, marks, matchup, showing, status } from "../common/graphics.js";
-import { versus } from "../common/parts.js";
+import { scoreLine, versus } from "../common/parts.js";
 import { leagueQuestion } from "./league.js";
 import { spreadFields, spreadText } from "./spread.js";
 
@@ -12,10 +12,6 @@ import { spreadFields, spreadText } from "./spread.js";
 
 /** @param {Game} game */
 export const isOpen = (game) => ["scheduled", "live"].includes(game.status);
-
-/** @param {Sides<string>} names @param {Score} score */
-export const scoreText = ({ away, home }, { away_score, home_score }) =>
-  `${away} ${away_score}, ${home} ${home_score}`;
 
 /** @param {Game} game */
 export const doubted = ({ doubted_score: score }) => score && { home_score: score[0], away_score: score[1] };
@@ -89,11 +85,13 @@ function remark(game, problem) {
   const jump = doubted(game);
   if (jump)
     return [
-      h("span.warning", `Held back as an impossible jump: ${scoreText(display, jump)}.`),
+      h("span.warning", `Held back as an impossible jump: ${scoreLine(game, jump)}.`),
       h("button", { name: "believe" }, "Air it from the panel"),
     ];
   if (game.held && typed_spread !== null && typed_spread !== game.home_spread)
     return h("span.warning", `${spreadText(typed_spread, display)} is waiting for the release.`);
+  if (game.hidden && isOpen(game) && !sentence)
+    return [h("span", "Its overlays stay empty until it ends."), h("button", { name: "abandon" }, "Abandon game")];
   if (game.voided) return [h("span", "Void: left out of calibration."), leagueList];
   if (game.partial) return [h("span", "Left out of calibration: only part of this game was seen."), leagueList];
   return [sentence, leagueList];

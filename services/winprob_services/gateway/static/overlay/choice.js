@@ -9,7 +9,8 @@ import { inOrder } from "../common/board.js";
 const gamesOf = (board) => inOrder([...board.games.values(), ...board.placeholders]);
 
 /**
- * A game stays up, to its final and beyond, until another is in play and it is not.
+ * A game stays up, to its final and beyond, until another is in play and it is not. One that has stalled may be
+ * a rehearsal that nobody ended, so it takes no other's place.
  * @param {Board} board @param {string | null} chosen The id that this gave last time.
  */
 export function followed(board, chosen) {
@@ -17,8 +18,11 @@ export function followed(board, chosen) {
   const current = games.find((game) => game.game_id === chosen);
   /** @param {Game["status"]} status */
   const first = (status) => games.find((game) => game.status === status);
+  const playing = games.find((game) => game.status === "live" && !("stalled" in game && game.stalled));
   const game =
-    current?.status === "live" ? current : (first("live") ?? current ?? first("scheduled") ?? games.at(-1));
+    current?.status === "live"
+      ? current
+      : (playing ?? current ?? first("live") ?? first("scheduled") ?? games.at(-1));
   if (!game) return null;
   // One that was already over and hidden has never been up, so it need not stay.
   const isUnseen = game !== current && !("display" in game) && !["live", "scheduled"].includes(game.status);

@@ -1,6 +1,6 @@
 // Whether what the scorer sees is what the viewers see.
 
-import { scoreText } from "../desk.js";
+import { scoreLine } from "../../common/parts.js";
 import { SOURCE } from "./scorer.js";
 
 /** @import { Listing } from "../listing.js" */
@@ -32,7 +32,7 @@ export function airState({ record, sheet, failure }, listing) {
   if (!game) return bad("the game is not among tonight's.", true);
   const { display, source } = game;
   return bad(
-    `viewers see ${scoreText(display, game)}, ${display.status}, from ${source ?? "no source"}.`,
+    `viewers see ${scoreLine(game, game)}, ${display.status}, from ${source ?? "no source"}.`,
     true,
   );
 }
