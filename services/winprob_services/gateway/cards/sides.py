@@ -23,7 +23,7 @@ _SIGHTS = (
 )
 _CONES = ((0.4122, 0.5363, 0.0514), (0.2119, 0.6807, 0.1074), (0.0883, 0.2817, 0.63))
 _OKLAB = ((0.2105, 0.7936, -0.0041), (1.978, -2.4286, 0.4506), (0.0259, 0.7828, -0.8087))
-_FAR_ENOUGH, _CONTRAST, _GAMMA = 0.16, 3.25, 2.2
+_FAR_ENOUGH, _LEAST_STEP, _CONTRAST, _GAMMA = 0.16, 40, 3.25, 2.2
 _NEAR_BLACK, _TOO_DARK, _MID_TONE, _CLEAR, _PALE, _BRIGHTEST = 0.025, 0.13, 0.145, 0.19, 0.55, 0.8
 
 
@@ -47,7 +47,8 @@ def _shades(own: list[str], ground: str) -> tuple[list[str], list[str]]:
     behind = _luminance(_linear(ground))
     if behind > _MID_TONE:
         most = (behind + 0.05) / _CONTRAST - 0.05
-        return [_darkened(colour, most) for colour in own], [BLACK, _hex([most] * 3)]
+        light = WHITE if 1.05 / (behind + 0.05) >= _CONTRAST else _hex([most] * 3)
+        return [_darkened(colour, most) for colour in own], [BLACK, light]
     least = _CONTRAST * (behind + 0.05) - 0.05
     too_dark, clear = (_TOO_DARK, _CLEAR) if ground == PANEL else (least, least)
     shades = [_lightened(one, clear) if _luminance(_linear(one)) < too_dark else one for one in own]
@@ -77,6 +78,8 @@ def _are_apart(one: str, other: str) -> bool:
         light = [max(x, 0) for x in _times(sight, _linear(colour))]
         return _times(_OKLAB, [math.cbrt(cone) for cone in _times(_CONES, light)])
 
+    if all(abs(a - b) <= _LEAST_STEP for a, b in zip(levels_of(one), levels_of(other), strict=True)):
+        return False
     return all(math.dist(seen(one, sight), seen(other, sight)) >= _FAR_ENOUGH for sight in _SIGHTS)
 
 

@@ -25,6 +25,7 @@ const OKLAB = [
   [0.0259, 0.7828, -0.8087],
 ];
 const FAR_ENOUGH = 0.16;
+const LEAST_STEP = 40; // Of 255. Oklab sets two near-blacks far apart, and a screen does not.
 const LUMINANCE = [0.2126, 0.7152, 0.0722];
 const TOO_DARK = 0.13; // For a contrast of three to one with the panel.
 const CONTRAST = 3.25; // The same on a theme's background, with room for rounding.
@@ -34,7 +35,7 @@ const BRIGHTEST = 0.8; // A brighter channel glares.
 const NEAR_BLACK = 0.025;
 const PANEL = "#121722";
 const INKS = { light: "#f2f5fa", dark: "#090c13" };
-const MID_TONE = 0.145; // On a brighter background, only dark colours can both show and differ.
+const MID_TONE = 0.145; // On a brighter background, a team's colours are made darker to show.
 
 let ground = PANEL;
 
@@ -42,7 +43,10 @@ let ground = PANEL;
 const times = (matrix, vector) => matrix.map((row) => row.reduce((sum, x, i) => sum + x * vector[i], 0));
 
 /** @param {string} colour */
-const linear = (colour) => [1, 3, 5].map((at) => (parseInt(colour.slice(at, at + 2), 16) / 255) ** 2.2);
+const levels = (colour) => [1, 3, 5].map((at) => parseInt(colour.slice(at, at + 2), 16));
+
+/** @param {string} colour */
+const linear = (colour) => levels(colour).map((level) => (level / 255) ** 2.2);
 
 /** @param {number[]} light */
 function hex(light) {
@@ -85,7 +89,8 @@ function shadesOf(own) {
   const behind = luminance(linear(ground));
   if (behind > MID_TONE) {
     const most = (behind + 0.05) / CONTRAST - 0.05;
-    return { shades: own.map((one) => darkened(one, most)), changes: ["#000000", hex([most, most, most])] };
+    const light = 1.05 / (behind + 0.05) >= CONTRAST ? "#ffffff" : hex([most, most, most]);
+    return { shades: own.map((one) => darkened(one, most)), changes: ["#000000", light] };
   }
   const least = CONTRAST * (behind + 0.05) - 0.05;
   const [tooDark, clear] = ground === PANEL ? [TOO_DARK, CLEAR] : [least, least];
@@ -102,6 +107,7 @@ function seen(colour, sight) {
 
 /** @param {Sides<string>} pair */
 function apart({ home, away }) {
+  if (levels(home).every((level, i) => Math.abs(level - levels(away)[i]) <= LEAST_STEP)) return false;
   return SIGHTS.every((sight) => {
     const other = seen(away, sight);
     return Math.hypot(...seen(home, sight).map((x, i) => x - other[i])) >= FAR_ENOUGH;
