@@ -51,7 +51,7 @@ async def test_each_mistake_is_named_and_changes_nothing(gateway):
     before = await edit(gateway, "rams", title="Rams")
     refused = await edit(gateway, "rams", 400, title="x" * 41, background="navvy", font="Impact")
     assert refused["fields"] == {
-        "title": f'must be at most 40 characters, not "{"x" * 39}',
+        "title": f'must be at most 40 characters, not "{"x" * 40}…"',
         "background": 'must be a colour like #00205b or navy, not "navvy"',
         "font": 'must be sans, condensed or uploaded, not "Impact"',
     }

@@ -48,3 +48,7 @@ def test_it_sorts_downloads_what_it_shows_and_follows_the_games(visit, replay):
     page.get_by_label("To", exact=True).fill("2020-01-01")
     expect(page.locator("#progress")).to_contain_text("To must not be before")
     expect(page.locator("#csv")).to_be_hidden()
+
+    page = visit("/season", failures=True, team="BOS")
+    expect(page.locator("#progress")).to_contain_text("team")
+    expect(page.locator("#csv")).to_be_hidden()

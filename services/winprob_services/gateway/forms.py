@@ -116,5 +116,9 @@ def _told(fault: ErrorDetails, value: Any, field: Schema, is_text: bool) -> str:
     if fault["type"] in _OUT_OF_RANGE:
         return f"must be {bounds(field)}, not {str(value)[:MOST_QUOTED]}"
     wanted = fault["ctx"]["error"] if fault["type"] == "value_error" else described(field)
-    given = repr(value[:MOST_QUOTED]) if is_text else to_json(value).decode()[:MOST_QUOTED]
+    if isinstance(value, str):
+        value = value[:MOST_QUOTED] + "…" * (len(value) > MOST_QUOTED)
+        given = repr(value) if is_text else to_json(value).decode()
+    else:
+        given = to_json(value).decode()[:MOST_QUOTED]
     return f"must be {wanted}, not {given}"

@@ -36,6 +36,7 @@ async function load() {
   const typed = wholeValues(form);
   // Until the user chooses a league or a pool, the gateway takes the first that has games.
   const query = {
+    ...options, // So that one which no field has is refused, and not ignored.
     ...typed,
     league: options.league && typed.league,
     pool: options.pool && typed.pool,
