@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Awaitable, Sequence
 from typing import Any
 
 from msgspec import Struct, msgpack
@@ -96,28 +96,27 @@ class Publisher:
             by_shard[keys.shard_of(message.game_id, self._bus.shards)].append(message)
         try:
             await self._check_memory()
-            await self._send(by_shard, backlog)
+            await _all_of([self._send_to(shard, own, backlog) for shard, own in by_shard.items()])
         except BUS_ERRORS as error:
             raise Busy(f"Redis is unavailable: {error}") from error
 
-    async def tick(self, at: float, heard: Sequence[Heard] = ()) -> None:
-        """Send the time to every shard. Raises Busy as `publish` does; a lost tick needs no second try."""
+    async def tick(self, at: float, heard: Sequence[Heard] = (), over_s: float = 0.0) -> None:
+        """Send the time to every shard. Raises Busy as `publish` does; a lost tick needs no second try.
+
+        The sends are spread over `over_s`, so that no play waits behind every shard's tick at once.
+        """
         ticks = {shard: [Tick(at, [])] for shard in range(self._bus.shards)}
         for one in heard:
             ticks[keys.shard_of(one.game_id, self._bus.shards)][0].heard.append(one)
+
+        async def send(shard: int) -> None:
+            await asyncio.sleep(over_s * shard / len(ticks))
+            await self._send_to(shard, ticks[shard], MAX_BACKLOG // 2)
+
         try:
-            await self._send(ticks, MAX_BACKLOG // 2)
+            await _all_of(list(map(send, ticks)))
         except BUS_ERRORS as error:
             raise Busy(f"Redis is unavailable: {error}") from error
-
-    async def _send(self, by_shard: dict[int, list[GameInput]] | dict[int, list[Tick]], backlog: int) -> None:
-        sends = [self._send_to(shard, messages, backlog) for shard, messages in by_shard.items()]
-        if len(sends) == 1:
-            return await sends[0]
-        for outcome in await asyncio.gather(*sends, return_exceptions=True):
-            if outcome is not None:
-                raise outcome
-        return None
 
     async def _send_to(self, shard: int, messages: Sequence[GameInput | Tick], backlog: int) -> None:
         names = keys.shard(shard)
@@ -145,6 +144,16 @@ class Publisher:
             self._full = max(map(share_used, await self._bus.info("memory"))) > MEMORY_SHARE
         if self._full:
             raise Busy(f"Redis is over {MEMORY_SHARE:.0%} of its maxmemory")
+
+
+async def _all_of(sends: Sequence[Awaitable[None]]) -> None:
+    """One shard's failure does not stop the others' sends."""
+    if len(sends) == 1:
+        return await sends[0]
+    for outcome in await asyncio.gather(*sends, return_exceptions=True):
+        if outcome is not None:
+            raise outcome
+    return None
 
 
 def _tally(names: keys.ShardKeys, messages: Sequence[GameInput | Tick]) -> tuple[set[str], dict[str, _Sent]]:

@@ -18,6 +18,7 @@ from winprob_services.ingest.sender import IngestContext, Sender, patiently
 from winprob_services.ingest.settings import IngestSettings
 from winprob_services.ingest.sources import POLLED, Kind, kind_of, match_id, past_game_id
 
+_TICKS_OVER_S = 0.1
 _PULSE_POLL_S = 0.02
 
 
@@ -90,12 +91,11 @@ async def _follow(
 
 async def _tick_for_ever(context: IngestContext, rehearsal: Rehearsal) -> None:
     while True:
-        await _tick(context)
+        await asyncio.gather(_tick(context, _TICKS_OVER_S), asyncio.sleep(TICK_S))
         await rehearsal.keep_alive()
-        await asyncio.sleep(TICK_S)
 
 
-async def _tick(context: IngestContext) -> None:
+async def _tick(context: IngestContext, over_s: float = 0.0) -> None:
     heard = [Heard(game_id, source, at) for (game_id, source), at in context.heard.items()]
     with suppress(Busy):
-        await context.publisher.tick(context.bus.now(), heard)
+        await context.publisher.tick(context.bus.now(), heard, over_s)
