@@ -11,6 +11,8 @@ from tests.stack import PATIENCE_S, running
 # What the browser itself prints when a request fails or a field cannot take a value or a font.
 # A test that causes one says so.
 FAILED_REQUEST = re.compile("Failed to load resource|WebSocket connection to|The specified value|OTS parsing")
+# A game's graphics are asked for at each change, and the game can be hidden before the request arrives.
+HIDDEN_MEANWHILE = re.compile(r"status of 404 .*/games/game-\d+/graphics\?")
 
 
 # Playwright keeps an event loop running, so it must be gone before another package's tests start theirs.
@@ -68,8 +70,10 @@ def visit(replay, context, gateway):
 
     def open_page(path, size=DESKTOP, *, server=gateway, failures=False, before=None, **options):
         def logged(message):
-            if message.type in ("error", "warning") and not (failures and FAILED_REQUEST.match(message.text)):
-                faults.append(f"{message.text} {message.location['url']}")
+            fault = f"{message.text} {message.location['url']}"
+            is_expected = (failures and FAILED_REQUEST.match(fault)) or HIDDEN_MEANWHILE.search(fault)
+            if message.type in ("error", "warning") and not is_expected:
+                faults.append(fault)
 
         def asked(request):
             if not request.url.removeprefix("blob:").startswith(server.url):

@@ -69,6 +69,17 @@ def _pushed(play):
     }
 
 
+def listed(run, game_id):
+    return next(game for game in run.get("/api/v1/control") if game["game_id"] == game_id)
+
+
+def leave(run, game_id):
+    """End the game and hide it. While it was open, a hidden game would keep its place on the overlay."""
+    run.post("/api/v1/plays", {"game_id": game_id, "status": "abandoned"})
+    run.post(f"/api/v1/games/{game_id}/control", {"hidden": True, "held": False})
+    until(lambda: listed(run, game_id)["status"] in ("abandoned", "final"))
+
+
 class Replay:
     """A real game under an id and a date of its own, so that any number of tests can use it."""
 
@@ -116,13 +127,10 @@ class Replay:
         self.run.post(f"/api/v1/games/{self.id}/control", decision)
 
     def leave(self):
-        """End the game and hide it. While it was open, a hidden game would keep its place on the overlay."""
-        self.send({"status": "abandoned"})
-        self.control(hidden=True, held=False)
-        until(lambda: self.listed()["status"] in ("abandoned", "final"))
+        leave(self.run, self.id)
 
     def listed(self):
-        return next(game for game in self.run.get("/api/v1/control") if game["game_id"] == self.id)
+        return listed(self.run, self.id)
 
     def state(self):
         return self.run.get(f"/api/v1/games/{self.id}")

@@ -7,7 +7,7 @@ import time
 import pytest
 from playwright.sync_api import expect
 
-from tests.pages.studio import IN_ONE_BROWSER, PHONE, button, desk_of, shows
+from tests.pages.studio import IN_ONE_BROWSER, PHONE, button, desk_of, leave, shows
 from tests.stack import until
 
 pytestmark = IN_ONE_BROWSER
@@ -59,7 +59,7 @@ def fill_start(page, away, home):
 
 @pytest.fixture
 def start(control, run):
-    """Starts a club game from the panel, and hides it afterwards."""
+    """Starts a club game from the panel, and ends it afterwards."""
     scorers = []
 
     def start_game(*size, away="Harbour Owls", spread="", **options):
@@ -73,7 +73,7 @@ def start(control, run):
 
     yield start_game
     for scorer in scorers:
-        run.post(f"/api/v1/games/{scorer.id}/control", {"hidden": True})
+        leave(run, scorer.id)
 
 
 def test_a_whole_game_from_the_panel_to_the_overlay(start, visit, run):
@@ -170,7 +170,7 @@ def test_a_college_game_has_halves_and_fouls_that_carry_and_its_league_is_rememb
         expect(form.get_by_label("League")).to_have_value("ncaa-men")
     finally:
         page.evaluate("localStorage.clear()")
-        run.post(f"/api/v1/games/{scorer.id}/control", {"hidden": True})
+        leave(run, scorer.id)
 
 
 def test_a_schools_shorter_periods_are_kept_and_wait_for_their_clock(control, run):
@@ -204,7 +204,7 @@ def test_a_schools_shorter_periods_are_kept_and_wait_for_their_clock(control, ru
         expect(quarter).to_have_value("8")
     finally:
         page.evaluate("localStorage.clear()")
-        run.post(f"/api/v1/games/{scorer.id}/control", {"hidden": True})
+        leave(run, scorer.id)
 
 
 def test_a_rehearsal_that_is_abandoned_gives_the_overlay_to_the_next_game(start, replay, visit, run):
@@ -399,7 +399,7 @@ def test_starting_a_game_that_a_feed_has_takes_it_over_where_it_is(replay, contr
         scorer.scores(6, 8)
         scorer.airs(game_id="0021800001", source="panel", home_score=8)
     finally:
-        run.post("/api/v1/games/0021800001/control", {"hidden": True})
+        leave(run, "0021800001")
 
 
 def test_mistakes_are_named_markup_stays_text_and_it_fits_a_phone(start):

@@ -52,7 +52,10 @@ class Batch(Generic[T]):
             except msgspec.ValidationError as error:
                 if "]." not in str(error):  # Only a field's value can be tidied.
                     raise
-                entries = split(text)
+                try:
+                    entries = split(text)
+                except RecursionError:
+                    raise error from None
                 check_batch(len(entries), limit or len(entries), things)
                 items = self._array(msgspec.json.encode(list(map(self._tidied, entries))))
         except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
