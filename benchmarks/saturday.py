@@ -41,7 +41,7 @@ async def served(stack, folder, games, rate):
         path = f"/api/v1/stream?game=r0-{game.details.game_id}"
         for _ in range(VIEWERS_A_GAME - 1):
             stack.enter_context(watching(url, path))
-        response = await session.get(url + path, raise_for_status=True)
+        response = await stack.enter_async_context(session.get(url + path, raise_for_status=True))
         stack.callback(asyncio.create_task(client.listen(response)).cancel)
     await client.timed(2)
     return client
@@ -49,6 +49,8 @@ async def served(stack, folder, games, rate):
 
 async def measure(folder, seconds):
     games = read_league(real_data(), "ncaa-men", every=10)[:GAMES]
+    # A file can leave a play's side unknown, which a sender may not.
+    games = [game._replace(plays=[play for play in game.plays if play.team]) for game in games]
     delays = []
     for name, some, rate in ("lone", games[:1], 10), ("saturday", games, GAMES):
         async with AsyncExitStack() as stack:

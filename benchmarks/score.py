@@ -65,7 +65,7 @@ def main() -> None:
     peer = Cost(*map(sum, zip(*costs.values(), strict=True)))
     games = f"{len(costs):,} of {SEASON}'s {plays['GAME_ID'].n_unique():,} games"
     work = f"winprob score, {games}, {len(same):,} plays"
-    compare(work, ours, "pbpstats (it also tracks line-ups)", peer, "10x faster")
+    compare(work, ours, "pbpstats (it also tracks line-ups)", peer, "20x faster")
 
 
 if __name__ == "__main__":

@@ -111,7 +111,7 @@ def main(*, plays: int = 200_000, season: str = "2023-24") -> None:
     print(f"winprob: {1e6 / cost.wall_s:,.0f} plays a second. Costs are for a million plays.")
     for name, target, arguments in (
         ("FastStream, one play a message", "3x", (played, "faststream_app")),
-        ("FastStream, 250 plays a message", "none", (played, "faststream_app", "packed")),
+        ("FastStream, 250 plays a message", "2x", (played, "faststream_app", "packed")),
         ("redis-py, a play at a time", "20x", (played[: plays // 20], "plain_redis")),
     ):
         compare("Ingest to monitor", cost, name, uvloop.run(peer(*arguments)), target)

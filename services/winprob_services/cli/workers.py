@@ -45,7 +45,7 @@ def in_parallel(work: Callable[[list[Game]], T], games: Iterable[Game]) -> Itera
         yield from map(work, parts)
         return
     # An answer comes through a pipe in small pieces, and its thread needs the interpreter for each.
-    sys.setswitchinterval(1e-4)
+    sys.setswitchinterval(1e-3)
     pool = ProcessPoolExecutor(count, multiprocessing.get_context("spawn"), _begin)
     started = [pool.submit(work, []) for _ in range(count)]
     try:

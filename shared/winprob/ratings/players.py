@@ -1,5 +1,6 @@
 """Each player's worth as a starter and at the line, through time, under whatever feeds call them."""
 
+import sys
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Sequence
@@ -12,6 +13,7 @@ from winprob.ratings.box_score import PlayerLine, may_be_one_name
 from winprob.ratings.tuning import Worth
 
 ON_A_ROSTER_DAYS = 400
+_ROSTER_SPAN_DAYS = 64
 
 _MINUTES_KEPT, _BOX_KEPT, _STARTS_KEPT = 0.983, 0.99, 0.7  # From one game to the next.
 _NEWCOMER_GAMES, _NEWCOMER_MINUTES = 4, 3  # As if they had already played so many games, of so many minutes.
@@ -76,7 +78,8 @@ class Players:
         self._by_id: defaultdict[str, list[Career]] = defaultdict(list)
         self._by_short_name: defaultdict[str, dict[int, Career]] = defaultdict(dict)
         self._by_team: defaultdict[int, dict[int, Career]] = defaultdict(dict)
-        self._all_keys: dict[int, tuple[int, Sequence[str]]] = {}  # With the day on which the last was seen.
+        self._keys: dict[int, tuple[int, int, Sequence[str]]] = {}
+        self._rosters: defaultdict[int, dict[int, list[Career]]] = defaultdict(dict)
         for career in saved.careers:
             for player_id in career.ids:
                 self._by_id[player_id].append(career)
@@ -102,12 +105,10 @@ class Players:
         for team, starters in teams:
             for career in filter(None, self._find_all(starters, team, day)):
                 careers[id(career)] = career, career.before(day)
-            for key, career in self._by_team.get(-1 if team is None else team, {}).items():
-                days = career.days
-                if days[0] < day <= days[-1] + ON_A_ROSTER_DAYS:  # Most have long gone.
-                    last = bisect_left(days, day) - 1
-                    if career.teams[last] == team and day - days[last] <= ON_A_ROSTER_DAYS:
-                        careers[key] = career, last
+            for career in self._lately_on(team, day) if team is not None else ():
+                last = career.before(day)
+                if last >= 0 and career.teams[last] == team and day - career.days[last] <= ON_A_ROSTER_DAYS:
+                    careers[id(career)] = career, last
         edges: dict[str, float] = {}
         for career, last in careers.values():
             edge = career.edges[last] / 1000
@@ -115,17 +116,33 @@ class Players:
                 edges[name] = 0.0 if name in edges else edge  # A name that two answer to says nothing.
         return edges
 
+    def _lately_on(self, team: int, day: int) -> list[Career]:
+        """Whoever can be on its roster at about that day. Most who ever played for it have long gone."""
+        first, rosters = day - day % _ROSTER_SPAN_DAYS, self._rosters[team]
+        if first not in rosters:
+            since, until = first - ON_A_ROSTER_DAYS, first + _ROSTER_SPAN_DAYS
+            rosters[first] = [
+                career
+                for career in self._by_team[team].values()
+                if career.days[-1] >= since
+                and team in career.teams[career.before(since) + 1 : career.before(until) + 1]
+            ]
+        return rosters[first]
+
     def _keys_of(self, career: Career, day: int) -> Sequence[str]:
-        since, keys = self._all_keys.get(id(career)) or (day, ())
-        if since >= day:
-            names = _known(career.names, day)
+        """They hold from the day after one was first seen, through the day on which the next was."""
+        after, through, keys = self._keys.get(id(career)) or (0, 0, ())
+        if not after < day <= through:
+            names, seen = _known(career.names, day), [*career.ids.values(), *career.names.values()]
             keys = [*dict.fromkeys([*map(id_key, _known(career.ids, day)), *names, *map(short_name, names)])]
-            if (since := max([*career.ids.values(), *career.names.values()], default=day)) < day:
-                self._all_keys[id(career)] = since, keys
+            after = max((first for first in seen if first < day), default=0)
+            through = min((first for first in seen if first >= day), default=sys.maxsize)
+            self._keys[id(career)] = after, through, keys
         return keys
 
     def learn(self, lines: Sequence[PlayerLine], team: int, day: int) -> None:
         saved = self.saved
+        self._rosters.pop(team, None)
         league_rate = saved.free_throws_made / saved.free_throws_tried
         for line, found in zip(lines, self._find_all(lines, team, day + 1), strict=True):
             career = self._named(found, line, day)
@@ -156,11 +173,11 @@ class Players:
             self.saved.careers.append(career := Career({}, {}, Sums()))
         if line.id and line.id not in career.ids:
             career.ids[line.id] = day
-            self._all_keys.pop(id(career), None)
+            self._keys.pop(id(career), None)
             self._by_id[line.id].append(career)
         if line.name and (name := full_name(line.name)) and name not in career.names:
             career.names[name] = day
-            self._all_keys.pop(id(career), None)
+            self._keys.pop(id(career), None)
             self._by_short_name[short_name(name)][id(career)] = career
         return career
 

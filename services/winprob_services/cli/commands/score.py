@@ -7,6 +7,7 @@ from typing import Annotated
 import polars as pl
 from cyclopts import Parameter
 
+from winprob.batching import batched
 from winprob.game.details import Game
 from winprob.models import DEFAULT_MODEL
 from winprob.models.registry import assumed_league
@@ -14,6 +15,8 @@ from winprob.score_table import score_in_parts
 from winprob.tables import write_table
 from winprob_services.cli.game_files import Flag, GameFiles, check_output
 from winprob_services.cli.workers import in_parallel, loaded_models
+
+_PARTS_A_WRITE = 8  # Each write has a fixed cost of a few milliseconds.
 
 
 def score(
@@ -44,7 +47,7 @@ def score(
     table = partial(_table, model, summary, players)
     table([])  # A bad model or option is refused before any file is read.
     with GameFiles(files, games, assumed_league([model], league), no_spread, results) as source:
-        write_table(in_parallel(table, source), output)
+        write_table(map(pl.concat, batched(in_parallel(table, source), _PARTS_A_WRITE)), output)
 
 
 def _table(model: str, summary: bool, players: bool, games: list[Game]) -> pl.DataFrame:
