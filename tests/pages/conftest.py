@@ -11,8 +11,15 @@ from tests.stack import PATIENCE_S, running
 # What the browser itself prints when a request fails or a field cannot take a value or a font.
 # A test that causes one says so.
 FAILED_REQUEST = re.compile("Failed to load resource|WebSocket connection to|The specified value|OTS parsing")
-# A game's graphics are asked for at each change, and the game can be hidden before the request arrives.
-HIDDEN_MEANWHILE = re.compile(r"status of 404 .*/games/game-\d+/graphics\?")
+# A game can be hidden while a request for it is on its way. Its graphics are asked for at each change.
+NOT_FOUND = re.compile(r"status of 404 .*/api/v1/games/([^/]+)/(\w+)")
+
+
+def was_hidden_meanwhile(fault, run):
+    if not (found := NOT_FOUND.search(fault)):
+        return False
+    hidden = [game["game_id"] for game in run.get("/api/v1/control") if game["hidden"]]
+    return found[2] == "graphics" or found[1] in hidden
 
 
 # Playwright keeps an event loop running, so it must be gone before another package's tests start theirs.
@@ -64,16 +71,14 @@ def replay(run):
 
 
 @pytest.fixture
-def visit(replay, context, gateway):
+def visit(replay, context, gateway, run):
     """Opens a page. The test fails if any page logs an error or asks another host for anything."""
     pages, faults = [], []
 
     def open_page(path, size=DESKTOP, *, server=gateway, failures=False, before=None, **options):
         def logged(message):
-            fault = f"{message.text} {message.location['url']}"
-            is_expected = (failures and FAILED_REQUEST.match(fault)) or HIDDEN_MEANWHILE.search(fault)
-            if message.type in ("error", "warning") and not is_expected:
-                faults.append(fault)
+            if message.type in ("error", "warning") and not (failures and FAILED_REQUEST.match(message.text)):
+                faults.append(f"{message.text} {message.location['url']}")
 
         def asked(request):
             if not request.url.removeprefix("blob:").startswith(server.url):
@@ -92,7 +97,7 @@ def visit(replay, context, gateway):
     yield open_page
     for page in pages:
         page.close()
-    assert faults == []
+    assert [fault for fault in faults if not was_hidden_meanwhile(fault, run)] == []
 
 
 @pytest.fixture

@@ -59,7 +59,7 @@ async def clean_results(nights):
             gateway_on(bus) as gateway,
         ):
             for night in nights:
-                for batch in batched(interleaved(game.clean for game in night), _AT_ONCE):
+                for batch in batched(interleaved(game.clean for game in night), 20 * _AT_ONCE):
                     reply = await gateway.reply("plays", OPERATOR, "POST", json=batch)
                     assert reply.status == 200, reply.body
                 await stack.settle()
