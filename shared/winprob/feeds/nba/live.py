@@ -15,9 +15,8 @@ from winprob.feeds.nba import conventions as nba
 from winprob.feeds.nba.actions import V3_ONLY, id_and_actions
 from winprob.feeds.nba.scoreboard import Team
 from winprob.feeds.order import in_game_order
-from winprob.feeds.play_rows import FeedRow, plays_of, side_of, typed_rows
+from winprob.feeds.play_rows import FeedRow, clock_in, plays_of, side_of, typed_rows
 from winprob.feeds.players import id_of, player_of, whole_starters
-from winprob.game.clock import clock_seconds
 from winprob.game.details import Details, Game
 from winprob.game.leagues import rules_of
 from winprob.game.plays import MAX_NAME, MAX_TEXT, Kind, Player, Side
@@ -184,15 +183,13 @@ def _translate(action: _Action, sides: dict[int | None, Side], rules: Rules) -> 
         )
     play: dict[str, Any] = {
         "period": action.period,
-        "clock": clock_seconds(action.clock),
+        "clock": clock_in(action.period, action.clock, rules),
         "home_score": _score(action.score_home),
         "away_score": _score(action.score_away),
         "player": action.player_name_i[:MAX_NAME] or None,
         "player_id": id_of(action.person_id) if action.team_id else None,
         "text": action.description[:MAX_TEXT].replace("\N{NO-BREAK SPACE}", " "),
     }
-    if play["clock"] > rules.period_length(action.period):
-        raise InputError(f"period {action.period} has no clock of {play['clock']:g} seconds")
     play["kind"] = kind = KINDS.get(action_type) or KINDS.get(action_type + sub_type.lower(), "other")
     play["team"] = side_of(action.team_id, sides, kind)
     play["time"], play["revision"] = nba.timestamp(action.time_actual), nba.timestamp(action.edited)
