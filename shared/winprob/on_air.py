@@ -1,5 +1,6 @@
 """The on-air rules: how a number, a clock or a game's condition is written in every output."""
 
+import datetime
 import math
 from typing import Literal, NamedTuple
 
@@ -54,6 +55,10 @@ def clock_text(clock: float) -> str:
 
 def moment_text(period: int | None, clock: float | None, rules: Rules) -> str:
     return f"{rules.period_name(period)} {clock_text(clock)}" if period and clock is not None else ""
+
+
+def date_text(date: datetime.date | None) -> str:
+    return f"{date:%b} {date.day}, {date.year}" if date else ""
 
 
 def status_text(status: Status, period: int, clock: float, phase: Phase, rules: Rules) -> str:

@@ -30,6 +30,11 @@ class Row(Struct, array_like=True, omit_defaults=True, gc=False):
     text: str = ""
 
 
+def gainer(row: Row) -> Side:
+    """The side whose chance the play raised."""
+    return "away" if (row.team == "away") == (row.wpa > 0) else "home"
+
+
 def home_won(rows: Sequence[Row]) -> int | None:
     """1 or 0 once the game has ended."""
     return int(rows[-1].p_home) if rows and rows[-1].phase == "final" else None

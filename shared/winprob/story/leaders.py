@@ -10,6 +10,7 @@ import polars as pl
 
 from winprob.errors import FieldError
 from winprob.game.leagues import LEAGUES
+from winprob.game.rows import gainer
 from winprob.on_air import moment_text
 from winprob.story.digest import Digest, Order, TableName
 from winprob.story.game import FIGURES
@@ -133,11 +134,16 @@ def _games(digests: Sequence[Digest]) -> pl.DataFrame:
 def _plays(digests: Sequence[Digest]) -> pl.DataFrame:
     def rows(game: Digest) -> Iterator[tuple[object, ...]]:
         for play in game.biggest_plays:
-            gainer = "away" if (play.team == "away") == (play.wpa > 0) else "home"
             yield (
                 *(*_named(game), play.play_id, *_moment(game, play.period, play.clock)),
                 *(play.home_score, play.away_score, play.team and (getattr(game, play.team) or play.team)),
-                *(play.player, play.text, play.wpa, abs(play.wpa), getattr(game, gainer) or gainer),
+                *(
+                    play.player,
+                    play.text,
+                    play.wpa,
+                    abs(play.wpa),
+                    getattr(game, side := gainer(play)) or side,
+                ),
                 *(play.p_home, game.league),
             )
 

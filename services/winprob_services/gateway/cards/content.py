@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from winprob import on_air
 from winprob.game.details import CALLED_OFF
 from winprob.game.plays import Side
-from winprob.game.rows import Row
+from winprob.game.rows import Row, gainer
 from winprob.story.game import Comeback, Story
 from winprob_services.gateway.branding.themes import Theme
 from winprob_services.gateway.state.display import ShownGame
@@ -84,8 +84,7 @@ def facts_of(card: Card) -> list[Fact]:
 
 
 def occasion(game: ShownGame) -> str:
-    date = f"{game.date:%b} {game.date.day}, {game.date.year}" if game.date else ""
-    return " · ".join(filter(None, (game.display.league_title, date)))
+    return " · ".join(filter(None, (game.display.league_title, on_air.date_text(game.date))))
 
 
 def before_the_tip(game: ShownGame) -> str:
@@ -101,7 +100,7 @@ def _chance(game: ShownGame, label: str, side: Side, p_home: float, then: Comeba
     return Fact(
         f"{label} · {on_air.moment_text(then.period, then.clock, game.rules)}",
         getattr(on_air.percentages(p_home), side),
-        f"chance for {_code(game, side)}",
+        f"chance for {game.display.code(side)}",
         f"{standing} {own}–{other}" if own or other else "",
         (game.rules.elapsed(then.period, then.clock), p_home),
     )
@@ -109,16 +108,11 @@ def _chance(game: ShownGame, label: str, side: Side, p_home: float, then: Comeba
 
 def _biggest_play(game: ShownGame, play: Row) -> Fact:
     """It is told from the side that gained. A scoreboard's rows have no words, so its are only changes."""
-    gainer: Side = "home" if (play.team != "away") == (play.wpa > 0) else "away"
     when = on_air.moment_text(play.period, play.clock, game.rules)
     return Fact(
         f"Biggest {'play' if play.text else 'swing'} · {when}",
         on_air.added_text(abs(play.wpa)),
-        f"swing to {_code(game, gainer)}",
+        f"swing to {game.display.code(gainer(play))}",
         play.text,
         (game.rules.elapsed(play.period, play.clock), play.p_home),
     )
-
-
-def _code(game: ShownGame, side: Side) -> str:
-    return game.display.home if side == "home" else game.display.away

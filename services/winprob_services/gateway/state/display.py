@@ -62,6 +62,9 @@ class Display(Struct, frozen=True, gc=False):
     what_if: list[ShownWhatIf] = []
     what_if_text: str = ""  # The same in a line, such as "BOS makes both: 73%, misses both: 21%".
 
+    def code(self, side: Side) -> str:
+        return self.home if side == "home" else self.away
+
 
 class ShownGame(Ticker, kw_only=True, gc=False):
     """The latest state of a game. It is stale when its feed has stalled or a service has stopped."""

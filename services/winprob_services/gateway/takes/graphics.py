@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from winprob import on_air
 from winprob.game.plays import Side
+from winprob.game.rows import gainer
 from winprob.story.game import Story
 from winprob_services.gateway.state.display import ShownAlert, ShownGame
 
@@ -74,7 +75,7 @@ def biggest_play(game: ShownGame, told: Story) -> Offer:
     if not told.biggest_plays:
         return "No play has moved the probability yet."
     play = told.biggest_plays[0]
-    side: Side = "away" if (play.team == "away") == (play.wpa > 0) else "home"
+    side = gainer(play)
     after = play.p_home if side == "home" else 1 - play.p_home
     was = on_air.percentages(after - abs(play.wpa)).home
     now = on_air.percentages(after, final=play.phase == "final" and game.status == "final").home
@@ -86,7 +87,7 @@ def biggest_play(game: ShownGame, told: Story) -> Offer:
         when=on_air.moment_text(play.period, play.clock, game.rules),
         elapsed=_elapsed(game, play.period, play.clock),
         side=side,
-        figures=(GraphicFigure(_code(game, side), f"{was} to {now}", side),),
+        figures=(GraphicFigure(game.display.code(side), f"{was} to {now}", side),),
     )
 
 
@@ -99,24 +100,22 @@ def card(game: ShownGame, told: Story) -> Offer:
     lowest, when = low.p, on_air.moment_text(low.period, low.clock, game.rules)
     if game.p_pregame is not None:
         before = game.p_pregame if won == "home" else 1 - game.p_pregame
-        figures.append(GraphicFigure("At the tip", on_air.percentages(before).home, won, _code(game, won)))
+        figures.append(
+            GraphicFigure("At the tip", on_air.percentages(before).home, won, game.display.code(won))
+        )
         if before < lowest:
             lowest, when = before, "at the tip"
-    note = ", ".join(filter(None, (_code(game, won), when)))
+    note = ", ".join(filter(None, (game.display.code(won), when)))
     figures.append(GraphicFigure("Lowest point", on_air.percentages(lowest).home, won, note))
     if best := next((one for one in told.players if one.team == won and one.wpa > 0), None):
         figures.append(GraphicFigure("Most added", on_air.added_text(best.wpa), won, best.player))
     return Graphic(
         heading=shown.status,
         text=f"{winner} beat {loser}" + (f" {most}–{fewest}" if most else ""),
-        when=f"{game.date:%b} {game.date.day}, {game.date.year}" if game.date else "",
+        when=on_air.date_text(game.date),
         side=won,
         figures=tuple(figures),
     )
-
-
-def _code(game: ShownGame, side: Side) -> str:
-    return game.display.home if side == "home" else game.display.away
 
 
 def _elapsed(game: ShownGame, period: int | None, clock: float | None) -> float:

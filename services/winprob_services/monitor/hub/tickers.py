@@ -51,7 +51,7 @@ class Tickers:
         return self._published[game_id].ticker if game_id in self._published else None
 
     def alerts_of(self, game_id: str) -> list[str]:
-        return self._published[game_id].ticker.alerts if game_id in self._published else []
+        return ticker.alerts if (ticker := self.get(game_id)) else []
 
     def live_starts(self, league: League, pool: Pool) -> list[float]:
         games = (ticker for ticker in self._live() if ticker.league == league)
